@@ -12,10 +12,10 @@ from platformdirs import user_cache_path
 from dtengine.kernels.digest import kernels_are_shipped, source_digest
 from dtengine.progress import SILENT, Progress
 
-COMPILING = "Preparing the engine for this computer. This happens once and takes about 15 seconds."
+COMPILING = "Preparing the engine for this computer. This happens once and takes about 20 seconds."
 
 _KERNELS = Path(__file__).with_name("kernels")
-_EXPECTED_SECONDS = 15.0
+_EXPECTED_SECONDS = 20.0
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 

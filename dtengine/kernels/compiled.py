@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit, types
 from numba.core import caching
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
@@ -57,7 +58,7 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compiled into the kernels of the same folder that call it."""
-    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
@@ -76,6 +77,20 @@ def number_at(address: int, row: int) -> float:
 
 def code_at(address: int, row: int) -> int:
     return ctypes.c_int32.from_address(int(address) + 4 * int(row)).value
+
+
+def bit_length(number: int) -> int:
+    return int(number).bit_length()
+
+
+def lowest_bit(number: int) -> int:
+    return bit_length(int(number) & -int(number)) - 1
+
+
+overload(bit_length, jit_options={"_nrt": False})(
+    lambda number: lambda number: 64 - leading_zeros(whole(number))
+)
+overload(lowest_bit, jit_options={"_nrt": False})(lambda number: lambda number: trailing_zeros(whole(number)))
 
 
 def _compile_as_load(function: Callable[[int, int], Any], element: Any) -> None:

@@ -19,8 +19,7 @@ MOST_CATEGORIES = 65_535
 
 _FEW_CATEGORIES = 12
 _SAMPLED_PER_BIN = 12
-_STEPS_PER_EDGE = 6
-_LARGEST = np.finfo(np.float64).max
+_STEPS_PER_EDGE = 4
 _FEW_BINS, _ROWS_FOR_ALL_BINS = 256, 100_000
 _CELLS_WORTH_THREADS = 200_000
 
@@ -37,6 +36,8 @@ class Binned:
             n_labels=np.array([len(column.labels) for column in columns], np.int32),
             form=np.zeros(len(columns), np.int32),
             columns=addresses_of(self.numbers),
+            origin=np.empty(0, np.int32),
+            is_discrete=np.zeros(len(columns), bool),
             highest=np.full((len(columns), self._most_bins), -np.inf),
             lowest=np.full((len(columns), self._most_bins), np.inf),
         )
@@ -60,25 +61,20 @@ class Binned:
             np.minimum(inputs.bins[index], np.uint16(inputs.n_labels[index]), out=inputs.bins[index])
             return
         edges = _edges(numbers, self._most_bins)
-        lowest, guide = inputs.lowest[index], np.empty(_STEPS_PER_EDGE * len(edges) + 2, np.int32)
-        origin, span = (
-            (max(edges[0], -_LARGEST), float(edges[-1]) - float(edges[0])) if len(edges) else (0.0, 0.0)
-        )
-        # Any positive scale gives the right bins. This one gives them soonest.
-        scale = min(len(guide) / span, 1e300) if 0 < span < np.inf else 1.0
-        inputs.n_bins[index] = len(edges) + 1
+        distinct, first_bins = np.unique(np.append(edges, np.inf), return_index=True)
+        limits = np.tile([np.inf, -np.inf], (N_BINS + 1, 1))
         bin_numbers(
             int(inputs.columns[index]),
-            np.append(edges, np.inf),
-            guide,
-            float(origin),
-            scale,
+            np.append(distinct, np.inf),
+            np.append(first_bins, N_BINS).astype(np.uint16),
+            np.empty(_STEPS_PER_EDGE * len(distinct) + 2, np.uint16),
             inputs.bins[index],
-            lowest,
-            inputs.highest[index],
+            limits,
         )
-        np.minimum.accumulate(lowest[::-1], out=lowest[::-1])
-        np.maximum.accumulate(inputs.highest[index], out=inputs.highest[index])
+        lowest, highest = limits[: self._most_bins].T
+        inputs.n_bins[index], inputs.is_discrete[index] = len(edges) + 1, not (lowest < highest).any()
+        inputs.lowest[index] = np.minimum.accumulate(lowest[::-1])[::-1]
+        inputs.highest[index] = np.maximum.accumulate(highest)
 
 
 def _as_numbers(column: Column) -> Floats | None:

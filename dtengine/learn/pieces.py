@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dtengine.kernels.compiled import Flags, Floats, Ints, addresses_of
-from dtengine.kernels.grower import choice, state
+from dtengine.kernels.compiled import Flags, Floats, Ints
+from dtengine.kernels.grower import state
 from dtengine.kernels.grower.grow import grow_nodes
 from dtengine.learn import pricing
 from dtengine.learn.seed import Seed
@@ -33,7 +33,7 @@ class Growth:
     gains: Floats
     scores: Floats
     merits: Floats
-    """For a tree of one level, about how well each input would have split the root."""
+    """For a seed that rates all inputs and has one level, about how well each input would have split the root."""
 
 
 class Grower:
@@ -51,7 +51,6 @@ class Grower:
         self.rules, self.prices = seed.rules(), pricing.prices(problem)
         self.classes: Ints = _NO_CLASSES if problem.target.is_numeric else answers
         self.numbers: Floats = answers if problem.target.is_numeric else _NO_NUMBERS
-        self._columns = problem.binned.numbers
         self._narrowed_from: Grower | None = None
 
     @property
@@ -62,10 +61,8 @@ class Grower:
         """On a copy of just these rows, numbered from 0. Scattered over a large table, they would miss every cache."""
         narrow = copy(self)
         narrow._narrowed_from = self.whole
-        narrow._columns = [None if values is None else values.take(rows) for values in self._columns]
-        narrow.inputs = self.inputs._replace(
-            bins=self.inputs.bins.take(rows, axis=1), columns=addresses_of(narrow._columns)
-        )
+        origin = self.inputs.origin.take(rows) if len(self.inputs.origin) else rows.copy()
+        narrow.inputs = self.inputs._replace(bins=self.inputs.bins.take(rows, axis=1), origin=origin)
         narrow.classes = self.classes.take(rows) if len(self.classes) else self.classes
         narrow.numbers = self.numbers.take(rows) if len(self.numbers) else self.numbers
         narrow.classes.flags.writeable = narrow.numbers.flags.writeable = False
@@ -81,7 +78,7 @@ class Grower:
     def workspace(self, rows: int) -> Workspace:
         workspace = getattr(self._workspaces, "own", None)
         if workspace is None or workspace.rows < rows:
-            workspace = self._workspaces.own = Workspace(self.inputs, self.rules.n_classes or 3, rows)
+            workspace = self._workspaces.own = Workspace(self.inputs, self.rules.n_classes, rows)
         return workspace
 
 
@@ -131,7 +128,7 @@ class Piece:
         )
         self.grown = (*(each[:n_nodes].copy() for each in out[:3]), out.groups[:n_codes].copy())
         if self.frontier is None:
-            self.merits = workspace.room.ratings[:, choice.MERIT].copy()
+            self.merits = workspace.room.ratings[:, state.MERIT].copy()
         self.grower = grower.whole  # so that a narrowed copy is freed with its last piece
         self.frontier, self.rows_settled = None, n_rows - int(frontier.start[height])
         if height:
@@ -170,7 +167,7 @@ class Piece:
             group_code=groups[0],
             group_branch=groups[1],
         )
-        return Growth(nodes, figures[state.GAIN], figures[state.SCORE], self.merits)
+        return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], self.merits)
 
 
 def _lengthened(array: np.ndarray, extra: int) -> np.ndarray:

@@ -45,6 +45,8 @@ class Seed:
     """A node with fewer errors, or less squared error, stays a leaf."""
     by_errors: bool = False
     """Whether to split two classes for the fewest errors, whatever the criterion."""
+    rates_all: bool = False
+    """Whether inputs that cannot win are rated too."""
 
     def __len__(self) -> int:
         return len(self.problem if self.reaching is None else self.reaching[0])
@@ -56,16 +58,17 @@ class Seed:
         least = max(
             settings.min_leaf or 0.0, settings.min_support and settings.min_support * problem.weight, 1e-9
         )
+        by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
         return state.Rules(
             impurity=state.ERRORS if self.by_errors else _IMPURITIES[str(settings.criterion)],
-            by_ratio=settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS,
+            by_ratio=by_ratio,
             penalize_cuts=bool(settings.penalize_cuts),
             pool_rare=bool(settings.pool_rare),
+            screens=not (by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors),
             missing=_MISSING[str(settings.missing)],
             n_classes=len(problem.outcome.labels),
             max_depth=depth_limit if self.levels is None else depth + self.levels,
-            # Sums of fractions fall a hair short of the whole number they stand for.
-            min_leaf=float(least * (1 - 1e-9)),
+            min_leaf=float(least * (1 - state.LEAF_SLACK)),
             cost_rule=cost_rule,
             n_drawn=int(self.n_drawn),
             luck=int(self.luck),

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtengine.kernels.compiled import step, whole
 from dtengine.kernels.grower.cells import count_cells
-from dtengine.kernels.grower.impurity import clear, combine, weigh, x_log_x
+from dtengine.kernels.grower.impurity import clear, combine, copy, weigh, x_log_x
 from dtengine.kernels.grower.sort import sort_pairs
 from dtengine.kernels.grower.state import (
     ABSENT,
@@ -117,7 +117,7 @@ def _try_every_grouping(rules: Rules, node: Node, cells: Cells, n_cells: int, sc
 def _try_orderings(rules: Rules, node: Node, cells: Cells, n_cells: int, scratch: Scratch) -> float:
     """Order the cells by mean or by a class's share, and cut that order. Exact for a number or two classes."""
     left, untried, least = scratch.sums[LEFT], scratch.sums[SPARE], np.inf
-    combine(untried, scratch.sums[TOTAL], 0.0, scratch.sums[TOTAL], node.width)
+    copy(untried, scratch.sums[TOTAL], node.width)
     is_exact = rules.impurity == VARIANCE or node.width == 2
     for _ in range(1 if is_exact else min(node.width, _MOST_ORDERINGS)):
         label = 1
@@ -157,7 +157,7 @@ def best_grouping(
     )
     if rules.missing == LEARNED and weigh(kind, sums[ABSENT], width)[0] > 0:
         cells.code[n_cells] = n_bins
-        combine(cells.stats[n_cells], sums[ABSENT], 0.0, sums[ABSENT], width)
+        copy(cells.stats[n_cells], sums[ABSENT], width)
         n_cells += 1
     if n_cells < 2:
         return -np.inf, 0.0, n_cells, stand_in

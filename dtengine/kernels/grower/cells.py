@@ -3,10 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, inlined, step, whole
+from dtengine.kernels.compiled import Floats, inlined, lowest_bit, step, whole
 from dtengine.kernels.grower.impurity import clear
-from dtengine.kernels.grower.sort import sort_pairs
-from dtengine.kernels.grower.state import ABSENT, VARIANCE, Cells, Node, Scratch
+from dtengine.kernels.grower.state import ABSENT, GINI, VARIANCE, Cells, Node, Scratch
+
+
+@inlined
+def add_to_bin(
+    kind: int, histogram: Floats, code: int, width: int, weight: float, label: int, value: float
+) -> None:
+    # Unsigned indices spare the loops where large nodes spend their time a check for negative ones.
+    first = np.uint64(code) * np.uint64(width)
+    if kind == VARIANCE:
+        histogram[first] += weight
+        histogram[first + np.uint64(1)] += weight * value
+        histogram[first + np.uint64(2)] += weight * value * value
+    else:
+        histogram[first + np.uint64(label)] += weight
 
 
 @inlined
@@ -35,35 +48,32 @@ def count_cells(
 
     A code is shifted right to find its bin. `n_bins` and `missing` are already shifted.
     """
-    histogram, rows, weights, width = cells.histogram, node.rows, node.weights, np.uint64(node.width)
-    # Unsigned indices spare these two loops, where large nodes spend their time, a check for negative ones.
-    if kind == VARIANCE:
-        for i in range(np.uint64(len(rows))):
-            first, weight, value = (
-                (bins[np.uint64(rows[i])] >> np.uint64(shift)) * width,
-                weights[i],
-                node.values[i],
-            )
-            histogram[first] += weight
-            histogram[first + np.uint64(1)] += weight * value
-            histogram[first + np.uint64(2)] += weight * value * value
-    else:
-        for i in range(np.uint64(len(rows))):
-            histogram[(bins[np.uint64(rows[i])] >> np.uint64(shift)) * width + np.uint64(node.labels[i])] += (
-                weights[i]
-            )
+    histogram, rows, weights, width = cells.histogram, node.rows, node.weights, node.width
+    # Each kind gets a loop of its own, with no test inside.
+    for i in range(np.uint64(len(rows) if kind == VARIANCE else 0)):
+        code = bins[np.uint64(rows[i])] >> np.uint64(shift)
+        add_to_bin(VARIANCE, histogram, code, width, weights[i], 0, node.values[i])
+    for i in range(np.uint64(0 if kind == VARIANCE else len(rows))):
+        code = bins[np.uint64(rows[i])] >> np.uint64(shift)
+        add_to_bin(GINI, histogram, code, width, weights[i], node.labels[i], 0.0)
 
     clear(scratch.sums[ABSENT], node.width)
     _take_bin(histogram, missing * node.width, scratch.sums[ABSENT], node.width)
-    # A few rows among thousands of categories are found faster by sorting than by visiting every bin.
-    is_sparse = 16 * len(rows) < n_bins
-    if is_sparse:
-        for i in range(len(rows)):
-            scratch.keys[0, i] = bins[rows[i]] >> shift
-        sort_pairs(scratch.keys, scratch.order, whole(0), len(rows))
     n_cells = 0
-    for i in range(len(rows) if is_sparse else n_bins):
-        code = int(scratch.keys[0, i]) if is_sparse else i
-        cells.code[n_cells] = code
-        n_cells += _take_bin(histogram, code * node.width, cells.stats[n_cells], node.width)
+    if 2 * len(rows) >= n_bins:
+        for code in range(n_bins):
+            cells.code[n_cells] = code
+            n_cells += _take_bin(histogram, code * width, cells.stats[n_cells], width)
+        return n_cells
+    # A few rows among many bins are found sooner through a bit for each bin.
+    for row in rows:
+        code = whole(bins[np.uint64(row)]) >> shift
+        cells.marks[code >> 6] |= 1 << (code & 63)
+    cells.marks[missing >> 6] &= ~(1 << (missing & 63))
+    for word in range((n_bins + 63) >> 6):
+        marks, cells.marks[word] = cells.marks[word], 0
+        while marks:
+            code, marks = 64 * word + lowest_bit(marks), marks & (marks - 1)
+            cells.code[n_cells] = code
+            n_cells += _take_bin(histogram, code * width, cells.stats[n_cells], width)
     return n_cells

@@ -3,34 +3,37 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Ints, step, whole
+from dtengine.kernels.compiled import Floats, Ints, inlined, step, whole
 from dtengine.kernels.grower.categories import best_grouping
+from dtengine.kernels.grower.chance import grouping_bits, worth_of_a_bit
 from dtengine.kernels.grower.impurity import weigh, x_log_x
+from dtengine.kernels.grower.screen import screen
 from dtengine.kernels.grower.state import (
     ABSENT,
     CS_ID3,
+    CUT,
     EACH_CATEGORY,
     EG2,
-    ENTROPY,
+    FIRST_LEAD,
     FRACTIONAL,
-    GINI,
-    GROUPS,
-    MANY_GROUPS,
+    MERIT,
+    MISSING_LEFT,
+    N_CELLS,
     NO_COSTS,
+    PROMISE,
+    RAW_GAIN,
+    SCORE,
+    STAND_IN,
     TIE,
     VARIANCE,
-    Cells,
     Inputs,
     Node,
     Prices,
+    Room,
     Rules,
-    Scratch,
 )
+from dtengine.kernels.grower.sweep import open_leads
 from dtengine.kernels.grower.thresholds import best_threshold
-
-RAW_GAIN, MERIT, SCORE, CUT, MISSING_LEFT, N_CELLS, STAND_IN, PROMISE = range(8)
-N_RATINGS = 8
-"""An attribute's rating. Gains are per row, and for regression a share of the node's variance."""
 
 _LEAST_GAIN = 1e-9
 """Lets prices still rank splits that gain nothing."""
@@ -50,48 +53,45 @@ def _cost_weighted(rule: int, gain: float, divisor: float) -> float:
 
 @step
 def _gain_needed(rule: int, score: float, divisor: float) -> float:
-    """The inverse of `_cost_weighted`."""
+    """The least gain that `_cost_weighted` could turn into this score."""
     if rule == NO_COSTS or score <= 0:
         return score
     merit = score * divisor
-    return np.log1p(merit) / np.log(2.0) if rule == EG2 else np.sqrt(merit) if rule == CS_ID3 else merit
+    gain = np.log1p(merit) / np.log(2.0) if rule == EG2 else np.sqrt(merit) if rule == CS_ID3 else merit
+    return gain - _LEAST_GAIN
 
 
-@step
+@inlined
 def _rate(
     inputs: Inputs,
     attribute: int,
     rules: Rules,
     node: Node,
-    cells: Cells,
-    scratch: Scratch,
+    room: Room,
     needed: float,
     opens: bool,
-    rating: Floats,
+    has_leads: bool,
 ) -> None:
+    cells, scratch, rating = room.cells, room.scratch, room.ratings[attribute]
     kind, form = rules.impurity, inputs.form[attribute]
     scale = node.impurity if kind == VARIANCE else node.weight
     if form >= EACH_CATEGORY:
         gain, sizes, n_cells, rating[STAND_IN] = best_grouping(inputs, attribute, rules, node, cells, scratch)
-        is_charged = form == MANY_GROUPS or (form == GROUPS and rules.penalize_cuts)
-        bits_tried = n_cells - 1 + np.log2(1 - 0.5 ** (n_cells - 1)) if is_charged and n_cells > 1 else 0.0
+        bits_tried = grouping_bits(form, rules, n_cells)
         rating[N_CELLS], rating[PROMISE] = n_cells, -np.inf
     else:
-        found, rating[STAND_IN], promise = best_threshold(
-            inputs, attribute, rules, node, cells, scratch, needed * scale, opens
-        )
+        if has_leads:
+            found = open_leads(inputs, attribute, kind, rules.min_leaf, node, room, needed * scale)
+            rating[STAND_IN], promise = np.nan, -np.inf
+        else:
+            found, rating[STAND_IN], promise = best_threshold(
+                inputs, attribute, rules, node, cells, scratch, needed * scale, opens
+            )
         rating[PROMISE] = promise / scale
         gain, bits_tried = found.gain, np.log2(found.n_cuts) if rules.penalize_cuts else 0.0
         rating[CUT], rating[MISSING_LEFT], sizes = found.cut, found.missing_left, 0.0
-    # Naming one of the splits tried takes this many bits. For Gini and variance, a bit is worth the fall
-    # that has the same chi-square.
-    bit = (
-        1.0
-        if kind == ENTROPY
-        else 2 * np.log(2.0) * node.impurity / node.weight / (node.width - 1 if kind == GINI else 1)
-    )
     rating[RAW_GAIN] = gain / scale
-    rating[MERIT] = rating[SCORE] = (gain - bits_tried * bit) / scale
+    rating[MERIT] = rating[SCORE] = (gain - bits_tried * worth_of_a_bit(kind, node)) / scale
     if form < EACH_CATEGORY and rating[MERIT] < -_LEAST_GAIN:
         rating[MERIT] = rating[SCORE] = -np.inf
     if rules.by_ratio and rating[MERIT] > 0:
@@ -118,7 +118,16 @@ def _winner(candidates: Ints, rules: Rules, ratings: Floats) -> int:
     return best
 
 
-@step
+@inlined
+def _most_promising(candidates: Ints, ratings: Floats) -> int:
+    best = whole(candidates[0])
+    for attribute in candidates:
+        if ratings[attribute, PROMISE] > ratings[best, PROMISE]:
+            best = attribute
+    return best
+
+
+@inlined
 def choose_attribute(
     inputs: Inputs,
     candidates: Ints,
@@ -127,30 +136,35 @@ def choose_attribute(
     standing: NDArray[np.int8],
     spent: float,
     node: Node,
-    cells: Cells,
-    scratch: Scratch,
-    ratings: Floats,
+    room: Room,
     stop: NDArray[np.bool_],
 ) -> int:
     """The attribute to split on, or -1. The cells and FILL sums are left as its own.
 
-    The first round scores only bin edges, so that the second opens bins only where the best of all edges can
-    be beaten. A last turn searches the winner again if its groups or stand-ins have been overwritten.
+    The screen, or else a first round that scores only bin edges, says what each could gain at most. The second
+    round searches exactly those that could still win, the most promising first. A last turn searches the winner
+    again if its groups or stand-ins have been overwritten.
     """
-    count, winner, last_rated, best_score = len(candidates), -1, -1, -np.inf
+    count, winner, last_rated, best_score, ratings = len(candidates), -1, -1, -np.inf, room.ratings
     in_one_round = rules.by_ratio or len(node.rows) < _ROWS_WORTH_TWO_ROUNDS
-    for turn in range(2 * count + 1):
+    is_screened = rules.screens and count > 2 and (node.width == 2 or rules.impurity == VARIANCE)
+    if is_screened:
+        screen(
+            inputs, candidates, rules, node, room, rules.cost_rule != NO_COSTS or prices.cap < np.inf, stop
+        )
+    for turn in range(count if is_screened else 0, 2 * count + 2):
         if stop[0]:
             return -1
-        if turn == 2 * count:
-            winner = _winner(candidates, rules, ratings)
-            if (
-                winner < 0
-                or winner == last_rated
-                or (inputs.form[winner] < EACH_CATEGORY and np.isnan(ratings[winner, STAND_IN]))
+        if turn == count:
+            attribute = _most_promising(candidates, ratings)
+        elif turn <= 2 * count:
+            attribute = whole(candidates[turn if turn < count else turn - count - 1])
+        else:
+            attribute = winner = _winner(candidates, rules, ratings)
+            if winner in (-1, last_rated) or (
+                inputs.form[winner] < EACH_CATEGORY and np.isnan(ratings[winner, STAND_IN])
             ):
                 break
-        attribute = whole(winner if winner >= 0 else candidates[turn if turn < count else turn - count])
         rating, divisor = ratings[attribute], prices.divisor[attribute, standing[attribute]]
         needed = (
             -np.inf if rules.by_ratio or winner >= 0 else _gain_needed(rules.cost_rule, best_score, divisor)
@@ -158,8 +172,9 @@ def choose_attribute(
         if spent + prices.cost[attribute, standing[attribute]] > prices.cap:
             rating[MERIT] = rating[SCORE] = -np.inf
         elif turn < count or winner >= 0 or (rating[PROMISE] > -np.inf and rating[PROMISE] >= needed):
+            opens = in_one_round or turn >= count
             _rate(
-                inputs, attribute, rules, node, cells, scratch, needed, in_one_round or turn >= count, rating
+                inputs, attribute, rules, node, room, needed, opens, is_screened and rating[FIRST_LEAD] >= 0
             )
             rating[SCORE] = _cost_weighted(rules.cost_rule, rating[SCORE], divisor)
             best_score, last_rated = max(best_score, rating[SCORE]), attribute

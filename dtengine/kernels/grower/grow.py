@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Floats, Ints, kernel, step, whole
-from dtengine.kernels.grower import choice
+from dtengine.kernels.grower.branches import assign_branches
 from dtengine.kernels.grower.choice import choose_attribute
 from dtengine.kernels.grower.impurity import clear, weigh
-from dtengine.kernels.grower.partition import assign_branches, push_children
+from dtengine.kernels.grower.partition import push_children
 from dtengine.kernels.grower.state import (
     ATTRIBUTE,
     DISCOUNTED,
@@ -18,9 +18,11 @@ from dtengine.kernels.grower.state import (
     NO_COSTS,
     NODE,
     PAID,
+    RAW_GAIN,
     SCORE,
     SPARE,
     VARIANCE,
+    WINNING_SCORE,
     Frontier,
     Grown,
     Inputs,
@@ -40,14 +42,21 @@ def _gather_classes(
 ) -> int:
     """Count the classes, and number those present from 0, so that small nodes carry short stats."""
     clear(stats, len(stats))
-    for position in range(len(rows)):
-        labels[position] = classes[rows[position]]
-        stats[labels[position]] += weights[position]
+    first = second = 0.0
+    for position in range(np.uint64(len(rows))):
+        label = labels[position] = classes[np.uint64(rows[position])]
+        # Sums in memory would wait for each other, and most of all with two classes.
+        if len(stats) == 2:
+            first, second = first + weights[position] * (1 - label), second + weights[position] * label
+        else:
+            stats[np.uint64(label)] += weights[position]
+    if len(stats) == 2:
+        stats[0], stats[1] = first, second
     width = 0
     for label in range(len(stats)):
         sums[SPARE, label], sums[NODE, width] = width, stats[label]
         width += stats[label] > 0
-    for position in range(len(rows) if width < len(stats) else 0):
+    for position in range(len(rows) if 1 < width < len(stats) else 0):
         labels[position] = sums[SPARE, labels[position]]
     return width
 
@@ -59,7 +68,7 @@ def _gather_numbers(
     """Centre the target on the node's mean, so that a large offset costs no precision."""
     pivot, weight, offset, residue, squares = numbers[rows[0]], 0.0, 0.0, 0.0, 0.0
     for position in range(len(rows)):
-        values[position] = numbers[rows[position]] - pivot
+        values[position] = numbers[np.uint64(rows[position])] - pivot
         weight += weights[position]
         offset += weights[position] * values[position]
     for position in range(len(rows)):
@@ -121,7 +130,7 @@ def grow_nodes(
 
     Returns the nodes and group entries written, the new height, and the rows that the frontier lacked room for.
     """
-    labels, values, cells, scratch, ratings, tallies, drawn = room
+    labels, values, cells, scratch, ratings, tallies, drawn = room[:7]
     n_nodes = n_codes = 0
     while height > 0 and budget > 0 and n_nodes < len(grown.facts) and not stop[0]:
         entry = height - 1
@@ -161,9 +170,7 @@ def grow_nodes(
                     standing,
                     spent,
                     node,
-                    cells,
-                    scratch,
-                    ratings,
+                    room,
                     stop,
                 )
                 budget, start = budget - (len(rows) + _NODE_OVERHEAD) * (end - start), end
@@ -176,7 +183,7 @@ def grow_nodes(
             )
             if first + size > len(frontier.rows):
                 return n_nodes, n_codes, height, first + size
-            figures[GAIN], figures[SCORE] = rating[choice.RAW_GAIN], rating[choice.SCORE]
+            figures[GAIN], figures[WINNING_SCORE] = rating[RAW_GAIN], rating[SCORE]
             n_branches = whole(facts[N_BRANCHES])
             push_children(frontier, entry, n_branches, node, scratch, tallies, cells.branch)
             depth = frontier.depth[entry] + 1

@@ -71,47 +71,24 @@ def combine(out: Floats, first: Floats, times: float, second: Floats, width: int
 
 
 @inlined
-def clear(stats: Floats, width: int) -> None:
+def copy(out: Floats, stats: Floats, width: int) -> None:
     for i in range(width):
-        stats[i] = 0.0
+        out[i] = stats[i]
 
 
 @inlined
-def _of_two(kind: int, first: float, second: float) -> float:
-    return from_terms(kind, first + second, class_term(kind, first) + class_term(kind, second))
+def clear(stats: Floats, width: int) -> None:
+    for i in range(width):
+        stats[i] = 0.0
 
 
 @step
 def least_added(kind: int, left: Floats, inside: Floats, right: Floats, width: int) -> float:
     """A floor on the impurity that a bin's rows add, however they are shared between its two sides.
 
-    Impurity is concave, so with two classes it is least where each class goes whole to one side. With more,
-    a row adds least where its class is commonest, and no class can get commoner on a side than by that
-    side taking just that class's rows. For a numeric target, any part of the bin has a sum within
-    `reach` of its share of the whole, and the gain is convex, so it peaks at a corner of that region.
+    Impurity is concave, so a row adds least where its class is commonest, and no class can get commoner on a
+    side than by that side taking just that class's rows.
     """
-    if width == 2:
-        least = np.inf
-        for corner in range(4):
-            first, second = inside[0] * (corner // 2), inside[1] * (corner % 2)
-            on_left = _of_two(kind, left[0] + first, left[1] + second)
-            least = min(
-                least, on_left + _of_two(kind, right[0] + inside[0] - first, right[1] + inside[1] - second)
-            )
-        return least - _of_two(kind, left[0], left[1]) - _of_two(kind, right[0], right[1])
-    if kind == VARIANCE:
-        if min(left[0], right[0]) <= EMPTY:
-            return 0.0
-        reach = np.sqrt(max(inside[2] * inside[0] - inside[1] * inside[1], 0.0)) / 2
-        explained = 0.0
-        for corner in range(4):
-            taken, shift = corner // 2, reach if corner % 2 else -reach
-            on_left = (left[1] + taken * inside[1] + shift) ** 2 / (left[0] + taken * inside[0])
-            on_right = (right[1] + (1 - taken) * inside[1] - shift) ** 2 / (
-                right[0] + (1 - taken) * inside[0]
-            )
-            explained = max(explained, on_left + on_right)
-        return inside[2] + left[1] ** 2 / left[0] + right[1] ** 2 / right[0] - explained
     left_weight = right_weight = bin_weight = left_squares = right_squares = 0.0
     for i in range(width):
         left_weight, left_squares = left_weight + left[i], left_squares + left[i] ** 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtengine.kernels.compiled import Ints, number_at, step, whole
+from dtengine.kernels.compiled import Ints, inlined, number_at, step, whole
 from dtengine.kernels.grower.impurity import (
     add_row,
     clear,
@@ -20,13 +20,18 @@ from dtengine.kernels.grower.state import (
 )
 
 
-@step
-def sort_known(address: int, kind: int, node: Node, scratch: Scratch) -> int:
+@inlined
+def value_of(inputs: Inputs, attribute: int, row: int) -> float:
+    return number_at(inputs.columns[attribute], inputs.origin[np.uint64(row)] if len(inputs.origin) else row)
+
+
+@inlined
+def sort_known(inputs: Inputs, attribute: int, kind: int, node: Node, scratch: Scratch) -> int:
     """Sort the rows that have a value and sum the others as ABSENT, listing them last. Returns how many have one."""
     keys, order, known, last = scratch.keys[0], scratch.order[0], 0, len(node.rows)
     clear(scratch.sums[ABSENT], node.width)
     for position in range(len(node.rows)):
-        value = number_at(address, node.rows[position])
+        value = value_of(inputs, attribute, node.rows[position])
         if np.isnan(value):
             last -= 1
             order[last] = position
@@ -82,5 +87,5 @@ def bucket_open_rows(
     for i in range(n_open):
         row = rows[order[1, i]]
         slot = slots[bins[row] >> shift]
-        order[0, slot], scratch.keys[0, slot] = order[1, i], number_at(inputs.columns[attribute], row)
+        order[0, slot], scratch.keys[0, slot] = order[1, i], value_of(inputs, attribute, row)
         slots[bins[row] >> shift] += 1

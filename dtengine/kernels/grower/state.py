@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Ints, Longs
+from dtengine.kernels.compiled import Flags, Floats, Ints, Longs
 
 ENTROPY, GINI, VARIANCE, ERRORS = range(4)
 """ERRORS counts the rows outside the larger of two classes."""
@@ -18,6 +18,17 @@ N_BINS = 4096
 MOST_BRANCHES = 65
 TIE = 1e-10
 """Impurities that differ by less than this share of the node's are equal but for rounding."""
+LEAF_SLACK = 1e-9
+"""Sums of fractions fall a hair short of the whole number they stand for, so `min_leaf` is eased by this share."""
+LANES = 4
+"""The attributes that the screen counts at once."""
+
+RAW_GAIN, MERIT, SCORE, CUT, MISSING_LEFT, N_CELLS, STAND_IN, PROMISE = range(8)
+"""An attribute's rating. Gains are per row, and for regression a share of the node's variance."""
+FIRST_LEAD, END_OF_LEADS, SHIFT = range(8, 11)
+"""Where the screen left its leads, or -1 if it has not swept the attribute, and how it merged the bins."""
+N_RATINGS = 11
+N_LEAD_FIELDS = 5
 
 
 class Inputs(NamedTuple):
@@ -29,6 +40,10 @@ class Inputs(NamedTuple):
     form: Ints
     columns: Longs
     """Where each number column's own values are, for cuts inside a bin."""
+    origin: Ints
+    """If the bins are a copy of some rows, the place of each in those columns. Otherwise empty."""
+    is_discrete: Flags
+    """Whether no bin holds two values."""
     highest: Floats
     """The highest value up to each bin of each number column."""
     lowest: Floats
@@ -40,6 +55,8 @@ class Rules(NamedTuple):
     by_ratio: bool
     penalize_cuts: bool
     pool_rare: bool
+    screens: bool
+    """Whether attributes that cannot win may go unrated."""
     missing: int
     n_classes: int
     max_depth: int
@@ -89,6 +106,8 @@ class Cells(NamedTuple):
 
     histogram: Floats
     """All zero between uses."""
+    marks: Longs
+    """A bit for each bin, all zero between uses."""
     stats: Floats
     before: Floats
     """The stats of all that lies to the left of each cell."""
@@ -108,6 +127,8 @@ class Scratch(NamedTuple):
 
 NODE, TOTAL, ABSENT, LEFT, RIGHT, FILL, SPARE = range(7)
 N_SUMS = 7
+WEIGHT, SIZE = range(2)
+"""The rows of the tallies, which have a column for each branch."""
 
 
 class Room(NamedTuple):
@@ -120,6 +141,25 @@ class Room(NamedTuple):
     ratings: Floats
     tallies: Floats
     drawn: Ints
+    lanes: Floats
+    """The screen's histograms, all zero between uses."""
+    windows: Ints
+    """The bins in use in each."""
+    leads: Floats
+    is_open: Flags
+    """For each bin. All false between uses."""
+
+
+class Whole(NamedTuple):
+    """The rows that a cut parts, for two classes or a numeric target."""
+
+    kind: int
+    weight: float
+    total: float
+    mean: float
+    impurity: float
+    least: float
+    """The lightest that a side may be."""
 
 
 class Found(NamedTuple):
@@ -155,4 +195,4 @@ class Grown(NamedTuple):
 
 
 N_BRANCHES, ATTRIBUTE, MISSING_BRANCH, UNSEEN_BRANCH, SAW_MISSING, N_CODES = range(6)
-BELOW, ABOVE, GAIN, SCORE = range(4)
+BELOW, ABOVE, GAIN, WINNING_SCORE = range(4)

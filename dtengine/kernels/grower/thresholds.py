@@ -3,10 +3,12 @@
 import numpy as np
 
 from dtengine.kernels.compiled import step, whole
+from dtengine.kernels.grower.ceilings import most_inside, narrow_stats
 from dtengine.kernels.grower.cells import count_cells
 from dtengine.kernels.grower.impurity import (
     clear,
     combine,
+    copy,
     least_added,
     weigh,
 )
@@ -25,12 +27,14 @@ from dtengine.kernels.grower.state import (
     RIGHT,
     TIE,
     TOTAL,
+    VARIANCE,
     Cells,
     Found,
     Inputs,
     Node,
     Rules,
     Scratch,
+    Whole,
 )
 
 _FEWEST_BINS = 16
@@ -79,7 +83,7 @@ def best_threshold(
         )
         by_rows = fills and weigh(kind, sums[ABSENT], width)[0] > 0
     if by_rows:
-        known = sort_known(inputs.columns[attribute], kind, node, scratch)
+        known = sort_known(inputs, attribute, kind, node, scratch)
         if fills and 0 < known < len(node.rows):
             stand_in, known = fill_with_medians(rules, node, scratch, known), len(node.rows)
             clear(sums[ABSENT], width)
@@ -91,6 +95,8 @@ def best_threshold(
         # C4.5's floor on each side of a cut, which keeps it from peeling off a few rows at a time.
         least = max(least, min(25.0, 0.1 * known_weight / max(rules.n_classes, 2)) * (1 - TIE))
 
+    is_narrow, (weight, total, _) = width == 2 or kind == VARIANCE, narrow_stats(kind, sums[TOTAL], 0)
+    rows = Whole(kind, weight, total, total / weight, before, least)
     n_sides = 2 if rules.missing == LEARNED and absent_weight > 0 else 1
     n_cuts, promise = 0.0, -np.inf
     for side in range(n_sides):
@@ -101,7 +107,7 @@ def best_threshold(
             n_cuts = best.n_cuts
             continue
         counted = best.n_cuts
-        combine(cells.before[0], sums[LEFT], 0.0, sums[LEFT], width)
+        copy(cells.before[0], sums[LEFT], width)
         best = scan_edges(kind, node, cells, n_cells, highest, shift, sums, least, side == 1, best)
         n_cuts += best.n_cuts - counted
 
@@ -117,8 +123,16 @@ def best_threshold(
                 if rules.penalize_cuts:
                     n_cuts += max(weigh(kind, cells.stats[cell], width)[0] - 1, 0.0)
                 if outside <= allowed:
-                    combine(sums[RIGHT], sums[TOTAL], -1.0, cells.before[cell + 1], width)
-                    outside += least_added(kind, cells.before[cell], cells.stats[cell], sums[RIGHT], width)
+                    if is_narrow:
+                        left, left_total, _ = narrow_stats(kind, cells.before[cell], 0)
+                        outside = before - most_inside(
+                            rows, left, left_total, narrow_stats(kind, cells.stats[cell], 0)
+                        )
+                    else:
+                        combine(sums[RIGHT], sums[TOTAL], -1.0, cells.before[cell + 1], width)
+                        outside += least_added(
+                            kind, cells.before[cell], cells.stats[cell], sums[RIGHT], width
+                        )
                     if outside <= allowed and opens:
                         slots[cells.code[cell]], last_open = 0, cell
                     elif outside <= allowed:
@@ -131,7 +145,7 @@ def best_threshold(
             stop = whole(slots[cells.code[cell]])
             if stop > start + 1:
                 sort_pairs(scratch.keys, scratch.order, start, stop)
-                combine(sums[LEFT], cells.before[cell], 0.0, cells.before[cell], width)
+                copy(sums[LEFT], cells.before[cell], width)
                 best = scan_rows(kind, node, scratch, start, stop, least, side == 1, best)
             start = max(start, stop)
 

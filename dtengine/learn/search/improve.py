@@ -39,7 +39,7 @@ def improved(
 
 def look_ahead(branches: list[Branch], rivals: int, progress: Progress) -> None:
     """Try the few best first splits, finish each greedily, and keep the best whole subtree."""
-    stumps = grow([branch.seed(levels=1) for branch in branches], progress.part(0, 0.1))
+    stumps = grow([branch.seed(levels=1, rates_all=True) for branch in branches], progress.part(0, 0.1))
     seeds = [
         [
             branch.seed(first=attribute, least_loss=2 * branch.price)

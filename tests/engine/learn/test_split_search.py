@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtengine as dt
+from dtengine.kernels.grower.screen import MOST_LEADS
 from dtengine.kernels.grower.state import N_BINS
-from dtengine.learn import binning, pieces
+from dtengine.learn import binning, pieces, workspace
+from dtengine.learn.seed import Seed
 from dtengine.progress import SILENT
 from tests.tables import mixed
 
@@ -198,6 +200,41 @@ def test_growing_on_a_compact_copy_changes_nothing(classes, missing):
     in_place = grown()
     with mock.patch.object(pieces, "_CELLS_IN_CACHE", 0):
         assert same_tree(grown(), in_place)
+
+
+@pytest.mark.parametrize(("criterion", "classes"), [("gain", 2), ("gain", 4), ("gini", 2), ("variance", 0)])
+@given(
+    seed=seeds,
+    rows=st.sampled_from([30, 400, 2500]),
+    missing=st.sampled_from(["learned", "fractional", "common_in_class"]),
+    min_leaf=st.sampled_from([1, 2, 7]),
+    is_priced=st.booleans(),
+)
+def test_screening_attributes_changes_nothing(criterion, classes, seed, rows, missing, min_leaf, is_priced):
+    rng = np.random.default_rng(seed)
+    frame = mixed(rows, seed, classes, 0.1 * (seed % 3)).assign(
+        w=rng.uniform(1, 3, rows) if seed % 2 else 1.0,
+        zip=rng.integers(15, size=rows).astype(str).astype(object) + "z",
+        spiked=np.maximum(rng.normal(size=rows), 0) ** 3,
+    )
+    costs = {name: rng.uniform(1, 9) for name in frame.columns.drop(["y", "w"])} if is_priced else None
+    settings = {
+        "criterion": criterion,
+        "missing": missing,
+        "min_leaf": min_leaf,
+        "weights": "w",
+        "costs": costs,
+    }
+    screened, rules = dt.fit(frame, "y", method="cart", prune="none", **settings), Seed.rules
+    with mock.patch.object(Seed, "rules", lambda seed: rules(seed)._replace(screens=False)):
+        assert same_tree(screened, dt.fit(frame, "y", method="cart", prune="none", **settings))
+
+
+def test_attributes_past_the_room_for_leads_are_still_searched():
+    frame = mixed(3000, 5, 0, 0.1)
+    roomy = dt.fit(frame, "y", method="cart", prune="none")
+    with mock.patch.object(workspace, "_LEADS", MOST_LEADS):
+        assert same_tree(roomy, dt.fit(frame, "y", method="cart", prune="none"))
 
 
 @pytest.mark.parametrize(("criterion", "classes"), [("gain", 2), ("variance", 0)])

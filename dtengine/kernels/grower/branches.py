@@ -1,0 +1,173 @@
+"""Recording a node's split, and the branch that each of its rows takes."""
+
+import numpy as np
+
+from dtengine.kernels.compiled import Floats, Ints, inlined, whole
+from dtengine.kernels.grower.rows import value_of
+from dtengine.kernels.grower.state import (
+    ABOVE,
+    BELOW,
+    CUT,
+    EACH_CATEGORY,
+    FILL,
+    FRACTIONAL,
+    LEARNED,
+    MISSING_BRANCH,
+    MISSING_LEFT,
+    MOST_BRANCHES,
+    N_BINS,
+    N_BRANCHES,
+    N_CELLS,
+    N_CODES,
+    ORDERED,
+    SAW_MISSING,
+    SIZE,
+    STAND_IN,
+    UNSEEN_BRANCH,
+    WEIGHT,
+    Cells,
+    Inputs,
+    Node,
+    Rules,
+    Scratch,
+)
+from dtengine.kernels.route import EVERY_BRANCH
+
+
+@inlined
+def _first_bin_over(highest: Floats, n_bins: int, cut: float) -> int:
+    low, high = 0, n_bins
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if highest[middle] > cut else (middle + 1, high)
+    return low
+
+
+@inlined
+def _assign_by_threshold(
+    inputs: Inputs,
+    attribute: int,
+    rating: Floats,
+    missing: int,
+    node: Node,
+    scratch: Scratch,
+    figures: Floats,
+) -> bool:
+    """Note the values on either side of the cut, and say whether any was missing.
+
+    A row's bin says where it goes. Values are read only in the cut's own bin and the nearest on either side.
+    """
+    bins, lowest, highest = inputs.bins[attribute], inputs.lowest[attribute], inputs.highest[attribute]
+    n_bins, cut, branches = whole(inputs.n_bins[attribute]), rating[CUT], scratch.order[1]
+    start = _first_bin_over(highest, n_bins, cut)
+    end = start + (start < n_bins and lowest[start] <= cut)
+    under, over, saw_missing = -1, N_BINS, False
+    for position in range(np.uint64(len(node.rows))):
+        code = branches[position] = whole(bins[np.uint64(node.rows[position])])
+        saw_missing |= code == N_BINS
+    for position in range(np.uint64(len(node.rows))):
+        code = whole(branches[position])
+        under, over = max(under, code if code < start else -1), min(over, code if code >= end else N_BINS)
+
+    below, above, first_read, last_read = -np.inf, np.inf, start, end - 1
+    if under >= 0:
+        below, first_read = (highest[under], start) if lowest[under] == highest[under] else (below, under)
+    if over < N_BINS:
+        above, last_read = (lowest[over], end - 1) if lowest[over] == highest[over] else (above, over)
+    fills = missing != LEARNED and missing != FRACTIONAL
+    missing_branch = EVERY_BRANCH if missing == FRACTIONAL else 1 - int(rating[MISSING_LEFT])
+    for position in range(np.uint64(len(node.rows))):
+        code = whole(branches[position])
+        branches[position] = (code >= end) + (code == N_BINS) * (missing_branch - 1)
+        if (np.uint64(code - first_read) < np.uint64(last_read + 1 - first_read)) | (
+            fills & (code == N_BINS)
+        ):
+            value = value_of(inputs, attribute, node.rows[position])
+            if code == N_BINS:
+                value = scratch.sums[FILL, node.labels[position]]
+            is_above = branches[position] = value > cut
+            below, above = (
+                max(below, -np.inf if is_above else value),
+                min(above, value if is_above else np.inf),
+            )
+    figures[BELOW], figures[ABOVE] = below, above
+    return saw_missing
+
+
+@inlined
+def _tally(branches: Ints, weights: Floats, n_branches: int, is_two_way: bool, tallies: Floats) -> None:
+    """The last column, where EVERY_BRANCH points, tallies the rows that go down every branch."""
+    for branch in range(-1, n_branches):
+        tallies[WEIGHT, branch] = tallies[SIZE, branch] = 0.0
+    if not is_two_way:
+        for position in range(len(weights)):
+            tallies[WEIGHT, branches[position]] += weights[position]
+            tallies[SIZE, branches[position]] += 1
+        return
+    left, right, n_right = 0.0, 0.0, 0
+    for position in range(np.uint64(len(weights))):
+        branch, weight = branches[position], weights[position]
+        left, right, n_right = left + weight * (1 - branch), right + weight * branch, n_right + branch
+    tallies[WEIGHT, 0], tallies[WEIGHT, 1] = left, right
+    tallies[SIZE, 0], tallies[SIZE, 1] = len(weights) - n_right, n_right
+
+
+@inlined
+def assign_branches(
+    inputs: Inputs,
+    attribute: int,
+    rating: Floats,
+    rules: Rules,
+    node: Node,
+    cells: Cells,
+    scratch: Scratch,
+    facts: Ints,
+    figures: Floats,
+    groups: Ints,
+    tallies: Floats,
+) -> int:
+    """Write the split, and each row's branch to the second row of the order. Returns the children's rows in all."""
+    form, n_bins, branches = inputs.form[attribute], inputs.n_bins[attribute], scratch.order[1]
+    n_branches, n_codes, missing_branch, saw_missing = 2, 0, EVERY_BRANCH, False
+    if form < EACH_CATEGORY:
+        saw_missing = _assign_by_threshold(inputs, attribute, rating, rules.missing, node, scratch, figures)
+        if saw_missing and rules.missing != FRACTIONAL:
+            missing_branch = (
+                int(rating[STAND_IN] > rating[CUT])
+                if rules.missing != LEARNED
+                else 1 - int(rating[MISSING_LEFT])
+            )
+        if form == ORDERED:
+            n_codes = inputs.n_labels[attribute]
+            for code in range(n_codes):
+                groups[code, 0], groups[code, 1] = code, code > (figures[BELOW] + figures[ABOVE]) / 2
+            figures[BELOW] = figures[ABOVE] = np.nan
+    else:
+        branch_of = cells.figures[2]
+        branch_of[n_bins] = EVERY_BRANCH
+        for cell in range(int(rating[N_CELLS])):
+            code, branch = cells.code[cell], cells.branch[cell]
+            branch_of[code], n_branches = branch, max(n_branches, branch + 1)
+            groups[n_codes, 0], groups[n_codes, 1] = code, branch
+            n_codes += code < n_bins
+        fills = not np.isnan(rating[STAND_IN])
+        missing_branch = int(branch_of[int(rating[STAND_IN]) if fills else n_bins])
+        bins = inputs.bins[attribute]
+        for position in range(np.uint64(len(node.rows))):
+            code = whole(bins[np.uint64(node.rows[position])])
+            saw_missing |= code == n_bins
+            if fills and code == n_bins:
+                code = int(scratch.sums[FILL, node.labels[position]])
+            branches[position] = branch_of[np.uint64(code)]
+
+    is_two_way = n_branches == 2 and not (saw_missing and rules.missing == FRACTIONAL)
+    _tally(branches, node.weights, n_branches, is_two_way, tallies)
+    heaviest = 0
+    for branch in range(n_branches):
+        if tallies[WEIGHT, branch] > tallies[WEIGHT, heaviest]:
+            heaviest = branch
+    if missing_branch == EVERY_BRANCH and rules.missing != FRACTIONAL:
+        missing_branch = heaviest
+    facts[N_BRANCHES], facts[N_CODES], facts[SAW_MISSING] = n_branches, n_codes, saw_missing
+    facts[MISSING_BRANCH], facts[UNSEEN_BRANCH] = missing_branch, heaviest
+    return len(node.rows) + (n_branches - 1) * int(tallies[SIZE, MOST_BRANCHES])

@@ -1,0 +1,87 @@
+"""Gains and their limits for two classes or a numeric target, where a set of rows is a weight and one total.
+
+The total is the weight of the second class, or the sum of the target less the node's mean. Gain is convex in
+the weight and total on a cut's left, so the cuts inside a bin gain no more than the corners of a region that
+holds them all.
+"""
+
+import numpy as np
+
+from dtengine.kernels.compiled import Floats, inlined
+from dtengine.kernels.grower.impurity import class_term, from_terms, squared_error
+from dtengine.kernels.grower.state import ENTROPY, LEAF_SLACK, VARIANCE, Whole
+
+_ROUNDING = 1e-14
+
+
+@inlined
+def narrow_stats(kind: int, stats: Floats, index: int) -> tuple[float, float, float]:
+    """The weight, total and sum of squares of one of a run of stats."""
+    first = np.uint64(index * (3 if kind == VARIANCE else 2))
+    head, tail = stats[first], stats[first + np.uint64(1)]
+    return (head, tail, stats[first + np.uint64(2)]) if kind == VARIANCE else (head + tail, tail, 0.0)
+
+
+@inlined
+def impurity_of(kind: int, weight: float, total: float, squares: float) -> float:
+    if kind == VARIANCE:
+        return squared_error(weight, total, squares)
+    return from_terms(kind, weight, class_term(kind, weight - total) + class_term(kind, total))
+
+
+@inlined
+def _gain_of_stray(rows: Whole, weight: float, stray: float) -> float:
+    return stray * stray * rows.weight / (weight * (rows.weight - weight))
+
+
+@inlined
+def gain_of_cut(rows: Whole, weight: float, total: float) -> float:
+    """Given what lies on its left."""
+    if rows.kind == VARIANCE:
+        return _gain_of_stray(rows, weight, total - rows.mean * weight)
+    on_right = impurity_of(rows.kind, rows.weight - weight, rows.total - total, 0.0)
+    return rows.impurity - impurity_of(rows.kind, weight, total, 0.0) - on_right
+
+
+@inlined
+def reach_of(weight: float, total: float, squares: float) -> float:
+    """Any part of a bin has a sum within this of its share of the bin's."""
+    return np.sqrt(max(squares * weight * (1 - _ROUNDING) - total * total, 0.0)) / 2
+
+
+@inlined
+def most_inside(rows: Whole, left: float, left_total: float, inside: tuple[float, float, float]) -> float:
+    """A ceiling on the gain of the cuts in a bin. Corners that leave a side too light are drawn in."""
+    (weight, total, squares), least = inside, rows.least * (1 + LEAF_SLACK)
+    if min(left + weight, rows.weight - left) < rows.least:
+        return -np.inf
+    start, end = min(max(left, least), left + weight), max(min(left + weight, rows.weight - least), left)
+    if rows.kind != VARIANCE:
+        others = weight - total
+        without, within = min(max(left + others, start), end), min(max(left + total, start), end)
+        return max(
+            gain_of_cut(rows, without, left_total + max(without - left - others, 0.0)),
+            gain_of_cut(rows, within, left_total + min(within - left, total)),
+        )
+    stray, slope, reach = (
+        left_total - rows.mean * left,
+        total / weight - rows.mean,
+        reach_of(weight, total, squares),
+    )
+    first = _gain_of_stray(rows, start, abs(stray + (start - left) * slope) + reach)
+    last = _gain_of_stray(rows, end, abs(stray + (end - left) * slope) + reach)
+    # Near either end, the tighter limit is to leave no error at all among the bin's own rows.
+    sides = squared_error(left, left_total, 0.0)
+    sides += squared_error(rows.weight - left - weight, rows.total - left_total - total, 0.0)
+    return min(max(first, last), squares - sides - rows.mean * rows.total)
+
+
+@inlined
+def bar_for(rows: Whole, gain: float) -> float:
+    """No cut gains more unless its total's stray from the mean, squared, passes this times both its sides' weights.
+
+    That is exact for Gini and variance. For entropy it holds because chi-square is never below divergence.
+    """
+    if rows.kind == ENTROPY:
+        return gain * np.log(2.0) * rows.mean * (1 - rows.mean) / rows.weight
+    return gain / rows.weight / (1 if rows.kind == VARIANCE else 2)

@@ -1,0 +1,179 @@
+"""A quick first look at every attribute, for two classes or a numeric target. Few need a second."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtengine.kernels.compiled import Floats, Ints, bit_length, inlined, lowest_bit, step, whole
+from dtengine.kernels.grower.ceilings import impurity_of, narrow_stats
+from dtengine.kernels.grower.cells import add_to_bin
+from dtengine.kernels.grower.chance import grouping_bits, worth_of_a_bit
+from dtengine.kernels.grower.state import (
+    CUT,
+    EACH_CATEGORY,
+    END_OF_LEADS,
+    FIRST_LEAD,
+    GINI,
+    LANES,
+    LEARNED,
+    MERIT,
+    MISSING_LEFT,
+    N_BINS,
+    NODE,
+    PROMISE,
+    RAW_GAIN,
+    SCORE,
+    SHIFT,
+    TIE,
+    VARIANCE,
+    Inputs,
+    Node,
+    Room,
+    Rules,
+    Whole,
+)
+from dtengine.kernels.grower.sweep import sweep_bins
+
+_WORD_POWER, _MOST_BINS_POWER = 6, 10
+"""A node has from 2⁶ bins, which one word can mark, to 2¹⁰, which the first cache can hold."""
+MOST_LEADS = 2 << _MOST_BINS_POWER
+"""Of one attribute: every bin, with missing values on either side."""
+_ROWS_PER_BIN = 4
+_ROWS_FOR_ONE_WORD = 40
+_ROWS_WORTH_A_LOOK = 1000
+_FIRST, _LAST, _SHIFT = range(3)
+
+
+@inlined
+def _choose_bins(inputs: Inputs, attribute: int, rows: Ints, window: Ints) -> None:
+    """Merge a number's bins to suit the node. A small node's values may span few of them, so it looks."""
+    first, last, shift = 0, inputs.n_bins[attribute] - 1, 0
+    if inputs.form[attribute] < EACH_CATEGORY:
+        power = min(max(bit_length(len(rows) // _ROWS_PER_BIN), _WORD_POWER), _MOST_BINS_POWER)
+        if len(rows) < _ROWS_WORTH_A_LOOK and bit_length(last) > power:
+            bins, first, last = inputs.bins[attribute], last, 0
+            for i in range(np.uint64(len(rows))):
+                code = whole(bins[np.uint64(rows[i])])
+                first, last = min(first, code), max(last, code & (N_BINS - 1))
+        shift = max(bit_length(max(last - first, 0)) - power, 0)
+        shift += (last >> shift) - (first >> shift) >= 1 << power
+    window[_FIRST], window[_LAST], window[_SHIFT] = first >> shift, last >> shift, shift
+
+
+@inlined
+def _count_lanes(kind: int, bins: NDArray[np.uint16], four: Ints, node: Node, room: Room) -> None:
+    """Four attributes share each row's loads, and their sums do not wait for each other."""
+    a, b, c, d = bins[four[0]], bins[four[1]], bins[four[2]], bins[four[3]]
+    lanes, shifts, width = room.lanes, room.windows[:, _SHIFT], 3 if kind == VARIANCE else 2
+    by_a, by_b = np.uint64(shifts[0]), np.uint64(shifts[1])
+    by_c, by_d = np.uint64(shifts[2]), np.uint64(shifts[3])
+    for i in range(np.uint64(len(node.rows))):
+        row, weight = np.uint64(node.rows[i]), node.weights[i]
+        label, value = (0, node.values[i]) if kind == VARIANCE else (node.labels[i], 0.0)
+        add_to_bin(kind, lanes[0], a[row] >> by_a, width, weight, label, value)
+        add_to_bin(kind, lanes[1], b[row] >> by_b, width, weight, label, value)
+        add_to_bin(kind, lanes[2], c[row] >> by_c, width, weight, label, value)
+        add_to_bin(kind, lanes[3], d[row] >> by_d, width, weight, label, value)
+
+
+@inlined
+def _list_bins(
+    kind: int, bins: NDArray[np.uint16], rows: Ints, window: Ints, histogram: Floats, codes: Ints
+) -> int:
+    """Those to sweep, in order and up to the last with rows. A bit for each lets a small node skip the empty."""
+    first, last, shift = whole(window[_FIRST]), whole(window[_LAST]), whole(window[_SHIFT])
+    if len(rows) > _ROWS_FOR_ONE_WORD:
+        while last >= first and not narrow_stats(kind, histogram, last)[0]:
+            last -= 1
+        for i in range(last + 1 - first):
+            codes[np.uint64(i)] = first + i
+        return max(last + 1 - first, 0)
+    marks = count = 0
+    for row in rows:
+        code = whole(bins[np.uint64(row)])
+        marks |= whole(code < N_BINS) << (((code >> shift) - first) & 63)
+    while marks:
+        codes[np.uint64(count)], count, marks = first + lowest_bit(marks), count + 1, marks & (marks - 1)
+    return count
+
+
+@inlined
+def _empty(histogram: Floats, first: int, last: int, width: int) -> None:
+    for i in range(first * width, (last + 1) * width):
+        histogram[np.uint64(i)] = 0.0
+
+
+@inlined
+def _grouping_ceiling(inputs: Inputs, attribute: int, rules: Rules, node: Node, histogram: Floats) -> float:
+    """No grouping gains more than a branch for every category. Empties the bins."""
+    kind, bins, n_bins = rules.impurity, inputs.bins[attribute], inputs.n_bins[attribute]
+    gain, n_cells, is_sparse = node.impurity, 0, len(node.rows) < n_bins
+    for i in range(len(node.rows) if is_sparse else n_bins + 1):
+        code = whole(bins[np.uint64(node.rows[i])]) if is_sparse else i
+        weight, total, squares = narrow_stats(kind, histogram, code)
+        gain, n_cells = gain - impurity_of(kind, weight, total, squares), n_cells + (weight > 0)
+        histogram[np.uint64(code * node.width)] = histogram[np.uint64(code * node.width + 1)] = 0.0
+        histogram[np.uint64((code + 1) * node.width - 1)] = 0.0
+    charge = grouping_bits(inputs.form[attribute], rules, n_cells) * worth_of_a_bit(kind, node)
+    return gain - charge if n_cells > 1 else -np.inf
+
+
+@inlined
+def _sweep_number(
+    inputs: Inputs, attribute: int, rows: Whole, node: Node, room: Room, lane: int, floor: float, n_leads: int
+) -> float:
+    """Note its best edge and its leads, and return the most that it could gain."""
+    histogram, window, rating = room.lanes[lane], room.windows[lane], room.ratings[attribute]
+    count = _list_bins(rows.kind, inputs.bins[attribute], node.rows, window, histogram, room.cells.code)
+    codes, shift, leads = room.cells.code[:count], whole(window[_SHIFT]), room.leads[n_leads:]
+    best, most, found = sweep_bins(rows, inputs, attribute, histogram, codes, shift, floor, leads)
+    rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] = best.gain, best.cut, best.missing_left
+    rating[FIRST_LEAD], rating[END_OF_LEADS], rating[SHIFT] = n_leads, n_leads + found, shift
+    return max(best.gain, most)
+
+
+@step
+def screen(
+    inputs: Inputs,
+    candidates: Ints,
+    rules: Rules,
+    node: Node,
+    room: Room,
+    is_priced: bool,
+    stop: NDArray[np.bool_],
+) -> None:
+    """Set each candidate's PROMISE. It is -inf where an earlier one is sure to do as well, and inf where unknown."""
+    kind, total, four = rules.impurity, room.scratch.sums[NODE, 1], room.cells.branch
+    rows = Whole(kind, node.weight, total, total / node.weight, node.impurity, rules.min_leaf)
+    scale, sure, n_leads = node.impurity if kind == VARIANCE else node.weight, -np.inf, 0
+    for start in range(0, len(candidates), LANES):
+        if stop[0]:
+            return
+        # Spare lanes at the end count the last candidate again.
+        for lane in range(LANES):
+            four[lane] = candidates[min(start + lane, len(candidates) - 1)]
+            _choose_bins(inputs, four[lane], node.rows, room.windows[lane])
+        # Each kind gets a loop of its own, with no test inside.
+        if kind == VARIANCE:
+            _count_lanes(VARIANCE, inputs.bins, four, node, room)
+        else:
+            _count_lanes(GINI, inputs.bins, four, node, room)
+        for lane in range(LANES):
+            attribute, histogram, window = whole(four[lane]), room.lanes[lane], room.windows[lane]
+            is_number, is_spare = inputs.form[attribute] < EACH_CATEGORY, start + lane >= len(candidates)
+            missing = whole(N_BINS >> window[_SHIFT] if is_number else inputs.n_bins[attribute])
+            is_bounded = rules.missing == LEARNED or narrow_stats(kind, histogram, missing)[0] == 0
+            rating, most = room.ratings[attribute], np.inf
+            if not is_spare:
+                rating[MERIT], rating[SCORE], rating[FIRST_LEAD] = -np.inf, -np.inf, -1
+            if not is_number:
+                most = _grouping_ceiling(inputs, attribute, rules, node, histogram)
+            elif is_bounded and not is_spare and n_leads + MOST_LEADS <= len(room.leads):
+                most = _sweep_number(
+                    inputs, attribute, rows, node, room, lane, sure + TIE * scale / 2, n_leads
+                )
+                sure, n_leads = sure if is_priced else max(sure, rating[RAW_GAIN]), int(rating[END_OF_LEADS])
+            if is_number:
+                _empty(histogram, window[_FIRST], window[_LAST], node.width)
+                _empty(histogram, missing, missing, node.width)
+            if not is_spare:
+                rating[PROMISE] = most / scale + 2 * TIE if is_bounded else np.inf
