@@ -6,7 +6,7 @@ from dtengine.kernels.grower import state
 from dtengine.kernels.grower.screen import MOST_LEADS
 
 _NODES_PER_CALL = 8192
-_LEADS = 4 * MOST_LEADS
+_LEADS = 2 * MOST_LEADS
 _STAGGER = 133
 """Keeps the same bin of each lane from falling in the same line of the cache."""
 

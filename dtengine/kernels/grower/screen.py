@@ -33,14 +33,21 @@ from dtengine.kernels.grower.state import (
 )
 from dtengine.kernels.grower.sweep import sweep_bins
 
-_WORD_POWER, _MOST_BINS_POWER = 6, 10
-"""A node has from 2⁶ bins, which one word can mark, to 2¹⁰, which the first cache can hold."""
-MOST_LEADS = 2 << _MOST_BINS_POWER
+MOST_LEADS = 2 * N_BINS
 """Of one attribute: every bin, with missing values on either side."""
-_ROWS_PER_BIN = 4
+
+_WORD_POWER, _CACHE_POWER = 6, 10
+_ROWS_PER_BIN, _MOST_ROWS_PER_BIN = 4, 64
 _ROWS_FOR_ONE_WORD = 40
 _ROWS_WORTH_A_LOOK = 1000
 _FIRST, _LAST, _SHIFT = range(3)
+
+
+@inlined
+def _bins_power(n_rows: int) -> int:
+    """From 2⁶ bins, which one word can mark, to the 2¹⁰ that the first cache holds. More only for a huge node."""
+    usual = min(max(bit_length(n_rows // _ROWS_PER_BIN), _WORD_POWER), _CACHE_POWER)
+    return max(usual, bit_length(n_rows // _MOST_ROWS_PER_BIN))
 
 
 @inlined
@@ -48,7 +55,7 @@ def _choose_bins(inputs: Inputs, attribute: int, rows: Ints, window: Ints) -> No
     """Merge a number's bins to suit the node. A small node's values may span few of them, so it looks."""
     first, last, shift = 0, inputs.n_bins[attribute] - 1, 0
     if inputs.form[attribute] < EACH_CATEGORY:
-        power = min(max(bit_length(len(rows) // _ROWS_PER_BIN), _WORD_POWER), _MOST_BINS_POWER)
+        power = _bins_power(len(rows))
         if len(rows) < _ROWS_WORTH_A_LOOK and bit_length(last) > power:
             bins, first, last = inputs.bins[attribute], last, 0
             for i in range(np.uint64(len(rows))):
