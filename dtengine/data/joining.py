@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtengine.data.column import MISSING, UNSEEN, Column
@@ -36,6 +38,8 @@ def joined(old: Column, new: Column) -> tuple[Column, str]:
         is_numbers = not new.kind.coded or not len(_unread(new, retyped(new, Kind.NUMBER).values))
         kind = (Kind.NUMBER if new.kind.coded else new.kind) if is_numbers else Kind.CATEGORY
         old = replace(old, kind=kind, values=np.full(len(old), MISSING if kind.coded else np.nan))
+    if old.kind is Kind.TEXT and old.recipe == Recipe() and old.labels.dtype == new.labels.dtype == "str":
+        return _with_texts(old, new), ""
     return _with_categories(old, new) if old.kind.coded else _with_quantities(old, new)
 
 
@@ -64,6 +68,15 @@ def _unread(column: Column, values: NDArray[np.float64]) -> pd.Index:
     )
     texts = label_texts(column.labels[lost])
     return texts[~matches(as_texts(texts), MISSING_MARK)]
+
+
+def _with_texts(old: Column, new: Column) -> Column:
+    """Free text is kept as written, as it is in reading, so a million identifiers need no look at their spelling."""
+    known, offered = (pa.array(each.labels, pa.large_string()) for each in (old, new))
+    places = pc.index_in(offered, known).fill_null(UNSEEN).to_numpy().copy()
+    is_new = places == UNSEEN
+    places[is_new] = len(known) + np.arange(is_new.sum())
+    return replace(_extended(old, recoded(new.values, places)), labels=old.labels.append(new.labels[is_new]))
 
 
 def _with_categories(old: Column, new: Column) -> tuple[Column, str]:

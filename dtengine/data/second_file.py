@@ -95,7 +95,7 @@ def _read_like(field: Field, attribute: Attribute | None, source: Source) -> tup
 
 def _marks(attribute: Attribute) -> tuple[str, ...] | None:
     """The first file's marks, and the usual question mark unless that was one of its values."""
-    if "?" in attribute.labels or "?" in dict(attribute.recipe.renames):
+    if (attribute.labels == "?").any() or "?" in dict(attribute.recipe.renames):
         return attribute.missing_marks
     return (*attribute.missing_marks, "?") if attribute.missing_marks else None
 

@@ -1,4 +1,5 @@
 """Native readers run in a process of their own, where a damaged file can crash nothing that matters.
+So does a large JSON file, whose decoding would hold up every other thread.
 
 The request and the description of the cells travel as JSON, and the cells as an Arrow stream.
 """
@@ -23,8 +24,20 @@ from dtengine.data.read.options import WORKER_FLAG, ReadOptions
 from dtengine.data.read.source import Source, damaged
 from dtengine.errors import DataError, LimitError
 
-_READERS = {"workbook": "workbook", "spss": "statistical", "stata": "statistical", "sas": "statistical"}
-_NOUNS = {"workbook": "a workbook", "spss": "an SPSS file", "stata": "a Stata file", "sas": "a SAS file"}
+_READERS = {
+    "workbook": "workbook",
+    "spss": "statistical",
+    "stata": "statistical",
+    "sas": "statistical",
+    "json": "records",
+}
+_NOUNS = {
+    "workbook": "a workbook",
+    "spss": "an SPSS file",
+    "stata": "a Stata file",
+    "sas": "a SAS file",
+    "json": "a JSON file",
+}
 _POLL_SECONDS = 0.02
 # What a sound file could take, generously: a base, and an allowance for each of its bytes.
 _MEMORY, _MEMORY_PER_BYTE = 500e6, 1_000
@@ -99,8 +112,8 @@ def _pack(cells: Cells, source: Source) -> tuple[pa.Table, dict[str, object]]:
     return table, {
         "fields": [vars(each) | {"cells": None} for each in cells.fields],
         "named": cells.named,
-        "notes": [asdict(note) for note in cells.notes],
-        "settled": cells.settled,
+        "notes": [asdict(note) for note in source.notes + cells.notes],
+        "settled": source.settled | cells.settled,
         "partial": source.partial,
     }
 

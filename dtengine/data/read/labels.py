@@ -11,7 +11,6 @@ from dtengine.data.column import MISSING, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse.categories import fold_categories, match_categories, natural_key
-from dtengine.data.parse.texts import blank_to_null
 from dtengine.data.parse.values import Values
 
 _MANY_LABELS = 1_000
@@ -28,12 +27,14 @@ def kind_of_words(values: Values) -> Kind:
 
 
 def text_column(name: str, values: Values, exact: bool) -> Column:
-    encoded = pc.dictionary_encode(blank_to_null(values.written if exact else values.texts))
-    order = pc.sort_indices(encoded.dictionary).to_numpy()
-    ranks = np.full(len(order) + 1, MISSING, np.int32)
-    ranks[order] = np.arange(len(order))
-    codes = ranks[encoded.indices.fill_null(-1).to_numpy()]
-    return _column(name, Kind.TEXT, values.spread(codes), encoded.dictionary.take(order))
+    texts = values.written if exact else values.texts
+    order = pc.sort_indices(texts).to_numpy()
+    ascending = texts.take(order)
+    # A blank sorts first, and differs from nothing before it, so its code stays that of a missing value.
+    is_new = pc.not_equal(ascending, pa.concat_arrays([pa.array([""], texts.type), ascending])[:-1])
+    codes = np.empty(len(order), np.int32)
+    codes[order] = np.cumsum(is_new.to_numpy(zero_copy_only=False)) + MISSING
+    return _column(name, Kind.TEXT, values.spread(codes), ascending.filter(is_new))
 
 
 def category_column(name: str, kind: Kind, values: Values, merge: bool) -> tuple[Column, list[Note]]:

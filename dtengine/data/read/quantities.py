@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtengine.data.kinds import Kind
@@ -19,7 +20,8 @@ _NO_VALUE = r"(?i)^(none|nil|missing|unknown|n/?[dkr]|#[a-z/0_ ]+[!?]?|[-+]?inf(
 _PADDED_OR_LONG = r"^(0\d+|\d{16,}|\+\d{10,})$"
 _STRAY_SHARE = 0.1
 _RARE_SHARE = 0.005
-_FEW_VALUES = 10
+_FEW_VALUES, _MANY_VALUES = 10, 10_000
+_CODE = r"\pL.*\d|\d.*\pL"
 
 
 @dataclass
@@ -37,8 +39,16 @@ def may_be_quantities(values: Values) -> bool:
     if not may_contain(values.texts, numbers.DIGIT_STARTS):
         return False
     some = sample(values.texts.filter(values.filled) if values.codes is not None else values.texts)
+    if values.codes is None and len(values.texts) > _MANY_VALUES and matches(some, _CODE).mean() > 0.9:
+        return _some_parse(some)
     digits = matches(some, r"[0-9]|^[^a-zA-Z]+$").sum()
     return bool(len(some) <= _FEW_VALUES or 4 * digits >= (~matches(some, MISSING_MARK)).sum())
+
+
+def _some_parse(texts: pa.Array) -> bool:
+    return bool(dates.date_formats(texts)) or any(
+        np.isfinite(numbers.numbers_with_mark(texts, mark)).mean() > _STRAY_SHARE for mark in ".,"
+    )
 
 
 def as_numbers(name: str, values: Values, decimal: str | None, habits: Habits) -> Reading:

@@ -24,6 +24,7 @@ from dtengine.errors import DataError, LimitError
 from dtengine.progress import SILENT, Progress
 
 PASTE_NAME = "Pasted data"
+_LARGE_BYTES = 5_000_000
 _MODULES = {
     "csv": "delimited",
     "workbook": "isolated",
@@ -65,6 +66,8 @@ def read_cells(source: Source, convert: bool = False) -> Cells:
     if source.pasted is not None and _MODULES[chosen] in ("isolated", "c45"):
         raise DataError("This format can only be read from a file. Open the file instead.")
     module = "bulk" if convert and chosen == "csv" else _MODULES[chosen]
+    if chosen == "json" and _is_large(source):
+        module = "isolated"
     cells: Cells = import_module(f"dtengine.data.read.{module}").read(source)
     if (
         chosen == "csv"
@@ -75,6 +78,10 @@ def read_cells(source: Source, convert: bool = False) -> Cells:
     source.settled |= cells.settled
     cells.settled, cells.notes = source.settled, source.notes + cells.notes
     return cells
+
+
+def _is_large(source: Source) -> bool:
+    return source.pasted is None and not source.preview and source.path.stat().st_size > _LARGE_BYTES
 
 
 def name_cells(cells: Cells, source: Source) -> Cells:

@@ -2,19 +2,23 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import chain, islice, repeat, zip_longest
+from types import NoneType
 from typing import Any
 
+import pyarrow as pa
+
 from dtengine.data import limits
-from dtengine.data.read.cells import Cells, Field, scattered
+from dtengine.data.read.cells import Cells, Field
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 
 _GAP = re.compile(r"(?:[\s,]|//.*|#.*)*+")
 _LINES_OF_ARRAYS = re.compile(r"\[[^\[{\n]*\][ \t]*\n\s*\[")
-_DECODER = json.JSONDecoder(strict=False)
+_BATCH = 2000
+_DECODER = json.JSONDecoder(strict=False, parse_float=str.encode, parse_int=str.encode)
+"""A number stays as it was written, in bytes to tell it from a string."""
 
 
 def read(source: Source) -> Cells:
@@ -83,23 +87,30 @@ def _unwrapped(whole: dict[str, Any]) -> Iterable[Any]:
     return [whole]
 
 
-def _gather(records: Iterable[Any]) -> Cells:
-    given: dict[str, dict[int, str | None]] = defaultdict(dict)
+def _gather(records: Iterator[Any]) -> Cells:
+    chunks: dict[str, list[pa.Array]] = {}
     written: set[str] = set()
     rows, named = 0, True
-    for record in records:
-        named = named and not isinstance(record, list)
-        for name, value in _flattened(record):
-            if isinstance(value, str):
-                written.add(name)
-            given[name][rows] = _text(value)
-        if (rows := rows + 1) % 10_000 == 0 or len(given) > limits.MAX_COLUMNS:
-            limits.check_shape(rows, len(given))
-    limits.check_shape(rows, len(given))
-    fields = [
-        Field(scattered(own, rows, ""), name, stored=name not in written) for name, own in given.items()
-    ]
+    while batch := list(islice(records, _BATCH)):
+        named = named and list not in map(type, batch)
+        if set(map(type, batch)) != {dict} or dict in map(type, chain.from_iterable(map(dict.values, batch))):
+            batch = [dict(_flattened(record)) for record in batch]
+        names = dict.fromkeys(chain(chunks, *batch))
+        limits.check_shape(rows + len(batch), len(names))
+        for name in names:
+            values = list(map(dict.get, batch, repeat(name)))
+            kinds = set(map(type, values)) - {NoneType}
+            if name not in chunks:
+                chunks[name] = [pa.repeat("", rows)]
+            chunks[name].append(_texts(values, kinds))
+            written |= {name} if str in kinds else set()
+        rows += len(batch)
+    fields = [Field(pa.chunked_array(own), name, stored=name not in written) for name, own in chunks.items()]
     return Cells(fields, named)
+
+
+def _texts(values: list[Any], kinds: set[type]) -> pa.Array:
+    return pa.array(values if kinds <= {str, bytes} else list(map(_text, values)), pa.string()).fill_null("")
 
 
 def _flattened(record: Any) -> Iterator[tuple[str, Any]]:
@@ -116,4 +127,8 @@ def _flattened(record: Any) -> Iterator[tuple[str, Any]]:
 def _text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return repr(value) if type(value) in (int, float) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bytes):
+        return value.decode()
+    return (
+        repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False, default=json.loads)
+    )

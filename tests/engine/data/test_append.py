@@ -128,3 +128,14 @@ def test_rows_that_are_alike_by_chance_are_kept():
 def test_rows_that_do_not_fit_are_refused(new, message):
     with pytest.raises(dt.DataError, match=message):
         append_rows(mixed(40), new, needed=["smooth"])
+
+
+def test_identifiers_are_joined_as_written(tmp_path):
+    old, new = [f"C{n}x" for n in range(1500)], ["C7x", "c8X", "", "new"]
+    for name, ids in (("old", old), ("new", new)):
+        (tmp_path / f"{name}.csv").write_text(
+            "id,n\n" + "".join(f"{each},{name == 'new':d}\n" for each in ids)
+        )
+    table = append_rows(dt.read_table(tmp_path / "old.csv"), tmp_path / "new.csv").table
+    assert table.to_frame().id.astype(object).fillna("").tolist() == old + new
+    assert table["id"].labels.is_unique

@@ -126,3 +126,12 @@ def test_the_short_way_for_plain_numbers_changes_nothing(cells):
         slow = column_of(cells)
     assert fast.to_frame().equals(slow.to_frame())
     assert (fast.notes, fast["x"].spelling) == (slow.notes, slow["x"].spelling)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "kind"), [("C{}", "text"), ("{} kg", "text"), ("USD {}", "number"), ("1.{}e5", "number")]
+)
+def test_many_values_with_letters_are_typed_as_a_few_are(pattern, kind):
+    for rows in (2000, 20_000):
+        text = "x,y\n" + "".join(f"{pattern.format(n)},a\n" for n in range(rows))
+        assert read_text(text)["x"].kind == kind
