@@ -102,14 +102,17 @@ def raise_subtrees(
     work: Ints,
     shares: Floats,
     raised: Ints,
+    first: int,
+    stop: int,
 ) -> None:
     """Prune pessimistically, letting a node's heaviest branch take its place and all its rows where that is best.
 
     The training rows come in order of their leaves. `raised` gets the branch that replaces each node, or stays -1.
-    The routes, `stats` and `errors` are changed to follow the tree as it is pruned.
+    The routes, `stats` and `errors` are changed to follow the tree as it is pruned. One call takes the nodes
+    from `first` to before `stop`, and all later ones must be done.
     """
     touched, unseen_at = work[3], work[4]
-    for node in range(len(end) - 1, -1, -1):
+    for node in range(stop - 1, first - 1, -1):
         if routes.attribute[node] < 0:
             continue
         first_slot, kept = routes.child_start[node], 0.0

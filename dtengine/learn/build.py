@@ -85,9 +85,10 @@ def solve(problem: Problem, progress: Progress = SILENT) -> Model:
         [tree] = grow_trees([problem.part(~is_held_out)], progress)
         tree = prune_reduced_error(tree, problem.part(is_held_out))
     else:
-        [tree] = grow_trees([problem], progress)
+        growing = 0.3 if settings.raise_subtrees and settings.prune == "pessimistic" else 1
+        [tree] = grow_trees([problem], progress.part(0, growing))
         if settings.prune == "chi2":
             tree = prune_chi2(tree, settings.max_p, problem.evidence)
         elif settings.prune == "pessimistic":
-            tree = prune_pessimistic(tree, problem)
+            tree = prune_pessimistic(tree, problem, progress.part(growing, 1))
     return Model(finished(tree, problem), settings, curve, problem.kept_aside_digest)

@@ -1,9 +1,10 @@
 """A tree and how it came about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dtengine.learn.complexity import Ladder
 from dtengine.learn.curve import SizeCurve
+from dtengine.learn.problem import Searches
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
@@ -19,6 +20,8 @@ class Model:
     """The digest of the rows kept aside, if no choice in the tree, by hand or not, has seen them."""
     ladder: Ladder | None = None
     """The other sizes of a searched tree."""
+    searches: Searches = field(default_factory=dict)
+    """Those of its folds too, once it has been validated. They are not saved."""
 
     @property
     def is_edited(self) -> bool:

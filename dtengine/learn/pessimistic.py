@@ -1,6 +1,7 @@
 """C4.5's pruning, which needs no held-out rows: each leaf is charged an upper limit on its errors."""
 
 from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -10,15 +11,18 @@ from dtengine.kernels.compiled import Floats
 from dtengine.learn.problem import Problem
 from dtengine.learn.prune import prune_by_loss
 from dtengine.learn.tally import recounted
+from dtengine.progress import SILENT, Progress
 from dtengine.tree.nodes import Cut
 from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
+_NODES_PER_CALL = 1000
 
-def prune_pessimistic(tree: Tree, problem: Problem) -> Tree:
+
+def prune_pessimistic(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:
     settings = problem.settings
     if settings.raise_subtrees and not tree.target.is_numeric and not tree.nodes.locked[0]:
-        tree = _with_subtrees_raised(tree, problem)
+        tree = _with_subtrees_raised(tree, problem, progress)
     return prune_by_loss(
         tree, pessimistic_losses(tree, settings.confidence, problem.evidence), Cut.PESSIMISTIC
     )
@@ -52,14 +56,16 @@ def _scale(tree: Tree, evidence: float) -> Floats:
     return evidence * (np.ones(len(tree.classes)) if emphasis is None else emphasis)
 
 
-def _with_subtrees_raised(tree: Tree, problem: Problem) -> Tree:
-    shape, confidence, visits = tree.shape, problem.settings.confidence, problem.route(tree)
+def _with_subtrees_raised(tree: Tree, problem: Problem, progress: Progress) -> Tree:
+    shape, confidence = tree.shape, problem.settings.confidence
+    visits = problem.route(tree, progress=progress.part(0, 0.4))
     by_leaf = np.argsort(visits.leaf, kind="stable")
     positions, scale = visits.position[by_leaf], _scale(tree, problem.evidence)
     labels, weights = problem.answers[positions], problem.weights[positions] * visits.share[by_leaf]
     routes = tree.router.routes(problem.values)
     stats, raised = tree.nodes.stats * scale, np.full(len(tree), -1, np.int32)
-    kernels.raise_subtrees(
+    raise_among = partial(
+        kernels.raise_subtrees,
         routes._replace(attribute=routes.attribute.copy(), children=routes.children.copy()),
         shape.end,
         stats,
@@ -75,10 +81,13 @@ def _with_subtrees_raised(tree: Tree, problem: Problem) -> Tree:
         np.empty((2, len(tree))),
         raised,
     )
+    for stop in range(len(tree), 0, -_NODES_PER_CALL):
+        progress.report(0.6 - 0.2 * stop / len(tree))
+        raise_among(max(stop - _NODES_PER_CALL, 0), stop)
     if (raised < 0).all():
         return tree
     is_displaced = np.append(
         False, (raised[shape.parent[1:]] >= 0) & (raised[shape.parent[1:]] != shape.branch[1:])
     )
     keep = (raised < 0) & ~is_displaced & ~shape.beneath(is_displaced)
-    return recounted(replace(tree, nodes=tree.nodes.kept(keep)), problem)
+    return recounted(replace(tree, nodes=tree.nodes.kept(keep)), problem, progress.part(0.6, 1))

@@ -1,7 +1,7 @@
 """A table made ready for learning: encoded once, then shared by every tree grown from it."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,9 @@ from dtengine.tree.tree import Tree
 
 _TEST_SALT = 2
 
+Searches = dict[bytes, tuple[Nodes, Floats, float]]
+"""By the digest of all that went into a search: its full tree, the price of each split, and the best price."""
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -48,6 +51,8 @@ class Problem:
     """The rows and weights that `test_share` keeps from all learning."""
     skeleton: Tree | None = None
     """Locked splits that every tree is grown around."""
+    searches: Searches = field(default_factory=dict)
+    """Shared with its parts, so that each study of the same folds need not search them again."""
 
     @classmethod
     def of(
@@ -114,6 +119,14 @@ class Problem:
         return evidence_per_weight(self.weights)
 
     @cached_property
+    def loss_of_guessing(self) -> float:
+        """The error rate of the commonest class, or the mean squared error of the mean."""
+        if self.outcome.kind.coded:
+            return 1 - float(np.bincount(self.answers, self.weights).max()) / self.weight
+        mean = np.average(self.answers, weights=self.weights)
+        return float(np.average((self.answers - mean) ** 2, weights=self.weights))
+
+    @cached_property
     def target(self) -> Target:
         class_weights = None
         if self.asked.balance and self.outcome.kind.coded:
@@ -156,6 +169,9 @@ class Problem:
     def under(self, settings: Settings, costs: Costs | None) -> "Problem":
         return replace(self, asked=settings, costs=as_costs(costs))
 
+    def remembering(self, searches: Searches) -> "Problem":
+        return replace(self, searches=searches)
+
     def with_settings_fixed(self) -> "Problem":
         """So that its parts keep these settings, where their own size would make the method choose others."""
         return replace(self, asked=self.settings)
@@ -163,9 +179,9 @@ class Problem:
     def tree(self, nodes: Nodes) -> Tree:
         return Tree(nodes, self.inputs, self.target, self.costs, self.notes)
 
-    def route(self, tree: Tree, start: int = 0) -> Visits:
+    def route(self, tree: Tree, start: int = 0, progress: Progress = SILENT) -> Visits:
         """The leaves that this problem's rows reach in a tree with the same inputs."""
-        return tree.router.route_values(self.values, self.rows, start)
+        return tree.router.route_values(self.values, self.rows, start, progress)
 
 
 def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:

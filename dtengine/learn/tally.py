@@ -1,6 +1,7 @@
 """Counting any rows into the nodes of a finished tree."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from dtengine.data.column import MISSING
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.shape import pool_moments_upward
 from dtengine.learn.problem import Problem
+from dtengine.progress import SILENT, Progress
 from dtengine.tree.routing import Visits
 from dtengine.tree.target import MEAN, WEIGHT
 from dtengine.tree.tree import Tree
@@ -43,17 +45,18 @@ def tally_visits(tree: Tree, visits: Visits, answers: NDArray[Any], weights: Flo
     return moments
 
 
-def recounted(tree: Tree, problem: Problem) -> Tree:
+def recounted(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:
     """The same splits with these rows' counts. A category new to a split is listed on the branch it takes."""
-    visits = problem.route(tree)
+    route = partial(problem.route, progress=progress.part(1, 1))
+    visits = route(tree)
     while (visits.unseen_at >= 0).any():
         tree = _with_new_categories(tree, problem, visits)
-        visits = problem.route(tree)
+        visits = route(tree)
     stats = tally_visits(tree, visits, problem.answers, problem.weights)
     # Fractional rows are shared out by the counts that they help to make, so count until the two agree.
     for _ in range(0 if visits.one_each else _MOST_RECOUNTS):
         tree = _with_stats(tree, stats)
-        stats = tally(tree, problem)
+        stats = tally_visits(tree, route(tree), problem.answers, problem.weights)
         if np.allclose(tree.target.weight(stats), tree.counts, rtol=1e-4):
             break
     tree = replace(tree, nodes=replace(tree.nodes, saw_missing=_sees_missing(tree, problem, visits)))

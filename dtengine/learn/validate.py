@@ -131,6 +131,7 @@ def validate(
     problem = Problem.of(rows, target, settings, costs, progress.part(0, 0.05, _CHECKING))
     if model and (problem.kept_aside or model.is_edited):
         return validate_model(problem, model)
+    problem = problem.remembering(model.searches) if model else problem
     return validate_problem(problem, progress.part(0.05, 1, _CHECKING))
 
 

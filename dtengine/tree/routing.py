@@ -16,6 +16,7 @@ from dtengine.data.table import Rows, as_table
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Floats, Ints, addresses_of
 from dtengine.kernels.route import BLOCK, EVERY_BRANCH, Routes, route_rows, route_whole_rows
+from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.shape import Shape
@@ -110,9 +111,9 @@ class Router:
             self._share,
         )
 
-    def route_values(self, values: Values, rows: Ints, start: int = 0) -> Visits:
+    def route_values(self, values: Values, rows: Ints, start: int = 0, progress: Progress = SILENT) -> Visits:
         if self._shares_rows:
-            return self._route_in_fractions(values, rows, start)
+            return self._route_in_fractions(values, rows, start, progress)
         routes, leaves, unseen_at = self.routes(values), np.empty_like(rows), np.empty_like(rows)
 
         def route_task(first: int) -> None:
@@ -121,10 +122,12 @@ class Router:
                 routes, int(start), rows[own], np.empty(BLOCK, np.int32), leaves[own], unseen_at[own]
             )
 
-        thread_map(route_task, range(0, len(rows), _ROWS_PER_TASK))
+        thread_map(route_task, range(0, len(rows), _ROWS_PER_TASK), progress)
         return Visits(leaves, unseen_at)
 
-    def _route_in_fractions(self, values: Values, rows: Ints, start: int) -> Visits:
+    def _route_in_fractions(
+        self, values: Values, rows: Ints, start: int, progress: Progress = SILENT
+    ) -> Visits:
         routes, unseen_at = self.routes(values), np.full(len(rows), -1, np.int32)
 
         def route_task(first: int) -> list[tuple[Ints, Ints, Floats]]:
@@ -148,7 +151,7 @@ class Router:
                 first += done
             return pieces
 
-        tasks = thread_map(route_task, range(0, max(len(rows), 1), _ROWS_PER_TASK))
+        tasks = thread_map(route_task, range(0, max(len(rows), 1), _ROWS_PER_TASK), progress)
         position, leaf, share = map(
             np.concatenate, zip(*(piece for task in tasks for piece in task), strict=True)
         )

@@ -29,9 +29,11 @@ class Leaning:
         return problem.under(settings, problem.costs.in_units_of(unit))
 
 
-def grow_leaning(problem: Problem, leanings: Sequence[Leaning], progress: Progress) -> list[Tree]:
+def grow_leaning(
+    problem: Problem, leanings: Sequence[Leaning], progress: Progress, least_loss: float = 0.0
+) -> list[Tree]:
     """A full tree for each leaning, with the problem's own prices."""
-    grown = grow_trees([leaning.applied_to(problem) for leaning in leanings], progress)
+    grown = grow_trees([leaning.applied_to(problem) for leaning in leanings], progress, least_loss)
     return [replace(tree, costs=problem.costs) for tree in grown]
 
 

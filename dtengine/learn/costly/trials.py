@@ -22,6 +22,8 @@ _LEAF_CHARGES = np.array([1.2, 0.4, 0.12, 0.04, 0.01])
 """In the root's loss per row, times the square root of the number of rows."""
 _TEST_CHARGES = np.array([0, *np.geomspace(0.02, 30, 10)])
 """What the dearest test is charged, in the root's loss per row."""
+_NEGLIGIBLE_SHARE = 2e-4
+"""A node with less of the root's loss is not split. On a large table, such nodes would be most of the work."""
 _FIVE_FOLDS_UP_TO = 5000
 _TWO_REPEATS_UP_TO = 1000
 _SALT = 30
@@ -37,7 +39,8 @@ class Family:
     @classmethod
     def of(cls, problem: Problem, progress: Progress) -> "Family":
         grown, leaves, dearest = [], [], dearest_price(problem)
-        for full in grow_leaning(problem, _LEANINGS, progress):
+        least_loss = _NEGLIGIBLE_SHARE * problem.loss_of_guessing * problem.weight
+        for full in grow_leaning(problem, _LEANINGS, progress, least_loss):
             progress.check()
             losses = _losses(full, full.nodes.stats)
             per_row = losses[0] / full.counts[0]

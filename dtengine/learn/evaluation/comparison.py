@@ -97,7 +97,7 @@ def validate_on(
         raise DataError(
             f"Predicts “{own.target.name}” as {'a number' if own.target.is_numeric else 'classes'}"
         )
-    own = (own.around(named.model.tree) if named else own).with_settings_fixed()
+    own = (own.around(named.model.tree) if named else own).with_settings_fixed().remembering(present.searches)
 
     def learn(training: Problem, step: Progress) -> Tree:
         return replace(solve(training, step).tree, costs=present.costs)

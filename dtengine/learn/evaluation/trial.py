@@ -70,6 +70,7 @@ class Trial:
     ) -> "Trial":
         table, scheme = as_table(rows), scheme or Scheme()
         problem = Problem.of(table, target, settings, costs, progress)
+        problem = problem.remembering(model.searches) if model else problem
         if scheme.test is not None:
             separate = SeparateRows.of(scheme.test, table, problem)
             return cls(table, problem, separate.name, [(problem, separate.problem)], model, separate)

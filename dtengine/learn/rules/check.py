@@ -36,7 +36,7 @@ def validate_rules(
 
 def list_for(model: Model, table: Table, settings: Settings, progress: Progress) -> tuple[RuleList, Problem]:
     """The list pruned from a model's tree, and the problem to check it on."""
-    problem = problem_for(model.tree, table, settings, progress.part(0, 0.1))
+    problem = problem_for(model.tree, table, settings, progress.part(0, 0.1)).remembering(model.searches)
     return pruned_list(refreshed(model.tree, problem), problem, progress.part(0.1, 1)), problem
 
 

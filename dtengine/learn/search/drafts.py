@@ -61,7 +61,7 @@ def taught_draft(problem: Problem, curve: SizeCurve, progress: Progress) -> Draf
         return None
     rng = np.random.default_rng([problem.settings.seed, _SALT])
     teacher = Teacher(problem, _forest_leaf(problem, curve), rng, progress.part(0, 0.4))
-    proven_gain = _loss_of_guessing(problem) - teacher.loss
+    proven_gain = problem.loss_of_guessing - teacher.loss
     if teacher.loss > _WORST_TEACHER * greedy_loss or proven_gain <= 0:
         return None
 
@@ -120,11 +120,4 @@ def _forest_leaf(problem: Problem, curve: SizeCurve) -> float:
 
 
 def _negligible_loss(problem: Problem) -> float:
-    return _NEGLIGIBLE_SHARE * _loss_of_guessing(problem) * problem.weight
-
-
-def _loss_of_guessing(problem: Problem) -> float:
-    if problem.target.is_numeric:
-        mean = np.average(problem.answers, weights=problem.weights)
-        return float(np.average((problem.answers - mean) ** 2, weights=problem.weights))
-    return 1 - float(np.bincount(problem.answers, problem.weights).max()) / problem.weight
+    return _NEGLIGIBLE_SHARE * problem.loss_of_guessing * problem.weight

@@ -1,9 +1,11 @@
 """The steps of the search, in order."""
 
+import hashlib
 from dataclasses import replace
 
 import numpy as np
 
+from dtengine.kernels.compiled import Floats
 from dtengine.learn.complexity import Ladder
 from dtengine.learn.curve import SizeCurve, cross_validated
 from dtengine.learn.finish import finished
@@ -53,7 +55,7 @@ def searched_model(problem: Problem, progress: Progress) -> Model:
     ladder, price = _search(problem.with_settings_fixed(), progress)
     leaves = problem.settings.leaves
     tree = finished(ladder.with_at_most(leaves) if leaves else ladder.at(price), problem)
-    return Model(tree, problem.settings, blind_to=problem.kept_aside_digest, ladder=ladder)
+    return Model(tree, problem.settings, None, problem.kept_aside_digest, ladder, problem.searches)
 
 
 def quick_model(problem: Problem, progress: Progress) -> Model:
@@ -84,6 +86,21 @@ def searched_curve(problem: Problem, ladder: Ladder | None, progress: Progress) 
 
 def _search(problem: Problem, progress: Progress) -> tuple[Ladder, float]:
     """Every size of the best tree found, with real rows' counts, and the price that picks the best size."""
+    if (key := _digest(problem)) not in problem.searches:
+        problem.searches[key] = _search_anew(problem, progress)
+    nodes, prices, price = problem.searches[key]
+    return Ladder(problem.tree(nodes), prices), price
+
+
+def _digest(problem: Problem) -> bytes:
+    columns = [(each.kind, len(each.labels)) for each in (*problem.inputs, problem.outcome)]
+    digest = hashlib.sha256(repr((columns, replace(problem.settings, leaves=None, max_leaves=None))).encode())
+    for values in (*problem.values, problem.outcome.values, problem.rows, problem.weights):
+        digest.update(np.ascontiguousarray(values).data)
+    return digest.digest()
+
+
+def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, float]:
     root = hidden_root(problem, progress.part(0, 0.05))
     curve = greedy_curve(problem.around(root) if root else problem, progress.part(0.05, 0.25))
     draft = None if root else taught_draft(problem, curve, progress.part(0.25, 0.5))
@@ -101,7 +118,7 @@ def _search(problem: Problem, progress: Progress) -> tuple[Ladder, float]:
     full = _without_empty_branches(rows.tree(_with_locks(full.nodes, on_splits=False)), problem)
     taught = Ladder(rows.tree(replace(full.nodes, stats=tally(full, rows))))
     real = recounted(problem.tree(full.nodes), problem)
-    return Ladder(real, taught.prices), draft.price / (taught.losses[0] or 1.0)
+    return real.nodes, taught.prices, draft.price / (taught.losses[0] or 1.0)
 
 
 def _with_locks(nodes: Nodes, on_splits: bool) -> Nodes:

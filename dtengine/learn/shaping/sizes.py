@@ -28,6 +28,7 @@ class Sizes:
     def of(cls, shaper: Shaper, progress: Progress = SILENT) -> "Sizes":
         model, asked = shaper.model, shaper.problem.asked
         problem = shaper.problem.using(leaves=None, cost_budget=None).around(shaper.tree)
+        problem = problem.remembering(model.searches)
         curve = model.curve or (
             searched_curve(problem, model.ladder, progress)
             if is_searched(problem)
@@ -56,7 +57,7 @@ class Sizes:
         """What a build with this setting of `leaves` gives."""
         problem = self.problem.using(leaves=leaves)
         tree = finished(self.curve.tree_at(self.curve.nearest(leaves)), problem)
-        return Model(tree, problem.settings, self.curve, self.blind_to)
+        return Model(tree, problem.settings, self.curve, self.blind_to, searches=problem.searches)
 
     @property
     def measure(self) -> str:

@@ -1,5 +1,7 @@
 """The default method's search."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,9 +12,11 @@ import dtengine as dt
 from dtengine.learn.build import build, build_quickly
 from dtengine.learn.full_tree import grow_trees
 from dtengine.learn.problem import Problem
+from dtengine.learn.search import recipe
 from dtengine.learn.search.branch import leaf_losses
 from dtengine.learn.search.improve import improved
 from dtengine.learn.search.smoother import Smoother
+from dtengine.learn.validate import validate
 from dtengine.progress import SILENT
 from tests.tables import mixed
 
@@ -94,3 +98,22 @@ def test_a_quick_tree_stands_in_only_for_a_search():
     assert build_quickly(frame, "y", dt.Settings(method="cart")) is None
     assert build_quickly(frame, "y", dt.Settings(), {"smooth": 3}) is None
     assert build(frame, "y", dt.Settings(balance=True)).ladder is None
+
+
+def test_a_models_folds_are_searched_once_and_give_the_same_figures():
+    asked = mixed(400, 3, missing=0.05), "y", dt.Settings()
+    model = build(*asked)
+    first = validate(*asked, model=model)
+    with mock.patch.object(recipe, "_search_anew", side_effect=AssertionError):
+        again = validate(*asked, model=model)
+        smaller = validate(*asked[:2], dt.Settings(leaves=2), model=model)
+    assert again.decisions.tolist() == first.decisions.tolist() == validate(*asked).decisions.tolist()
+    assert smaller.accuracy == validate(*asked[:2], dt.Settings(leaves=2)).accuracy
+
+
+@pytest.mark.parametrize("change", [{"smooth": lambda f: -f.smooth}, {"y": lambda f: f.y[::-1].to_numpy()}])
+def test_searches_of_other_values_are_not_reused(change):
+    frame = mixed(400, 3)
+    model, other = build(frame, "y", dt.Settings()), (frame.assign(**change), "y", dt.Settings())
+    validate(frame, "y", dt.Settings(), model=model)
+    assert validate(*other, model=model).estimates.tolist() == validate(*other).estimates.tolist()

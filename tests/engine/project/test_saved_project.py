@@ -51,7 +51,7 @@ def assert_same(a, b):
     if is_dataclass(a):
         for each in fields(a):
             # A searched tree's other sizes are found again.
-            if not (isinstance(a, Model) and each.name == "ladder"):
+            if not (isinstance(a, Model) and each.name in ("ladder", "searches")):
                 assert_same(getattr(a, each.name), getattr(b, each.name))
     elif isinstance(a, pd.Index):
         pd.testing.assert_index_equal(a, b, exact=True)
