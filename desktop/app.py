@@ -1,6 +1,7 @@
 """The `branchwork` command."""
 
 import argparse
+import builtins
 import gc
 import multiprocessing
 import signal
@@ -11,11 +12,11 @@ from PySide6.QtWidgets import QApplication
 
 from desktop.dialogs.errors import ErrorDialog, start_log
 from desktop.document import Document
-from desktop.jobs import Jobs, collect_garbage_on_ui_thread
+from desktop.jobs import Jobs, put_ui_thread_first
 from desktop.loading import load, load_engine
 from desktop.opening import open_file
 from desktop.pages.registry import FIRST_PAGE, PAGES
-from desktop.theme.icons import app_icon
+from desktop.theme.icons import app_icon, load_icons
 from desktop.window import Window
 from dtengine.progress import Progress
 from dtengine.warmup import COMPILING, kernels_are_compiled
@@ -24,13 +25,16 @@ from dtengine.warmup import COMPILING, kernels_are_compiled
 def main() -> int:
     multiprocessing.freeze_support()
     arguments = _arguments()
+    # PySide reads the source of every module that is imported, for a feature that is not used here.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would swallow Ctrl+C
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Branchwork")
     app.setDesktopFileName("branchwork")
     app.setWindowIcon(app_icon())
+    load_icons()
     start_log()
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     document = Document()
     window = Window(document)
     ErrorDialog(window).catch_all()
@@ -38,11 +42,11 @@ def main() -> int:
         open_file(document, arguments.file, arguments.target)
     window.show()
     window.recovery.look()
-    _warm_up(document.jobs)
+    warm_up(document.jobs)
     return app.exec()
 
 
-def _warm_up(jobs: Jobs) -> None:
+def warm_up(jobs: Jobs) -> None:
     """Get ready for the first tree while the user is still choosing a file."""
     label = "" if kernels_are_compiled() else COMPILING
     # Once frozen, the libraries' many objects no longer slow each garbage collection.

@@ -1,6 +1,7 @@
 """The only bridge between threads and Qt. Work runs on a pool; its outcome arrives on the UI thread."""
 
 import gc
+import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from dtengine.progress import Progress
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16
+_SWITCH_SECONDS = 0.0005
 _GARBAGE_INTERVAL_MS = 500
 _OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or columns."
 
@@ -143,8 +145,10 @@ class Jobs(QObject):
             self.failed.emit(message)
 
 
-def collect_garbage_on_ui_thread(owner: QObject) -> None:
-    """Take over from Python's collector, which could otherwise destroy a Qt object on a worker."""
+def put_ui_thread_first(owner: QObject) -> None:
+    """Also takes over from Python's collector, which could otherwise destroy a Qt object on a worker."""
+    # Each call into Qt may let the GIL go, and then waits this long for a busy worker to give it back.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
     timer = QTimer(owner, interval=_GARBAGE_INTERVAL_MS)
     timer.timeout.connect(_collect_what_is_due)

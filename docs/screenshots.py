@@ -9,7 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from desktop.document import Document
-from desktop.jobs import collect_garbage_on_ui_thread
+from desktop.jobs import put_ui_thread_first
 from desktop.opening import open_sample
 from desktop.window import Window
 from dtengine.samples import sample
@@ -35,7 +35,7 @@ def save(window: Window, name: str) -> None:
 
 def main() -> None:
     app = QApplication(["screenshots", "-platform", "offscreen"])
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     document = Document()
     window = Window(document)
     window.set_appearance("light")

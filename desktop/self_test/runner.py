@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QApplication
 
-from desktop.jobs import collect_garbage_on_ui_thread
+from desktop.jobs import put_ui_thread_first
 from desktop.self_test import bundle, engine, files
 from desktop.self_test.tour import Tour
 from dtengine.data.read.options import FORMATS as READ_FORMATS
@@ -24,7 +24,7 @@ Check = tuple[str, Callable[[], object]]
 
 def main() -> int:
     app = QApplication(sys.argv[:1])
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     with TemporaryDirectory(prefix="branchwork-", ignore_cleanup_errors=True) as scratch:
         os.environ["BRANCHWORK_HOME"] = scratch
         return run(_checks(Path(scratch)))

@@ -16,6 +16,11 @@ def icon(name: str, colour: str = "muted") -> QIcon:
     return QIcon(_ThemedIcon(name, colour))
 
 
+def load_icons() -> None:
+    """Their fonts take long enough to read that the first painting should not have to."""
+    qtawesome.icon("ph.x")
+
+
 def app_icon() -> QIcon:
     return QIcon(str(resource("icons/branchwork.svg")))
 

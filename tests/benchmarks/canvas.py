@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.viewer import Viewer
-from desktop.jobs import Jobs, collect_garbage_on_ui_thread
+from desktop.jobs import Jobs, put_ui_thread_first
 from desktop.theme.style import apply_theme
 from dtengine.graph.layout import Direction
 from tests.engine.graph.trees import random_tree, titanic
@@ -48,7 +48,7 @@ def frames(canvas, jobs, zoom):
 def main():
     app = QApplication([])
     apply_theme("light")
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     jobs = Jobs()
     viewer = Viewer(jobs)
     canvas = TreeCanvas(viewer)

@@ -10,7 +10,7 @@ import pandas as pd
 from PySide6.QtWidgets import QApplication
 
 from desktop.document import Document
-from desktop.jobs import collect_garbage_on_ui_thread
+from desktop.jobs import put_ui_thread_first
 from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.data.page import DataPage
 from desktop.pages.data.sheet import Sort
@@ -85,7 +85,7 @@ def measure(rows, columns):
 def main():
     app = QApplication([])
     apply_theme("light")
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     list(measure(100, 2))  # loads fonts and icons
     print("| Rows × columns | Action | ms | Longest pause, ms |\n" + "| --- " * 4 + "|")
     for rows, columns in SHAPES:

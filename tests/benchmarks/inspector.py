@@ -5,20 +5,19 @@ Run `python -m tests.benchmarks.inspector [ROWS]`, with QT_QPA_PLATFORM=offscree
 
 import gc
 import sys
-import time
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from desktop.document import Document
-from desktop.jobs import collect_garbage_on_ui_thread
+from desktop.jobs import put_ui_thread_first
 from desktop.pages.tree.page import TreePage
 from desktop.state import State
 from desktop.theme.style import apply_theme
 from dtengine.data.table import Table
 from dtengine.settings import Settings
+from tests.benchmarks.stalls import timed
 
 N_NUMBERS, N_CATEGORIES = 16, 4
 
@@ -32,29 +31,10 @@ def table_of(rows):
     return Table.from_frame(frame.assign(y=pd.Categorical.from_codes((signal > 0) * 1, ["no", "yes"])))
 
 
-def timed(action, *conditions):
-    """The milliseconds from an action until each condition holds, and then the longest stall."""
-    loop, ticks, times, beats = QEventLoop(), QTimer(interval=1), [], [time.perf_counter()]
-
-    def beat():
-        beats.append(time.perf_counter())
-        while len(times) < len(conditions) and conditions[len(times)]():
-            times.append(beats[-1] - beats[0])
-        if len(times) == len(conditions):
-            loop.quit()
-
-    ticks.timeout.connect(beat)
-    action()
-    ticks.start()
-    loop.exec()
-    ticks.stop()
-    return [1000 * each for each in (*times, np.diff(beats).max())]
-
-
 def main():
     app, rows = QApplication([]), int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
     apply_theme("light")
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     document, table = Document(), table_of(rows)
     page = TreePage(document)
     page.resize(1300, 800)
@@ -69,7 +49,7 @@ def main():
         return splits.rivals.rivals and splits.chart.histogram
 
     def report(name, *figures):
-        print(f"| {name} | " + " | ".join(f"{each:.0f}" for each in figures) + " |", flush=True)
+        print(f"| {name} | " + " | ".join(f"{each * 1000:.0f}" for each in figures) + " |", flush=True)
 
     timed(lambda: document.open("Opening", lambda _: State(table, table, "y", settings=settings)), is_idle)
     tree = document.tree

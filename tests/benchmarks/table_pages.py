@@ -3,20 +3,18 @@
 import gc
 import os
 import tempfile
-import time
 from functools import partial
-from itertools import pairwise
 
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from desktop.document import Document
-from desktop.jobs import collect_garbage_on_ui_thread
+from desktop.jobs import put_ui_thread_first
 from desktop.state import State
 from desktop.widgets.crosstab.display import Cell
 from desktop.window import Window
 from dtengine.data.costs import Costs, Price
 from dtengine.settings import Settings
+from tests.benchmarks.stalls import until_idle
 from tests.benchmarks.tables import generated, without_weights
 
 CASES = [
@@ -25,26 +23,6 @@ CASES = [
     ("1M rows, 1,000 values and classes", 1_000_000, 5, 1000, 1000),
     ("5,000 columns", 1000, 5000, 4, 2),
 ]
-
-
-def timed(document, act):
-    """Milliseconds until all that `act` starts is on screen, and the UI thread's longest stall meanwhile."""
-    loop, timer, ticks = QEventLoop(), QTimer(interval=1), [time.perf_counter()]
-    idle_ticks = 0
-
-    def tick():
-        nonlocal idle_ticks
-        ticks.append(time.perf_counter())
-        idle_ticks = idle_ticks + 1 if document.jobs.idle else 0
-        if idle_ticks == 3:
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    act()
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return (ticks[-1] - ticks[0]) * 1000, max(b - a for a, b in pairwise(ticks)) * 1000
 
 
 def steps(window):
@@ -65,7 +43,7 @@ def steps(window):
 
 def main():
     app = QApplication([])
-    collect_garbage_on_ui_thread(app)
+    put_ui_thread_first(app)
     document = Document()
     window = Window(document)
     window.resize(1440, 900)
@@ -77,13 +55,13 @@ def main():
     for case, *shape in [("", 100, 5, 4, 2), *CASES]:
         table, settings = without_weights(generated(*shape)), Settings(max_depth=1, prune="none", folds=2)
         state = State(table, table, "y", settings=settings, costs=Costs({"x0": Price(5)}))
-        timed(document, partial(document.open, "", lambda _, state=state: state))
+        until_idle(document, partial(document.open, "", lambda _, state=state: state))
         assert document.state.table is table
         gc.freeze()
         for work, act in steps(window):
-            taken, stall = timed(document, act)
+            taken, stall = until_idle(document, act)
             if case:  # the first only loads the libraries
-                print(f"| {case} | {work} | {taken:.0f} | {stall:.0f} |", flush=True)
+                print(f"| {case} | {work} | {taken * 1000:.0f} | {stall * 1000:.0f} |", flush=True)
     window.close()
 
 

@@ -5,7 +5,7 @@ import weakref
 import pytest
 from PySide6.QtCore import QObject
 
-from desktop.jobs import collect_garbage_on_ui_thread
+from desktop.jobs import put_ui_thread_first
 from dtengine.errors import DataError
 
 
@@ -92,7 +92,7 @@ def test_cycles_are_still_collected_with_the_automatic_collector_off(qtbot):
             self.me = self
 
     owner = QObject()
-    collect_garbage_on_ui_thread(owner)
+    put_ui_thread_first(owner)
     cycles = [weakref.ref(Cycle()) for _ in range(5000)]
     assert not gc.isenabled()
     qtbot.waitUntil(lambda: cycles[-1]() is None)

@@ -1,0 +1,15 @@
+"""Every feature through Python, the command line and the window, at three sizes."""
+
+import sys
+from importlib import import_module
+
+
+def measure(way, folder):
+    figures = {}
+
+    def report(name, seconds, stall=0.0):
+        figures[name] = seconds, stall
+        print(f"{folder.name} {way}: {name} {seconds:.2f} s, {stall * 1000:.0f} ms", file=sys.stderr)
+
+    import_module(f"tests.benchmarks.sweep.{way}").measure(folder, report)
+    return figures
