@@ -6,8 +6,11 @@ import gc
 import multiprocessing
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from desktop.dialogs.errors import ErrorDialog, start_log
@@ -22,13 +25,24 @@ from dtengine.progress import Progress
 from dtengine.warmup import COMPILING, kernels_are_compiled
 
 
+class Application(QApplication):
+    file_opened = Signal(object)
+    """macOS hands over a double-clicked file in this way, and not as an argument."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
 def main() -> int:
     multiprocessing.freeze_support()
     arguments = _arguments()
     # PySide reads the source of every module that is imported, for a feature that is not used here.
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would swallow Ctrl+C
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv)  # or macOS would also send each argument as a file
     app.setApplicationName("Branchwork")
     app.setDesktopFileName("branchwork")
     app.setWindowIcon(app_icon())
@@ -38,6 +52,7 @@ def main() -> int:
     document = Document()
     window = Window(document)
     ErrorDialog(window).catch_all()
+    app.file_opened.connect(partial(open_file, document))
     if arguments.file:
         open_file(document, arguments.file, arguments.target)
     window.show()

@@ -196,6 +196,9 @@ class Document(QObject):
         self.changed.emit()
 
     def select_node(self, node: int | None) -> None:
+        """A number that the tree does not have selects nothing."""
+        if node is not None and not (self.tree and 0 <= node < len(self.tree)):
+            node = None
         if node != self.selected_node:
             self.selected_node = node
             self.selection_changed.emit()

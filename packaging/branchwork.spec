@@ -39,7 +39,7 @@ def program(name, without_hooks, **options):
     return EXE(PYZ(found.pure), scripts, name=name, icon=icon, exclude_binaries=True, upx=False, **options)
 
 
-window = program("branchwork", [], console=False, argv_emulation=sys.platform == "darwin")
+window = program("branchwork", [], console=False)
 command = program("dtengine", ["pyi_rth_pyside6"], console=True)
 folder = COLLECT(window, command, binaries, datas, name="branchwork", upx=False)
 

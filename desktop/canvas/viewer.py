@@ -63,14 +63,18 @@ class Viewer(QObject):
         self._rearrange()
 
     def select(self, node: int | None) -> None:
+        """A node that the tree on screen does not have selects nothing."""
+        if node is not None and not (self.tree and 0 <= node < len(self.tree)):
+            node = None
         if node != self.selected:
             self.selected = node
             self.selection_changed.emit()
 
     def go_to(self, node: int, readable: bool = False) -> None:
         """Select a node and bring it into view, opening whatever hides it."""
-        assert self.scene
         self.select(node)
+        if self.scene is None or self.selected != node:
+            return
         place = self.scene.place_of(node)
         if readable and self.camera.zoom < BRIEF_ZOOM:
             closer = replace(self.camera, zoom=_READING_ZOOM)

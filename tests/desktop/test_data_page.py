@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 from desktop.edits import set_setting
@@ -334,3 +334,14 @@ def test_bands_cut_by_gain_turn_the_accuracy_into_a_training_figure(user, docume
     mpg.cut("count", 4, "")
     user.settle()
     assert document.state.validation.unseen
+
+
+def test_a_screen_reader_hears_the_current_cell(user, cars, monkeypatch):
+    heard = []
+    monkeypatch.setattr(QAccessible, "isActive", lambda: True)
+    monkeypatch.setattr(QAccessible, "updateAccessibility", lambda event: heard.append(event.message()))
+    user.sort("id")
+    user.sort("id")
+    user.press(user.grid, KEY.Key_Right)
+    user.press(user.grid, KEY.Key_Down)
+    assert heard[-2:] == [f"mpg, row {row}: {cars.mpg[row - 1]}" for row in (ROWS, ROWS - 1)]

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from desktop.cost_edits import set_error_cost
 from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.errors import ErrorDialog, log, start_log
 from desktop.document import Document
@@ -24,9 +25,11 @@ from desktop.edits import set_setting
 from desktop.folders import log_file
 from desktop.pages.page import Page
 from desktop.pages.registry import PAGES, PageEntry
+from desktop.projects import write_state
 from desktop.state import Focus
 from desktop.theme.colours import DARK, LIGHT, colours
 from desktop.window import Window
+from dtengine.progress import SILENT
 from dtengine.samples import SAMPLES, sample
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -248,6 +251,57 @@ def test_a_bug_is_logged_and_shown_and_the_work_goes_on(window, document, opened
     document.edit("Depth", set_setting("max_depth", 1))
     settle()
     assert document.tree.depth == 1
+
+
+_SENDING_A_FILE = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from desktop import app
+
+class Window(app.Window):
+    def show(self):
+        super().show()
+        self.document.opened.connect(lambda: (print(self.document.name), QTimer.singleShot(0, self.close)))
+        app.Application.postEvent(app.Application.instance(), QFileOpenEvent(path))
+
+path, app.Window = sys.argv.pop(), Window
+app.main()
+"""
+
+
+def test_a_project_that_macos_hands_over_is_opened(opened, tmp_path):
+    write_state(opened("golf"), path := tmp_path / "mine.branchwork", SILENT)
+    said = subprocess.check_output([sys.executable, "-c", _SENDING_A_FILE, path], text=True, timeout=120)
+    assert said == "mine\n"
+
+
+def test_a_node_that_the_tree_lacks_cannot_be_selected(window, document, opened, settle, qtbot):
+    opened("penguins")
+    page, last = window.workspace.pages["Tree"], len(document.tree) - 1
+    document.select_node(last)
+    qtbot.mouseClick(window.sidebar.buttons["Data"], LEFT)
+    document.edit("Depth", set_setting("max_depth", 1))
+    settle()
+    document.select_node(last)
+    qtbot.mouseClick(window.sidebar.buttons["Tree"], LEFT)
+    settle()
+    page.viewer.go_to(last)
+    page.toolbar.show_top.trigger()
+    settle()
+    assert (document.selected_node, page.viewer.selected, page.viewer.tree) == (None, None, document.tree)
+
+
+def test_the_size_caption_gives_no_figures_of_another_size(window, document, opened, settle, qtbot):
+    opened("heart")
+    document.edit("Mistakes", set_error_cost(3000))
+    settle()
+    strip = window.workspace.pages["Tree"].sizes
+    assert strip.chart.leaves not in strip.chart.sizes.curve.leaves
+    assert not any(map(str.isdigit, strip.key.text()))
+    qtbot.keyClick(strip.chart, Qt.Key.Key_Home)
+    settle()
+    assert strip.key.text().endswith(f"training ${139 * 3000 / 303:,.2f}")
 
 
 def test_the_window_shows_before_the_heavy_libraries_are_imported():

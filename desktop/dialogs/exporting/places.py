@@ -11,7 +11,7 @@ from desktop.folders import preferences
 from desktop.state import State
 from dtengine.data.read.options import EXTENSIONS
 from dtengine.export.formats import FORMATS
-from dtengine.export.targets import is_same_file
+from dtengine.files import is_same_file
 from dtengine.resources import resource
 
 Chosen = Callable[[Path], object]

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QContextMenuEvent,
+    QFocusEvent,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from desktop.pages.data import drawing
@@ -14,7 +24,6 @@ from desktop.pages.data.surface import Surface
 from desktop.theme.fonts import font
 from desktop.widgets.text import plain_tip
 from dtengine.data.column import Column
-from dtengine.data.text import value_text
 
 _GRIP = 4
 _LONGEST_TIP = 1000
@@ -42,6 +51,7 @@ class Grid(Surface):
         self.selection = Selection(self.within(anchor), self.within(current))
         self.viewport().update()
         self.selected.emit()
+        self._announce()
 
     def select_column(self, place: int, extend: bool = False) -> None:
         self.select((len(self.sheet.table), self.selection.anchor[1] if extend else place), (0, place))
@@ -49,6 +59,10 @@ class Grid(Surface):
 
     def select_all(self) -> None:
         self.select((len(self.sheet.table), len(self.sheet.table.stored)), (0, 0))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._announce()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -119,6 +133,14 @@ class Grid(Surface):
             return True
         return super().viewportEvent(event)
 
+    def _announce(self) -> None:
+        """The cells are only paint, so a screen reader is told the current one."""
+        if self.hasFocus() and len(self.sheet.table) and QAccessible.isActive():
+            row, place = cell = self.within(self.selection.current)
+            name, value = self.sheet.table.stored[place].name, self.sheet.text(cell) or "missing"
+            text = f"{name}, row {self.sheet.stored_row(row) + 1:,}: {value}"
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text[:_LONGEST_TIP]))
+
     def _tip(self, point: QPoint) -> str:
         if self._is_blank(point):
             return ""
@@ -130,7 +152,7 @@ class Grid(Surface):
             return "Sort by this column: rising, falling, then as read"
         if point.y() < HEADING_HEIGHT:
             return drawing.heading_tip(self.sheet, column)
-        return value_text(column, self.sheet.value(cell)) or "Missing"
+        return self.sheet.text(cell) or "Missing"
 
     def _step(self, event: QKeyEvent) -> Cell | None:
         rows, columns, key = len(self.sheet.table), len(self.sheet.table.stored), Qt.Key

@@ -21,7 +21,6 @@ from desktop.widgets.layout import column, row
 from desktop.widgets.menu import Menu
 from desktop.widgets.notices import EmptyState
 from dtengine.data.clipboard import clipboard_text
-from dtengine.data.text import value_text
 from dtengine.progress import Progress
 
 
@@ -133,13 +132,13 @@ class DataPage(Page):
         shown = self.sheet.table.stored[cell[1]] if cell else self.grid.column
         commands = ColumnCommands(self.document, shown.name)
         if cell:
-            own = menu.value_entries(commands, shown, value_text(shown, self.sheet.value(cell)))
+            own = menu.value_entries(commands, shown, self.sheet.text(cell))
         else:
             own = menu.role_entries(commands, self.sheet.role(shown))
         of_rows: list[menu.Entry] = [("Copy", self.copy)]
         if cell and self.document.state.target is not None:
-            [stored] = self.sheet.stored_rows(range(cell[0], cell[0] + 1))
-            of_rows.append(("Follow this row down the tree", partial(self._follow_row, int(stored))))
+            stored = self.sheet.stored_row(cell[0])
+            of_rows.append(("Follow this row down the tree", partial(self._follow_row, stored)))
         menu.fill(self.menu, of_rows, own, menu.sort_entries(shown.name, self._sort_by))
         self.menu.popup(where)
 

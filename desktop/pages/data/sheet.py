@@ -8,6 +8,7 @@ from dtengine.data.column import Column
 from dtengine.data.kinds import Role
 from dtengine.data.summary import Summary
 from dtengine.data.table import Table
+from dtengine.data.text import value_text
 
 Cell = tuple[int, int]
 """A row and a column of the grid."""
@@ -52,9 +53,13 @@ class Sheet:
         positions = np.arange(rows.start, rows.stop)
         return positions if self.table.rows is None else self.table.rows[positions]
 
-    def value(self, cell: Cell) -> float:
-        row, place = cell
-        return self.table.stored[place].values[self.stored_rows(range(row, row + 1))[0]]
+    def stored_row(self, row: int) -> int:
+        return row if self.table.rows is None else int(self.table.rows[row])
+
+    def text(self, cell: Cell) -> str:
+        """Empty for a missing value."""
+        column = self.table.stored[cell[1]]
+        return value_text(column, column.values[self.stored_row(cell[0])])
 
     def role(self, column: Column) -> Role:
         """The part that the column plays, whether it was chosen or automatic."""

@@ -95,7 +95,7 @@ def residuals(validation: Validation, figure: Figure, theme: Colours) -> None:
             axes.locator_params("x", nbins=4)  # prices' long labels would run together
 
 
-def importance(frame: pd.DataFrame, target: Target, figure: Figure, theme: Colours) -> None:
+def importance(frame: pd.DataFrame, target: Target, scored: str, figure: Figure, theme: Colours) -> None:
     shown = frame[frame.low.ne(0) | frame.high.ne(0) | frame.gain_share.gt(0)].head(_MOST_BARS)
     if shown.empty:
         message("The tree tests no attribute.", figure, theme)
@@ -106,7 +106,7 @@ def importance(frame: pd.DataFrame, target: Target, figure: Figure, theme: Colou
     lost.hlines(places, shown.low, shown.high, theme.text, linewidth=1)
     gained.barh(places, shown.gain_share, 0.62, color=theme.edge)
     change = "RMSE added" if target.is_numeric else "Accuracy lost"
-    lost.set(title=f"{change} when shuffled, on unseen rows")
+    lost.set(title=f"{change} when shuffled, on {scored}")
     gained.set(title="Share of this tree's gain, on training rows")
     _label_ticks(lost.xaxis, _score_text(target))
     _label_ticks(gained.xaxis, _percent)
@@ -114,10 +114,12 @@ def importance(frame: pd.DataFrame, target: Target, figure: Figure, theme: Colou
         axes.grid(axis="x")
 
 
-def learning_curve(frame: pd.DataFrame, target: Target, figure: Figure, theme: Colours) -> None:
+def learning_curve(frame: pd.DataFrame, target: Target, scored: str, figure: Figure, theme: Colours) -> None:
     axes = figure.subplots()
     axes.fill_between(frame.rows, frame.low, frame.high, color=theme.accent, alpha=0.15, linewidth=0)
-    axes.plot(frame.rows, frame.unseen, "o-", color=theme.accent, label="Unseen rows, with 95% interval")
+    axes.plot(
+        frame.rows, frame.unseen, "o-", color=theme.accent, label=f"{scored.capitalize()}, with 95% interval"
+    )
     axes.plot(frame.rows, frame.training, color=theme.muted, linewidth=1.5, label="Training rows")
     axes.plot(frame.rows, frame.guess, **_chance(theme))
     axes.set(xlabel="Rows learned from", ylabel="RMSE" if target.is_numeric else "Accuracy")

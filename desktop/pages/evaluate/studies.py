@@ -20,7 +20,8 @@ from dtengine.data.text import count_text
 from dtengine.learn.evaluation.importance import importance
 from dtengine.learn.evaluation.learning import learning_curve
 from dtengine.learn.evaluation.stability import RESAMPLES, stability
-from dtengine.learn.evaluation.trial import WITHOUT_EDITS
+from dtengine.learn.evaluation.trial import WITHOUT_EDITS, Trial
+from dtengine.learn.peeking import peek
 from dtengine.progress import Progress
 
 _USUALLY = 0.7
@@ -90,7 +91,7 @@ class Importance(Study):
         "Measuring importance",
     )
     question = "Which attributes does the tree lean on?"
-    method = "Each attribute is shuffled in turn among the unseen rows, to see how much worse the tree does."
+    method = "Each attribute is shuffled in turn among the test rows, to see how much worse the tree does."
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         trial = findings.trial(progress)
@@ -99,7 +100,9 @@ class Importance(Study):
         sentence = f"The tree leans most on “{frame.attribute[0]}”." if (frame.low[:1] > 0).any() else ""
         tested = f"This tree tests {len(tree.tested):,} of {count_text(len(frame), 'input')}."
         notes = (tested, WITHOUT_EDITS) if trial.drops_edits else (tested,)
-        return Shown(sentence, notes, draw=partial(charts.importance, frame, tree.target))
+        return Shown(
+            sentence, notes, draw=partial(charts.importance, frame, tree.target, _scored_rows(trial))
+        )
 
 
 class LearningCurve(Study):
@@ -109,7 +112,9 @@ class LearningCurve(Study):
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         trial = findings.trial(progress)
-        draw = partial(charts.learning_curve, learning_curve(trial, progress), trial.problem.target)
+        draw = partial(
+            charts.learning_curve, learning_curve(trial, progress), trial.problem.target, _scored_rows(trial)
+        )
         return Shown("", (WITHOUT_EDITS,) * trial.is_edited, draw=draw)
 
 
@@ -154,3 +159,8 @@ class Rivals(Study):
     def study(self, findings: Findings, progress: Progress) -> Shown:
         rivals = load("dtengine.learn.evaluation.rivals:rivals")
         return shown_standings(rivals(findings.trial(progress), progress), findings.state.costs)
+
+
+def _scored_rows(trial: Trial) -> str:
+    has_peeked = trial.separate is None and peek(trial.problem.inputs)
+    return "rows that the bands have seen" if has_peeked else "unseen rows"

@@ -182,11 +182,13 @@ def _model(sizes: Sizes, leaves: int) -> Model:
 
 
 def _key(sizes: Sizes, leaves: int) -> str:
+    """A tree that was not pruned along the curve can lie between its sizes, and has no figures on it."""
     curve, index = sizes.curve, sizes.curve.nearest(leaves)
     validated, training = (
-        sizes.text(sizes.figures(each)[index]) for each in (curve.validated, curve.training)
+        f" {sizes.text(sizes.figures(each)[index])}" if curve.leaves[index] == leaves else ""
+        for each in (curve.validated, curve.training)
     )
-    at = "" if curve.leaves[index] == leaves else f" at {curve.leaves[index]:,}"
     caveat = ", flattered by the edits" if sizes.problem.skeleton else ""
     caveat = caveat or ", flattered by bands cut by gain" * bool(peek(sizes.problem.inputs))
-    return f"{sizes.measure}{at}:   — cross-validated {validated}{caveat}   ··· training {training}"
+    measure = sizes.measure if validated else f"{sizes.measure} of other sizes"
+    return f"{measure}:   — cross-validated{validated}{caveat}   ··· training{training}"

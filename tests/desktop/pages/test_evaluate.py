@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QFileDialog, QLineEdit, QSlider
 
 from desktop.edits import set_setting
+from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.evaluate.listing import Listing
 from desktop.pages.evaluate.page import EvaluatePage
 from desktop.state import State
@@ -202,3 +204,14 @@ def test_too_few_rows_are_explained(page_of):
     page = page_of(pd.DataFrame({"x": ["a", "b", "a"], "y": ["p", "q", "p"]}))
     assert page.absence.isVisible()
     assert "too few rows" in page.absence.advice.text()
+
+
+@pytest.mark.parametrize("method", ["width", "gain"])
+def test_charts_call_rows_unseen_only_if_the_bands_have_not_seen_them(qtbot, document, page, click, method):
+    ColumnCommands(document, "smooth").cut(method, 3, "")
+    click(page.tabs.buttons["Results"])
+    for study in (page.importance, page.learning):
+        click(page.tabs.buttons[study.title], study.start)
+        qtbot.waitUntil(lambda chart=study.chart: bool(chart.figure), timeout=30_000)
+        words = " ".join(each.get_text() for each in study.chart.figure.findobj(Text)).lower()
+        assert ("unseen rows" in words) == (method == "width")
