@@ -14,7 +14,7 @@ from dtengine.data.read.reader import file_source
 from dtengine.data.second_file import SecondFile, are_named
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
-from dtengine.export.targets import PathLike
+from dtengine.files import PathLike
 from dtengine.learn.build import solve
 from dtengine.learn.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
 from dtengine.learn.evaluation.comparison import PRESENT, validate_on

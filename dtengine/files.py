@@ -1,8 +1,11 @@
 """Writing files so that a crash or a full disk never harms what was there."""
 
 import os
+import platform
+import re
 import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,13 +13,22 @@ from typing import BinaryIO
 
 from dtengine.errors import DataError
 
+PathLike = str | os.PathLike[str]
+
+# A draft's name tells which computer and process is writing it, since a folder may be shared.
+_DRAFT_START = f".branchwork-{zlib.crc32(os.fsencode(platform.node())):08x}"
+_DRAFT = re.compile(rf"{re.escape(_DRAFT_START)}-(\d{{1,9}})-[0-9a-f]{{32}}\.part")
+
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only once it is whole and on disk."""
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    draft = target.parent / f"{_DRAFT_START}-{os.getpid()}-{uuid.uuid4().hex}.part"
+    _clear_abandoned_drafts(target.parent)
     try:
+        if target.exists() and not target.is_file():
+            raise OSError("It is a folder or a device")
         with draft.open("x+b") as file:
             if target.is_file():
                 shutil.copymode(target, draft)
@@ -30,3 +42,21 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def is_same_file(one: PathLike, other: PathLike) -> bool:
+    """Also by way of a link, or in another case where the disk ignores it."""
+    with suppress(OSError, RuntimeError):
+        return Path(one).expanduser().samefile(Path(other).expanduser())
+    return False
+
+
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """Those of this computer's processes that were killed while writing."""
+    import psutil
+
+    with suppress(OSError):
+        for draft in folder.glob(f"{_DRAFT_START}-*.part"):
+            if (writer := _DRAFT.fullmatch(draft.name)) and not psutil.pid_exists(int(writer[1])):
+                with suppress(OSError):
+                    draft.unlink()

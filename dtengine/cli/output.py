@@ -25,13 +25,13 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
-def inert(text: str) -> str:
+def harmless(text: str) -> str:
     """One line, with whatever a terminal would act on spelled out."""
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def show(*lines: str) -> None:
-    sys.stdout.writelines(f"{inert(line)}\n" for line in lines)
+    sys.stdout.writelines(f"{harmless(line)}\n" for line in lines)
 
 
 def show_exactly(content: bytes) -> None:
@@ -44,7 +44,7 @@ def show_exactly(content: bytes) -> None:
 
 
 def tell(line: str) -> None:
-    print(inert(line), file=sys.stderr)
+    print(harmless(line), file=sys.stderr)
 
 
 def tell_notes(notes: Iterable[Note | str]) -> None:
@@ -65,7 +65,7 @@ def show_frame(frame: "pd.DataFrame", formats: Mapping[str, str] | None = None) 
     for name, values in frame.items():
         spec = (formats or {}).get(str(name), {"f": ".4f", "i": ","}.get(values.dtype.kind, ""))
         cells = [str(name), *("" if value != value else format(value, spec) for value in values.tolist())]
-        cells = [inert(cell) for cell in cells]
+        cells = [harmless(cell) for cell in cells]
         width, is_figure = max(map(cell_len, cells)), values.dtype.kind in "if"
         gaps = ((" " * (width - cell_len(cell)), cell) for cell in cells)
         columns.append([gap + cell if is_figure else cell + gap for gap, cell in gaps])

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr
 from pathlib import Path
 
-from dtengine.cli.output import inert, tell
+from dtengine.cli.output import harmless, tell
 from dtengine.errors import DataError
+from dtengine.files import is_same_file
 from dtengine.progress import Progress
 from dtengine.project.marks import is_project
 
@@ -28,8 +29,6 @@ def working(needs_kernels: bool = True) -> Iterator[Progress]:
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
     """Before the work, so that a slip costs neither time nor a file."""
-    from dtengine.export.targets import is_same_file
-
     if output and any(each and is_same_file(output, each) for each in inputs):
         raise DataError(f"“{output}” is an input of this command. Choose another name for the output.")
     if output and is_project(output):
@@ -51,7 +50,9 @@ def _bar() -> Iterator[Progress]:
     console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
     with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
         task = display.add_task("Starting", total=1)
-        yield Progress(lambda done, message: display.update(task, completed=done, description=inert(message)))
+        yield Progress(
+            lambda done, message: display.update(task, completed=done, description=harmless(message))
+        )
 
 
 def _compile_once(progress: Progress) -> None:

@@ -21,6 +21,7 @@ from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
 from dtengine.data.unfit import CONSTANT, EMPTY, unfit_reason
 from dtengine.errors import DataError, suggestion
+from dtengine.files import PathLike
 from dtengine.progress import SILENT, Progress
 
 _LAYOUT = ("sheet", "encoding", "separator", "quote", "header", "skip_above", "skip_below", "format")
@@ -38,7 +39,7 @@ class Appended:
 
 def append_rows(
     rows: Rows,
-    new_rows: Rows | str | os.PathLike[str],
+    new_rows: Rows | PathLike,
     *,
     needed: Iterable[str] = (),
     skip_repeats: bool | None = None,
@@ -80,7 +81,7 @@ def append_rows(
 
 
 def read_addition(
-    path: str | os.PathLike[str],
+    path: PathLike,
     table: Table,
     options: ReadOptions | None = None,
     progress: Progress = SILENT,

@@ -1,7 +1,6 @@
 """Prices and error costs as files, or as cells pasted from a spreadsheet."""
 
 import math
-import os
 import re
 from collections.abc import Iterable
 
@@ -12,7 +11,7 @@ from dtengine.data.read.reader import explained, file_source, text_source
 from dtengine.data.read.source import Source
 from dtengine.data.text import number_text
 from dtengine.errors import DataError
-from dtengine.files import replacing
+from dtengine.files import PathLike, replacing
 
 # A heading is given to the first of these that it fits.
 _HEADINGS = {
@@ -27,7 +26,7 @@ _UNIT_IN_HEADING = re.compile(r"[(\[](.+)[)\]]$|\bin (\S+)$")
 _AMOUNT = re.compile(r"-?([A-Z]{3} |[A-Z]{0,2}[^\w\s] ?)?[\d.,'’\s]*\d([eE][-+]?\d+)?\s?\D{0,12}|[Ff]ree")
 
 
-def read_costs(path: str | os.PathLike[str]) -> Costs:
+def read_costs(path: PathLike) -> Costs:
     """A table of attribute and cost, and optionally group and discounted_cost: by heading, or in order."""
     return _read_costs(file_source(path, {}))
 
@@ -50,12 +49,12 @@ def costs_text(costs: Costs, names: Iterable[str] | None = None, separator: str 
     return sheet_text(rows, separator)
 
 
-def write_costs(costs: Costs, path: str | os.PathLike[str], names: Iterable[str] | None = None) -> None:
+def write_costs(costs: Costs, path: PathLike, names: Iterable[str] | None = None) -> None:
     with replacing(path) as file:
         file.write(costs_text(costs, names, ",").encode("utf-8-sig"))
 
 
-def read_error_costs(path: str | os.PathLike[str]) -> Mistakes:
+def read_error_costs(path: PathLike) -> Mistakes:
     """A matrix with true classes down and predicted ones across, or rows of true, predicted, cost."""
     source = file_source(path, {})
     with explained(source):

@@ -8,17 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.column import Attribute, Column
+from dtengine.data.column import NO_LABELS, Attribute, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import label_numbers, label_texts, match_labels
-from dtengine.data.parse.dates import ISO, guess_date_spelling, parse_dates
+from dtengine.data.parse.dates import ISO, digits_format, guess_date_spelling, parse_dates
 from dtengine.data.parse.numbers import guess_number_spelling, parse_numbers
 from dtengine.data.parse.texts import MISSING_MARK, as_texts, matches
 from dtengine.data.spelling import Spelling
 from dtengine.data.text import SECONDS_PER_DAY, label_text, value_text
 from dtengine.errors import DataError, suggestion
 
-_NO_LABELS = pd.Index([], dtype="str")
 _LARGEST_EXACT_WHOLE = 2**53
 
 
@@ -37,7 +36,7 @@ def retyped(column: Column, kind: Kind, spelling: Spelling | None = None) -> Col
         spelling = spelling or guess_number_spelling(label_texts(column.labels))
         values = label_numbers(column.labels, spelling)
     values = np.append(values, np.nan)[column.values]
-    return replace(column, kind=kind, values=values, labels=_NO_LABELS, spelling=spelling)
+    return replace(column, kind=kind, values=values, labels=NO_LABELS, spelling=spelling)
 
 
 def check_read(before: Column, after: Column, least_share: float = 0.0, excused: Sequence[str] = ()) -> None:
@@ -111,7 +110,5 @@ def _label_dates(labels: pd.Index, spelling: Spelling | None) -> tuple[NDArray[n
     if not (spelling and spelling.date_format):
         spelling = guess_date_spelling(texts)
     if not spelling.date_format:
-        # Readers take 2024 and 20241231 for numbers, but here a date was asked for.
-        texts = texts.str.replace(r"^(\d{4})$", r"\1-01-01", regex=True)
-        texts = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+        spelling = Spelling(date_format=digits_format(as_texts(texts)))
     return parse_dates(texts, spelling), spelling

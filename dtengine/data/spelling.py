@@ -11,4 +11,4 @@ class Spelling:
     percent: bool = False
     """12% is held as 0.12 and shown as 12%."""
     date_format: str = ""
-    """A strptime pattern, if the dates came from text."""
+    """A strptime pattern, or "serial" for a spreadsheet's counts of days, if the dates came from text."""

@@ -60,17 +60,17 @@ def _judge(column: Column) -> str:
     return _number_identifier(column, sample) if column.kind is Kind.NUMBER else ""
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
 def _named_as_identifier(name: str) -> bool:
-    words = _words(name)
+    words = name_words(name)
     return words == ["index"] or bool(_ID_WORDS & set(words) or _ID_ENDINGS & set(words[-1:]))
 
 
 def _label_identifier(column: Column) -> str:
-    named = _named_as_identifier(column.name) or _words(column.name)[-1:] == ["name"]
+    named = _named_as_identifier(column.name) or name_words(column.name)[-1:] == ["name"]
     enough = _ENOUGH_NAMED if named else _ENOUGH_LABELS
     if len(column.labels) < enough:
         return ""
@@ -93,7 +93,7 @@ def _number_identifier(column: Column, sample: NDArray[np.float64]) -> str:
     if _named_as_identifier(column.name):
         return IDENTIFIER if _nearly_distinct(column.values[~column.missing]) else ""
     rows = len(column)
-    if rows < _ENOUGH_LABELS or np.ptp(sample) > 2 * rows or _SCALE_WORDS & set(_words(column.name)):
+    if rows < _ENOUGH_LABELS or np.ptp(sample) > 2 * rows or _SCALE_WORDS & set(name_words(column.name)):
         return ""
     steps = np.diff(column.values)
     if (steps == 1).all():

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dtengine.errors import DataError, suggestion
-from dtengine.export.targets import PathLike
-from dtengine.files import replacing
+from dtengine.files import PathLike, replacing
 from dtengine.progress import SILENT, Progress
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from dtengine.data.read.reader import read_table
 from dtengine.data.table import Table
 from dtengine.data.text import date_text, label_text
 from dtengine.export.flags import STEP_FLAGS, joined, read_flag, setting_flag
-from dtengine.export.targets import PathLike
+from dtengine.files import PathLike
 from dtengine.learn.build import build
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings

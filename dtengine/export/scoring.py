@@ -19,9 +19,8 @@ from dtengine.errors import DataError
 from dtengine.export.delimited import Style, csv_pieces
 from dtengine.export.originals import typed
 from dtengine.export.scores import Scores, score
-from dtengine.export.targets import PathLike, is_same_file
 from dtengine.export.workbook import check_fits, write_workbook
-from dtengine.files import replacing
+from dtengine.files import PathLike, is_same_file, replacing
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
 from dtengine.tree.tree import Tree

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtengine.data.parse.dates import seconds
+from dtengine.data.parse.dates import SERIAL_OF_1970, seconds
 from dtengine.data.parse.texts import matches, may_contain
 from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.errors import LimitError
@@ -25,7 +25,6 @@ _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 _SHEET = "xl/worksheets/sheet1.xml"
 _WIDEST_TEXT, _WIDEST_FIGURE = 80, 20
 _LARGEST_EXACT_WHOLE = 1e15
-_DAY_OF_1970 = 25_569
 _FIRST_SAFE_DAY = 61  # Before March 1900, spreadsheets disagree about the date.
 _NEEDS_CODE = r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)"
 _MAY_NEED_CODE = r"[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x"
@@ -121,7 +120,7 @@ def _cell(values: pa.Array) -> pa.Array:
     if pa.types.is_boolean(values.type):
         return glued(' t="b"><v>', values.cast(pa.int8()).cast(TEXT), "</v></c>")
     if pa.types.is_timestamp(values.type):
-        numbers = pa.array(seconds(values) / SECONDS_PER_DAY + _DAY_OF_1970, from_pandas=True)
+        numbers = pa.array(seconds(values) / SECONDS_PER_DAY + SERIAL_OF_1970, from_pandas=True)
         fits = pc.greater_equal(numbers, _FIRST_SAFE_DAY)
     elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
         numbers = pc.if_else(values.is_null(nan_is_null=True), None, values)

@@ -1,6 +1,5 @@
 """Bringing a tree up to date with added rows, and saying what changed."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -14,6 +13,7 @@ from dtengine.data.matching import match_labels
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
+from dtengine.files import PathLike
 from dtengine.kernels.compiled import Longs
 from dtengine.learn.build import build, solve
 from dtengine.learn.compare import SplitChanges, node_text, split_changes
@@ -119,7 +119,7 @@ class Update:
 def update_tree(
     tree: Tree,
     rows: Rows,
-    new_rows: Rows | str | os.PathLike[str],
+    new_rows: Rows | PathLike,
     how: How = "refresh",
     *,
     skip_repeats: bool | None = None,

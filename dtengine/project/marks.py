@@ -1,8 +1,9 @@
 """How a project's file is told from others. Quick to import."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
+
+from dtengine.files import PathLike
 
 SUFFIX = ".branchwork"
 CONTENTS = "project.json"
@@ -11,7 +12,7 @@ CONTENTS = "project.json"
 _FIRST_NAME_AT = 30
 
 
-def is_project(path: str | os.PathLike[str]) -> bool:
+def is_project(path: PathLike) -> bool:
     """By its name or, if it was renamed, by how it starts."""
     if Path(path).suffix.lower() == SUFFIX:
         return True

@@ -1,6 +1,5 @@
 """A project as one file: a versioned zip of JSON and Parquet. docs/projects.md describes it."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from dtengine.data.prepare import ColumnChoices
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
-from dtengine.files import replacing
+from dtengine.files import PathLike, replacing
 from dtengine.learn.model import Model
 from dtengine.learn.named import NamedTree
 from dtengine.progress import SILENT, Progress
@@ -30,8 +29,6 @@ from dtengine.tree.tree import Tree
 
 FORMAT = "branchwork-project"
 VERSION = 1
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A tree as a file of its own: versioned JSON that holds no rows. docs/exports.md describes it."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +13,7 @@ from dtengine.data.kinds import Kind
 from dtengine.data.limits import check_memory
 from dtengine.data.matching import label_texts, match_labels
 from dtengine.errors import DataError
-from dtengine.files import replacing
+from dtengine.files import PathLike, replacing
 from dtengine.kernels.compiled import Flags, Ints
 from dtengine.progress import SILENT, Progress
 from dtengine.project.trees import tree_from_json, tree_to_json
@@ -29,7 +28,7 @@ _MARK_WITHIN = 4096
 _MEMORY_PER_BYTE = 12
 
 
-def save_tree(tree: Tree, path: str | os.PathLike[str]) -> None:
+def save_tree(tree: Tree, path: PathLike) -> None:
     text = tree_text(tree)
     with replacing(path) as file:
         file.write(text.encode())
@@ -43,7 +42,7 @@ def tree_text(tree: Tree, progress: Progress = SILENT) -> str:
     return json_text({"format": FORMAT, "version": VERSION} | data) + "\n"
 
 
-def load_tree(path: str | os.PathLike[str]) -> Tree:
+def load_tree(path: PathLike) -> Tree:
     try:
         check_memory(Path(path).stat().st_size * _MEMORY_PER_BYTE, f"“{path}”")
         content = Path(path).read_bytes()
@@ -62,7 +61,7 @@ def load_tree(path: str | os.PathLike[str]) -> Tree:
         raise DataError(f"“{path}” is damaged: {error}. Use another copy, or save the tree again.") from error
 
 
-def is_saved_tree(path: str | os.PathLike[str]) -> bool:
+def is_saved_tree(path: PathLike) -> bool:
     """Tells a saved tree from a JSON table, by how it starts."""
     with suppress(OSError), Path(path).open("rb") as file:
         return bool(_MARK.search(file.read(_MARK_WITHIN)))

@@ -3,13 +3,12 @@
 import csv
 import io
 import math
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from dtengine.data.formulas import inert
-from dtengine.files import replacing
+from dtengine.files import PathLike, replacing
 from dtengine.stats.crosstab import Crosstab, Measure
 
 _LABEL_WIDTH, _FIGURE_WIDTH = 22, 12
@@ -29,7 +28,7 @@ def table_text(table: Crosstab, measure: Measure, separator: str = "\t", decimal
     return text.getvalue()
 
 
-def save_table(table: Crosstab, path: str | os.PathLike[str], measure: Measure = Measure.COUNT) -> None:
+def save_table(table: Crosstab, path: PathLike, measure: Measure = Measure.COUNT) -> None:
     """A workbook if the name ends in .xlsx, and otherwise CSV."""
     with replacing(path) as file:
         if Path(path).suffix.lower() == ".xlsx":

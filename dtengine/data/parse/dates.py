@@ -12,8 +12,13 @@ import pyarrow.compute as pc
 
 from dtengine.data.parse.texts import Floats, Texts, as_texts, blank_to_null, floats, matches, sample
 from dtengine.data.spelling import Spelling
+from dtengine.data.text import SECONDS_PER_DAY
 
 ISO = "%Y-%m-%d"
+SERIAL = "serial"
+"""In place of a pattern: a spreadsheet's count of days, in which 45292 is 2024-01-01."""
+SERIAL_OF_1970 = 25_569
+_DIGIT_FORMATS = {SERIAL: r"^\d{5}([.,]\d+)?$", "%Y": r"^\d{4}$", "%Y%m%d": r"^\d{8}$"}
 _FORMATS = (ISO, "%m/%d/%Y", "%d/%m/%Y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%Y-%m", "%m/%Y", "%b %Y")
 _MONTHS = (
     "jan january januar janv janvier ene enero",
@@ -51,10 +56,16 @@ def parse_dates(values: Texts, spelling: Spelling | None = None) -> Floats:
     with suppress(pa.ArrowInvalid):
         pc.cast(blank_to_null(sample(texts)), pa.timestamp("us"))
         return seconds(pc.cast(blank_to_null(texts), pa.timestamp("us")))
-    found = spelled_dates(texts, date_format)
+    found = _serial_dates(texts) if date_format == SERIAL else spelled_dates(texts, date_format)
     if (rest := np.isnan(found)).any():
         found[rest] = spelled_dates(texts.filter(rest), ISO)
     return found
+
+
+def digits_format(texts: pa.Array) -> str:
+    """For a column that is asked to be dates, though a reader would take it for numbers. Empty if none fits."""
+    counts = {name: matches(sample(texts), pattern).sum() for name, pattern in _DIGIT_FORMATS.items()}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else ""
 
 
 def guess_date_spelling(values: Texts, day_first: bool = False) -> Spelling:
@@ -116,6 +127,12 @@ def spelled_dates(texts: pa.Array, date_format: str) -> Floats:
     found = np.full(len(texts), np.nan)
     found[fits] = np.where(valid, (minutes * 60e6 + np.rint(second * 1e6)) / 1e6, np.nan)
     return found
+
+
+def _serial_dates(texts: pa.Array) -> Floats:
+    fits = matches(texts, r"^[1-9]\d{2,4}([.,]\d+)?$")
+    days = floats(pc.replace_substring(pc.if_else(fits, texts, None), ",", "."))
+    return np.rint((days - SERIAL_OF_1970) * SECONDS_PER_DAY)
 
 
 def _pattern(date_format: str) -> str:

@@ -43,6 +43,8 @@ def type_columns(cells: Cells, options: ReadOptions, progress: Progress) -> tupl
     def work(field: Field) -> Typed:
         progress.check()
         column, notes = _type_field(field, options, habits)
+        if field.kind is None and field.name not in (options.kinds or ()):
+            notes += quantities.serial_note(column)
         return replace(column, role=field.role, missing_marks=options.missing or ()), notes
 
     typed = thread_map(work, cells.fields, progress, parallel)
@@ -91,7 +93,7 @@ def _type_field(field: Field, options: ReadOptions, habits: Habits) -> Typed:
             values = values.blanked(values.filled)  # With no words around it, NA is no category.
         reading, notes = _guess(field, values, options, habits)
     else:
-        reading = None if kind is None or kind.coded else _read_as(kind, field, values, options, habits)
+        reading = None if kind is None or kind.coded else _read_as(kind, field, values, options, habits, True)
     if reading is None:
         column, more = _coded_column(field, kind, values.distinct(), options)
         return column, notes + more
@@ -104,9 +106,13 @@ def _type_field(field: Field, options: ReadOptions, habits: Habits) -> Typed:
     return column, reading.notes + quantities.stray_note(field.name, values, reading)
 
 
-def _read_as(kind: Kind, field: Field, values: Values, options: ReadOptions, habits: Habits) -> Reading:
+def _read_as(
+    kind: Kind, field: Field, values: Values, options: ReadOptions, habits: Habits, is_asked_for: bool = False
+) -> Reading:
     if kind is Kind.DATE:
-        return quantities.as_dates(field.name, values, field.date_format, options.day_first, habits)
+        return quantities.as_dates(
+            field.name, values, field.date_format, options.day_first, habits, is_asked_for
+        )
     return quantities.as_numbers(field.name, values, "." if field.stored else options.decimal, habits)
 
 

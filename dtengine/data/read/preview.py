@@ -1,6 +1,5 @@
 """A quick look at the start of a file, for choosing how to read it."""
 
-import os
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +9,7 @@ from dtengine.data.read.reader import explained, file_source, make_table, name_c
 from dtengine.data.read.source import Source
 from dtengine.data.table import Table
 from dtengine.errors import DataError
+from dtengine.files import PathLike
 from dtengine.progress import SILENT, Progress
 
 _RAW_ROWS = 100
@@ -29,7 +29,7 @@ class Preview:
     """The file goes on, so types may yet change and the rows below the table have not been seen."""
 
 
-def preview_file(path: str | os.PathLike[str], *, progress: Progress = SILENT, **options: Any) -> Preview:
+def preview_file(path: PathLike, *, progress: Progress = SILENT, **options: Any) -> Preview:
     """A file that cannot be read still gives what was learnt of it, so that the options can be put right."""
     return _preview(file_source(path, options), progress)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse import dates, numbers
@@ -14,13 +15,18 @@ from dtengine.data.parse.texts import MISSING_MARK, Floats, Mask, matches, may_c
 from dtengine.data.parse.values import Values
 from dtengine.data.read.habits import Habits
 from dtengine.data.spelling import Spelling
-from dtengine.data.text import count_text
+from dtengine.data.text import SECONDS_PER_DAY, count_text, date_text
+from dtengine.data.unfit import name_words, spread_sample
 
 _NO_VALUE = r"(?i)^(none|nil|missing|unknown|n/?[dkr]|#[a-z/0_ ]+[!?]?|[-+]?inf(inity)?)$"
 _PADDED_OR_LONG = r"^(0\d+|\d{16,}|\+\d{10,})$"
 _STRAY_SHARE = 0.1
 _RARE_SHARE = 0.005
 _FEW_VALUES, _MANY_VALUES = 10, 10_000
+_DATE_NAME = re.compile(
+    r"\b((birth|start|end)?dates?|datetime|timestamp|dob|born|birthday|datum|fecha)\b| (at|on|dt)$|^day$"
+)
+_SERIALS = 10_000, 73_051  # 1927 to 2099.
 _CODE = r"\pL.*\d|\d.*\pL"
 
 
@@ -64,8 +70,12 @@ def as_numbers(name: str, values: Values, decimal: str | None, habits: Habits) -
     return Reading(Kind.NUMBER, parsed, Spelling(decimal, percent), notes)
 
 
-def as_dates(name: str, values: Values, declared: str, day_first: bool | None, habits: Habits) -> Reading:
+def as_dates(
+    name: str, values: Values, declared: str, day_first: bool | None, habits: Habits, is_asked_for: bool
+) -> Reading:
     formats = [declared] if declared else dates.date_formats(values.texts)
+    if not formats and is_asked_for:
+        formats = list(filter(None, [dates.digits_format(values.texts)]))
     if not formats:
         return Reading(Kind.DATE, np.full(len(values.texts), np.nan), Spelling())
     if day_first is not None and not declared and re.match(r"%d\W+%m|%m\W+%d", formats[0]):
@@ -130,6 +140,23 @@ def stray_note(name: str, values: Values, reading: Reading) -> list[Note]:
         f"{examples}, in {noun} {listed(rows[:10].tolist(), len(rows))}."
     )
     return [Note(text, name, "kinds")]
+
+
+def serial_note(column: Column) -> list[Note]:
+    """A spreadsheet writes a date as a count of days once its cell has lost its format."""
+    if column.kind is not Kind.NUMBER or not _DATE_NAME.search(" ".join(name_words(column.name))):
+        return []
+    some = spread_sample(column.values)
+    some = some[~np.isnan(some)]
+    likely = some[(some >= _SERIALS[0]) & (some < _SERIALS[1])]
+    if not len(likely) or len(likely) < (1 - _STRAY_SHARE) * len(some):
+        return []
+    day = date_text((likely[0] // 1 - dates.SERIAL_OF_1970) * SECONDS_PER_DAY)
+    text = (
+        f"{quoted(column.name)} was read as numbers, but may be a spreadsheet's dates: "
+        f"{likely[0] // 1:.0f} would be {day}. If so, set its type to date."
+    )
+    return [Note(text, column.name, "kinds")]
 
 
 def _settle_mark(name: str, values: Values, habits: Habits) -> tuple[str, list[Note]]:

@@ -21,6 +21,7 @@ from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.source import Source, damaged
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
+from dtengine.files import PathLike
 from dtengine.progress import SILENT, Progress
 
 PASTE_NAME = "Pasted data"
@@ -39,7 +40,7 @@ _MODULES = {
 }
 
 
-def read_table(path: str | os.PathLike[str], *, progress: Progress = SILENT, **options: Any) -> Table:
+def read_table(path: PathLike, *, progress: Progress = SILENT, **options: Any) -> Table:
     """The table in a file. Its notes list the guesses, which `options` (see ReadOptions) override."""
     return _read(file_source(path, options), progress)
 
@@ -49,7 +50,7 @@ def read_text(text: str, *, progress: Progress = SILENT, **options: Any) -> Tabl
     return _read(text_source(text, options), progress)
 
 
-def file_source(path: str | os.PathLike[str], options: dict[str, Any]) -> Source:
+def file_source(path: PathLike, options: dict[str, Any]) -> Source:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise DataError(f"Expected the path of a file, not {type(path).__name__}.")
     return Source(Path(os.path.expanduser(path)), ReadOptions.of(options))  # noqa: PTH111 (Path's would raise)

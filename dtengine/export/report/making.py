@@ -15,8 +15,7 @@ from dtengine.export.report.accuracy import accuracy_section, costs_section, sum
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Section, clipped
 from dtengine.export.report.findings import picture_section, rules_section
-from dtengine.export.targets import PathLike
-from dtengine.files import replacing
+from dtengine.files import PathLike, replacing
 from dtengine.learn.build import build
 from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem

@@ -327,6 +327,18 @@ def test_a_kill_during_a_save_leaves_the_previous_file_whole(project, path):
     command = [sys.executable, "-c", STALLED_SAVE, path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as saver:
         assert saver.stdout.readline() == "writing\n"
+        save_project(project, path)  # This must leave a draft alone while it is still being written.
         saver.kill()
     assert [each.stat().st_size > 0 for each in path.parent.glob(".*.part")] == [True]
     assert_same(project, load_project(path))
+    (download := path.with_name(".download.part")).touch()
+    save_project(project, path)
+    assert set(path.parent.iterdir()) == {path, download}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_only_an_ordinary_file_is_replaced(project, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(DataError, match="a folder or a device"):
+        save_project(project, pipe)
+    assert pipe.is_fifo()
