@@ -9,7 +9,7 @@ import numpy as np
 from dtengine.data.column import MISSING
 from dtengine.learn.problem import Problem
 from dtengine.learn.rules.leaves import TreeRules
-from dtengine.tree.conditions import Condition
+from dtengine.tree.conditions import Condition, narrowed
 from dtengine.tree.routing import Visits
 
 
@@ -21,13 +21,13 @@ class Candidate:
     leaf: int
     """The position of the tree's rule that it began as."""
     risk: float = math.inf
-    """A cautious estimate of its error rate, or of its mean squared error."""
+    """A cautious estimate of its error rate."""
 
 
 def candidates_of(
     rules: TreeRules, problem: Problem, visits: Visits
 ) -> tuple[list[Condition], list[Candidate]]:
-    """The distinct conditions, and each leaf that has rows as a list of them."""
+    """The distinct conditions, and each leaf that has rows as a list of them. Numbers' rules come in order."""
     places: dict[tuple[object, ...], int] = {}
     conditions: list[Condition] = []
 
@@ -38,13 +38,30 @@ def candidates_of(
         return place
 
     candidates, mostly_missing = [], _mostly_missing(rules, problem, visits)
-    for leaf, merged in enumerate(rules.all_conditions()):
+    for leaf, merged in _in_turn(rules) if rules.target.is_numeric else enumerate(rules.all_conditions()):
         whole = [_as_it_reads(each, (leaf, each.attribute.name) in mostly_missing) for each in merged]
         if rules.counts[leaf] > 0:
             candidates.append(
                 Candidate(tuple(map(place_of, _one_sided(whole))), float(rules.decisions[leaf]), leaf)
             )
     return conditions, candidates
+
+
+def _in_turn(rules: TreeRules) -> Iterator[tuple[int, list[Condition]]]:
+    """The leaves in an order in which each split's largest branch comes last, and so needs no condition.
+
+    It keeps one if a priced test lies below, which rows must not reach once a rule above is dropped.
+    """
+    tree, paid = rules.tree, rules.tree.costs_to_reach
+    waiting: list[tuple[int, list[Condition]]] = [(0, [])]
+    while waiting:
+        node, above = waiting.pop()
+        children = sorted(tree.shape.children(node), key=lambda child: child - tree.shape.end[child])
+        for child in children:
+            is_implied = child == children[0] and paid[child : tree.shape.end[child]].max() == paid[child]
+            waiting.append((child, above if is_implied else narrowed(above, tree.branch_condition(child))))
+        if not children:
+            yield int(np.searchsorted(rules.nodes, node)), above
 
 
 def _as_it_reads(condition: Condition, is_mostly_missing: bool) -> Condition:

@@ -26,8 +26,6 @@ from dtengine.tree.tree import Tree
 MOST_LEAVES = 2000
 """A larger tree is first cut back to this many leaves, by cost-complexity."""
 
-_MISTAKES_PER_CONDITION = 0.45
-"""What a rule must save for each of its conditions. Under a half, so that one row can earn two."""
 _PRUNING = "Pruning the rules"
 
 
@@ -44,13 +42,8 @@ def pruned_list(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Ru
     """For a tree with the problem's inputs."""
     rules = TreeRules(limit_leaves(_unlocked(tree), MOST_LEAVES))
     evidence = Evidence(rules, problem, progress.part(0, 0.2))
-    shortened = thread_map(
-        lambda candidate: evidence.generalised(candidate, evidence.everyone),
-        evidence.candidates,
-        progress.part(0.2, 0.5),
-        evidence.is_large,
-    )
-    ordered = _ordered(shortened, evidence, progress.part(0.5, 0.8))
+    # A number's rule that is shortened to fit the training rows takes in new rows that are far from its mean.
+    ordered = evidence.candidates if tree.target.is_numeric else _ordered(evidence, progress.part(0.2, 0.8))
     kept = _worth_keeping(ordered, evidence, progress.part(0.8, 0.9))
     nodes = _nodes_in(tree, rules.tree)[rules.nodes]
     drafts = [
@@ -65,14 +58,20 @@ def warm_up() -> None:
     prune_rules(fit(rows, "y", prune="none"), rows)
 
 
-def _ordered(candidates: list[Candidate], evidence: Evidence, progress: Progress) -> list[Candidate]:
+def _ordered(evidence: Evidence, progress: Progress) -> list[Candidate]:
     """Again and again the rule with the least risk on the rows that are left, shortened for those rows."""
-    distinct = {(frozenset(each.tests), each.decision): each for each in reversed(candidates)}
+    shortened = thread_map(
+        lambda candidate: evidence.generalised(candidate, evidence.everyone),
+        evidence.candidates,
+        progress.part(0, 0.5),
+        evidence.is_large,
+    )
+    distinct = {(frozenset(each.tests), each.decision): each for each in reversed(shortened)}
     waiting = sorted((each.risk, each.leaf, each) for each in distinct.values())
     ordered: list[Candidate] = []
     left = evidence.everyone
     while waiting:
-        progress.report(1 - len(waiting) / len(distinct))
+        progress.report(1 - len(waiting) / len(distinct) / 2)
         # Risks mostly rise as rows are taken, so only the rule in front is brought up to date.
         best = evidence.generalised(heapq.heappop(waiting)[2], left)
         if best.risk == np.inf:
@@ -114,7 +113,7 @@ def _above(
 ) -> tuple[float, list[Candidate]]:
     """From the last rule up, keep each that does enough better on its rows than what is kept below it."""
     below = np.full(len(evidence.answers), float(default))
-    price, paid, kept = _MISTAKES_PER_CONDITION * evidence.usual_loss, 0.0, []
+    price, paid, kept = evidence.price, 0.0, []
     for candidate, rows in zip(reversed(ordered), reversed(caught), strict=True):
         progress.check()
         saved = evidence.losses(rows, below[rows]) - evidence.losses(rows, candidate.decision)

@@ -132,6 +132,34 @@ def test_a_row_of_weight_three_equals_three_copies():
     assert str(prune_rules(tree, frame, weights="w")) == str(prune_rules(tree, copies))
 
 
+def test_the_scale_of_survey_weights_makes_no_difference():
+    frame = mixed(400).assign(w=np.tile([1.1, 1.7], 200))
+    tree = dt.fit(frame.drop(columns="w"), "y", prune="none")
+    small, large = (prune_rules(tree, frame.assign(w=frame.w * each), weights="w") for each in (1, 1024))
+    assert list(small.texts()) == list(large.texts())
+
+
+@pytest.mark.parametrize("classes", [2, 4, 0])
+def test_no_case_pays_more_for_the_list_than_for_its_tree(classes):
+    prices = {"smooth": dt.Price(4, "lab", 1), "skewed": dt.Price(3, "lab", 2), "size": 7}
+    frame, other = (mixed(600, seed, classes, missing=0.05) for seed in (1, 2))
+    tree = dt.fit(frame, "y", prune="none", min_leaf=4, costs=prices, cost_weight=0.3)
+    rules = prune_rules(tree, frame)
+    assert rules.sizes.sum() < dt.rules_of(tree).sizes.sum()
+    assert (rules.cost_of(other) <= tree.cost_of(other) + 1e-9).all()
+
+
+def test_a_list_for_a_number_is_as_accurate_as_its_tree_with_fewer_conditions():
+    table = dt.sample("concrete").table()
+    is_new = np.arange(len(table)) % 3 == 0
+    old, new = table.take(~is_new), table.take(is_new)
+    tree = dt.fit(old, "strength (MPa)", method="cart")
+    rules = prune_rules(tree, old)
+    by_rules, by_tree = (np.std(each.predict(new) - new["strength (MPa)"].values) for each in (rules, tree))
+    assert by_rules < 1.02 * by_tree
+    assert rules.sizes.sum() < 0.6 * dt.rules_of(tree).sizes.sum()
+
+
 def test_dear_mistakes_are_avoided():
     frame = mixed(1500)
     plain = prune_rules(dt.fit(frame, "y"), frame)
