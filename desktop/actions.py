@@ -1,65 +1,24 @@
 """Every command of the window, with its menu and shortcut. To add one, add an entry."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
-from desktop.commands.exports import EXPORTS, score_a_file
-from desktop.commands.help import show_help
-from desktop.commands.new_data import add_rows
-from desktop.commands.samples import compare_samples, has_settled_tree
+from desktop.commands.command import Command, can_regrow, has_rows, has_settled_tree, is_open
+from desktop.commands.dialogs import add_rows, compare_samples, score_a_file, show_help
+from desktop.commands.exports import EXPORTS
 from desktop.dialogs.about import AboutDialog
+from desktop.dialogs.files import choose_file
 from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
-from desktop.document import Document
-from desktop.opening import choose_file, open_sample
+from desktop.opening import open_sample
 from desktop.origin import Origin
 from desktop.pages.registry import PAGES
 from desktop.theme.style import Appearance
 from dtengine.samples import SAMPLES, Sample
 
-if TYPE_CHECKING:
-    from desktop.window import Window
-
 Key = QKeySequence.StandardKey
-
-
-@dataclass(frozen=True)
-class Command:
-    menu: str
-    """Such as "&File", or "&File/Open a &sample" for a submenu."""
-    text: str
-    tip: str
-    run: Callable[[Window], object]
-    keys: tuple[str | Key, ...] = ()
-    enabled: Callable[[Document], bool] = lambda document: True
-    checked: Callable[[Window], bool] | None = None
-    starts_group: bool = False
-    """Whether a line comes before it in its menu."""
-    in_header: bool = False
-    """Whether it also has a button, on the right of the header."""
-
-    @property
-    def name(self) -> str:
-        return self.text.replace("&", "").removesuffix("…")
-
-
-def _is_open(document: Document) -> bool:
-    return document.is_open
-
-
-def _has_rows(document: Document) -> bool:
-    return document.has_rows
-
-
-def _can_regrow(document: Document) -> bool:
-    return _has_rows(document) and has_settled_tree(document)
 
 
 def _sample(sample: Sample) -> Command:
@@ -70,7 +29,7 @@ def _sample(sample: Sample) -> Command:
 
 def _page(number: int, name: str) -> Command:
     keys = (f"Ctrl+{number}",)
-    return Command("&View", name, PAGES[name].tip, lambda w: w.document.show_page(name), keys, _is_open)
+    return Command("&View", name, PAGES[name].tip, lambda w: w.document.show_page(name), keys, is_open)
 
 
 def _appearance(appearance: Appearance, text: str, tip: str) -> Command:
@@ -110,8 +69,8 @@ COMMANDS = (
         "&File",
         "A&dd rows from a file…",
         "Add new rows, and see what they change in the tree",
-        lambda w: add_rows(w.document, w),
-        enabled=_can_regrow,
+        add_rows,
+        enabled=can_regrow,
     ),
     Command(
         "&File",
@@ -119,7 +78,7 @@ COMMANDS = (
         "Keep the rows, choices and trees in one project file",
         lambda w: w.saver.save(),
         (Key.Save,),
-        _has_rows,
+        has_rows,
         starts_group=True,
     ),
     Command(
@@ -128,7 +87,7 @@ COMMANDS = (
         "Save the project under another name",
         lambda w: w.saver.save_as(),
         ("Ctrl+Shift+S",),
-        _has_rows,
+        has_rows,
     ),
     Command("&File", "&Quit", "Leave Branchwork", lambda w: w.close(), ("Ctrl+Q",), starts_group=True),
     Command(
@@ -155,7 +114,7 @@ COMMANDS = (
         "Choose how the tree is grown and pruned",
         lambda w: w.workspace.toggle_settings(),
         ("Ctrl+,",),
-        _has_rows,
+        has_rows,
         lambda w: w.workspace.shows_settings,
         starts_group=True,
     ),
@@ -163,8 +122,8 @@ COMMANDS = (
         "&Edit",
         "&Best of several samples…",
         "Grow a tree on each of several samples, and keep one",
-        lambda w: compare_samples(w.document, w),
-        enabled=_can_regrow,
+        compare_samples,
+        enabled=can_regrow,
     ),
     Command(
         "&Edit",
@@ -183,18 +142,7 @@ COMMANDS = (
         has_settled_tree,
         in_header=True,
     ),
-    *(
-        Command(
-            "E&xport",
-            each.text,
-            each.tip,
-            each.run,
-            (),
-            _can_regrow if each.needs_rows else has_settled_tree,
-            starts_group=each.starts_group or not place,
-        )
-        for place, each in enumerate(EXPORTS)
-    ),
+    *EXPORTS,
     *(_page(number, name) for number, name in enumerate(PAGES, 1)),
     Command(
         "&View",

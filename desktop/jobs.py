@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -13,6 +14,8 @@ from dtengine.errors import Cancelled, DataError
 from dtengine.progress import Progress
 
 Result = TypeVar("Result")
+
+STOPPED = "The work was stopped before it was done."
 
 _MOST_THREADS = 16
 _SWITCH_SECONDS = 0.0005
@@ -49,6 +52,8 @@ class Jobs(QObject):
     """A job began or ended."""
     failed = Signal(str)
     """The message of a DataError from a job that has no `on_stop` of its own."""
+    written = Signal(object)
+    """`write` has made the file at this path."""
     _ended = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -93,6 +98,10 @@ class Jobs(QObject):
         self._running[future] = job
         future.add_done_callback(self._ended.emit)
         self.changed.emit()
+
+    def write(self, path: Path, work: Callable[[Progress], object]) -> None:
+        """Start `work`, which makes this file."""
+        self.run(path, work, lambda _: self.written.emit(path), f"Saving {path.name}")
 
     def drop(self, key: Hashable) -> None:
         """Stop a job whose result is no longer wanted, without a word to anyone."""

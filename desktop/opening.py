@@ -5,23 +5,17 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
-
 from desktop.document import Document
 from desktop.edits import set_target
-from desktop.folders import preferences
 from desktop.loading import load
 from desktop.origin import Origin
 from desktop.projects import ProjectFile, Resumed, read_state, tree_state
 from desktop.recent import remember
 from desktop.state import State
-from dtengine.data.read.options import EXTENSIONS, FORMATS
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX, is_project
 from dtengine.samples import Sample
-
-_READER = "dtengine.data.read.reader"
 
 
 def open_file(document: Document, path: Path, target: str | None = None) -> None:
@@ -39,23 +33,6 @@ def open_origin(document: Document, origin: Origin) -> None:
 
 def open_sample(document: Document, sample: Sample) -> None:
     document.open(f"Opening {sample.title}", partial(_read_sample, sample))
-
-
-def choose_file(document: Document, parent: QWidget) -> None:
-    kinds = [
-        ("Tables, projects and saved trees", (*EXTENSIONS, SUFFIX)),
-        ("Projects", (SUFFIX,)),
-        ("Saved trees", (".json",)),
-        *((each.title, each.extensions) for each in FORMATS.values()),
-    ]
-    filters = [f"{title} ({' '.join(f'*{end}' for end in endings)})" for title, endings in kinds]
-    folder = str(preferences().value("folder", ""))
-    name, _ = QFileDialog.getOpenFileName(
-        parent, "Open a file", folder, ";;".join([*filters, "All files (*)"])
-    )
-    if name:
-        preferences().setValue("folder", str(Path(name).parent))
-        open_file(document, Path(name))
 
 
 def _read_file(path: Path, target: str | None, progress: Progress) -> State | Resumed:
@@ -85,7 +62,7 @@ def _read(origin: Origin, target: str | None, progress: Progress) -> State:
 
 
 def _read_sample(sample: Sample, progress: Progress) -> State:
-    load(_READER)
+    load("dtengine.data.read.reader")
     table = sample.table()
     return State(
         table, table, sample.target, path=sample.path, settings=sample.settings, costs=sample.costs()

@@ -15,11 +15,6 @@ from dtengine.settings import Settings
 if TYPE_CHECKING:
     from dtengine.data.table import Table
 
-DERIVED = ("table", "validated")
-"""The fields of State that follow from those of Project."""
-PRIVATE = ("path", "pasted")
-"""Those that a project leaves out: the author's folders, and text that may hold more than the table."""
-
 _SAVED = "dtengine.project.saved_project"
 
 
@@ -51,6 +46,7 @@ class Resumed:
 
 
 def write_state(state: State, path: Path, progress: Progress, with_rows: bool = True) -> None:
+    """A project leaves out the author's folders, and pasted text, which may hold more than the table."""
     engine = load(_SAVED)
     project = engine.Project(**{each.name: getattr(state, each.name) for each in fields(engine.Project)})
     engine.save_project(project, path, progress, with_rows)

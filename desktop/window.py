@@ -5,14 +5,15 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow
 
+from desktop.dialogs.files import saved_text
 from desktop.document import Document
 from desktop.folders import preferences
 from desktop.opening import open_file
 from desktop.pages.registry import FIRST_PAGE
 from desktop.pages.welcome import WelcomePage
-from desktop.shell.data_notices import ProblemBanner
+from desktop.shell.banners import ProblemBanner
 from desktop.shell.header import Header
 from desktop.shell.menus import Menus
 from desktop.shell.recovery import Autosave, RecoveryBanner
@@ -21,8 +22,8 @@ from desktop.shell.sidebar import Sidebar
 from desktop.shell.status import StatusBar
 from desktop.shell.workspace import Workspace
 from desktop.theme.style import Appearance, apply_theme
-from desktop.widgets.layout import column, panel, row
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.messages import EmptyState
 
 
 class Window(QMainWindow):
@@ -43,9 +44,7 @@ class Window(QMainWindow):
         self.welcome, self.problem = WelcomePage(document), ProblemBanner(document)
         self._opening = EmptyState("file-arrow-down", "Opening…", "The tree follows in a moment.")
         self._work = panel(row(self.sidebar, self.workspace, spacing=0))
-        self._body = QStackedWidget()
-        for each in (self.welcome, self._opening, self._work):
-            self._body.addWidget(each)
+        self._body = stack(self.welcome, self._opening, self._work)
         parts = (self.header, self.recovery, self.problem, self._body, self.status)
         self.setCentralWidget(panel(column(*parts, spacing=0, grow=self._body)))
         self.setAcceptDrops(True)
@@ -92,7 +91,8 @@ class Window(QMainWindow):
         document.changed.connect(self._refresh)
         document.jobs.changed.connect(self._refresh)
         self.saver.saved.connect(self.problem.hide)
-        self.saver.saved.connect(lambda path: self.status.say(f"Saved {path.name} in {path.parent}"))
+        for saved in (self.saver.saved, document.jobs.written):
+            saved.connect(lambda path: self.status.say(saved_text(path)))
         self.menus.recent.cleared.connect(self.welcome.list_recent)
         self.workspace.settings_toggled.connect(self._refresh)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)

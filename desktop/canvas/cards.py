@@ -7,9 +7,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from desktop.canvas.bars import Bars, Segment, paint_bar
-from desktop.canvas.colouring import NO_COLOUR, percent_text
+from desktop.canvas.colouring import NO_COLOUR
 from desktop.canvas.ink import Ink, Type
 from desktop.canvas.scene import Scene
+from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text
 from dtengine.graph.layout import LABEL_GAP, Direction
 from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING

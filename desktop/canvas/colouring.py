@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from desktop.widgets.figures import percent_text
 from dtengine.kernels.compiled import Floats
 from dtengine.tree.tree import Tree
 
@@ -32,11 +33,6 @@ class Scale:
     def shades(self) -> NDArray[np.intp]:
         shares = np.clip((self.values - self.low) / (self.high - self.low or 1), 0, 1)
         return np.nan_to_num(np.rint(shares * (SHADES - 1)), nan=NO_COLOUR).astype(np.intp)
-
-
-def percent_text(share: float) -> str:
-    """Never rounded to none or all when it is not."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
 
 
 def by_prediction(tree: Tree) -> Scale | None:

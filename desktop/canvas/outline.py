@@ -2,20 +2,18 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from desktop.canvas.diagram import Diagram
 from desktop.canvas.viewer import Viewer
 from desktop.canvas.wording import node_lines
+from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text
 from dtengine.tree.outline import certainty_text
 
-Index = QModelIndex | QPersistentModelIndex
-
-_TOP = QModelIndex()
 _CATEGORIES_LISTED = 8
 _MOST_OPENED = 200
 _COLUMN_WIDTH = 130
@@ -37,45 +35,43 @@ class OutlineModel(QAbstractItemModel):
         assert self.diagram
         return self.createIndex(int(self.diagram.tree.shape.branch[node]), 0, node)
 
-    def index(self, row: int, column: int, parent: Index = _TOP) -> QModelIndex:
+    def index(self, row: int, column: int, parent: Index = ROOT) -> QModelIndex:
         if self.diagram is None or not self.hasIndex(row, column, parent):
-            return _TOP
+            return ROOT
         shape = self.diagram.tree.shape
         node = (
             int(shape.all_children[shape.child_start[parent.internalId()] + row]) if parent.isValid() else 0
         )
         return self.createIndex(row, column, node)
 
-    def parent(self, index: Index = _TOP) -> QModelIndex:  # type: ignore[override]
+    def parent(self, index: Index = ROOT) -> QModelIndex:  # type: ignore[override]
         if self.diagram is None or index.internalId() == 0:
-            return _TOP
+            return ROOT
         return self.index_of(int(self.diagram.tree.shape.parent[index.internalId()]))
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         if self.diagram is None or parent.column() > 0:
             return 0
         return int(self.diagram.tree.nodes.n_branches[parent.internalId()]) if parent.isValid() else 1
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 4
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
             return None
         is_numeric = self.diagram and self.diagram.tree.target.is_numeric
         return ("Branch", "Prediction", "Spread" if is_numeric else "Confidence", "Rows")[section]
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.diagram is None or not index.isValid():
             return None
         diagram, node = self.diagram, int(self.diagram.from_real[index.internalId()])
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             return plain_tip("\n".join(node_lines(diagram, node)))
-        if role == Qt.ItemDataRole.AccessibleTextRole and index.column() == 0:
+        if role == Role.AccessibleTextRole and index.column() == 0:
             return ". ".join(node_lines(diagram, node, _CATEGORIES_LISTED))
-        if role != Qt.ItemDataRole.DisplayRole:
+        if role != Role.DisplayRole:
             return None
         return (
             diagram.labels.condition(node).text(_CATEGORIES_LISTED) if node else "All rows",

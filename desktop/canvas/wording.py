@@ -1,7 +1,7 @@
 """A node in sentences, for its tooltip and for screen readers."""
 
-from desktop.canvas.colouring import percent_text
 from desktop.canvas.diagram import Diagram
+from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text
 from dtengine.tree.outline import certainty_text, cut_reason
 

@@ -1,20 +1,15 @@
 """What added rows change in a tree: the main facts, the splits, and the rows now predicted differently."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QTabWidget, QWidget
 
 from desktop.widgets.layout import column, panel
-from desktop.widgets.text import Label, plain_tip
+from desktop.widgets.models import CellText, Texts
+from desktop.widgets.text import Label
 from dtengine.data.text import count_text, value_text
 from dtengine.learn.update import Update
-
-Index = QModelIndex | QPersistentModelIndex
-
-_NO_PARENT = QModelIndex()
-_LONGEST_CELL = 1000
 
 
 class Changes(QTabWidget):
@@ -80,11 +75,13 @@ def _changed_rows(update: Update) -> QTableView:
     return _table(["Row", "Before", "After", *names], len(rows), cell, fills=False)
 
 
-def _table(titles: Sequence[str], n_rows: int, cell: Callable[[int, int], str], fills: bool) -> QTableView:
+def _table(titles: Sequence[str], n_rows: int, cell: CellText, fills: bool) -> QTableView:
     view = QTableView(showGrid=False, wordWrap=fills)
     view.setAlternatingRowColors(True)
     view.setTabKeyNavigation(False)
-    view.setModel(_Cells(titles, n_rows, cell, view))
+    texts = Texts(view)
+    texts.show(titles, n_rows, cell)
+    view.setModel(texts)
     view.setSelectionMode(QTableView.SelectionMode.NoSelection)
     view.verticalHeader().hide()
     view.setStyleSheet("QTableView::item { padding: 5px; }")
@@ -98,29 +95,3 @@ def _table(titles: Sequence[str], n_rows: int, cell: Callable[[int, int], str], 
         QHeaderView.ResizeMode.Stretch if fills else QHeaderView.ResizeMode.Interactive
     )
     return view
-
-
-class _Cells(QAbstractTableModel):
-    def __init__(
-        self, titles: Sequence[str], n_rows: int, cell: Callable[[int, int], str], parent: QWidget
-    ) -> None:
-        super().__init__(parent)
-        self._titles, self._n_rows, self._cell = titles, n_rows, cell
-
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return self._n_rows
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self._titles)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        is_title = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self._titles[section] if is_title else None
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
-            return None
-        text = " ".join(self._cell(index.row(), index.column())[:_LONGEST_CELL].split())
-        return text if role == Qt.ItemDataRole.DisplayRole else plain_tip(text)

@@ -20,7 +20,7 @@ from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
-from desktop.widgets.notices import Banner
+from desktop.widgets.messages import Banner
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions

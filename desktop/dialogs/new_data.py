@@ -5,14 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from desktop.dialogs.changes import Changes
 from desktop.document import Document
+from desktop.jobs import STOPPED
 from desktop.state import State
 from desktop.widgets.buttons import Segments, button
-from desktop.widgets.layout import STRETCH, column, panel, row
-from desktop.widgets.notices import Banner, EmptyState
+from desktop.widgets.layout import STRETCH, column, panel, row, stack
+from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import ElidedLabel
 from dtengine.data.append import Appended, append_rows, read_addition
 from dtengine.data.prepare import prepare
@@ -43,7 +44,8 @@ class NewDataDialog(QDialog):
         self.repeats.hide()
         self.note = Banner("note", closable=False)
         self.add = button("Add the rows", "Undo takes them out again", self._add, "primary")
-        self.stand_in, self._body = EmptyState("rows"), QStackedWidget()
+        self.stand_in = EmptyState("rows")
+        self._body = stack(self.stand_in)
         self._lay_out()
         self.way.chosen.connect(self._compare)
         self.repeats.toggled.connect(self._read)
@@ -51,7 +53,6 @@ class NewDataDialog(QDialog):
         self._read()
 
     def _lay_out(self) -> None:
-        self._body.addWidget(self.stand_in)
         cancel = button("Cancel", "Leave the table and the tree as they are", self.reject)
         self.add.setDefault(True)
         self._body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -97,7 +98,7 @@ class NewDataDialog(QDialog):
         self._document.jobs.run(_JOB, work, self._show, "Updating the tree", self._refuse)
 
     def _refuse(self, message: str) -> None:
-        self._explain("These rows cannot be added", message or "The work was stopped before it was done.")
+        self._explain("These rows cannot be added", message or STOPPED)
 
     def _explain(self, title: str, advice: str) -> None:
         self._meaning.setText(_WAYS[self.way.value][1])

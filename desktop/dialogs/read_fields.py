@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from desktop.widgets.inputs import Choice, NumberBox
@@ -102,7 +102,6 @@ class OptionChoice(Choice):
         captions.setdefault(given, str(given))
         self._options = list(captions)
         self.offer({repr(option): caption for option, caption in captions.items()})
-        self.setItemText(0, automatic)
         self.set_value(repr(given))
 
 
@@ -136,10 +135,9 @@ class ReadForm(QWidget):
             if isinstance(control, OptionChoice):
                 control.show_option(own, guess, each.values or {name: name for name in sheets})
             elif isinstance(control, NumberBox):
-                control.blockSignals(True)
-                control.setPrefix("Auto: " if own is None else "")
-                control.setValue(next(rows for rows in (own, guess, -1) if rows is not None))
-                control.blockSignals(False)
+                with QSignalBlocker(control):
+                    control.setPrefix("Auto: " if own is None else "")
+                    control.setValue(next(rows for rows in (own, guess, -1) if rows is not None))
             elif isinstance(control, QLineEdit) and _marks(control.text()) != own:
                 control.setText("" if own is None else ", ".join(own) or ",")
 

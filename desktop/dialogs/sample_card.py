@@ -12,7 +12,7 @@ from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
 from dtengine.graph.layout import Layout, tidy_layout
-from dtengine.learn.best_sample import Trial
+from dtengine.learn.best_sample import SampleTree
 from dtengine.tree.outline import outline
 from dtengine.tree.tree import Tree
 
@@ -42,7 +42,7 @@ class Sketch:
 
 
 class SampleCard(QPushButton):
-    def __init__(self, number: int, trial: Trial, sketch: Sketch, is_best: bool) -> None:
+    def __init__(self, number: int, trial: SampleTree, sketch: Sketch, is_best: bool) -> None:
         super().__init__(autoDefault=False)
         self.setCheckable(True)
         self.setProperty("look", "card")

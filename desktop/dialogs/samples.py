@@ -5,15 +5,15 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QDialog, QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QDialog, QGridLayout, QWidget
 
 from desktop.dialogs.sample_card import CARD_SIZE, SampleCard, Sketch
 from desktop.document import Document
 from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import NumberBox
-from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import STRETCH, column, panel, row, scrolling, stack
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
 from dtengine.learn.best_sample import SAMPLES, SHARES, SampleTrees, best_of_samples
 from dtengine.progress import Progress
@@ -49,7 +49,8 @@ class SamplesDialog(QDialog):
             "primary",
         )
         self.summary = Label(look="small", wrap=True)
-        self.stand_in, self._gallery, self._body = EmptyState("copy"), scrolling(QWidget()), QStackedWidget()
+        self.stand_in, self._gallery = EmptyState("copy"), scrolling(QWidget())
+        self._body = stack(self.stand_in, self._gallery)
         self._lay_out()
         self.count.valueChanged.connect(self._grow)
         self.percent.valueChanged.connect(self._grow)
@@ -58,8 +59,6 @@ class SamplesDialog(QDialog):
         self._grow()
 
     def _lay_out(self) -> None:
-        self._body.addWidget(self.stand_in)
-        self._body.addWidget(self._gallery)
         cancel = button("Cancel", "Keep the present tree", self.reject)
         for each in (self.again, cancel, self.keep):
             each.setAutoDefault(False)  # Enter in a number box must not keep a tree.

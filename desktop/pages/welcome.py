@@ -7,13 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy
 
+from desktop.dialogs.files import choose_file
 from desktop.document import Document
-from desktop.opening import choose_file, open_file, open_sample
+from desktop.opening import open_file, open_sample
 from desktop.recent import recent_files
 from desktop.theme.icons import app_icon
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
-from desktop.widgets.notices import Glyph
+from desktop.widgets.messages import Glyph
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.samples import SAMPLES, Sample
 

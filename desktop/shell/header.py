@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from desktop import edits
 from desktop.actions import COMMANDS
-from desktop.commands.exports import export_button
+from desktop.commands.exports import EXPORTS
 from desktop.document import Document
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row
+from desktop.widgets.menu import Menu
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.settings import METHOD_TITLES
 
@@ -31,7 +32,7 @@ class Header(QFrame):
         self.method.setPlaceholderText("Not known")
         on_the_right = [command.name for command in COMMANDS if command.in_header]
         self.buttons = {name: _button_for(name, actions[name]) for name in ["Settings", *on_the_right]}
-        self.buttons["Export"] = export_button(actions)
+        self.buttons["Export"] = _export_button(actions)
         on_the_right.append("Export")
         title = panel(column(self.name, self.extent, spacing=1))
         title.setMinimumWidth(100)
@@ -82,4 +83,18 @@ def _button_for(text: str, action: QAction) -> QPushButton:
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
     action.toggled.connect(made.setChecked)
+    return made
+
+
+def _export_button(actions: Mapping[str, QAction]) -> QPushButton:
+    made = button("Export ▾", "Take the tree elsewhere: a report, a picture, rules or code", look="primary")
+    menu = Menu(made, toolTipsVisible=True)
+    for each in EXPORTS:
+        if each.starts_group and not menu.isEmpty():
+            menu.addSeparator()
+        menu.addAction(actions[each.name])
+    made.setMenu(menu)
+    first = actions[EXPORTS[0].name]
+    made.setEnabled(first.isEnabled())
+    first.enabledChanged.connect(made.setEnabled)
     return made

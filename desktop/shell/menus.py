@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from desktop.actions import COMMANDS, Command
+from desktop.actions import COMMANDS
+from desktop.commands.command import Command
 from desktop.shell.recent_menu import RecentMenu
 from desktop.widgets.menu import Menu
 from desktop.widgets.text import plain_caption

@@ -9,7 +9,7 @@ from desktop.document import Document
 from desktop.drafts import Draft
 from desktop.projects import ProjectFile
 from desktop.state import State
-from desktop.widgets.notices import Banner
+from desktop.widgets.messages import Banner
 from dtengine.data.notes import quoted
 
 DELAY_MS = 1500

@@ -10,12 +10,13 @@ from threading import Lock
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from desktop.dialogs.files import usual_folder
 from desktop.dialogs.unsaved import UnsavedDialog
 from desktop.document import Document
 from desktop.folders import preferences
 from desktop.history import Step
 from desktop.projects import ProjectFile, write_state
-from desktop.recent import recent_files, remember
+from desktop.recent import remember
 from desktop.state import State
 from dtengine.errors import DataError
 from dtengine.progress import Progress
@@ -80,15 +81,8 @@ class Saver(QObject):
                 typed_in.setFocus()
 
     def _choose_path(self) -> Path | None:
-        file, tables = self._document.file, recent_files()
-        # Beside the table, unless that is a sample, which lies among the program's own files.
-        origin = self._document.state.path
-        folder = (
-            origin.parent
-            if origin and origin in tables
-            else Path(str(preferences().value("folder", Path.home())))
-        )
-        path = file.path if file else folder / f"{Path(self._document.name).stem}{SUFFIX}"
+        file, name = self._document.file, f"{Path(self._document.name).stem}{SUFFIX}"
+        path = file.path if file else usual_folder(self._document.state) / name
         while True:
             name, _ = QFileDialog.getSaveFileName(
                 self._window, "Save the project", str(path), f"Projects (*{SUFFIX})"

@@ -3,18 +3,19 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
+from desktop.dialogs.files import choose_file
 from desktop.dialogs.settings import SettingsPanel
 from desktop.document import Document
+from desktop.jobs import STOPPED
 from desktop.loading import load
-from desktop.opening import choose_file
 from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
-from desktop.shell.data_notices import GiveawayBanner, NotesBanner
+from desktop.shell.banners import GiveawayBanner, NotesBanner
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, panel, row
-from desktop.widgets.notices import Banner, EmptyState
+from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import Label
 from dtengine.progress import Progress
 from dtengine.warmup import COMPILING
@@ -61,10 +62,7 @@ class Workspace(QWidget):
         self._slow_build = QTimer(self, interval=_QUICK_BUILD_MS, singleShot=True)
         self._slow_build.timeout.connect(self.updating.show)
         self._blank = panel(row(), "canvas")
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._blank)
-        self._stack.addWidget(self.stand_in)
-        self._stack.addWidget(self.needs_rows)
+        self._stack = stack(self._blank, self.stand_in, self.needs_rows)
         self._layers = QGridLayout()
         self._layers.addWidget(self._stack, 0, 0)
         self._layers.addLayout(row(self.updating, margins=(0, 60, 0, 0)), 0, 0, _TOP_CENTRE)
@@ -158,7 +156,7 @@ class Workspace(QWidget):
         elif document.build_problem:
             self.stand_in.say("No tree could be grown", document.build_problem)
         else:
-            self.stand_in.say("No tree yet", "The work was stopped before it was done.")
+            self.stand_in.say("No tree yet", STOPPED)
             was_cancelled = True
         self._build_button.setVisible(was_cancelled)
 

@@ -12,7 +12,6 @@ _GOLDEN_TURN = 0.381966
 class Colours:
     """Colours as "#rrggbb", which Qt, stylesheets and matplotlib all read."""
 
-    is_dark: bool
     surface: str
     """Panels, cards and controls."""
     canvas: str
@@ -47,7 +46,6 @@ class Colours:
 
 
 LIGHT = Colours(
-    is_dark=False,
     surface="#ffffff",
     canvas="#f5f6f8",
     hover="#eef0f4",
@@ -67,7 +65,6 @@ LIGHT = Colours(
     ),
 )
 DARK = Colours(
-    is_dark=True,
     surface="#1e222a",
     canvas="#15181e",
     hover="#2a303b",

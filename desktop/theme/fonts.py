@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QFontDatabase
 from dtengine.resources import resource
 
 FAMILY = "Inter"
-SMALL, NORMAL, LARGE, TITLE = 12, 13, 15, 28
+SMALL, NORMAL = 12, 13
 """Sizes in pixels."""
 
 

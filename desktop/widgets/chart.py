@@ -62,8 +62,7 @@ class Chart(QWidget):
     def save(self, path: Path) -> None:
         """Write the chart in light colours, as the PNG, SVG or PDF that the name asks for."""
         if self._draw:
-            work = partial(_save, self._draw, self.width(), self.height(), path)
-            self._jobs.run(path, work, lambda _: None, f"Saving {path.name}")
+            self._jobs.write(path, partial(_save, self._draw, self.width(), self.height(), path))
 
     def sizeHint(self) -> QSize:
         return QSize(420, 280)

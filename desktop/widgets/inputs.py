@@ -22,6 +22,7 @@ class Choice(QComboBox):
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the stylesheet
         self.setToolTip(plain_tip(tip))
         self._values: list[str] = []
+        self._captions: list[str] = []
         self.offer(captions or {})
         self.activated.connect(lambda index: self.chosen.emit(self._values[index]))
 
@@ -34,10 +35,10 @@ class Choice(QComboBox):
 
     def offer(self, captions: Mapping[str, str]) -> None:
         """List these values, each under its caption."""
-        if list(captions) != self._values:
-            self._values = list(captions)
+        if (list(captions), list(captions.values())) != (self._values, self._captions):
+            self._values, self._captions = list(captions), list(captions.values())
             self.clear()
-            self.addItems(list(captions.values()))
+            self.addItems(self._captions)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, _WIDEST_LIST))

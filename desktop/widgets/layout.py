@@ -3,7 +3,16 @@
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 SIDE_PANEL_WIDTH = 336
 """For a panel on the right of a page, which the settings then cover exactly."""
@@ -31,6 +40,14 @@ def panel(layout: QLayout, look: str = "") -> QFrame:
     frame.setProperty("look", look)
     frame.setLayout(layout)
     return frame
+
+
+def stack(*widgets: QWidget) -> QStackedWidget:
+    """One of them shows at a time, at first the first."""
+    made = QStackedWidget()
+    for each in widgets:
+        made.addWidget(each)
+    return made
 
 
 def scrolling(content: QWidget) -> QScrollArea:

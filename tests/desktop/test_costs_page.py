@@ -111,8 +111,9 @@ def test_paste_copy_and_delete(visit, qtbot, settle, click_cell, refusals):
 def test_exported_prices_come_back(visit, qtbot, document, settle, monkeypatch, tmp_path):
     page = visit("heart")
     costs = document.state.costs
-    for name in ("getSaveFileName", "getOpenFileName"):
+    for name in ("selectedFiles", "getOpenFileName"):
         monkeypatch.setattr(QFileDialog, name, lambda *_: (str(tmp_path / "prices.csv"), ""))
+    monkeypatch.setattr(QFileDialog, "open", lambda dialog: dialog.done(QFileDialog.DialogCode.Accepted))
     for name, is_priced in (("export", True), ("clear", False), ("import", True)):
         qtbot.mouseClick(page.prices.buttons[name], LEFT)
         settle()

@@ -2,6 +2,7 @@ import shlex
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -50,8 +51,8 @@ class User:
         self.settle()
 
     def score(self, path):
-        self.click(self.window.header.buttons["Score a file"])
-        self.name_file(path)
+        with mock.patch.object(QFileDialog, "getOpenFileName", return_value=(str(path), "")):
+            self.click(self.window.header.buttons["Score a file"])
         return self.dialog()
 
 

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
-from desktop.commands.new_data import add_rows
+from desktop.commands.dialogs import add_rows
 from desktop.dialogs.new_data import NewDataDialog
 from dtengine.data.filters import Condition, Operator, RowFilter
 from dtengine.data.prepare import choices_from, prepare
@@ -26,7 +26,7 @@ def offer(window, document, opened, settle, tmp_path, monkeypatch):
 
     def choose(frame):
         frame.to_csv(tmp_path / "new.csv", index=False)
-        add_rows(document, window)
+        add_rows(window)
         settle()
         return window.findChild(NewDataDialog)
 

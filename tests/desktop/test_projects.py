@@ -99,7 +99,8 @@ def kept_depths():
 
 
 def test_every_field_of_the_state_is_saved_or_said_not_to_be():
-    accounted_for = [*(each.name for each in fields(Project)), *projects.DERIVED, *projects.PRIVATE]
+    derived, private = ("table", "validated"), ("path", "pasted")
+    accounted_for = [*(each.name for each in fields(Project)), *derived, *private]
     assert sorted(each.name for each in fields(State)) == sorted(accounted_for)
 
 

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from desktop.commands.samples import compare_samples
+from desktop.commands.dialogs import compare_samples
 from desktop.dialogs.samples import SamplesDialog
 
 LEFT = Qt.MouseButton.LeftButton
@@ -10,7 +10,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def dialog(window, document, opened, settle):
     opened("heart")
-    compare_samples(document, window)
+    compare_samples(window)
     settle()
     return window.findChild(SamplesDialog)
 

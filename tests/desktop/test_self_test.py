@@ -2,8 +2,7 @@ import pytest
 from numba import njit
 from PySide6.QtCore import Qt, QTimer
 
-from desktop.dialogs.about import AboutDialog
-from desktop.dialogs.notices import NoticesDialog
+from desktop.dialogs.about import AboutDialog, NoticesDialog
 from desktop.notices import notices, packages
 from desktop.self_test import bundle, files
 from desktop.self_test.failure import CheckFailed

@@ -139,7 +139,7 @@ def test_a_numeric_target_is_averaged_in_bands_that_can_be_changed(visit, pick, 
         qtbot.keyClick(editor.edges, Key.Key_Return)
         settle()
 
-    type_edges("400, 200")
+    type_edges("400 200")
     low = frame.loc[frame["cement"] <= 200, "strength (MPa)"]
     assert list(shown(page)) == ["≤ 200", "> 200 to 400", "> 400", "Total"]
     assert shown(page)["≤ 200"] == [str(len(low)), f"{len(low) / len(frame):.1%}", f"{low.mean():.2f}"]

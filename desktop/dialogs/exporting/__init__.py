@@ -1,1 +1,1 @@
-"""Scoring files and exporting the tree. Only `places` is quick to import."""
+"""Scoring files and exporting the tree. Import these on a worker."""

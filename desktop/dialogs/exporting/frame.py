@@ -8,7 +8,7 @@ from desktop.document import Document
 from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, Item, column, panel, row
-from desktop.widgets.notices import Banner
+from desktop.widgets.messages import Banner
 from desktop.widgets.text import ElidedLabel
 
 _MOST_LETTERS_SHOWN = 20_000

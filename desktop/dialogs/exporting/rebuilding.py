@@ -10,7 +10,7 @@ from desktop.document import Document
 from desktop.state import State
 from desktop.widgets.buttons import Segments
 from desktop.widgets.layout import STRETCH, row
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.messages import EmptyState
 from dtengine.data.filters import RowFilter
 from dtengine.export.rebuild import Origin, command_line, gives, python_lines
 

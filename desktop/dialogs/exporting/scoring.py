@@ -5,19 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from desktop.dialogs.exporting.frame import ExportDialog
-from desktop.dialogs.exporting.places import ask_where_to_save
 from desktop.dialogs.exporting.work import ready_tree
+from desktop.dialogs.files import ask_where_to_save, saved_text
 from desktop.dialogs.read_fields import ReadForm
 from desktop.document import Document
+from desktop.jobs import STOPPED
 from desktop.loading import load
 from desktop.state import State
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, panel, row, scrolling
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import column, panel, row, scrolling, stack
+from desktop.widgets.listing import Listing
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.text import count_text
@@ -32,30 +34,7 @@ _TYPES = {
     ".tsv": "Tab-separated table",
 }
 _ROWS_SHOWN, _COLUMNS_SHOWN = 50, 40
-_WIDEST_COLUMN = 260
 _TICK_MS = 150
-
-
-class _Rows(QTableWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setWordWrap(False)
-        self.setToolTip("The first rows. In the saved file, the new columns follow the file's own.")
-        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().setDefaultSectionSize(26)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN)
-        self.horizontalHeader().setResizeContentsPrecision(10)
-
-    def show_rows(self, rows: list[list[str]], headings: list[str]) -> None:
-        self.setRowCount(len(rows))
-        self.setColumnCount(len(headings))
-        self.setHorizontalHeaderLabels(headings)
-        for number, texts in enumerate(rows):
-            for place, text in enumerate(texts):
-                self.setItem(number, place, QTableWidgetItem(text))
-        self.resizeColumnsToContents()
 
 
 class ScoringDialog(ExportDialog):
@@ -65,7 +44,8 @@ class ScoringDialog(ExportDialog):
         self._guessed, self._sheets = ReadOptions(), list[str]()
         self.scored: ScoredFile | None = None
         self.heading, self.summary = ElidedLabel(path.name, "heading"), ElidedLabel(look="muted")
-        self.rows, self.stand_in, self.form = _Rows(), EmptyState("rows"), ReadForm()
+        self.rows, self.stand_in, self.form = Listing("The first rows"), EmptyState("rows"), ReadForm()
+        self.rows.setToolTip("The first rows. In the saved file, the new columns follow the file's own.")
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setToolTip(
             "Values that the tree has not met, and what was guessed or set aside in reading"
@@ -77,7 +57,7 @@ class ScoringDialog(ExportDialog):
             "Save as…", "Write CSV, xlsx or Parquet, to a new file", self._ask_where, "primary"
         )
         self._result = panel(column(self.rows, self.notes, margins=16, grow=self.rows))
-        self._body = QStackedWidget()
+        self._body = stack(self.stand_in, self._result)
         self._lay_out()
         self.form.changed.connect(self._change)
         self._ticks = QTimer(self, interval=_TICK_MS)
@@ -85,8 +65,6 @@ class ScoringDialog(ExportDialog):
         self._look()
 
     def _lay_out(self) -> None:
-        self._body.addWidget(self.stand_in)
-        self._body.addWidget(self._result)
         side = panel(row(scrolling(panel(column(self.form, None, margins=16)))), "right")
         side.setFixedWidth(320)
         side.hide()
@@ -122,14 +100,14 @@ class ScoringDialog(ExportDialog):
         unseen, notes = sum(self.scored.unseen.values()), self.scored.notes
         doubts = f"{count_text(unseen, 'row')} with unseen values" if unseen else "no unseen values"
         self.summary.setText(f"{count_text(len(self.scored), 'row')} scored · {doubts}")
-        self.rows.show_rows(rows, headings)
+        self.rows.list_lines(headings, rows)
         self.notes.setPlainText("\n".join(f"• {note.text}" for note in reversed(notes)))
         self.notes.setVisible(bool(notes))
         self._body.setCurrentWidget(self._result)
         self._rest("Nothing is written until you save.")
 
     def _refuse(self, message: str) -> None:
-        self._explain("This file was not scored", message or "The work was stopped before it was done.")
+        self._explain("This file was not scored", message or STOPPED)
         self.form.show_options(self._options, self._guessed, self._sheets, True)
         self._rest("")
 
@@ -148,7 +126,7 @@ class ScoringDialog(ExportDialog):
         self.problem.say("")
         self._run(
             lambda progress: scored.write(path, progress=progress),
-            lambda _: self._rest(f"Saved {path.name} in {path.parent}"),
+            lambda _: self._rest(saved_text(path)),
             "Saving",
             self._fail_to_save,
         )

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from desktop.dialogs.exporting.frame import CodeDialog
-from desktop.dialogs.exporting.places import ask_where_to_save, file_type
 from desktop.dialogs.exporting.work import ready_tree
+from desktop.dialogs.files import ask_where_to_save, file_types, saved_text
 from desktop.document import Document
 from desktop.folders import preferences
 from desktop.state import State
@@ -56,11 +56,11 @@ class SqlDialog(CodeDialog):
         self.remark.setText("It returns the table's columns and a prediction." * bool(query))
 
     def _ask_where(self) -> None:
-        ask_where_to_save(self, self.state, "query", dict([file_type("sql")]), self._save)
+        ask_where_to_save(self, self.state, "query", file_types("sql"), self._save)
 
     def _save(self, path: Path) -> None:
         def done(_: None) -> None:
-            self.remark.setText(f"Saved {path.name} in {path.parent}")
+            self.remark.setText(saved_text(path))
 
         self.problem.say("")
         self.jobs.run(

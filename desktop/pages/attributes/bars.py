@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from desktop.pages.attributes.listing import COLUMN, FIELDS, Listing
 from desktop.pages.attributes.rating import FREE
 from desktop.theme.colours import colours
-from desktop.widgets.crosstab.lines import Index
+from desktop.widgets.models import Index
 from desktop.widgets.painting import bar, rounded, rule_below, write
 
 _LINE, _PADDING, _FIGURE_WIDTH, _DOT = 28, 8, 56, 6

@@ -7,11 +7,11 @@ import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 
 from desktop.pages.attributes.rating import FREE, Ranking
-from desktop.widgets.crosstab.display import gain_text, p_text, share_text
-from desktop.widgets.crosstab.lines import ROOT, Index
+from desktop.widgets.figures import gain_text, p_text
+from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.data.costs import Costs
-from dtengine.data.text import number_text
+from dtengine.data.text import number_text, share_text
 
 
 class Field(NamedTuple):
@@ -83,32 +83,32 @@ class Listing(QAbstractTableModel):
         flags = super().flags(index)
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() == COLUMN["cost"] else flags
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         field = FIELDS[index.column()]
         value = self._values[field.key][index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == Role.DisplayRole:
             return self._text(field.key, value)
-        if role == Qt.ItemDataRole.EditRole and field.key == "cost":
+        if role == Role.EditRole and field.key == "cost":
             return number_text(value) if value else ""
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             shown = value if field.key in WORDS else f"{field.heading}: {value:.6g}"
             return plain_tip(field.tip if field.key == "cost" else shown)
         return None
 
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if value != self.data(index, Qt.ItemDataRole.EditRole):
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != self.data(index, Role.EditRole):
             self.cost_typed.emit(self.names[index.row()], value)
         return True
 
-    def headerData(self, section: int, side: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if side == Qt.Orientation.Vertical:
             return None
         field = FIELDS[section]
         gain = "Variance explained" if self._of_variance else "Gain, bits"
         answers: dict[int, Any] = {
-            Qt.ItemDataRole.DisplayRole: gain if field.key == "gain" else field.heading,
-            Qt.ItemDataRole.ToolTipRole: plain_tip(f"{field.tip.rstrip('.')}.\nClick here to sort."),
-            Qt.ItemDataRole.InitialSortOrderRole: int(field.key not in (*WORDS, "p")),
+            Role.DisplayRole: gain if field.key == "gain" else field.heading,
+            Role.ToolTipRole: plain_tip(f"{field.tip.rstrip('.')}.\nClick here to sort."),
+            Role.InitialSortOrderRole: int(field.key not in (*WORDS, "p")),
         }
         return answers.get(role)
 

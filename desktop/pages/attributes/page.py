@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QLineEdit
 
 from desktop.cost_edits import type_prices
 from desktop.document import Document
+from desktop.jobs import STOPPED
 from desktop.pages.attributes.bars import AttributeBars
 from desktop.pages.attributes.detail import Detail
 from desktop.pages.attributes.rating import Ranking
@@ -14,8 +15,8 @@ from desktop.pages.page import Page
 from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.subject import Subject
-from desktop.widgets.layout import column, panel, row
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.splitter import GAP, CardSplitter
 from desktop.widgets.text import ElidedLabel, plain_tip
 
@@ -42,9 +43,7 @@ class AttributesPage(Page):
         listed = panel(column(self.bars, self.notes, margins=(8, 4, 8, 6), spacing=4), "card")
         cards = CardSplitter("attributes", Qt.Orientation.Vertical, {listed: 58, self.detail: 42})
         self._cards = panel(row(cards, margins=GAP), "canvas")
-        self._body = QStackedWidget()
-        self._body.addWidget(self.notice)
-        self._body.addWidget(self._cards)
+        self._body = stack(self.notice, self._cards)
         top = panel(row(self.search, 8, self.weighing, margins=(16, 9, 16, 9), grow=self.weighing), "top")
         self.setLayout(column(top, self._body, spacing=0, grow=self._body))
         self.first_focus = self.bars
@@ -125,7 +124,7 @@ class AttributesPage(Page):
             self.bars.mark_in_tree(frozenset(self.document.tree.tested if self.document.tree else ()))
 
     def _stop(self, problem: str) -> None:
-        self._say("The attributes are not ranked", problem or "The work was stopped before it was done.")
+        self._say("The attributes are not ranked", problem or STOPPED)
         self.again.setVisible(not problem)
 
     def _say(self, title: str, advice: str) -> None:

@@ -1,6 +1,6 @@
 """The controls that set gain against cost, and what they do to the tree."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from desktop.cost_edits import RULE_FORMULAS, set_rule
@@ -47,13 +47,10 @@ class Weighing(QWidget):
         settings = document.state.settings
         self._controls.setEnabled(bool(document.state.costs))
         self.rule.set_value(settings.cost_rule or "eg2")
-        for control in (self.slider, self.weight):
-            control.blockSignals(True)
-        self.slider.setValue(round(settings.cost_weight * _TICKS_PER_UNIT))
-        if self.weight.value() != settings.cost_weight:
-            self.weight.setValue(settings.cost_weight)
-        for control in (self.slider, self.weight):
-            control.blockSignals(False)
+        with QSignalBlocker(self.slider), QSignalBlocker(self.weight):
+            self.slider.setValue(round(settings.cost_weight * _TICKS_PER_UNIT))
+            if self.weight.value() != settings.cost_weight:
+                self.weight.setValue(settings.cost_weight)
         self.outcome.setText(self._outcome_text())
 
     def _outcome_text(self) -> str:

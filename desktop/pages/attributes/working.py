@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from desktop.widgets.crosstab.display import Display, gain_text, mean_wording, share_text
+from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.lines import GridColumn
+from desktop.widgets.figures import gain_text
 from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY, rounded_text
+from dtengine.data.text import SECONDS_PER_DAY, rounded_text, share_text
 from dtengine.kernels.compiled import Longs
 from dtengine.learn.ranking import Rating
 from dtengine.stats.association import Counts

@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from desktop.theme.colours import colours
+from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.data.amounts import amount_text
 from dtengine.data.costs import Costs
 from dtengine.data.text import number_text
 from dtengine.kernels.compiled import Floats
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 
 NAME, COST, GROUP, DISCOUNTED, RANK = range(5)
 PARTS = {COST: "cost", GROUP: "group", DISCOUNTED: "discounted"}
@@ -29,7 +27,6 @@ _COLUMNS = (
     ("In group", "The cost once another test of the group has been paid for"),
     ("Rank", "By gain, set against cost with the present rule and weight"),
 )
-_TOP = QModelIndex()
 _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
@@ -69,10 +66,10 @@ class PriceGrid(_Grid):
         self._ranks = {name: str(rank) for rank, name in enumerate(best_first, 1)}
         self._repaint()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.names)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(_COLUMNS)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -126,10 +123,10 @@ class MistakeGrid(_Grid):
         self._matrix = matrix
         self._repaint()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.classes)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return self.rowCount(parent)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFileDialog, QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
 from desktop import cost_edits
+from desktop.dialogs.files import ask_where_to_save, ask_which_file
 from desktop.document import Document
-from desktop.folders import preferences
 from desktop.pages.costs.grids import COST, DISCOUNTED, GROUP, NAME, PARTS, RANK, PriceGrid, grid_view
 from desktop.state import State
 from desktop.widgets.buttons import icon_button
@@ -17,7 +17,6 @@ from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.cost_files import costs_text, is_amount, paste_costs, read_costs, write_costs
 from dtengine.data.costs import Costs
-from dtengine.errors import DataError
 
 _WIDTHS = {COST: 76, GROUP: 108, DISCOUNTED: 74, RANK: 52}
 
@@ -98,22 +97,16 @@ class Prices(QWidget):
         QGuiApplication.clipboard().setText(costs_text(self._document.state.costs, self.grid.names))
 
     def choose_import(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Import prices", str(preferences().value("folder", "")))
-        if name:
-            self._document.edit("Import prices", cost_edits.take_prices(partial(read_costs, name), False))
+        if path := ask_which_file(self, "Import prices", self._document.state, kinds={}):
+            self._document.edit("Import prices", cost_edits.take_prices(partial(read_costs, path), False))
 
     def _choose_export(self) -> None:
         state, names = self._document.state, self.grid.names
-        offered = Path(str(preferences().value("folder", ""))) / f"{Path(state.table.name).stem}-costs.csv"
-        name, _ = QFileDialog.getSaveFileName(self, "Export prices", str(offered), "CSV (*.csv)")
 
-        def export(_: object) -> None:
-            if state.path and Path(name).resolve() == state.path.resolve():
-                raise DataError(f"“{state.path.name}” is the open table. Choose another name for the prices.")
-            write_costs(state.costs, name, names)
+        def export(path: Path) -> None:
+            self._document.jobs.write(path, lambda _: write_costs(state.costs, path, names))
 
-        if name:
-            self._document.jobs.run(Path(name), export, lambda _: None, f"Saving {Path(name).name}")
+        ask_where_to_save(self, state, "costs", {".csv": "CSV"}, export)
 
     def _type(self, cells: list[tuple[int, int, str]]) -> None:
         entries = [(self.grid.names[y], PARTS[x], text) for y, x, text in cells if x in PARTS]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from desktop import cost_edits
@@ -49,10 +49,9 @@ class RulePanel(QWidget):
         self.setEnabled(bool(state.costs))
         self.rule.set_value(state.settings.cost_rule or "eg2")
         if not self.weight.isSliderDown() and not self._document.is_editing:
-            self.weight.blockSignals(True)
-            self.weight.setMaximum(max(self.weight.maximum(), round(weight * _STEPS_PER_UNIT)))
-            self.weight.setValue(round(weight * _STEPS_PER_UNIT))
-            self.weight.blockSignals(False)
+            with QSignalBlocker(self.weight):
+                self.weight.setMaximum(max(self.weight.maximum(), round(weight * _STEPS_PER_UNIT)))
+                self.weight.setValue(round(weight * _STEPS_PER_UNIT))
             self.figure.setText(f"{weight:g}")
         self.outcome.setText(_outcome(state) or self._document.build_problem or "This tree: …")
 

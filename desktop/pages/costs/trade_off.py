@@ -8,19 +8,20 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from desktop import cost_edits
 from desktop.document import Document
 from desktop.edits import set_setting
+from desktop.jobs import STOPPED
 from desktop.loading import load_engine
 from desktop.pages.costs.amount_box import AmountBox
 from desktop.pages.costs.plot import draw_frontier, nearest
 from desktop.state import State
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.chart import Chart
-from desktop.widgets.layout import STRETCH, column, row
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import STRETCH, column, row, stack
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.learn.costly.frontier import Frontier, Point, frontier_of
 from dtengine.learn.costly.measure import validated_accuracy
@@ -50,9 +51,7 @@ class TradeOff(QWidget):
         )
         self._retry = button("Try again", _TRYING, self._start_again, "primary")
         self.empty = EmptyState("tag", "", "", self._import, self._retry)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
-        self._stack.addWidget(self.chart)
+        self._stack = stack(self.empty, self.chart)
         self.budget = AmountBox(
             document,
             "The budget",
@@ -105,9 +104,7 @@ class TradeOff(QWidget):
         self._show_choice(self._document.state)
 
     def _give_up(self, message: str) -> None:
-        self._explain(
-            "No trees to compare", message or "The work was stopped before it was done.", self._retry
-        )
+        self._explain("No trees to compare", message or STOPPED, self._retry)
 
     def _start_again(self) -> None:
         self._asked = ()

@@ -125,6 +125,5 @@ def _notice(label: Label) -> QFrame:
 
 def _details(as_read: Column, recipe: Recipe, rows: Table, _: Progress) -> tuple[list[tuple[str, int]], int]:
     is_coded = rows.stored_column(as_read.name).kind.coded
-    return commonest_values(rows[as_read.name], MOST_LISTED) if is_coded else [], unread_count(
-        as_read, recipe
-    )
+    counts = commonest_values(rows[as_read.name], MOST_LISTED) if is_coded else []
+    return counts, unread_count(as_read, recipe)

@@ -1,12 +1,13 @@
 """How a column of the grid looks: its heading and its cells."""
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from desktop.pages.data.sheet import Sheet
 from desktop.theme.colours import colours
-from desktop.theme.fonts import SMALL, font
+from desktop.theme.fonts import font
 from desktop.theme.icons import icon
+from desktop.widgets.painting import LEFT, RIGHT, write
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.summary import Summary, missing_text
@@ -16,8 +17,6 @@ from dtengine.data.unfit import spread_sample
 HEADING_HEIGHT, ROW_HEIGHT, PADDING = 104, 26, 10
 SORT_SIZE = 28
 """The square at the top right of a heading that sorts when clicked."""
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 KIND_NAMES = {
     Kind.NUMBER: "Number",
     Kind.CATEGORY: "Category",
@@ -55,45 +54,36 @@ def heading_tip(sheet: Sheet, column: Column) -> str:
     return "\n".join(filter(None, lines))
 
 
-def write(painter: QPainter, box: QRect, text: str, colour: str, side: Qt.AlignmentFlag = LEFT) -> None:
-    line = " ".join(text[:_LONGEST_SHOWN].splitlines())
-    painter.setPen(QColor(colour))
-    painter.drawText(
-        box, side, painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, box.width())
-    )
-
-
 def draw_heading(painter: QPainter, box: QRect, sheet: Sheet, column: Column) -> None:
     ink, role, summary = colours(), sheet.role(column), sheet.summaries.get(column.name)
     left, width = box.left() + PADDING, box.width() - 2 * PADDING
-    painter.setFont(font(bold=True))
     name_box = QRect(left, 6, box.width() - PADDING - SORT_SIZE, 20)
-    write(painter, name_box, column.name, ink.muted if role is Role.IGNORED else ink.text)
+    write(painter, name_box, column.name, ink.muted if role is Role.IGNORED else ink.text, bold=True)
     if sheet.sort and sheet.sort.name == column.name:
         arrow = icon("arrow-down" if sheet.sort.descending else "arrow-up", "accent")
     else:
         arrow = icon("arrows-down-up", "disabled")
     arrow.paint(painter, QRect(box.right() - 22, 9, 14, 14))
 
-    painter.setFont(font(SMALL))
     kind = "Bands" if column.recipe.band_edges else column.kind.title()
-    write(painter, QRect(left, 26, width, 16), kind, ink.muted)
+    write(painter, QRect(left, 26, width, 16), kind, ink.muted, small=True)
     if summary:
-        write(painter, QRect(left, 84, width, 16), missing_text(summary), ink.muted)
+        write(painter, QRect(left, 84, width, 16), missing_text(summary), ink.muted, small=True)
     badge, colour = _badge(sheet, column, role)
     if summary:
         _draw_bars(
             painter, QRectF(left, 48, width, 32), summary, colour if badge else ink.tint(ink.muted, 0.6)
         )
     taken = painter.fontMetrics().horizontalAdvance(kind) + 4
-    painter.setFont(font(SMALL - 1, bold=True))
     colour = ink.muted if role is Role.IGNORED else colour
-    write(painter, QRect(left + taken, 26, width - taken + 4, 16), badge, colour, RIGHT)
+    write(
+        painter, QRect(left + taken, 26, width - taken + 4, 16), badge, colour, RIGHT, bold=True, small=True
+    )
 
 
 def draw_cells(painter: QPainter, box: QRect, sheet: Sheet, column: Column, values: list[float]) -> None:
     """`box` is that of the first cell."""
-    ink, metrics = colours(), painter.fontMetrics()
+    ink, metrics = colours(), QFontMetrics(font())
     colour = ink.muted if sheet.role(column) is Role.IGNORED else ink.text
     is_number = column.kind is Kind.NUMBER
     box = box.adjusted(PADDING, 0, -PADDING, 0)

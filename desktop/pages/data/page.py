@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget
 
 from desktop.document import Document
 from desktop.pages.data import menu
@@ -17,9 +16,9 @@ from desktop.pages.data.sheet import Cell, Sheet, Sort
 from desktop.pages.data.toolbar import Toolbar
 from desktop.pages.page import Page
 from desktop.state import State
-from desktop.widgets.layout import column, row
+from desktop.widgets.layout import column, row, stack
 from desktop.widgets.menu import Menu
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.messages import EmptyState
 from dtengine.data.clipboard import clipboard_text
 from dtengine.progress import Progress
 
@@ -37,9 +36,7 @@ class DataPage(Page):
         self.grid, self.menu = Grid(self.sheet), Menu(self)
         self.toolbar, self.panel = Toolbar(document, self.sheet), ColumnPanel(document, self.sheet)
         self._no_rows = EmptyState("table", "No rows here", "Choose Show all rows, above, to see the table.")
-        self._views = QStackedWidget()
-        self._views.addWidget(self.grid)
-        self._views.addWidget(self._no_rows)
+        self._views = stack(self.grid, self._no_rows)
         body = row(self._views, self.panel, spacing=0, grow=self._views)
         self.setLayout(column(self.toolbar, body, spacing=0, grow=body))
         self.first_focus = self.grid

@@ -14,7 +14,8 @@ from desktop.pages.data import drawing
 from desktop.pages.data.drawing import HEADING_HEIGHT, PADDING, ROW_HEIGHT
 from desktop.pages.data.sheet import Cell, Selection, Sheet
 from desktop.theme.colours import colours
-from desktop.theme.fonts import SMALL, font
+from desktop.theme.fonts import font
+from desktop.widgets.painting import RIGHT, write
 
 _NARROWEST = 48
 _SIDEWAYS_STEP = 40
@@ -139,7 +140,6 @@ class Surface(QAbstractScrollArea):
             if chosen and place in selection.columns:
                 block = self.cell_box((chosen[0], place)).united(self.cell_box((chosen[-1], place)))
                 painter.fillRect(block, QColor(ink.accent_soft))
-            painter.setFont(font())
             values = column.values[stored_rows].tolist()
             drawing.draw_cells(painter, self.cell_box((rows.start, place)), sheet, column, values)
             painter.fillRect(heading.right(), 0, 1, bottom, line)
@@ -155,9 +155,8 @@ class Surface(QAbstractScrollArea):
         ink, rows, height = colours(), self.rows_in_view, self.viewport().height()
         painter.fillRect(0, 0, self.gutter, height, QColor(ink.canvas))
         painter.fillRect(self.gutter - 1, 0, 1, height, QColor(ink.border))
-        painter.setFont(font(SMALL))
         box = QRect(0, HEADING_HEIGHT, self.gutter - PADDING, ROW_HEIGHT)
         for row, stored in zip(rows, self.sheet.stored_rows(rows).tolist(), strict=True):
             colour = ink.accent if row in self.selection.rows else ink.muted
-            drawing.write(painter, box, f"{stored + 1:,}", colour, drawing.RIGHT)
+            write(painter, box, f"{stored + 1:,}", colour, RIGHT, small=True)
             box.translate(0, ROW_HEIGHT)

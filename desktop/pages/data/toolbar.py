@@ -70,9 +70,8 @@ class Toolbar(QFrame):
     def show_flags(self) -> None:
         giveaways = len(self._sheet.giveaways)
         left_out = len(self._flagged()) - giveaways
-        parts = [count_text(giveaways, "give-away")] * bool(giveaways) + [f"{left_out:,} left out"] * bool(
-            left_out
-        )
+        counts = {count_text(giveaways, "give-away"): giveaways, f"{left_out:,} left out": left_out}
+        parts = [text for text, count in counts.items() if count]
         self.flags.setText(" · ".join(parts))
         self.flags.setVisible(bool(parts))
 

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from desktop.pages.data.commands import ColumnCommands
-from desktop.pages.data.drawing import RIGHT
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip
@@ -57,7 +56,7 @@ class ValuesSection(QWidget):
         self.list.clear()
         for label, count in counts:
             item = QTreeWidgetItem(self.list, [label, f"{count:,}"])
-            item.setTextAlignment(1, RIGHT)
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setToolTip(0, plain_tip(label))
             item.setSelected(label in chosen)
         self.list.setFixedHeight(min(len(counts), _MOST_LINES) * _LINE_HEIGHT + 4)

@@ -14,7 +14,8 @@ from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.learn.evaluation.classes import Curves
 from dtengine.learn.evaluation.measures import Measure
-from dtengine.learn.validate import Validation, error_text
+from dtengine.learn.validate import Validation
+from dtengine.tree.outline import error_text
 from dtengine.tree.target import Target
 
 if TYPE_CHECKING:

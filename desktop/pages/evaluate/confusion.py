@@ -7,13 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from desktop.pages.evaluate.listing import ROOT, Index, Role
 from desktop.theme.colours import colours
 from desktop.theme.fonts import NORMAL, font
+from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, share_text
 from dtengine.learn.evaluation.classes import Confusion
-from dtengine.learn.evaluation.measures import share_text
 
 _CELL_WIDTHS, _CELL_HEIGHTS = (62, 180), (28, 96)
 _WIDEST_NAME = 130

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from desktop.document import Change, Document
 from desktop.jobs import Jobs
-from desktop.pages.evaluate import naming
+from desktop.pages.evaluate import kept_edits
 from desktop.pages.evaluate.findings import Findings
 from desktop.pages.evaluate.standings import Shown, shown_standings
 from desktop.pages.evaluate.studies import Study
@@ -62,11 +62,15 @@ class KeptTrees(QWidget):
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.about = Label(look="small", wrap=True)
         tip = "Make it the present tree, with its columns, settings and costs. Undo takes this back."
-        self.bring_back = button("Bring back", tip, partial(self._change, "Bring back", naming.bring_back))
+        self.bring_back = button(
+            "Bring back", tip, partial(self._change, "Bring back", kept_edits.bring_back)
+        )
         self.rename = button(
             "Rename", "Give it another name", lambda: self.names.editItem(self.names.currentItem())
         )
-        self.delete = button("Delete", "Undo brings it back", partial(self._change, "Delete", naming.delete))
+        self.delete = button(
+            "Delete", "Undo brings it back", partial(self._change, "Delete", kept_edits.delete)
+        )
         actions = row(self.bring_back, self.rename, self.delete, spacing=4)
         parts = (SectionHeading("Kept trees"), row(self.name, self.keep), self.names, self.about, actions)
         side = panel(column(*parts, margins=14, grow=self.names), "left")
@@ -106,7 +110,7 @@ class KeptTrees(QWidget):
             each.setEnabled(named is not None)
 
     def _keep(self) -> None:
-        self._document.edit("Keep the tree", naming.keep(self.name.text().strip()))
+        self._document.edit("Keep the tree", kept_edits.keep(self.name.text().strip()))
         self.name.clear()
 
     def _change(self, verb: str, change: Callable[[NamedTree], Change]) -> None:
@@ -116,7 +120,7 @@ class KeptTrees(QWidget):
     def _rename(self, item: QListWidgetItem) -> None:
         named, name = self.comparison.trees[self.names.row(item)], item.text().strip()[:_LONGEST_NAME]
         if name and name != named.name:
-            self._document.edit(f"Rename “{named.name}”", naming.rename(named, name))
+            self._document.edit(f"Rename “{named.name}”", kept_edits.rename(named, name))
         else:
             item.setText(named.name)
 

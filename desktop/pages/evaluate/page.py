@@ -3,10 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QStackedWidget
-
+from desktop.dialogs.files import ask_which_file
 from desktop.document import Document
-from desktop.folders import preferences
 from desktop.pages.evaluate.findings import Findings, find
 from desktop.pages.evaluate.kept import KeptTrees
 from desktop.pages.evaluate.results import Results
@@ -15,10 +13,9 @@ from desktop.pages.page import Page
 from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
-from desktop.widgets.layout import STRETCH, column, panel, row
-from desktop.widgets.notices import Banner, EmptyState
+from desktop.widgets.layout import STRETCH, column, panel, row, stack
+from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import Label
-from dtengine.data.read.options import EXTENSIONS
 from dtengine.learn.evaluation.trial import Scheme
 
 _CHECKING = "Checking on unseen rows"
@@ -54,9 +51,7 @@ class EvaluatePage(Page):
         self.notes = Banner("warning", closable=False)
         self.retry = button("Check again", "Score the tree on unseen rows", self._try_again, "primary")
         self.absence = EmptyState("target", "", "", self.retry)
-        self._stack = QStackedWidget()
-        for widget in (*self._views, self.absence):
-            self._stack.addWidget(widget)
+        self._stack = stack(*self._views, self.absence)
         bar = row(self.tabs, STRETCH, Label("Test on", "muted"), self.scheme, margins=(16, 8, 16, 8))
         body = panel(column(self._stack), "canvas")
         self.setLayout(column(panel(bar, "top"), self.notes, body, spacing=0, grow=body))
@@ -94,10 +89,8 @@ class EvaluatePage(Page):
             self.test_on(_SCHEMES[name])
         elif name == _PICK_FILE:
             self._show_scheme()
-            tables = f"All tables ({' '.join(f'*{ending}' for ending in EXTENSIONS)});;All files (*)"
-            folder = str(preferences().value("folder", ""))
-            if chosen := QFileDialog.getOpenFileName(self, "Choose a test file", folder, tables)[0]:
-                self.test_on(Path(chosen))
+            if path := ask_which_file(self, "Choose a test file", self.document.state):
+                self.test_on(path)
 
     def _show_scheme(self) -> None:
         captions, way = {name: name for name in _SCHEMES}, self._way

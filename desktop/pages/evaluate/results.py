@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QDialog, QFrame, QWidget
 from desktop.document import Document
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.confusion import ConfusionView
+from desktop.pages.evaluate.curves import CurvesCard
 from desktop.pages.evaluate.findings import Findings
-from desktop.pages.evaluate.listing import Listing
-from desktop.pages.evaluate.ranking import Ranking
 from desktop.state import Focus
 from desktop.widgets.chart import Chart
 from desktop.widgets.layout import column, panel, row
+from desktop.widgets.listing import Listing
 from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, value_text
@@ -57,7 +57,7 @@ class Results(QWidget):
         self._shown: Validation | None = None
         self.verdict, self.scheme = ElidedLabel(look="heading"), ElidedLabel(look="muted")
         self.tiles = [Tile() for _ in range(_MOST_MEASURES)]
-        self.matrix, self.ranking, self.residuals = ConfusionView(), Ranking(document), Chart(document.jobs)
+        self.matrix, self.curves, self.residuals = ConfusionView(), CurvesCard(document), Chart(document.jobs)
         advice = ElidedLabel("True classes down, predicted across. Click a cell for its rows.", "small")
         heading = SectionHeading("Confusion matrix")
         self._matrix_card = panel(
@@ -66,14 +66,14 @@ class Results(QWidget):
         self._residuals_card = panel(column(self.residuals, margins=10), "card")
         tiles, cards = (
             row(*self.tiles, spacing=12),
-            row(self._matrix_card, self.ranking, self._residuals_card, spacing=12),
+            row(self._matrix_card, self.curves, self._residuals_card, spacing=12),
         )
         for line in (tiles, cards):
             for place in range(line.count()):
                 line.setStretch(place, 1)
         top = row(self.verdict, self.scheme, spacing=16, grow=self.verdict)
         self.setLayout(column(top, tiles, cards, margins=(16, 12, 16, 14), spacing=12, grow=cards))
-        self.ranking.moved.connect(self._decide)
+        self.curves.moved.connect(self._decide)
         self.matrix.cell_chosen.connect(self._open_rows)
 
     def show_findings(self, findings: Findings) -> None:
@@ -83,11 +83,11 @@ class Results(QWidget):
         self._show_figures(findings.measures, findings.verdict)
         self.scheme.setText(f"{'Unseen' if validation.unseen else 'Training'} rows: {validation.scheme}")
         self._matrix_card.setVisible(not is_numeric)
-        self.ranking.setVisible(not is_numeric)
+        self.curves.setVisible(not is_numeric)
         self._residuals_card.setVisible(is_numeric)
         self.residuals.plot(partial(charts.residuals, validation) if is_numeric else None)
         if not is_numeric:
-            self.ranking.show_findings(findings)
+            self.curves.show_findings(findings)
 
     def _show_figures(self, figures: list[Measure], sentence: str) -> None:
         assert self._findings
@@ -100,7 +100,7 @@ class Results(QWidget):
 
     def _decide(self) -> None:
         assert self._findings
-        work = partial(_decided, self._findings, self.ranking.code, self.ranking.threshold)
+        work = partial(_decided, self._findings, self.curves.code, self.curves.threshold)
         self._document.jobs.run(self, work, lambda decided: self._show_decisions(*decided))
 
     def _show_decisions(
@@ -109,7 +109,7 @@ class Results(QWidget):
         self._shown = shown
         self._show_figures(figures, sentence)
         self.matrix.show_confusion(confusion)
-        self.ranking.mark(confusion)
+        self.curves.mark(confusion)
 
     def _open_rows(self, true: int, said: int) -> None:
         assert self._findings and self._shown

@@ -9,12 +9,12 @@ from desktop.jobs import Jobs
 from desktop.loading import load
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.findings import Findings
-from desktop.pages.evaluate.listing import Listing
 from desktop.pages.evaluate.standings import Shown, shown_standings
 from desktop.widgets.buttons import button
 from desktop.widgets.chart import Chart
 from desktop.widgets.layout import column, panel
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.listing import Listing
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text
 from dtengine.learn.evaluation.importance import importance

@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 
 from desktop.theme.colours import colours
+from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
-from dtengine.data.text import count_text
-from dtengine.learn.rules.rule import Rules, share_text
-
-Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
+from dtengine.data.text import count_text, share_text
+from dtengine.learn.rules.rule import Rules
 
 BAR_ROLE, COLOUR_ROLE = Role.UserRole, Role.UserRole + 1
 CONDITIONS = 1
@@ -24,7 +22,6 @@ CONDITIONS = 1
 _CATEGORIES_LISTED = 6
 _TEXTS_REMEMBERED = 512
 _LONGEST_TIP = 1500
-_NO_PARENT = QModelIndex()
 
 
 @dataclass(frozen=True)
@@ -115,10 +112,10 @@ class RulesModel(QAbstractTableModel):
     def column_of(self, title: str) -> int:
         return next((column for column, field in enumerate(self.fields) if field.title == title), 0)
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.shown)
 
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.fields)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import QByteArray, QStringListModel, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
+from PySide6.QtWidgets import QPlainTextEdit
 
 from desktop.document import Document
+from desktop.jobs import STOPPED
 from desktop.pages.page import Page
 from desktop.pages.rules.filters import Filters
 from desktop.pages.rules.model import RulesModel
@@ -12,8 +13,8 @@ from desktop.pages.rules.pruning import Pruning
 from desktop.pages.rules.view import RulesView
 from desktop.state import State
 from desktop.widgets.buttons import Segments, button
-from desktop.widgets.layout import STRETCH, column, panel, row
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import STRETCH, column, panel, row, stack
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.text import count_text
 from dtengine.learn.rules.leaves import TreeRules
@@ -49,7 +50,7 @@ class RulesPage(Page):
         self.check = button("Check accuracy", "Score the list on unseen rows", self._restart, "link")
         self.clear = button("Clear the filters", "Show every rule", self.filters.clear)
         self.stand_in = EmptyState("list-numbers", "", "", self.again, self.clear)
-        self._body = QStackedWidget()
+        self._body = stack(self.view, self.stand_in)
         self._lay_out()
         self.kind.chosen.connect(self._update)
         self.filters.changed.connect(self._list)
@@ -75,8 +76,6 @@ class RulesPage(Page):
         self._update()
 
     def _lay_out(self) -> None:
-        self._body.addWidget(self.view)
-        self._body.addWidget(self.stand_in)
         words = column(self.summary, self.accuracy, spacing=1)
         top = column(
             row(self.kind, words, self.check, spacing=16, grow=words),
@@ -155,7 +154,7 @@ class RulesPage(Page):
         if self.rules:
             self.stand_in.say("No rule passes the filters", "Ask for less support or confidence.")
         elif stopped is not None:
-            self.stand_in.say("No pruned list yet", stopped or "The work was stopped before it was done.")
+            self.stand_in.say("No pruned list yet", stopped or STOPPED)
         elif self.kind.value == "pruned":
             self.stand_in.say("Pruning the rules…", "Dropping the conditions and rules that do not help.")
         else:

@@ -6,8 +6,10 @@ from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from desktop.pages.rules.model import BAR_ROLE, COLOUR_ROLE, CONDITIONS, Index, Role, RulesModel
+from desktop.pages.rules.model import BAR_ROLE, COLOUR_ROLE, CONDITIONS, RulesModel
 from desktop.theme.colours import colours
+from desktop.widgets.models import Index, Role
+from desktop.widgets.painting import rounded, rule_below
 
 _PADDING, _CHIP, _AROUND_TEXT = 8, 10, 38
 _WIDEST, _NARROWEST_CONDITIONS = 180, 260
@@ -92,15 +94,15 @@ class _Cells(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(box, QColor(theme.accent_soft))
-        painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 1), QColor(theme.border))
+        rule_below(painter, option.rect, theme.border)
         box.adjust(_PADDING, 0, -_PADDING, -1)
         if colour := index.data(COLOUR_ROLE):
-            _fill(painter, QRectF(box.left(), box.center().y() - _CHIP / 2, _CHIP, _CHIP), colour)
+            rounded(painter, QRectF(box.left(), box.center().y() - _CHIP / 2, _CHIP, _CHIP), colour)
             box.setLeft(box.left() + _CHIP + _PADDING)
         if (share := index.data(BAR_ROLE)) is not None:
             track = QRectF(box.right() - 64, box.center().y() + 11, 64, 3)
-            _fill(painter, track, theme.border)
-            _fill(painter, track.adjusted(0, 0, (share - 1) * track.width(), 0), theme.accent)
+            rounded(painter, track, theme.border, 1)
+            rounded(painter, track.adjusted(0, 0, (share - 1) * track.width(), 0), theme.accent, 1)
         painter.setPen(QColor(theme.text if index.column() else theme.muted))
         text, metrics, width = " ".join(index.data().split()), painter.fontMetrics(), int(box.width())
         if index.column() == CONDITIONS:
@@ -109,13 +111,6 @@ class _Cells(QStyledItemDelegate):
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
         painter.drawText(box, index.data(Role.TextAlignmentRole), text)
         painter.restore()
-
-
-def _fill(painter: QPainter, box: QRectF, colour: str) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
-    painter.drawRoundedRect(box, box.height() / 4, box.height() / 4)
 
 
 def _lines(metrics: QFontMetrics, text: str, width: int, most: int) -> list[str]:

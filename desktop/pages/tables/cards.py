@@ -7,7 +7,7 @@ from PySide6.QtCore import QLocale, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
 
-from desktop.dialogs.exporting.places import ask_where_to_save
+from desktop.dialogs.files import PICTURES, ask_where_to_save
 from desktop.document import Document
 from desktop.theme.colours import colours
 from desktop.theme.icons import icon
@@ -23,7 +23,6 @@ from dtengine.stats.crosstab import Measure
 from dtengine.stats.sheets import save_table, table_text
 
 _TABLE_FILES = {".xlsx": "Excel workbook", ".csv": "CSV"}
-_CHART_FILES = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF"}
 _CHARTS = (
     ("bars", "Bars", "Bars for each row, with a panel for each layer"),
     ("heat", "Heat map", "A colour for each cell's figure, with a panel for each layer"),
@@ -65,7 +64,6 @@ class TableCard(QFrame):
         captions = {each.value: table.heading(each) for each in table.measures}
         if table.mean_of:
             captions[Measure.MEAN.value] = "Target mean" if table.share_of is None else "% in class"
-        self.measure.offer({})  # the same measures may have other captions
         self.measure.offer(captions)
         self.measure.set_value(display.measure)
         self.share_of.offer({name: name for name in display.classes})
@@ -92,8 +90,7 @@ class TableCard(QFrame):
             ask_where_to_save(self, self._document.state, display.title, _TABLE_FILES, save)
 
     def _write(self, display: Display, path: Path) -> None:
-        save = partial(save_table, display.table, path, display.measure)
-        self._document.jobs.run(path, lambda _: save(), lambda _: None, f"Saving {path.name}")
+        self._document.jobs.write(path, lambda _: save_table(display.table, path, display.measure))
 
 
 class ChartCard(QFrame):
@@ -123,7 +120,7 @@ class ChartCard(QFrame):
 
     def _save(self) -> None:
         if self._display:
-            ask_where_to_save(self, self._document.state, self._display.title, _CHART_FILES, self.chart.save)
+            ask_where_to_save(self, self._document.state, self._display.title, PICTURES, self.chart.save)
 
 
 class _ShadeKey(QWidget):

@@ -1,17 +1,16 @@
 """The rows of the chosen cell, listed under the table."""
 
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QTableView
 
 from desktop.document import Document
 from desktop.state import Focus
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.crosstab.display import Cell, Display
-from desktop.widgets.crosstab.lines import ROOT, Index
 from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.models import Texts
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, value_text
@@ -20,39 +19,13 @@ _MOST_LISTED = 1000
 _LINE, _COLUMN_WIDTH = 24, 116
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self._table = Table(())
-
-    def list_rows(self, table: Table) -> None:
-        self.beginResetModel()
-        self._table = table
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return min(len(self._table), _MOST_LISTED)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._table.stored)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole or self._table.rows is None:
-            return None
-        stored = self._table.stored[index.column()]
-        return value_text(stored, stored.values[self._table.rows[index.row()]])
-
-    def headerData(self, section: int, _: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return self._table.stored[section].name if role == Qt.ItemDataRole.DisplayRole else None
-
-
 class CellRows(QFrame):
     closed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self._document, self._rows = document, _Rows()
+        self._document, self._rows = document, Texts(self)
         self._focus: Focus | None = None
         self.title, self.extent = ElidedLabel(look="strong"), Label(look="muted")
         self.narrow = button("Focus on these", "Count and rank just these rows", self._narrow, "link")
@@ -92,7 +65,7 @@ class CellRows(QFrame):
 
     def _list(self, name: str, in_data: bool, focus: Focus) -> None:
         self._focus, count = focus, len(focus.table)
-        self._rows.list_rows(focus.table)
+        self._rows.show(focus.table.names, min(count, _MOST_LISTED), partial(_cell_text, focus.table))
         self.title.setText(name)
         self.extent.setText(f"first {_MOST_LISTED:,} of " * (count > _MOST_LISTED) + count_text(count, "row"))
         self.narrow.setEnabled(count > 0)
@@ -107,3 +80,8 @@ class CellRows(QFrame):
     def _open_in_data(self) -> None:
         self._narrow()
         self._document.show_page("Data")
+
+
+def _cell_text(subset: Table, row: int, place: int) -> str:
+    assert subset.rows is not None
+    return value_text(subset.stored[place], subset.stored[place].values[subset.rows[row]])

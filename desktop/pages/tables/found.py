@@ -3,16 +3,17 @@
 from typing import NamedTuple
 
 import pandas as pd
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from desktop.pages.tables.counting import Names
 from desktop.theme.colours import colours
-from desktop.widgets.crosstab.display import gain_text, share_text
-from desktop.widgets.crosstab.lines import Index
+from desktop.widgets.figures import gain_text
+from desktop.widgets.models import Index
 from desktop.widgets.painting import RIGHT, bar, rounded, write
 from desktop.widgets.text import plain_tip
+from dtengine.data.text import share_text
 
 _LINE, _PADDING, _FIGURE_WIDTH = 18, 5, 62
 
@@ -57,12 +58,11 @@ class FoundList(QListWidget):
 
     def list_tables(self, found: list[Found]) -> None:
         scrolled = self.verticalScrollBar().value()
-        self.blockSignals(True)
-        self.clear()
-        self.found = found
-        for each in found:
-            QListWidgetItem(" × ".join(each.attributes), self).setToolTip(plain_tip(each.tip))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            self.found = found
+            for each in found:
+                QListWidgetItem(" × ".join(each.attributes), self).setToolTip(plain_tip(each.tip))
         self.mark(self._open)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
@@ -71,9 +71,8 @@ class FoundList(QListWidget):
         """Select the table of these attributes, if it is listed."""
         self._open = attributes
         places = (place for place, each in enumerate(self.found) if attributes == set(each.attributes))
-        self.blockSignals(True)
-        self.setCurrentRow(next(places, -1))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setCurrentRow(next(places, -1))
 
     def _report(self) -> None:
         for index in self.selectedIndexes():

@@ -1,10 +1,9 @@
 """The pop-up in which an attribute's values are regrouped."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from desktop.jobs import Jobs
@@ -14,8 +13,8 @@ from desktop.widgets.crosstab.subject import Subject
 from desktop.widgets.inputs import NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
-from dtengine.data.bands import Edges, checked_edges, equal_count_edges, equal_width_edges
-from dtengine.data.retype import read_typed
+from dtengine.data.bands import Edges, equal_count_edges, equal_width_edges
+from dtengine.data.revise import typed_edges
 from dtengine.data.text import value_text
 from dtengine.errors import DataError
 from dtengine.progress import Progress
@@ -24,7 +23,6 @@ from dtengine.stats.gain_bands import gain_edges
 
 _MOST_LEVELS = 100
 _WIDTH = 372
-_BETWEEN_EDGES = re.compile(r";|,\s")
 _WAYS = (
     ("count", "Equal counts", "About as many rows in each band"),
     ("width", "Equal widths", "Bands that span about the same range"),
@@ -44,9 +42,7 @@ class LevelsEditor(QFrame):
         self.title, self.problem = ElidedLabel(look="strong"), Label(wrap=True)
         self.way, self.count = Segments(_WAYS), NumberBox("How many bands to make", 2, _MOST_LEVELS)
         self.edges = QLineEdit(placeholderText="Such as 18; 40; 65")
-        self.edges.setToolTip(
-            plain_tip("Edges with ; between them. A value on an edge is in the lower band.")
-        )
+        self.edges.setToolTip(plain_tip("Where to cut. A value on an edge is in the lower band."))
         self.most = NumberBox("Holds for every attribute. The rarest values become Other.", 2, _MOST_LEVELS)
         self.reset = button("Reset", "Go back to the automatic bands", lambda: self._use(None), "link")
         self._bands = panel(
@@ -76,9 +72,8 @@ class LevelsEditor(QFrame):
         self.way.buttons["gain"].setEnabled(subject.target not in (None, name))
         self.way.set_value("count")
         for box, value in ((self.count, len(edges or ()) + 1), (self.most, levels.most_values)):
-            box.blockSignals(True)
-            box.setValue(value if value > 1 else BANDS)
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setValue(value if value > 1 else BANDS)
         self._complain("")
         corner = beneath.mapToGlobal(QPoint(0, beneath.height() + 4))
         self.move(min(corner.x(), beneath.window().geometry().right() - _WIDTH - 8), corner.y())
@@ -107,13 +102,13 @@ class LevelsEditor(QFrame):
         if self._subject is None or not self.edges.isModified():
             return
         self.edges.setModified(False)
-        attribute = self._subject.table.stored_column(self._name)
-        texts = [text.strip() for text in _BETWEEN_EDGES.split(self.edges.text()) if text.strip()]
+        numbers, text = self._subject.table.stored_column(self._name), self.edges.text()
 
         def edges(_: Progress) -> Edges | None:
-            if len(texts) >= _MOST_LEVELS:
+            typed = typed_edges(numbers, text) if text.strip() else None
+            if typed and len(typed) >= _MOST_LEVELS:
                 raise DataError(f"A table shows up to {_MOST_LEVELS} bands. Give fewer edges.")
-            return checked_edges(attribute, read_typed(attribute, texts)) if texts else None
+            return typed
 
         self._work_out(edges)
 

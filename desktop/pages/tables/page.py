@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget
 
 from desktop.document import Document
 from desktop.pages.page import Page
@@ -20,8 +19,8 @@ from desktop.state import State
 from desktop.widgets.buttons import icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.crosstab.subject import Subject
-from desktop.widgets.layout import column, panel, row
-from desktop.widgets.notices import EmptyState
+from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.messages import EmptyState
 from desktop.widgets.splitter import GAP, CardSplitter
 from dtengine.stats.crosstab import Measure
 
@@ -93,9 +92,7 @@ class TablesPage(Page):
         above = panel(column(self._beside, self.statistics, spacing=GAP, grow=self._beside))
         stacked = CardSplitter("rows", Qt.Orientation.Vertical, {above: 67, self.cell_rows: 33})
         self._cards = panel(row(stacked, margins=GAP), "canvas")
-        self._body = QStackedWidget()
-        self._body.addWidget(self.notice)
-        self._body.addWidget(self._cards)
+        self._body = stack(self.notice, self._cards)
         top = panel(row(self.pickers, self.finder_switch, margins=(16, 9, 14, 9), grow=self.pickers), "top")
         below = row(self._body, self.finder, spacing=0, grow=self._body)
         self.setLayout(column(top, below, spacing=0, grow=below))

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtWidgets import QFrame
 
-from desktop.widgets.crosstab.display import gain_text, p_text
+from desktop.widgets.figures import gain_text, p_text
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text

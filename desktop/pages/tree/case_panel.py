@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from desktop.canvas.colouring import percent_text
 from desktop.document import Document
 from desktop.pages.tree.facts import Fact
 from desktop.pages.tree.sections import FactList
 from desktop.widgets.buttons import button
+from desktop.widgets.figures import percent_text
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, Item, column, panel, row
 from desktop.widgets.text import Label, SectionHeading, plain_caption
@@ -155,10 +155,9 @@ class CasePanel(QWidget):
 
     def _show(self, case: Case, position: int | None = None, trouble: str = "") -> None:
         self.case, self._position, table = case, position, _every_row(self._document.state.table)
-        self.row.blockSignals(True)
-        self.row.setMaximum(len(table))
-        self.row.setValue(0 if position is None else position + 1)
-        self.row.blockSignals(False)
+        with QSignalBlocker(self.row):
+            self.row.setMaximum(len(table))
+            self.row.setValue(0 if position is None else position + 1)
         self.trouble.setText(trouble)
         self.trouble.setVisible(bool(trouble))
         self._ask(case, keep_text=bool(trouble))
@@ -191,7 +190,6 @@ class CasePanel(QWidget):
         for code, option in enumerate(self.options):
             option.setVisible(code < count <= _MOST_BUTTONS)
             option.setText(plain_caption(_caption(value_text(asked, code))) if code < count else "")
-        self.choice.offer({})
         self.choice.offer({str(code): _caption(value_text(asked, code)) for code in range(count * is_listed)})
         self.choice.set_value(None)
         self.choice.setVisible(is_listed)

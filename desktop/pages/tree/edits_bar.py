@@ -7,7 +7,7 @@ from desktop.pages.tree.bench import SHARE_KEPT_ASIDE, Bench
 from desktop.pages.tree.commands import FORGET_TIP, KEEP_ASIDE, KEEP_ASIDE_TIP
 from desktop.state import State
 from desktop.widgets.layout import column
-from desktop.widgets.notices import Banner
+from desktop.widgets.messages import Banner
 
 _UNTIL_EDITED = "Another hand edit now would replace what is set aside."
 

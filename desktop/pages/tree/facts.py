@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, share_text
 from dtengine.stats.intervals import wilson_interval
 from dtengine.tree.outline import certainty_text
 from dtengine.tree.tree import Tree
@@ -20,7 +20,8 @@ class Fact(NamedTuple):
 
 def node_facts(tree: Tree, node: int) -> list[Fact]:
     count, prediction = tree.counts[node], tree.target.text(tree.decisions[node])
-    support = f"{count_text(count, 'row')} · {_share_text(count / tree.counts[0])}"
+    share = share_text(count / tree.counts[0]).replace(".0%", "%")
+    support = f"{count_text(count, 'row')} · {share}"
     facts = [
         Fact("Predicts", prediction, "What the tree predicts here")
         if tree.shape.is_leaf[node]
@@ -68,7 +69,3 @@ def route_facts(tree: Tree, node: int) -> list[Fact]:
         tip = "Where a row goes whose category did not come here in training"
         facts.append(Fact("Unseen values", branch_text(split.unseen_branch), tip))
     return facts
-
-
-def _share_text(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}".replace(".0%", "%")

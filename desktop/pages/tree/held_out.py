@@ -6,16 +6,18 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
-from desktop.canvas.colouring import by_error, percent_text
+from desktop.canvas.colouring import by_error
 from desktop.pages.tree.bench import Bench
 from desktop.pages.tree.sections import Section
+from desktop.widgets.figures import percent_text
 from desktop.widgets.layout import column
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading
 from dtengine.data.text import count_text
 from dtengine.learn.peeking import peek
 from dtengine.learn.shaping.shaper import Shaper
 from dtengine.learn.shaping.unseen import NodeScores, training_scores, unseen_scores
-from dtengine.learn.validate import Validation, error_text
+from dtengine.learn.validate import Validation
+from dtengine.tree.outline import error_text
 from dtengine.tree.target import MEAN
 from dtengine.tree.tree import Tree
 

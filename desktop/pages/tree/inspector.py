@@ -1,6 +1,6 @@
 """The panel beside the canvas: the selected node, or one case."""
 
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QFrame
 
 from desktop.pages.tree.bench import Bench
 from desktop.pages.tree.case_panel import CasePanel
@@ -9,7 +9,7 @@ from desktop.pages.tree.held_out import HeldOut
 from desktop.pages.tree.sections import Routes, RowButtons, Section, Summary
 from desktop.pages.tree.splits import Splits
 from desktop.widgets.buttons import Segments
-from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, column, panel, row, scrolling
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, column, panel, row, scrolling, stack
 from dtengine.tree.tree import Tree
 
 
@@ -32,9 +32,7 @@ class Inspector(QFrame):
         self._sections = (*reading, self.commands, self.rows)
         self.reading = scrolling(panel(column(*reading, STRETCH, margins=(16, 8, 16, 12), spacing=14)))
         self._buttons = panel(column(self.commands, self.rows, margins=(16, 9, 16, 9), spacing=6), "bottom")
-        self._tabs = QStackedWidget()
-        self._tabs.addWidget(panel(column(self.reading, self._buttons, spacing=0)))
-        self._tabs.addWidget(scrolling(self.case))
+        self._tabs = stack(panel(column(self.reading, self._buttons, spacing=0)), scrolling(self.case))
         self._content = panel(column(row(self.tabs, margins=(16, 10, 16, 2)), self._tabs, spacing=0))
         self.setProperty("look", "right")
         self.setFixedWidth(SIDE_PANEL_WIDTH)

@@ -4,7 +4,6 @@ from functools import partial
 from numbers import Integral
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget
 
 from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.diagram import Ghosts
@@ -19,7 +18,7 @@ from desktop.pages.tree.size_strip import SizeStrip
 from desktop.pages.tree.toolbar import Toolbar
 from desktop.state import State
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, panel, row
+from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.learn.model import Model
 from dtengine.learn.shaping.shaper import Shaper
@@ -36,14 +35,12 @@ class TreePage(Page):
         self._previewed: Model | None = None
         self._wanted: tuple[object, ...] = ()
         self.canvas, self.outline = TreeCanvas(self.viewer), Outline(self.viewer)
-        self.toolbar, self.inspector = Toolbar(self.canvas, document.jobs), Inspector(self.bench)
+        self.toolbar, self.inspector = Toolbar(self.canvas, document), Inspector(self.bench)
         self.edits, self.sizes = EditsBar(self.bench), SizeStrip(self.bench)
         self.notes, self.shown = ElidedLabel(look="small"), Label(look="small")
         self.expand = button("Expand all", "Show every node", self.viewer.expand_all, "link")
         self.notes.setMinimumHeight(self.expand.sizeHint().height())  # so that the canvas keeps its size
-        self._views = QStackedWidget()
-        self._views.addWidget(self.canvas)
-        self._views.addWidget(self.outline)
+        self._views = stack(self.canvas, self.outline)
         footer = row(self.notes, self.shown, self.expand, margins=(16, 2, 12, 4), grow=self.notes)
         parts = (self.edits, self.toolbar, self._views, footer, self.sizes)
         middle = panel(column(*parts, spacing=0, grow=self._views), "canvas")

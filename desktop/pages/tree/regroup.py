@@ -1,32 +1,28 @@
 """The dialog that deals a split's categories to its branches."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from desktop.pages.tree.split_chart import category_text, makeup_lines
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.models import Texts
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text
 from dtengine.learn.shaping.histogram import CategoryHistogram
 from dtengine.tree.target import Target
 
-Index = QModelIndex | QPersistentModelIndex
-
 _MOST_FOR_A_BRANCH_EACH = 64
-_ROOT = QModelIndex()
 
 
-class _Categories(QAbstractTableModel):
+class _Categories(Texts):
     def __init__(self, histogram: CategoryHistogram, target: Target, parent: QWidget) -> None:
         super().__init__(parent)
         self._histogram, self._target = histogram, target
-        self._headings = ("Category", "Rows", target.name, "Branch")
         self.branches = histogram.branches.copy()
+        self.show(("Category", "Rows", target.name, "Branch"), len(self.branches), self._cell)
 
     def move(self, bars: list[int], branch: int | np.ndarray) -> None:
         self.branches[bars] = branch
@@ -34,26 +30,14 @@ class _Categories(QAbstractTableModel):
         self.branches[placed] = np.unique(self.branches[placed], return_inverse=True)[1]
         self.dataChanged.emit(self.index(0, 3), self.index(self.rowCount() - 1, 3))
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.branches)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self._headings)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_heading = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self._headings[section] if is_heading else None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        histogram, bar = self._histogram, index.row()
+    def _cell(self, bar: int, place: int) -> str:
+        histogram = self._histogram
         return (
             category_text(histogram, bar),
             count_text(histogram.counts[bar].sum()),
             "".join(makeup_lines(histogram, bar, self._target)[:1]),
             f"Branch {self.branches[bar] + 1}" if self.branches[bar] >= 0 else "Every branch",
-        )[index.column()]
+        )[place]
 
 
 class RegroupDialog(QDialog):

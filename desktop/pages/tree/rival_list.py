@@ -3,17 +3,16 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from desktop.theme.colours import colours
+from desktop.widgets.models import Index, Role
 from desktop.widgets.painting import RIGHT, bar, rounded, write
 from desktop.widgets.text import plain_tip
 from dtengine.data.costs import Costs
 from dtengine.learn.shaping.rivals import Rival
-
-Index = QModelIndex | QPersistentModelIndex
 
 _ROW_HEIGHT, _ROWS_SHOWN = 24, 5
 _GAIN_WIDTH, _BAR_WIDTH, _PADDING = 46, 64, 6
@@ -26,9 +25,9 @@ class _Rivals(QStringListModel):
         self._view = view
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role == Qt.ItemDataRole.AccessibleTextRole:
+        if role == Role.AccessibleTextRole:
             return self._view.describe(index.row())
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             return plain_tip(f"{self._view.describe(index.row())}\nClick to see it. Double-click to use it.")
         return super().data(index, role)
 
@@ -49,7 +48,7 @@ class _Row(QStyledItemDelegate):
         if view.costs:
             write(painter, box, view.costs.text(rival.cost), theme.muted, RIGHT, small=True)
             box.adjust(0, 0, -COST_WIDTH, 0)
-        write(painter, box, gain_text(rival.gain), theme.text, RIGHT)
+        write(painter, box, short_gain_text(rival.gain), theme.text, RIGHT)
         width = _BAR_WIDTH * 2 // 3 if view.costs else _BAR_WIDTH
         track = box.adjusted(box.width() - _GAIN_WIDTH - width, 7, -_GAIN_WIDTH, -7)
         bar(painter, track, rival.gain / (view.highest or 1), theme.accent if rival.in_use else theme.edge)
@@ -114,5 +113,5 @@ class RivalList(QListView):
             super().keyPressEvent(event)
 
 
-def gain_text(gain: float) -> str:
+def short_gain_text(gain: float) -> str:
     return f"{gain:.3f}" if gain >= 0.0005 or gain <= 1e-12 else "<0.001"

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktop.document import Document
-from desktop.pages.registry import PAGES
 from desktop.pages.tree.distribution import Distribution
 from desktop.pages.tree.facts import Fact, node_facts, route_facts
 from desktop.state import Focus
@@ -103,8 +102,7 @@ class RowButtons(Section):
         super().__init__()
         self._document = document
         self._shown: tuple[Tree, int] | None = None
-        pages = [name for name in _ROW_PAGES if name in PAGES]
-        self.buttons = {name: button(*_ROW_PAGES[name], partial(self._open, name)) for name in pages}
+        self.buttons = {name: button(*words, partial(self._open, name)) for name, words in _ROW_PAGES.items()}
         self.setLayout(row(*self.buttons.values(), spacing=6))
         document.changed.connect(self._enable)
 

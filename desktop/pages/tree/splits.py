@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from desktop.pages.tree.bench import Bench, Edit
 from desktop.pages.tree.regroup import RegroupDialog
-from desktop.pages.tree.rival_list import RivalList, gain_text
+from desktop.pages.tree.rival_list import RivalList, short_gain_text
 from desktop.pages.tree.sections import Section
 from desktop.pages.tree.split_chart import SplitChart
 from desktop.widgets.buttons import button
@@ -126,7 +126,7 @@ class Splits(Section):
             is_drawn = rival.in_use and self._split is not None and self._is_own
             if not is_drawn:
                 self._show_split(rival.split, rival.in_use)
-            self.gain.setText(f"gain {gain_text(rival.gain)}" if rival.in_use else "")
+            self.gain.setText(f"gain {short_gain_text(rival.gain)}" if rival.in_use else "")
             self._enable()
 
     def _show_split(self, split: Split | None, is_own: bool = True) -> None:
@@ -172,7 +172,7 @@ class Splits(Section):
         histogram = self.chart.histogram
         assert isinstance(histogram, NumberHistogram)
         self.threshold.setText(value_text(histogram.split.attribute, histogram.cuts[index]))
-        self.gain.setText(f"gain {gain_text(histogram.gains[index])}")
+        self.gain.setText(f"gain {short_gain_text(histogram.gains[index])}")
 
     def _use_rival(self) -> None:
         if (rival := self.rivals.current) and not rival.in_use:

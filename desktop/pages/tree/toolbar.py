@@ -6,7 +6,7 @@ from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.keys import KEYS_HELP
 from desktop.canvas.legend import Legend
 from desktop.canvas.viewer import ZOOM_STEP
-from desktop.jobs import Jobs
+from desktop.document import Document
 from desktop.pages.tree.colour_menu import ColourMenu
 from desktop.pages.tree.picture_actions import PictureActions
 from desktop.pages.tree.search import SearchBox
@@ -19,10 +19,10 @@ _ZOOM_WIDTH = 62
 
 
 class Toolbar(QWidget):
-    def __init__(self, canvas: TreeCanvas, jobs: Jobs) -> None:
+    def __init__(self, canvas: TreeCanvas, document: Document) -> None:
         super().__init__()
         self._viewer = viewer = canvas.viewer
-        self.search, self.legend = SearchBox(canvas, jobs), Legend()
+        self.search, self.legend = SearchBox(canvas, document.jobs), Legend()
         self.colour_menu, self.view_menu = ColourMenu(canvas, self.legend, self), Menu(self)
         self.view_menu.setToolTipsVisible(True)
         self.expand_all = self.view_menu.addAction("Expand all", viewer.expand_all)
@@ -39,7 +39,7 @@ class Toolbar(QWidget):
         self.size_curve.setToolTip("Accuracy against the number of leaves, to drag")
         self.size_curve.setCheckable(True)
         self.size_curve.setChecked(True)
-        self.pictures = PictureActions(canvas, jobs)
+        self.pictures = PictureActions(canvas, document)
         self.view_menu.addSeparator()
         self.view_menu.addActions([self.pictures.copy, self.pictures.save])
         canvas.addActions(self.view_menu.actions())

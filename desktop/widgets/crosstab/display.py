@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from desktop.theme.colours import Colours
-from dtengine.data.text import SECONDS_PER_DAY, count_text, rounded_text
+from dtengine.data.text import SECONDS_PER_DAY, count_text, rounded_text, share_text
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Crosstab, Measure
 
@@ -17,7 +17,6 @@ _UNUSUAL, _STRIKING = 2, 6
 """Residuals."""
 _PALEST = 0.22
 _LEAD_IN = 0.15
-_SMALLEST_P = 0.001
 _AMOUNT_HUE, _FEWER_HUE = 7, 5
 _OTHER_HUES = (2, 3, 4, 6, 7, 8, 5, 0, 1)
 """For levels that are not classes: the first classes' colours last, and the palette's grey left out."""
@@ -145,19 +144,3 @@ def mean_wording(table: Crosstab, in_percent: bool) -> Callable[[float], str]:
 
 def surprise_colour(surprise: float, theme: Colours) -> str:
     return theme.tint(theme.accent if surprise > 0 else theme.of_class(_FEWER_HUE), abs(surprise))
-
-
-def share_text(share: float) -> str:
-    """Never rounded to none or all when it is not."""
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:.1%}"
-
-
-def p_text(p: float) -> str:
-    return f"< {_SMALLEST_P}" if p < _SMALLEST_P else f"{p:.3f}"
-
-
-def gain_text(gain: float) -> str:
-    """Three decimals, or two digits of a figure that those would hide."""
-    return f"{gain:.3f}" if abs(gain) >= 0.00995 or abs(gain) < 1e-12 else f"{gain:.2g}"

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from desktop.theme.colours import Colours, colours
 from desktop.theme.fonts import NORMAL, font
 from desktop.widgets.crosstab.display import Cell, Display, surprise_colour
-from desktop.widgets.crosstab.lines import GridColumn, Index, Lines, grid_columns
+from desktop.widgets.crosstab.lines import GridColumn, Lines, grid_columns
+from desktop.widgets.models import Index
 from desktop.widgets.painting import CENTRE, LEFT, RIGHT, rule_below, write
 from desktop.widgets.text import ElidedLabel
 from dtengine.stats.crosstab import Measure

@@ -7,14 +7,12 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from desktop.widgets.crosstab.display import Cell, Display
+from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.stats.association import Counts
-
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 
 _LONGEST_UNBROKEN = 8
 
@@ -102,20 +100,18 @@ class Lines(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.display is None or (cell := self.cell(index)) is None:
             return None
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == Role.DisplayRole:
             column = self.columns[index.column()]
             return column.text(column.figures[cell.row, cell.layer])
-        return plain_tip(self.display.tip(cell)) if role == Qt.ItemDataRole.ToolTipRole else None
+        return plain_tip(self.display.tip(cell)) if role == Role.ToolTipRole else None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role == Qt.ItemDataRole.ToolTipRole:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ToolTipRole:
             return plain_tip(self.headerData(section, orientation))
-        if self.display is None or role != Qt.ItemDataRole.DisplayRole:
+        if self.display is None or role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
             return self.columns[section].heading

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QFileDialog, 
 
 from desktop.edits import set_setting
 from desktop.pages.data.commands import ColumnCommands
-from desktop.pages.evaluate.listing import Listing
 from desktop.pages.evaluate.page import EvaluatePage
 from desktop.state import State
+from desktop.widgets.listing import Listing
 from dtengine.data.table import Table
 from dtengine.settings import Settings
 from tests.tables import mixed
@@ -70,23 +70,23 @@ def test_it_opens_on_the_documents_validation_and_a_cell_opens_its_rows(qtbot, d
 
 def test_every_curve_is_drawn_and_every_control_has_a_tooltip(page, click):
     titles = set()
-    for kind in page.results.ranking.kinds.buttons.values():
+    for kind in page.results.curves.kinds.buttons.values():
         click(kind)
-        titles.add(page.results.ranking.chart.figure.axes[0].get_title("left"))
+        titles.add(page.results.curves.chart.figure.axes[0].get_title("left"))
     assert len(titles) == 4
     controls = [each for kind in (QAbstractButton, QComboBox, QSlider) for each in page.findChildren(kind)]
     assert all(each.toolTip() for each in controls if each.metaObject().className() != "QTableCornerButton")
 
 
 def test_a_threshold_moves_the_matrix_and_can_be_adopted_and_undone(qtbot, document, settle, page, click):
-    ranking, before = page.results.ranking, page.results.matrix.cells.counts
+    curves, before = page.results.curves, page.results.matrix.cells.counts
     for _ in range(4):
-        qtbot.keyClick(ranking.slider, Qt.Key.Key_PageDown)
+        qtbot.keyClick(curves.slider, Qt.Key.Key_PageDown)
     settle()
-    assert page.results.matrix.cells.counts[:, ranking.code].sum() > before[:, ranking.code].sum()
-    click(ranking.adopt)
+    assert page.results.matrix.cells.counts[:, curves.code].sum() > before[:, curves.code].sum()
+    click(curves.adopt)
     assert np.allclose(document.tree.target.error_costs, [[0, 1], [9, 0]])
-    assert (ranking.reading.text(), ranking.threshold) == ("10%", None)
+    assert (curves.reading.text(), curves.threshold) == ("10%", None)
     document.undo()
     settle()
     assert np.array_equal(page.results.matrix.cells.counts, before)
@@ -108,7 +108,7 @@ def test_other_folds_and_a_test_file(qtbot, document, settle, page, tmp_path, mo
     assert (page.scheme.currentText(), page.results.matrix.cells.counts.sum()) == ("new.csv", 70)
     click_cell(qtbot, page.results.matrix, 1, 1)
     settle()
-    lines = page.findChild(QDialog).findChild(Listing).texts.lines
+    lines = page.findChild(QDialog).findChild(Listing).lines
     assert [line[-1] for line in lines] == ["c1"] * int(page.results.matrix.cells.counts[1, 1])
 
 
@@ -141,7 +141,7 @@ def test_studies_run_on_request_and_are_forgotten_when_the_tree_changes(qtbot, d
         click(page.tabs.buttons[study.title], study.start)
         assert study.answer.isVisible()
         qtbot.waitUntil(lambda chart=study.chart: bool(chart.figure and chart.figure.axes), timeout=30_000)
-    assert [line[0] for line in page.rivals.listing.texts.lines] == [
+    assert [line[0] for line in page.rivals.listing.lines] == [
         "Tree",
         "Neural network",
         "Boosted ensemble",
@@ -175,7 +175,7 @@ def test_trees_are_kept_renamed_compared_brought_back_and_deleted(qtbot, documen
     settle()
     qtbot.keyClicks(kept.name, "<b>big")
     click(kept.keep, kept.comparison.start)
-    present, big, small = kept.comparison.listing.texts.lines
+    present, big, small = kept.comparison.listing.lines
     assert (big[0], big[2], small[0], small[-1]) == ("<b>big", accuracy, "<b>big (2)", "the same")
     assert present[2] == "50.0%"
     kept.names.setCurrentRow(0)

@@ -5,7 +5,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QWidget
 
 from desktop.edits import set_setting
-from desktop.pages.registry import PAGES
 from desktop.pages.tree.page import TreePage
 from desktop.state import State
 from dtengine.data.costs import as_costs
@@ -171,11 +170,9 @@ def test_a_regression_tree_shows_mean_and_spread(page_of):
     assert page.canvas.scale.title == "spend" and "±" in page.toolbar.pictures.picture().svg().decode()
 
 
-def test_a_nodes_rows_go_into_focus(qtbot, document, page_of, settle, monkeypatch):
-    monkeypatch.setitem(PAGES, "Data", PAGES["Tree"])
-    monkeypatch.delitem(PAGES, "Tables", raising=False)
+def test_a_nodes_rows_go_into_focus(qtbot, document, page_of):
     page = page_of()
-    assert list(page.inspector.rows.buttons) == ["Data"] and "10 rows" in page.notes.text()
+    assert "10 rows" in page.notes.text()
     document.select_node(1)
     with qtbot.waitSignal(document.page_requested) as request:
         qtbot.mouseClick(page.inspector.rows.buttons["Data"], LEFT)

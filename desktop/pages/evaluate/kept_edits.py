@@ -11,6 +11,7 @@ from dtengine.errors import DataError
 from dtengine.learn.evaluation.comparison import input_choices
 from dtengine.learn.named import NamedTree
 from dtengine.progress import Progress
+from dtengine.settings import METHOD_TITLES
 
 
 def keep(name: str) -> Change:
@@ -19,8 +20,8 @@ def keep(name: str) -> Change:
     def change(state: State, _: Progress) -> State:
         if state.model is None or state.target is None:
             raise DataError("The tree is not ready. Keep it once it has been grown.")
-        usual = f"{state.settings.method.upper().replace('AUTO', 'Automatic').replace('C45', 'C4.5')}, "
-        usual += count_text(state.model.tree.n_leaves, "leaf", "leaves")
+        size = count_text(state.model.tree.n_leaves, "leaf", "leaves")
+        usual = f"{METHOD_TITLES[state.settings.method]}, {size}"
         named = NamedTree(
             _free(name or usual, state.trees), state.target, state.settings, state.costs, state.model
         )

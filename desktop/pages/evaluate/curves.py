@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider
 
 from desktop.document import Document
@@ -37,7 +37,7 @@ _ADOPT_TIP = (
 )
 
 
-class Ranking(QFrame):
+class CurvesCard(QFrame):
     moved = Signal()
     """`threshold` or `code` is another."""
 
@@ -124,9 +124,8 @@ class Ranking(QFrame):
         target, costs = self._findings.validation.target, self._findings.state.costs
         shown = self.threshold or classes.own_threshold(target, self.code)
         has_two = len(target.attribute.labels) == 2
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(shown * 100))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(shown * 100))
         self.reading.setText(f"{shown:.0%}" if self.threshold or has_two else "–")
         self.reset.setEnabled(self.threshold is not None)
         self._adoption.setVisible(has_two)

@@ -1,32 +1,62 @@
 """Asking which file to read, and where to write."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from desktop.document import Document
 from desktop.folders import preferences
+from desktop.opening import open_file
 from desktop.state import State
 from dtengine.data.read.options import EXTENSIONS
+from dtengine.data.read.options import FORMATS as READ_FORMATS
 from dtengine.export.formats import FORMATS
 from dtengine.files import is_same_file
+from dtengine.project.marks import SUFFIX
 from dtengine.resources import resource
 
-Chosen = Callable[[Path], object]
+Kinds = Mapping[str, Sequence[str]]
+"""The endings of files, by what they are called."""
+
+TABLES: Kinds = {"All tables": EXTENSIONS}
+_OPENABLE: Kinds = {
+    "Tables, projects and saved trees": (*EXTENSIONS, SUFFIX),
+    "Projects": (SUFFIX,),
+    "Saved trees": (".json",),
+    **{each.title: each.extensions for each in READ_FORMATS.values()},
+}
 
 
-def file_type(format: str) -> tuple[str, str]:
-    """An export format's extension and title."""
-    return FORMATS[format].extension, FORMATS[format].title
+def file_types(*formats: str) -> dict[str, str]:
+    """The titles of these export formats, by extension."""
+    return {FORMATS[name].extension: FORMATS[name].title for name in formats}
 
 
-def ask_for_table(parent: QWidget, state: State, on_chosen: Chosen) -> None:
-    tables = f"All tables ({' '.join(f'*{ending}' for ending in EXTENSIONS)});;All files (*)"
-    dialog = QFileDialog(parent, "Choose the file to score", str(_folder(state)), tables)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    _open(dialog, on_chosen)
+PICTURES = file_types("png", "svg", "pdf")
+
+
+def usual_folder(state: State | None = None) -> Path:
+    """That of the open table, unless it is a sample, which lies among the program's own files."""
+    if state and state.path and not state.path.is_relative_to(resource("samples")):
+        return state.path.parent
+    return Path(str(preferences().value("folder", Path.home())))
+
+
+def ask_which_file(parent: QWidget, title: str, state: State | None, kinds: Kinds = TABLES) -> Path | None:
+    filters = [f"{name} ({' '.join(f'*{end}' for end in endings)})" for name, endings in kinds.items()]
+    name, _ = QFileDialog.getOpenFileName(
+        parent, title, str(usual_folder(state)), ";;".join([*filters, "All files (*)"])
+    )
+    return Path(name) if name else None
+
+
+def choose_file(document: Document, parent: QWidget) -> None:
+    if path := ask_which_file(parent, "Open a file", None, _OPENABLE):
+        preferences().setValue("folder", str(path.parent))
+        open_file(document, path)
 
 
 def ask_where_to_save(
@@ -34,14 +64,14 @@ def ask_where_to_save(
     state: State,
     what: str,
     types: Mapping[str, str],
-    on_chosen: Chosen,
+    on_chosen: Callable[[Path], object],
     made_from: Path | None = None,
 ) -> None:
     """`types` are titles by extension, the usual one first. The path that is chosen ends in one of them, and
     is neither the open file nor `made_from`.
     """
     extensions = {f"{title} (*{extension})": extension for extension, title in types.items()}
-    folder = made_from.parent if made_from else preferences().value("exports", _folder(state))
+    folder = made_from.parent if made_from else preferences().value("exports", usual_folder(state))
     dialog = QFileDialog(parent, "Save as", str(folder), ";;".join(extensions))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the extension itself, so that it asks before replacing a file of the full name.
@@ -63,20 +93,13 @@ def ask_where_to_save(
         preferences().setValue("exports", str(path.parent))
         on_chosen(path)
 
-    _open(dialog, take)
-
-
-def _folder(state: State) -> Path:
-    is_own = state.path and not state.path.is_relative_to(resource("samples"))
-    return (
-        state.path.parent if state.path and is_own else Path(str(preferences().value("folder", Path.home())))
-    )
-
-
-def _open(dialog: QFileDialog, on_chosen: Chosen) -> None:
-    dialog.accepted.connect(lambda: on_chosen(Path(dialog.selectedFiles()[0])))
+    dialog.accepted.connect(lambda: take(Path(dialog.selectedFiles()[0])))
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
+
+
+def saved_text(path: Path) -> str:
+    return f"Saved {path.name} in {path.parent}"
 
 
 def _refuse(parent: QWidget, message: str) -> None:

@@ -11,7 +11,7 @@ from desktop.document import Document
 from desktop.loading import load
 from desktop.origin import Origin
 from desktop.state import State
-from desktop.widgets.notices import Banner
+from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.progress import Progress
