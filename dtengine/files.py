@@ -23,7 +23,7 @@ _DRAFT = re.compile(rf"{re.escape(_DRAFT_START)}-(\d{{1,9}})-[0-9a-f]{{32}}\.par
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only once it is whole and on disk."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(expanded(path)))
     draft = target.parent / f"{_DRAFT_START}-{os.getpid()}-{uuid.uuid4().hex}.part"
     _clear_abandoned_drafts(target.parent)
     try:
@@ -44,10 +44,15 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def expanded(path: PathLike) -> Path:
+    """With the home folder in place of a leading ~."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's would raise for an unknown user)
+
+
 def is_same_file(one: PathLike, other: PathLike) -> bool:
     """Also by way of a link, or in another case where the disk ignores it."""
-    with suppress(OSError, RuntimeError):
-        return Path(one).expanduser().samefile(Path(other).expanduser())
+    with suppress(OSError):
+        return expanded(one).samefile(expanded(other))
     return False
 
 

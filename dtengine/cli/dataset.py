@@ -20,7 +20,7 @@ from dtengine.progress import Progress
 from dtengine.project.marks import is_project
 
 if TYPE_CHECKING:
-    from dtengine.data.filters import Condition
+    from dtengine.data.filters import Condition, RowFilter
     from dtengine.data.table import Table
     from dtengine.project.project import Project
 
@@ -46,16 +46,7 @@ class Dataset:
         return load_project(self.path)
 
     def load(self, progress: Progress) -> "Table":
-        """For a command that would not heed a project's choices."""
-        if is_project(self.path):
-            raise DataError(
-                f"This command takes a table, and “{self.path}” is a project. Give the table's file."
-            )
-        return self.load_any(progress)
-
-    def load_any(self, progress: Progress) -> "Table":
         """A file's or a project's table, as analysed. What the reader guessed goes to standard error."""
-        from dtengine.data.filters import RowFilter
         from dtengine.data.prepare import prepare
         from dtengine.data.read.reader import read_table
 
@@ -66,8 +57,12 @@ class Dataset:
             table = self.project.table
         else:
             raise DataError("A project's rows are read already. Leave out the options for reading a file.")
-        row_filter = RowFilter(tuple(row_condition(table, each) for each in self.where or ()), self.match_any)
-        return prepare(table, self._choices(table), row_filter)
+        return prepare(table, self._choices(table), self.row_filter(table))
+
+    def row_filter(self, table: "Table") -> "RowFilter":
+        from dtengine.data.filters import RowFilter
+
+        return RowFilter(tuple(_condition(table, each) for each in self.where or ()), self.match_any)
 
     def _choices(self, table: "Table") -> dict[str, dict[str, Any]]:
         choices: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -119,7 +114,7 @@ def _add_step(steps: dict[str, Any], step: str, values: list[str]) -> None:
         raise DataError("A column takes either --bands or --edges. Remove one of them.")
 
 
-def row_condition(table: "Table", argument: str) -> "Condition":
+def _condition(table: "Table", argument: str) -> "Condition":
     from dtengine.data.filters import Condition, Operator
 
     known = sorted((name for name in table.names if argument.startswith(name)), key=len, reverse=True)

@@ -13,7 +13,7 @@ def describe(data: Data, as_json: AsJson = False) -> None:
     from dtengine.data.text import count_text
 
     with working(needs_kernels=False) as progress:
-        table = data.load_any(progress.part(0, 0.7))
+        table = data.load(progress.part(0, 0.7))
         columns = summary.describe(table, progress.part(0.7, 1, "Summarising the columns"))
     if as_json:
         notes = [note.text for note in table.notes]

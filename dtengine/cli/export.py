@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dtengine.cli.options import ModelFile, TreeName
+from dtengine.cli.options import ModelFile, TreeName, output_option
 from dtengine.cli.output import show_exactly
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
@@ -22,9 +22,7 @@ def export(
         str | None, typer.Argument(metavar="FORMAT", help=f"One of: {_FORMATS}. Default: by the name of -o.")
     ] = None,
     flagged: Annotated[str | None, typer.Option("--format", "-f", metavar="FORMAT", help="The same.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a file.")
-    ] = None,
+    output: Annotated[Path | None, output_option("FILE", "Write a file.")] = None,
     dialect: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"For SQL: {', '.join(DIALECTS)}. Default: sqlite.")
     ] = None,

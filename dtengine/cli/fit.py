@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dtengine.cli.dataset import Data
-from dtengine.cli.options import AsJson, TargetName, TreeSettings
+from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_json, tell_notes
 from dtengine.cli.pricing import Prices
 from dtengine.cli.task import Task
@@ -23,9 +23,7 @@ def fit(
     prices: Prices,
     settings: TreeSettings,
     target: TargetName = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the tree.")
-    ] = None,
+    output: Annotated[Path | None, output_option("MODEL", "Save the tree.")] = None,
     check: Annotated[bool, typer.Option("--validate/--no-validate", help="Score it on unseen rows.")] = True,
     as_json: AsJson = False,
 ) -> None:
@@ -35,7 +33,7 @@ def fit(
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 
-    check_output(output, data.path, prices.costs_file, prices.error_costs_file)
+    check_output(output, data.path, *prices.files)
     with working() as progress:
         task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
         table, target, settings, costs = task.table, task.target, task.settings, task.costs

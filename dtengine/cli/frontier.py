@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dtengine.cli.dataset import Data
-from dtengine.cli.options import AsJson, TargetName, TreeSettings
+from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
 from dtengine.cli.pricing import Prices
 from dtengine.cli.task import Task
@@ -20,10 +20,7 @@ def frontier(
     settings: TreeSettings,
     target: TargetName = None,
     beaten: Annotated[bool, typer.Option("--all", help="List the trees that others beat, too.")] = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="MODEL", help="Save the best tree within --cost-budget."),
-    ] = None,
+    output: Annotated[Path | None, output_option("MODEL", "Save the best tree within --cost-budget.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the trees that no other beats on both cost and accuracy."""
@@ -33,7 +30,7 @@ def frontier(
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 
-    check_output(output, data.path, prices.costs_file, prices.error_costs_file)
+    check_output(output, data.path, *prices.files)
     with working() as progress:
         task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
         target, settings, costs = task.target, task.settings, task.costs

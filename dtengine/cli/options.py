@@ -37,6 +37,7 @@ _READ_METAVARS = (
 _SETTING_HELP = {
     "method": "A preset over the other settings.",
     "task": "Guessed from the target unless given.",
+    "search": "Look ahead for a smaller, more accurate tree than the greedy one.",
     "criterion": "The score by which splits compete.",
     "penalize_cuts": "Mark a split down for the cuts that were tried.",
     "categories": "A branch for each category, or the best groups.",
@@ -55,7 +56,7 @@ _SETTING_HELP = {
     "raise_subtrees": "Let pessimistic pruning lift a split's largest branch.",
     "folds": "Folds for choosing the size.",
     "one_se": "Take the smallest tree within a standard error of the best.",
-    "leaves": "Take the pruned tree nearest to this size.",
+    "leaves": "Take the largest pruned tree with at most this many leaves.",
     "test_share": "The share of rows kept aside for testing.",
     "cost_rule": "How gain is set against price.",
     "cost_weight": "How much prices count; 0 ignores them.",
@@ -69,7 +70,7 @@ _DEFAULTS = {each.name: each.default for each in fields(Settings)}
 def _setting_help(name: str) -> str:
     choices = f"One of: {', '.join(CHOICES[name])}." if name in CHOICES else ""
     default = f"Default: {_DEFAULTS[name]:.3g}." if type(_DEFAULTS[name]) in (int, float) else ""
-    return " ".join(filter(None, [_SETTING_HELP.get(name), choices, default]))
+    return " ".join(filter(None, [_SETTING_HELP[name], choices, default]))
 
 
 def _read_options(given: dict[str, Any]) -> ReadOptions:
@@ -80,12 +81,16 @@ def _read_options(given: dict[str, Any]) -> ReadOptions:
     return ReadOptions.of(given)
 
 
+def output_option(metavar: str, text: str) -> Any:
+    return typer.Option("--output", "-o", metavar=metavar, help=text)
+
+
 def repeatable(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.", show_default=False)
 
 
 _READING: Group = group_of_fields(
-    ReadOptions, _read_options, read_flag, lambda name: _READ_HELP.get(name, ""), _READ_METAVARS
+    ReadOptions, _read_options, read_flag, _READ_HELP.__getitem__, _READ_METAVARS
 )
 _SETTINGS: Group = group_of_fields(
     Settings,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dtengine.cli.options import AsJson, ModelFile, Reading, TableFile, TreeName
+from dtengine.cli.options import AsJson, ModelFile, Reading, TableFile, TreeName, output_option
 from dtengine.cli.output import show, show_exactly, show_json, tell_notes
 from dtengine.cli.working import check_output, working
 
@@ -16,8 +16,7 @@ def predict(
     file: TableFile,
     reading: Reading,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="A .csv, .tsv, .xlsx or .parquet file to write."),
+        Path | None, output_option("FILE", "A .csv, .tsv, .xlsx or .parquet file to write.")
     ] = None,
     overwrite_input: Annotated[
         bool, typer.Option("--overwrite-input", help="Let -o name FILE itself.")

@@ -33,6 +33,10 @@ class Pricing:
         Path | None, typer.Option("--error-costs", metavar="FILE", help="A table of what each mistake costs.")
     ] = None
 
+    @property
+    def files(self) -> tuple[Path | None, ...]:
+        return self.costs_file, self.error_costs_file
+
     def load(self, table: "Table", beneath: "Costs | None" = None) -> "Costs":
         """What is given here replaces that part of `beneath`."""
         from dtengine.data.cost_files import read_costs

@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from dtengine.cli.dataset import Data, Dataset
-from dtengine.cli.options import TargetName, TreeSettings
+from dtengine.cli.options import TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_exactly, tell_notes
 from dtengine.cli.pricing import Prices, Pricing
 from dtengine.cli.task import Task
@@ -19,15 +17,13 @@ def report(
     prices: Prices,
     settings: TreeSettings,
     target: TargetName = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .html or .pdf file to write.")
-    ] = None,
+    output: Annotated[Path | None, output_option("FILE", "A .html or .pdf file to write.")] = None,
 ) -> None:
     """Write a report for a manager, from a table, a project or a saved tree."""
     from dtengine.export.report.making import is_pdf, report_on_rows, report_on_tree
     from dtengine.project.saved_tree import is_saved_tree, load_tree
 
-    check_output(output, data.path, prices.costs_file, prices.error_costs_file)
+    check_output(output, data.path, *prices.files)
     if output:
         is_pdf(output)  # A wrong name is refused before the work.
     with working() as progress:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dtengine.cli.dataset import Data
-from dtengine.cli.options import AsJson, TargetName, TreeSettings
+from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
 from dtengine.cli.pricing import Prices
 from dtengine.cli.task import Task
@@ -27,9 +27,7 @@ def samples(
     keep: Annotated[
         int | None, typer.Option(metavar="N", help="Keep this sample's tree, not the best.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the kept tree.")
-    ] = None,
+    output: Annotated[Path | None, output_option("MODEL", "Save the kept tree.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Grow a tree on each of several samples, and keep the best."""
@@ -39,7 +37,7 @@ def samples(
 
     if keep is not None and not 1 <= keep <= count:
         raise DataError(f"There is no sample {keep}. Give --keep a number from 1 to {count}.")
-    check_output(output, data.path, prices.costs_file, prices.error_costs_file)
+    check_output(output, data.path, *prices.files)
     with working() as progress:
         task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
         growing = progress.part(0.2, 1)

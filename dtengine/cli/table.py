@@ -35,7 +35,7 @@ def table(
     from dtengine.stats.crosstab import crosstab
 
     with working(needs_kernels=False) as progress:
-        rows = data.load_any(progress)
+        rows = data.load(progress)
         counted = crosstab(
             rows, columns, most_values=most_values or MOST_VALUES, weights=weights, mean_of=mean_of
         )

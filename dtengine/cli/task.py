@@ -27,7 +27,7 @@ class Task:
     def of(
         cls, data: Dataset, prices: Pricing, settings: Settings, target: str | None, progress: Progress
     ) -> "Task":
-        table, project = data.load_any(progress), data.project
+        table, project = data.load(progress), data.project
         if project is None:
             return cls(table, target_of(table, target), settings, prices.load(table))
         target = target_of(table, target or project.target)

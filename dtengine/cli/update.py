@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from dtengine.cli.dataset import Data, row_condition, target_of
-from dtengine.cli.options import AsJson, TargetName, TreeSettings
+from dtengine.cli.dataset import Data, target_of
+from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
 from dtengine.cli.pricing import Prices
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
+from dtengine.project.marks import is_project
 
 _SPLITS_SHOWN = 10
 
@@ -36,23 +37,22 @@ def update(
     list_rows: Annotated[
         bool, typer.Option("--list-rows", help="Print the rows now predicted differently.")
     ] = False,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the updated tree.")
-    ] = None,
+    output: Annotated[Path | None, output_option("MODEL", "Save the updated tree.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add rows from another file to a tree, and say what changed."""
     from dtengine.data.append import append_rows, read_addition
-    from dtengine.data.filters import RowFilter
     from dtengine.learn.build import build
     from dtengine.learn.model import Model
     from dtengine.learn.update import updated
     from dtengine.project.saved_tree import load_tree, save_tree
 
-    check_output(output, data.path, new_file, prices.costs_file, prices.error_costs_file, saved)
+    if is_project(data.path):
+        raise DataError(f"This command takes a table, and “{data.path}” is a project. Give the table's file.")
+    check_output(output, data.path, new_file, *prices.files, saved)
     with working() as progress:
         whole = replace(data, where=None).load(progress.part(0, 0.1))
-        row_filter = RowFilter(tuple(row_condition(whole, each) for each in data.where or ()), data.match_any)
+        row_filter = data.row_filter(whole)
         table, costs = row_filter.apply(whole), prices.load(whole)
         if saved:
             tree = load_tree(saved)

@@ -116,13 +116,11 @@ def _matched_names(
     if lacking := [name for name in dict.fromkeys(needed) if name in absent]:
         hint = suggestion(lacking[0], spare)
         advice = hint if hint.endswith("?") else "Add what is absent, or rename it to match."
-        raise DataError(f"The tree needs {_listed(lacking)}, which the new rows do not have. {advice}")
-    notes = [f"The new rows have no {_listed(absent)}, so those values are missing."] * bool(absent)
-    return sources, notes + [f"Left out, as the table has no such column: {_listed(spare)}."] * bool(spare)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return listed([quoted(name) for name in names])
+        raise DataError(f"The tree needs {listed(lacking, quoted)}, which the new rows do not have. {advice}")
+    notes = [f"The new rows have no {listed(absent, quoted)}, so those values are missing."] * bool(absent)
+    return sources, notes + [f"Left out, as the table has no such column: {listed(spare, quoted)}."] * bool(
+        spare
+    )
 
 
 def _in_the_same_role(old: Column, longer: Column) -> Column:

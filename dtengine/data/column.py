@@ -33,6 +33,10 @@ class Attribute:
     missing_marks: tuple[str, ...] = ()
     """The values that its file was read with as missing, which they are in other rows too."""
 
+    def is_like(self, other: "Attribute") -> bool:
+        """Whether a code or a number means the same in both."""
+        return self.name == other.name and self.kind is other.kind and self.labels.equals(other.labels)
+
     def with_marks_in_recipe(self) -> "Attribute":
         """For rows that were not read as this attribute's were."""
         missing = tuple(dict.fromkeys((*self.recipe.missing, *self.missing_marks)))

@@ -53,10 +53,8 @@ def _with_quantities(old: Column, new: Column) -> tuple[Column, str]:
     if not len(unread):
         return _extended(old, values), ""
     count = count_text(np.isin(new.values, label_texts(new.labels).get_indexer(unread)).sum(), "row")
-    examples = listed([quoted(text) for text in unread[:10]], len(unread))
-    return _extended(
-        old, values
-    ), f"In {quoted(old.name)}, what is not a {old.kind} is missing ({count}): {examples}."
+    note = f"In {quoted(old.name)}, what is not a {old.kind} is missing ({count}): {listed(unread, quoted)}."
+    return _extended(old, values), note
 
 
 def _unread(column: Column, values: NDArray[np.float64]) -> pd.Index:
@@ -105,7 +103,7 @@ def _with_categories(old: Column, new: Column) -> tuple[Column, str]:
     last = ", placed last in its order" if old.kind is Kind.ORDERED else ""
     return (
         longer,
-        f"New in {quoted(old.name)}{last}: {listed([quoted(text) for text in added[:10]], len(added))}.",
+        f"New in {quoted(old.name)}{last}: {listed(added, quoted)}.",
     )
 
 

@@ -33,3 +33,11 @@ def check_shape(rows: int, columns: int) -> None:
             f"The table has {columns:,} columns or more; the limit is {MAX_COLUMNS:,}. Leave some out."
         )
     check_memory(rows * columns * _BYTES_PER_CELL, f"A table of {rows:,} rows and {columns:,} columns")
+
+
+def check_classes(target: str, count: int) -> None:
+    if count > MAX_CLASSES:
+        raise LimitError(
+            f"“{target}” has {count:,} different values, and a target can have at most {MAX_CLASSES:,} "
+            "classes. Choose another target, or merge or band its values."
+        )

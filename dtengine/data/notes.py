@@ -1,7 +1,9 @@
 """What a reader guessed or set aside."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 _LISTED = 5
 _QUOTED_LENGTH = 50
@@ -16,11 +18,10 @@ class Note:
     option: str = ""
 
 
-def listed(items: Sequence[object], total: int | None = None) -> str:
+def listed(items: Collection[Any], worded: Callable[[Any], str] = str) -> str:
     """The first few of many, for a sentence: "3, 8, 9 and 12 more"."""
-    shown = ", ".join(map(str, items[:_LISTED]))
-    more = (len(items) if total is None else total) - len(items[:_LISTED])
-    return f"{shown} and {more:,} more" if more else shown
+    shown, more = ", ".join(map(worded, islice(items, _LISTED))), len(items) - _LISTED
+    return f"{shown} and {more:,} more" if more > 0 else shown
 
 
 def quoted(text: str) -> str:

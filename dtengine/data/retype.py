@@ -39,6 +39,14 @@ def retyped(column: Column, kind: Kind, spelling: Spelling | None = None) -> Col
     return replace(column, kind=kind, values=values, labels=NO_LABELS, spelling=spelling)
 
 
+def numbers_as_labels(column: Column) -> Column:
+    """A category for each number, whose label is that number."""
+    codes, values = pd.factorize(column.values + 0.0, sort=True)
+    whole = ((values == np.rint(values)) & (np.abs(values) <= _LARGEST_EXACT_WHOLE)).all()
+    labels = pd.Index(values.astype(np.int64) if whole else values)
+    return replace(column, kind=Kind.CATEGORY, values=codes, labels=labels)
+
+
 def check_read(before: Column, after: Column, least_share: float = 0.0, excused: Sequence[str] = ()) -> None:
     """Refuses a retyping that read no value, or under `least_share`. Marks like N/A do not count."""
     if after is before or after.kind.coded or not (lost := after.missing & ~before.missing).any():
@@ -96,13 +104,10 @@ def _typed_text(value: object) -> str:
 
 
 def _as_labels(column: Column) -> Column:
-    codes, values = pd.factorize(column.values + 0.0, sort=True)
+    coded = numbers_as_labels(column)
     if column.kind is Kind.DATE or column.spelling.percent:
-        labels = pd.Index([value_text(column, value) for value in values], dtype="str")
-    else:
-        whole = ((values == np.rint(values)) & (np.abs(values) <= _LARGEST_EXACT_WHOLE)).all()
-        labels = pd.Index(values.astype(np.int64) if whole else values)
-    return replace(column, kind=Kind.CATEGORY, values=codes, labels=labels)
+        return replace(coded, labels=pd.Index([value_text(column, x) for x in coded.labels], dtype="str"))
+    return coded
 
 
 def _label_dates(labels: pd.Index, spelling: Spelling | None) -> tuple[NDArray[np.float64], Spelling]:

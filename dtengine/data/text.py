@@ -46,3 +46,10 @@ def count_text(count: float, noun: str = "", plural: str = "") -> str:
     """A count that weights may have made fractional, with its noun: "1 row", "15.27 rows"."""
     digits = f"{count:,.0f}" if count >= 1000 else f"{count:.2f}".rstrip("0").rstrip(".")
     return f"{digits} {noun if digits == '1' else plural or noun + 's'}" if noun else digits
+
+
+def share_text(share: float) -> str:
+    """Never rounded to none or all when it is not. A dash if there is no such share."""
+    if np.isnan(share):
+        return "–"
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:.1%}"

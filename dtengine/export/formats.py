@@ -33,9 +33,11 @@ FORMATS = {
     "png": Format("PNG image", ".png", "export.pictures.png_picture", is_text=False),
     "pdf": Format("PDF document", ".pdf", "export.pictures.pdf_picture", is_text=False),
     "json": Format("Saved tree", ".json", "project.saved_tree.tree_text"),
-    "text": Format("Tree as text", ".txt", "export.text.outline_text"),
-    "rules": Format("Rules as text", ".txt", "export.rules.rules_text", ("rules",)),
-    "xlsx": Format("Rules as a workbook", ".xlsx", "export.rules.rules_workbook", ("rules",), is_text=False),
+    "text": Format("Tree as text", ".txt", "export.listings.outline_text"),
+    "rules": Format("Rules as text", ".txt", "export.listings.rules_text", ("rules",)),
+    "xlsx": Format(
+        "Rules as a workbook", ".xlsx", "export.listings.rules_workbook", ("rules",), is_text=False
+    ),
 }
 
 

@@ -1,14 +1,9 @@
 """The tree's picture where there is no window: whole if it fits, else with its thinnest branches folded."""
 
-from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from dtengine.export.svg import tree_svg
-from dtengine.graph.layout import tidy_layout
-from dtengine.graph.sizes import Sizes
-from dtengine.kernels.compiled import Flags
+from dtengine.graph.layout import folded_to_fit
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 
@@ -17,7 +12,6 @@ if TYPE_CHECKING:
 
 _ROOM = (12_000.0, 3_000.0)
 """PDF readers refuse a page that is much longer."""
-_MOST_OPENED = 200
 _MOST_PIXELS = 30e6
 
 
@@ -34,21 +28,6 @@ def pdf_picture(tree: Tree, progress: Progress) -> bytes:
     from dtengine.export.paper import pdf_of
 
     return pdf_of([_painted(tree, progress)], f"Decision tree for {tree.target.name}", progress)
-
-
-def folded_to_fit(tree: Tree, room: tuple[float, float]) -> Flags:
-    """The nodes to collapse so that the rest take no more room than this. The fullest stay open."""
-    sizes, splits = Sizes.of(tree), np.flatnonzero(~tree.shape.is_leaf)
-    fullest_first = splits[np.argsort(-tree.counts[splits], kind="stable")]
-
-    def all_but(n_open: int) -> Flags:
-        return np.isin(np.arange(len(tree)), fullest_first[n_open:])
-
-    def overflows(n_open: int) -> bool:
-        return bool((tidy_layout(tree, collapsed=all_but(n_open), sizes=sizes).extent > room).any())
-
-    too_many = bisect_left(range(min(len(splits), _MOST_OPENED) + 1), True, key=overflows)
-    return all_but(max(too_many - 1, 1))
 
 
 def _painted(tree: Tree, progress: Progress) -> "Paper":

@@ -96,7 +96,7 @@ def _unseen_rows(tree: Tree, unseen_at: Ints) -> dict[str, NDArray[Any]]:
 def _unseen_note(table: Table, name: str, rows: NDArray[Any]) -> Note:
     column = table[name]
     values = pd.unique(column.values[rows])
-    examples = listed([quoted(value_text(column, each)) for each in values[:10]], len(values))
+    examples = listed(values, lambda each: quoted(value_text(column, each)))
     return Note(
         f"Unseen values of {quoted(name)} in {count_text(len(rows), 'row')}: {examples}. "
         "No training row had them at that split, so they took its branch for other values.",

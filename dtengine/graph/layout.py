@@ -19,7 +19,7 @@ LABEL_GAP = 8.0
 _NEIGHBOUR_GAP = 18.0
 _EDGE_RUN = 48.0
 _WHOLE_ZOOM, _FOLDED_ZOOM = 0.45, 0.72
-_MOST_OPENED = 128
+_MOST_OPENED, _MOST_OPENED_IN_PRINT = 128, 200
 
 
 class Direction(StrEnum):
@@ -74,8 +74,25 @@ def tidy_layout(
 
 
 def readable_top(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[float, float]) -> Flags:
-    """The nodes to collapse so that the rest can be read in a view of this size. The fullest stay open."""
-    splits = np.flatnonzero(~tree.shape.is_leaf)
+    """The nodes to collapse so that the rest can be read in a view of this size."""
+    nothing = np.zeros(len(tree), bool)
+    if len(tree) - tree.n_leaves <= _MOST_OPENED and _fits(
+        tree, nothing, direction, sizes, room, _WHOLE_ZOOM
+    ):
+        return nothing
+    return folded_to_fit(tree, room, direction, sizes, _FOLDED_ZOOM, _MOST_OPENED)
+
+
+def folded_to_fit(
+    tree: Tree,
+    room: tuple[float, float],
+    direction: Direction = Direction.DOWN,
+    sizes: Sizes | None = None,
+    zoom: float = 1.0,
+    most_opened: int = _MOST_OPENED_IN_PRINT,
+) -> Flags:
+    """The nodes to collapse so that the rest take no more room than this. The fullest stay open."""
+    sizes, splits = sizes or Sizes.of(tree), np.flatnonzero(~tree.shape.is_leaf)
     fullest_first = splits[np.argsort(-tree.counts[splits], kind="stable")]
 
     def all_but(n_open: int) -> Flags:
@@ -83,13 +100,17 @@ def readable_top(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[flo
         collapsed[fullest_first[n_open:]] = True
         return collapsed
 
-    def overflows(n_open: int, zoom: float) -> bool:
-        return bool((tidy_layout(tree, direction, all_but(n_open), sizes).extent * zoom > room).any())
-
-    if len(splits) <= _MOST_OPENED and not overflows(len(splits), _WHOLE_ZOOM):
-        return all_but(len(splits))
-    too_many = bisect_left(range(_MOST_OPENED), True, key=lambda n_open: overflows(n_open, _FOLDED_ZOOM))
+    counts = range(min(len(splits), most_opened) + 1)
+    too_many = bisect_left(
+        counts, True, key=lambda n: not _fits(tree, all_but(n), direction, sizes, room, zoom)
+    )
     return all_but(max(too_many - 1, 1))
+
+
+def _fits(
+    tree: Tree, collapsed: Flags, direction: Direction, sizes: Sizes, room: tuple[float, float], zoom: float
+) -> bool:
+    return bool((tidy_layout(tree, direction, collapsed, sizes).extent * zoom <= room).all())
 
 
 def _across_levels(shape: Shape, breadth: Floats) -> tuple[Floats, float]:

@@ -14,10 +14,9 @@ from dtengine.errors import DataError
 from dtengine.kernels.compiled import Ints
 from dtengine.learn.build import solve
 from dtengine.learn.folds import sample_mask
-from dtengine.learn.losses import weighs_total_cost
+from dtengine.learn.losses import balanced_weights, row_losses, weighs_total_cost
 from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem
-from dtengine.learn.scores import score_text
 from dtengine.learn.validate import Validation, validate_model, validate_rounds
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import RANGES, Range, Settings
@@ -31,7 +30,7 @@ _SALTS_PER_DRAW = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SampleTree:
     """One sample's tree. Its figures are there to choose by, so they flatter whichever tree is chosen."""
 
     model: Model
@@ -56,7 +55,7 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class SampleTrees:
-    trials: tuple[Trial, ...]
+    trials: tuple[SampleTree, ...]
     problem: Problem
 
     @property
@@ -144,7 +143,7 @@ def _sample_size(problem: Problem, share: float) -> int:
     return size
 
 
-def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progress) -> Trial:
+def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progress) -> SampleTree:
     is_drawn = sample_mask(problem, size / len(problem), _SALTS_PER_DRAW * (draw + 1) + index)
     sample = problem.part(is_drawn)
     grown = solve(sample, progress)
@@ -153,19 +152,7 @@ def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progres
     scored = validate_rounds("the other rows", [(sample, problem.part(~is_drawn))], learn=lambda *_: tree)
     score = scored.rmse if tree.target.is_numeric else scored.accuracy
     model = Model(tree, grown.settings, blind_to=problem.kept_aside_digest)
-    return Trial(
-        model, sample.rows, score, score_text(scored), _loss(scored, problem, weighs_total_cost(tree))
-    )
-
-
-def _loss(scored: Validation, problem: Problem, with_tests: bool) -> float:
     target, answers = problem.target, scored.answers
-    if target.is_numeric:
-        return scored.rmse**2
-    losses = (
-        scored.decisions != answers
-        if target.error_costs is None
-        else target.error_costs[answers, scored.decisions]
-    )
-    balance = 1.0 if target.class_weights is None else target.class_weights[answers]
-    return float(np.average(losses + with_tests * scored.costs, weights=scored.weights * balance))
+    losses = row_losses(target, answers, scored.decisions) + weighs_total_cost(tree) * scored.costs
+    loss = float(np.average(losses, weights=balanced_weights(target, answers, scored.weights)))
+    return SampleTree(model, sample.rows, score, scored.score_text, loss)

@@ -16,10 +16,10 @@ from dtengine.learn.prune import split_p_values
 from dtengine.learn.seed import Seed
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
+from dtengine.stats.information import entropies
+from dtengine.tree.outline import split_text
 from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
-
-_CATEGORIES_LISTED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Rating:
         """Before the split and then in each branch: entropy in bits, or a numeric target's variance."""
         stats = self.stump.nodes.stats
         return (
-            stats[:, SQUARED_ERROR] / self.stump.counts if self.stump.target.is_numeric else _entropies(stats)
+            stats[:, SQUARED_ERROR] / self.stump.counts if self.stump.target.is_numeric else entropies(stats)
         )
 
     @property
@@ -46,7 +46,7 @@ class Rating:
 
     @property
     def gain_ratio(self) -> float:
-        return self.gain / float(_entropies(self.stump.counts[None, 1:])[0]) if len(self.stump) > 1 else 0.0
+        return self.gain / float(entropies(self.stump.counts[1:])) if len(self.stump) > 1 else 0.0
 
     @property
     def gini_decrease(self) -> float:
@@ -102,17 +102,3 @@ def ranking_frame(ratings: list[Rating], problem: Problem) -> pd.DataFrame:
         }
     )
     return frame.sort_values("gain", ascending=False, kind="stable", ignore_index=True)
-
-
-def split_text(tree: Tree, node: int = 0) -> str:
-    """A node's split in a few words, without the attribute's name."""
-    children = tree.shape.children(node)
-    if len(children) != 2:
-        return f"{len(children)} branches" if children else ""
-    conditions = [tree.branch_condition(child) for child in children]
-    return min(conditions, key=lambda condition: len(condition.codes)).label(_CATEGORIES_LISTED)
-
-
-def _entropies(counts: Floats) -> Floats:
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    return 0.0 - (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)

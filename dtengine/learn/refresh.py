@@ -23,6 +23,12 @@ def problem_for(tree: Tree, rows: Rows, settings: Settings, progress: Progress =
     return Problem.of(rows, tree.target.name, settings, tree.costs, progress)
 
 
+def lines_up(tree: Tree, problem: Problem) -> bool:
+    """Whether the tree's inputs and target are the problem's, in the same places."""
+    own, wanted = (*tree.inputs, tree.target.attribute), (*problem.inputs, problem.outcome)
+    return len(own) == len(wanted) and all(a.is_like(b) for a, b in zip(own, wanted, strict=True))
+
+
 def refreshed(tree: Tree, problem: Problem) -> Tree:
     """Every node keeps its number and its split. The problem may have other columns and categories."""
     if lost := sorted(set(tree.tested) - {each.name for each in problem.inputs}):

@@ -16,15 +16,15 @@ from dtengine.errors import DataError
 from dtengine.files import PathLike
 from dtengine.kernels.compiled import Longs
 from dtengine.learn.build import build, solve
-from dtengine.learn.compare import SplitChanges, node_text, split_changes
 from dtengine.learn.folds import sample_mask
 from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem
 from dtengine.learn.refresh import REFRESHED, problem_for, refreshed
-from dtengine.learn.scores import score_text
+from dtengine.learn.split_changes import SplitChanges, split_changes
 from dtengine.learn.validate import Round, Validation, Verdicts, held_out_parts, validate_rounds
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
+from dtengine.tree.outline import node_text
 from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
@@ -87,8 +87,8 @@ class Update:
             ("Depth", f"{old.depth:,}", f"{new.depth:,}"),
             (
                 f"On {count_text(len(self.after.rows), 'unseen new row')}",
-                score_text(self.before),
-                score_text(self.after),
+                self.before.score_text,
+                self.after.score_text,
             ),
         ]
 

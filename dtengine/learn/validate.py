@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtengine.data.costs import CostsLike
-from dtengine.data.kinds import Kind
 from dtengine.data.table import Rows
-from dtengine.data.text import SECONDS_PER_DAY, count_text, rounded_text
+from dtengine.data.text import count_text
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.learn.build import solve
 from dtengine.learn.folds import fold_numbers, sample_mask
+from dtengine.learn.losses import row_losses
 from dtengine.learn.model import Model
 from dtengine.learn.peeking import peek
 from dtengine.learn.problem import Problem
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
+from dtengine.tree.outline import error_text
 from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
@@ -70,6 +71,11 @@ class Validation:
     unseen: bool = True
     """False when these rows helped to make the tree, so that the figures are training figures."""
 
+    @property
+    def errors(self) -> Floats:
+        """For each row its squared error, or 1 if its class is wrong, whatever that costs."""
+        return row_losses(Target(self.target.attribute), self.answers, self.decisions)
+
     @cached_property
     def accuracy(self) -> float:
         return self._mean(self.decisions == self.answers)
@@ -80,7 +86,7 @@ class Validation:
 
     @cached_property
     def rmse(self) -> float:
-        return math.sqrt(self._mean((self.decisions - self.answers) ** 2))
+        return math.sqrt(self._mean(self.errors))
 
     @cached_property
     def mean_guess_rmse(self) -> float:
@@ -96,13 +102,20 @@ class Validation:
         matrix = self.target.error_costs
         return 0.0 if matrix is None else self._mean(matrix[self.answers, self.decisions])
 
+    @property
+    def score_text(self) -> str:
+        """The main figure, to stand beside another's: "81.2% right", or "RMSE 4.2"."""
+        if self.target.is_numeric:
+            return f"RMSE {error_text(self.target, self.rmse)}"
+        return f"{self.accuracy:.1%} right"
+
     @cached_property
     def summary(self) -> str:
         where = f"on unseen rows ({self.scheme})" if self.unseen else f"on training rows ({self.scheme})"
         if self.target.is_numeric:
-            error, guess = (error_text(self.target, each) for each in (self.rmse, self.mean_guess_rmse))
-            return f"RMSE {error} {where}; guessing the mean gives {guess}"
-        return f"{self.accuracy:.1%} right {where}; the majority guess gets {self.majority_accuracy:.1%}"
+            guess = error_text(self.target, self.mean_guess_rmse)
+            return f"{self.score_text} {where}; guessing the mean gives {guess}"
+        return f"{self.score_text} {where}; the majority guess gets {self.majority_accuracy:.1%}"
 
     def figures(self) -> dict[str, Any]:
         names = ("rmse", "mean_guess_rmse") if self.target.is_numeric else ("accuracy", "majority_accuracy")
@@ -111,12 +124,6 @@ class Validation:
 
     def _mean(self, values: NDArray[Any]) -> float:
         return float(np.average(values, weights=self.weights))
-
-
-def error_text(target: Target, error: float) -> str:
-    if target.attribute.kind is Kind.DATE:
-        return f"{rounded_text(error / SECONDS_PER_DAY)} days"
-    return rounded_text(error, target.attribute.spelling.percent)
 
 
 def validate(

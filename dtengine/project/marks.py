@@ -1,9 +1,8 @@
 """How a project's file is told from others. Quick to import."""
 
 from contextlib import suppress
-from pathlib import Path
 
-from dtengine.files import PathLike
+from dtengine.files import PathLike, expanded
 
 SUFFIX = ".branchwork"
 CONTENTS = "project.json"
@@ -14,11 +13,11 @@ _FIRST_NAME_AT = 30
 
 def is_project(path: PathLike) -> bool:
     """By its name or, if it was renamed, by how it starts."""
-    if Path(path).suffix.lower() == SUFFIX:
+    if expanded(path).suffix.lower() == SUFFIX:
         return True
     with suppress(OSError):
-        if Path(path).is_file():  # a look into a pipe would eat its first rows
-            with Path(path).open("rb") as file:
+        if expanded(path).is_file():  # a look into a pipe would eat its first rows
+            with expanded(path).open("rb") as file:
                 start = file.read(_FIRST_NAME_AT + len(CONTENTS))
             return start.startswith(b"PK\3\4") and start[_FIRST_NAME_AT:] == CONTENTS.encode()
     return False

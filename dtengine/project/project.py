@@ -1,10 +1,9 @@
 """A piece of work: a table, what was chosen about it, and its trees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from dtengine.data.column import Attribute
 from dtengine.data.costs import Costs
 from dtengine.data.filters import RowFilter
 from dtengine.data.prepare import ColumnChoices, prepare
@@ -14,6 +13,7 @@ from dtengine.errors import DataError, suggestion
 from dtengine.learn.model import Model
 from dtengine.learn.named import NamedTree
 from dtengine.learn.problem import Problem
+from dtengine.learn.refresh import lines_up
 from dtengine.learn.validate import Validation
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
@@ -62,7 +62,7 @@ def ready_to_edit(project: Project, progress: Progress = SILENT) -> Project:
     joins the named trees, and leaves its place to one that is grown around its locked nodes.
     """
     model = project.model
-    if model is None or _lines_up(project, model, progress):
+    if model is None or _fits_the_table(project, model, progress):
         return project
     name, taken = AS_SAVED, {each.name for each in project.trees}
     while name in taken:
@@ -71,18 +71,10 @@ def ready_to_edit(project: Project, progress: Progress = SILENT) -> Project:
     return replace(project, model=None, validation=None, trees=(*project.trees, kept))
 
 
-def _lines_up(project: Project, model: Model, progress: Progress) -> bool:
+def _fits_the_table(project: Project, model: Model, progress: Progress) -> bool:
     try:
         problem = Problem.of(project.table, project.target or "", project.settings, project.costs, progress)
     except DataError:
         return False
     trees = [model.tree, *([model.curve.ladder.full] if model.curve else [])]
-    wanted = (problem.outcome, *problem.inputs)
-    return all(_are_alike((each.target.attribute, *each.inputs), wanted) for each in trees)
-
-
-def _are_alike(own: Sequence[Attribute], wanted: Sequence[Attribute]) -> bool:
-    return len(own) == len(wanted) and all(
-        a.name == b.name and a.kind is b.kind and a.labels.equals(b.labels)
-        for a, b in zip(own, wanted, strict=True)
-    )
+    return all(lines_up(tree, problem) for tree in trees)

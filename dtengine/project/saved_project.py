@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
@@ -13,7 +12,7 @@ from dtengine.data.prepare import ColumnChoices
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
-from dtengine.files import PathLike, replacing
+from dtengine.files import PathLike, expanded, replacing
 from dtengine.learn.model import Model
 from dtengine.learn.named import NamedTree
 from dtengine.progress import SILENT, Progress
@@ -23,7 +22,7 @@ from dtengine.project.models import read_model, read_validation, write_model, wr
 from dtengine.project.project import Project
 from dtengine.project.saved_tree import load_tree
 from dtengine.project.tables import read_table, write_table
-from dtengine.project.values import Damaged, entry, from_json, require, to_json
+from dtengine.project.values import Damaged, check_version, entry, from_json, require, to_json
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
@@ -149,7 +148,7 @@ def _prepared(project: Project) -> Table:
 @contextmanager
 def _opened(path: PathLike) -> Iterator[tuple[ZipFile, _Contents]]:
     try:
-        with Path(path).open("rb") as file:
+        with expanded(path).open("rb") as file:
             foreign = DataError(f"“{path}” is not a project. Choose a file that Branchwork saved as one.")
             if file.read(2) != b"PK":
                 raise foreign
@@ -158,9 +157,7 @@ def _opened(path: PathLike) -> Iterator[tuple[ZipFile, _Contents]]:
             data = read_json(archive, CONTENTS)
             if entry(data, "format", str) != FORMAT:
                 raise foreign
-            if (version := entry(data, "version", int)) > VERSION:
-                raise DataError(f"“{path}” was saved by a newer Branchwork. Update Branchwork to open it.")
-            require(version == VERSION, "its version is not known")
+            check_version(data, VERSION, path)
             yield archive, from_json(_Contents, data, "project")
     except OSError as error:
         raise DataError(f"Cannot read “{path}”: {error.strerror}. Check the name and folder.") from error

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,11 @@ from dtengine.data.kinds import Kind
 from dtengine.data.limits import check_memory
 from dtengine.data.matching import label_texts, match_labels
 from dtengine.errors import DataError
-from dtengine.files import PathLike, replacing
+from dtengine.files import PathLike, expanded, replacing
 from dtengine.kernels.compiled import Flags, Ints
 from dtengine.progress import SILENT, Progress
 from dtengine.project.trees import tree_from_json, tree_to_json
-from dtengine.project.values import Damaged, entry, json_text, parse_json, require
+from dtengine.project.values import Damaged, check_version, json_text, parse_json
 from dtengine.tree.tree import Tree
 
 FORMAT = "branchwork-tree"
@@ -44,18 +43,15 @@ def tree_text(tree: Tree, progress: Progress = SILENT) -> str:
 
 def load_tree(path: PathLike) -> Tree:
     try:
-        check_memory(Path(path).stat().st_size * _MEMORY_PER_BYTE, f"“{path}”")
-        content = Path(path).read_bytes()
+        check_memory(expanded(path).stat().st_size * _MEMORY_PER_BYTE, f"“{path}”")
+        content = expanded(path).read_bytes()
     except OSError as error:
         raise DataError(f"Cannot read “{path}”: {error.strerror}. Check the name and folder.") from error
     if not _MARK.search(content):
         raise DataError(f"“{path}” is not a saved tree. Choose a file that Branchwork saved as a tree.")
     try:
         data = parse_json(content)
-        version = entry(data, "version", int)
-        if version > VERSION:
-            raise DataError(f"“{path}” was saved by a newer Branchwork. Update Branchwork to open it.")
-        require(version == VERSION, "its version is not known")
+        check_version(data, VERSION, path)
         return tree_from_json(data)
     except Damaged as error:
         raise DataError(f"“{path}” is damaged: {error}. Use another copy, or save the tree again.") from error
@@ -63,7 +59,7 @@ def load_tree(path: PathLike) -> Tree:
 
 def is_saved_tree(path: PathLike) -> bool:
     """Tells a saved tree from a JSON table, by how it starts."""
-    with suppress(OSError), Path(path).open("rb") as file:
+    with suppress(OSError), expanded(path).open("rb") as file:
         return bool(_MARK.search(file.read(_MARK_WITHIN)))
     return False
 

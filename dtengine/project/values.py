@@ -26,6 +26,12 @@ def require(holds: object, fault: str) -> None:
         raise Damaged(fault)
 
 
+def check_version(data: Any, known: int, path: object) -> None:
+    if (version := entry(data, "version", int)) > known:
+        raise DataError(f"“{path}” was saved by a newer Branchwork. Update Branchwork to open it.")
+    require(version == known, "its version is not known")
+
+
 def parse_json(content: bytes) -> Any:
     try:
         return json.loads(content)

@@ -26,14 +26,14 @@ class GainSteps:
 
 
 def entropy(counts: ArrayLike) -> float:
-    return float(_entropies(_checked(counts).ravel()))
+    return float(entropies(_checked(counts).ravel()))
 
 
 def gain_steps(counts: ArrayLike) -> GainSteps:
     """The last axis of `counts` is the class. Each cell of the other axes is a branch."""
     table = _checked(counts)
     branches = table.reshape(-1, table.shape[-1])
-    return GainSteps(entropy(branches.sum(axis=0)), shares_of(branches.sum(axis=1)), _entropies(branches))
+    return GainSteps(entropy(branches.sum(axis=0)), shares_of(branches.sum(axis=1)), entropies(branches))
 
 
 def information_gain(counts: ArrayLike) -> float:
@@ -59,7 +59,8 @@ def x_log_x(amounts: NDArray[np.float64]) -> NDArray[np.float64]:
     return amounts * np.log(np.where(amounts > 0, amounts, 1))
 
 
-def _entropies(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+def entropies(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Along the last axis."""
     return np.abs(x_log_x(shares_of(counts)).sum(axis=-1)) / np.log(2)
 
 

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
-from dtengine.data.limits import MAX_CLASSES
+from dtengine.data.limits import check_classes
 from dtengine.data.retype import retyped
 from dtengine.data.roles import guess_task
 from dtengine.data.table import Table
-from dtengine.errors import DataError, LimitError
+from dtengine.errors import DataError
 from dtengine.settings import Task
 from dtengine.stats.weights import row_weights
 
@@ -50,10 +51,7 @@ def outcome_of(table: Table, target: str, weights: str | None = None, task: Task
     if task not in (None, "classification", "regression"):
         raise DataError(f"There is no task “{task}”. Choose classification or regression.")
     numeric = (task or guess_task(table.stored_column(target))) == "regression"
-    if numeric and column.kind.coded:
-        if column.labels.dtype == "str":
-            raise DataError(f"“{target}” holds categories, and regression needs numbers. Use classification.")
-        column = retyped(column, Kind.NUMBER)
+    column = for_regression(column) if numeric else column
     weighted_by, amounts = row_weights(table, weights)
     rows = np.flatnonzero(~column.missing if amounts is None else ~column.missing & (amounts > 0))
     if not len(rows):
@@ -61,10 +59,15 @@ def outcome_of(table: Table, target: str, weights: str | None = None, task: Task
     values = column.values[rows]
     if not numeric:
         values, classes = pd.factorize(values)
-        if len(classes) > MAX_CLASSES:
-            raise LimitError(
-                f"“{target}” has {len(classes):,} classes, past the limit of {MAX_CLASSES:,}. "
-                "Choose another target, or merge or band its values."
-            )
+        check_classes(target, len(classes))
         values = values.astype(np.min_scalar_type(len(classes)))
     return Outcome(rows, values, numeric, None if amounts is None else amounts[rows], weighted_by)
+
+
+def for_regression(target: Column) -> Column:
+    """As numbers or dates. Categories will do if their labels are numbers."""
+    if target.kind.coded and target.labels.dtype == "str":
+        raise DataError(
+            f"“{target.name}” holds categories, and regression needs numbers. Use classification."
+        )
+    return retyped(target, Kind.NUMBER, target.spelling) if target.kind.coded else target

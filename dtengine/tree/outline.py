@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, rounded_text
+from dtengine.tree.conditions import Condition
 from dtengine.tree.nodes import Cut
+from dtengine.tree.target import Target
 
 if TYPE_CHECKING:
     from dtengine.tree.tree import Tree
 
-_CATEGORIES_LISTED = 12
+_CATEGORIES_LISTED, _CATEGORIES_IN_BRIEF = 12, 3
+_BRANCHES_LISTED = 4
 _DEEPEST_INDENT = 40
 
 _CUT_REASONS = {
@@ -36,11 +39,37 @@ def cut_reason(why: int, figure: float) -> str:
 
 def certainty_text(tree: "Tree", node: int) -> str:
     """A node's confidence, or for a numeric target its spread: "93%", "± 4.2"."""
-    if not tree.target.is_numeric:
-        return f"{tree.confidences[node]:.0%}"
-    if tree.target.attribute.kind is Kind.DATE:
-        return f"± {rounded_text(tree.spreads[node] / SECONDS_PER_DAY)} days"
-    return f"± {rounded_text(tree.spreads[node], tree.target.attribute.spelling.percent)}"
+    if tree.target.is_numeric:
+        return f"± {error_text(tree.target, tree.spreads[node])}"
+    return f"{tree.confidences[node]:.0%}"
+
+
+def error_text(target: Target, error: float) -> str:
+    """A distance between two values of a numeric target."""
+    if target.attribute.kind is Kind.DATE:
+        return f"{rounded_text(error / SECONDS_PER_DAY)} days"
+    return rounded_text(error, target.attribute.spelling.percent)
+
+
+def split_text(tree: "Tree", node: int = 0) -> str:
+    """A node's split in a few words, without the attribute's name."""
+    children = tree.shape.children(node)
+    if len(children) != 2:
+        return f"{len(children)} branches" if children else ""
+    conditions = [tree.branch_condition(child) for child in children]
+    return min(conditions, key=lambda condition: len(condition.codes)).label(_CATEGORIES_IN_BRIEF)
+
+
+def node_text(tree: "Tree", node: int) -> str:
+    """What a node asks, or as a leaf what it says."""
+    split = tree.split_at(node)
+    if split is None:
+        return f"leaf: {tree.target.text(tree.decisions[node])}"
+    if split.threshold is not None:
+        return Condition.of_branch(split, 0).text()
+    shown = range(min(split.n_branches, _BRANCHES_LISTED))
+    labels = [Condition.of_branch(split, branch).label(_CATEGORIES_IN_BRIEF) for branch in shown]
+    return f"{split.attribute.name}: {' | '.join(labels + ['…'] * (split.n_branches > len(shown)))}"
 
 
 def outline(tree: "Tree") -> Iterator[str]:

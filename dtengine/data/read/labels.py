@@ -45,7 +45,7 @@ def category_column(name: str, kind: Kind, values: Values, merge: bool) -> tuple
     codes = np.array([positions.get(label, MISSING) for label in folded], np.int32)
     pairs = zip(written, folded, strict=True)
     merged = dict.fromkeys((old, new) for old, new in pairs if old != new and old.split() != new.split())
-    changes = listed([f"{quoted(old)} as {quoted(new)}" for old, new in list(merged)[:10]], len(merged))
+    changes = listed(merged, lambda pair: " as ".join(map(quoted, pair)))
     note = Note(f"Spellings in {quoted(name)} were merged: {changes}.", name, "merge_spellings")
     return _column(name, kind, values.spread(codes), labels), [note] * bool(merged)
 
@@ -57,7 +57,7 @@ def declared_column(name: str, kind: Kind, values: Values, declared: list[str]) 
     extra = sorted(set(values.texts.filter(unseen).to_pylist()), key=natural_key)
     codes = match_categories(written, labels + extra)
     codes[[not text for text in written]] = MISSING
-    note = Note(f"{quoted(name)} has values that are not declared: {listed(list(map(quoted, extra)))}.", name)
+    note = Note(f"{quoted(name)} has values that are not declared: {listed(extra, quoted)}.", name)
     return _column(name, kind, values.spread(codes), labels + extra), [note] * bool(extra)
 
 

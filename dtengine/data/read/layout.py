@@ -192,7 +192,7 @@ def _has_row_names(grid: Cells, named: int, rows: Rows) -> bool:
 
 def _places(grid: Cells, rows: Rows) -> str:
     noun = ("row" if grid.widths is None else "line") + "s" * (len(rows) > 1)
-    return f"{noun} {listed([grid.line(row) for row in rows[:10]], len(rows))}" if len(rows) else ""
+    return f"{noun} {listed(rows, lambda row: str(grid.line(row)))}" if len(rows) else ""
 
 
 def set_aside(rows: list[Row], where: str, option: str) -> Note:

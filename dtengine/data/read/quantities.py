@@ -133,11 +133,11 @@ def stray_note(name: str, values: Values, reading: Reading) -> list[Note]:
         return []
     rows = np.flatnonzero(values.spread(found)) + 1
     words = pc.unique(values.texts.filter(found))
-    examples = listed([quoted(word) for word in words[:10].to_pylist()], len(words))
+    examples = listed(words, lambda word: quoted(word.as_py()))
     verb, noun = ("is", "row") if len(rows) == 1 else ("are", "rows")
     text = (
         f"In {quoted(name)}, {count_text(len(rows), 'value')} that {verb} no {reading.kind} {verb} missing: "
-        f"{examples}, in {noun} {listed(rows[:10].tolist(), len(rows))}."
+        f"{examples}, in {noun} {listed(rows)}."
     )
     return [Note(text, name, "kinds")]
 

@@ -21,7 +21,7 @@ from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.source import Source, damaged
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
-from dtengine.files import PathLike
+from dtengine.files import PathLike, expanded
 from dtengine.progress import SILENT, Progress
 
 PASTE_NAME = "Pasted data"
@@ -53,7 +53,7 @@ def read_text(text: str, *, progress: Progress = SILENT, **options: Any) -> Tabl
 def file_source(path: PathLike, options: dict[str, Any]) -> Source:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise DataError(f"Expected the path of a file, not {type(path).__name__}.")
-    return Source(Path(os.path.expanduser(path)), ReadOptions.of(options))  # noqa: PTH111 (Path's would raise)
+    return Source(expanded(path), ReadOptions.of(options))
 
 
 def text_source(text: str, options: dict[str, Any]) -> Source:

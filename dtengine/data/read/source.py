@@ -177,10 +177,9 @@ def choose_sheet(names: list[str], wanted: str | int | None) -> str:
 
 
 def other_sheets_note(chosen: str, names: list[str]) -> list[Note]:
-    others = [quoted(name) for name in names if name != chosen]
-    return [Note(f"{quoted(chosen)} was read. The file also has {listed(others)}.", option="sheet")] * bool(
-        others
-    )
+    others = [name for name in names if name != chosen]
+    note = Note(f"{quoted(chosen)} was read. The file also has {listed(others, quoted)}.", option="sheet")
+    return [note] if others else []
 
 
 def not_a_table() -> DataError:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY, count_text
+from dtengine.data.text import SECONDS_PER_DAY, count_text, share_text
 from dtengine.export.report.blocks import (
     Block,
     Cell,
@@ -20,8 +20,9 @@ from dtengine.export.report.blocks import (
 )
 from dtengine.export.report.findings import mistake_blocks, price_blocks
 from dtengine.learn.evaluation.classes import Confusion
-from dtengine.learn.evaluation.measures import Measure, guess_name, measures, share_text, verdict
-from dtengine.learn.validate import Validation, error_text
+from dtengine.learn.evaluation.measures import Measure, guess_name, measures, verdict
+from dtengine.learn.validate import Validation
+from dtengine.tree.outline import error_text
 from dtengine.tree.tree import Tree
 
 _MOST_CLASSES = 7

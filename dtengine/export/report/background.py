@@ -18,9 +18,10 @@ from dtengine.export.report.blocks import (
 )
 from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem
-from dtengine.learn.ranking import rate_attributes, split_text
+from dtengine.learn.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings
+from dtengine.tree.outline import split_text
 from dtengine.tree.tree import Tree
 
 _MOST_GAINS = 15

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from dtengine.data.text import count_text
-from dtengine.export.pictures import folded_to_fit
+from dtengine.data.text import count_text, share_text
 from dtengine.export.report.blocks import (
     Block,
     Cell,
@@ -17,8 +16,8 @@ from dtengine.export.report.blocks import (
     name_cell,
 )
 from dtengine.export.svg import tree_svg
+from dtengine.graph.layout import folded_to_fit
 from dtengine.learn.rules.leaves import rules_of
-from dtengine.learn.rules.rule import share_text
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 

@@ -16,7 +16,7 @@ from dtengine.learn.costly.prunings import best_leaves, sum_over
 from dtengine.learn.finish import finished
 from dtengine.learn.folds import fold_numbers
 from dtengine.learn.full_tree import grow_trees
-from dtengine.learn.losses import node_losses
+from dtengine.learn.losses import balanced_weights, node_losses, row_losses
 from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem
 from dtengine.learn.tally import recounted
@@ -67,8 +67,7 @@ def _choose(problem: Problem, progress: Progress) -> tuple[float, bool]:
         if may_blur:
             prunings += _prunings(training, (_BLURRED_CHARGE,), True, step.part(0.5, 1))
         paid.append([_paid_by_each(pruning, held_out) for pruning in prunings])
-        balance = problem.target.class_weights
-        weights.append(held_out.weights * (1 if balance is None else balance[held_out.answers]))
+        weights.append(balanced_weights(problem.target, held_out.answers, held_out.weights))
     by_row = np.concatenate(paid, axis=1) * np.concatenate(weights)
     totals = by_row[: len(_CHARGES)].sum(axis=1)
     best = int(np.argmax(totals <= totals.min() * (1 + 1e-9)))
@@ -117,10 +116,10 @@ def _typical_mistake(problem: Problem) -> float:
 
 
 def _paid_by_each(pruning: _Pruning, rows: Problem) -> Floats:
-    tree, matrix = pruning.full, rows.target.error_costs
-    assert matrix is not None
+    tree = pruning.full
     visits, ends = rows.route(tree), np.flatnonzero(pruning.leaves)
     # In preorder, a node's ancestor among the leaves is the last of them that does not come after it.
     reached = ends[np.searchsorted(ends, visits.leaf, side="right") - 1]
-    paid = tree.costs_to_reach[reached] + matrix[rows.answers[visits.position], tree.decisions[reached]]
+    for_mistakes = row_losses(rows.target, rows.answers[visits.position], tree.decisions[reached])
+    paid = tree.costs_to_reach[reached] + for_mistakes
     return np.bincount(visits.position, paid * visits.share, len(rows)).astype(float)

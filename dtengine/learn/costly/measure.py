@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Floats
+from dtengine.learn.losses import balanced_weights, row_losses
 from dtengine.tree.target import Target
 
 if TYPE_CHECKING:
@@ -41,12 +42,6 @@ class Measure:
 
 def validated_accuracy(validation: "Validation") -> float:
     """Where a validated tree stands by the frontier's measure."""
-    target, answers, decisions = validation.target, validation.answers, validation.decisions
-    if target.is_numeric:
-        losses = (decisions - answers) ** 2
-    else:
-        losses = (
-            decisions != answers if target.error_costs is None else target.error_costs[answers, decisions]
-        )
-        losses = losses * (1 if target.class_weights is None else target.class_weights[answers])
-    return float(Measure.of(target, answers, validation.weights).accuracy(validation.weights @ losses))
+    target, answers, weights = validation.target, validation.answers, validation.weights
+    loss = balanced_weights(target, answers, weights) @ row_losses(target, answers, validation.decisions)
+    return float(Measure.of(target, answers, weights).accuracy(loss))

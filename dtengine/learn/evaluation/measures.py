@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dtengine.data.costs import Costs
+from dtengine.data.text import share_text
 from dtengine.kernels.compiled import Floats
-from dtengine.learn.validate import Validation, error_text
+from dtengine.learn.validate import Validation
 from dtengine.stats.intervals import wilson_interval
 from dtengine.stats.weights import evidence_per_weight
+from dtengine.tree.outline import error_text
 from dtengine.tree.target import Target
 
 _Z = 1.959964
@@ -52,7 +54,7 @@ def headline(validation: Validation) -> Measure:
     weights, target = validation.weights, validation.target
     if target.is_numeric:
         meaning = "Root mean squared error: the typical miss, with large ones counting more"
-        rmse = _amount(losses(validation), weights).through(math.sqrt)
+        rmse = _amount(validation.errors, weights).through(math.sqrt)
         return Measure("rmse", "RMSE", meaning, rmse, validation.mean_guess_rmse, partial(error_text, target))
     count = weights.sum() * evidence_per_weight(weights)
     accuracy = Estimate(validation.accuracy, *wilson_interval(validation.accuracy * count, count))
@@ -60,16 +62,9 @@ def headline(validation: Validation) -> Measure:
     return Measure("accuracy", "Accuracy", meaning, accuracy, validation.majority_accuracy, share_text)
 
 
-def losses(validation: Validation) -> Floats:
-    """For each row its squared error, or 1 if its class is wrong."""
-    if validation.target.is_numeric:
-        return (validation.decisions - validation.answers) ** 2
-    return (validation.decisions != validation.answers).astype(np.float64)
-
-
 def lead(one: Validation, other: Validation) -> Estimate:
     """By how much one's headline figure is better than the other's, paired row by row."""
-    gained = _mean(losses(other) - losses(one), one.weights)
+    gained = _mean(other.errors - one.errors, one.weights)
     if not one.target.is_numeric:
         return gained
     # A difference of squares over the sum of their roots is the difference of the roots.
@@ -95,10 +90,6 @@ def verdict(validation: Validation) -> str:
     side = "more" if ahead.value > 0 else "less"
     amount = lead_text(target, abs(ahead.value)) + " in RMSE" * target.is_numeric
     return f"The tree is {side} accurate than {guess_name(target)}, by {amount}."
-
-
-def share_text(share: float) -> str:
-    return "–" if math.isnan(share) else f"{share:.1%}"
 
 
 def _guessed(validation: Validation) -> Validation:
@@ -141,7 +132,7 @@ def _of_numbers(validation: Validation) -> list[Measure]:
     variance = float(np.average(spreads, weights=weights))
     left = validation.rmse**2 / variance
     # The variance is itself measured on these rows, so each row's part in the ratio is linearised.
-    unexplained = _amount(left + (losses(validation) - left * spreads) / variance, weights)
+    unexplained = _amount(left + (validation.errors - left * spreads) / variance, weights)
     r2, blind = unexplained.through(lambda share: 1 - share), 1 - validation.mean_guess_rmse**2 / variance
     meaning = "The share of the target's variance that the predictions explain"
     return [*found, Measure("r2", "R²", meaning, r2, blind, "{:z.3f}".format)]

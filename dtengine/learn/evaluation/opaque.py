@@ -17,6 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from dtengine.kernels.compiled import Floats
 from dtengine.learn.folds import sample_mask
+from dtengine.learn.losses import balanced_weights
 from dtengine.learn.problem import Problem
 from dtengine.learn.validate import Verdicts
 from dtengine.progress import Progress
@@ -123,8 +124,7 @@ class Opaque:
                 yield estimates
 
     def _weights(self, problem: Problem) -> Floats:
-        balance = self.training.target.class_weights
-        return problem.weights if balance is None else problem.weights * balance[problem.answers]
+        return balanced_weights(self.training.target, problem.answers, problem.weights)
 
 
 def _losses(estimates: Floats, problem: Problem) -> Floats:

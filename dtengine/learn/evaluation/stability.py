@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from dtengine.data.text import value_text
-from dtengine.learn.compare import node_text
 from dtengine.learn.full_tree import seed_at
 from dtengine.learn.grow import grow
 from dtengine.learn.model import Model
@@ -17,6 +16,7 @@ from dtengine.learn.seed import Seed
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
 from dtengine.tree.conditions import rule_text
+from dtengine.tree.outline import node_text
 from dtengine.tree.tree import Tree
 
 RESAMPLES = 50

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, share_text
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.progress import SILENT, Progress
 from dtengine.tree.conditions import Condition, rule_text
@@ -168,8 +168,3 @@ class Rules:
         if self.prices:
             parts.append(f"cost {self.prices.text(self.costs[index])}")
         return ", ".join(parts)
-
-
-def share_text(share: float) -> str:
-    """Never rounded to none or all when it is not."""
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:.1%}"

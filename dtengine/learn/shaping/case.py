@@ -154,11 +154,7 @@ class Case:
     def on(self, tree: Tree) -> "Case":
         """The same answers for another tree, as far as they still mean the same."""
         before = {each.name: each for each in self.tree.inputs}
-        same = {
-            each.name
-            for each in tree.inputs
-            if (old := before.get(each.name)) and old.kind is each.kind and old.labels.equals(each.labels)
-        }
+        same = {each.name for each in tree.inputs if each.name in before and each.is_like(before[each.name])}
         return Case(tree, {name: value for name, value in self.known.items() if name in same})
 
     def _tested(self) -> list[int]:

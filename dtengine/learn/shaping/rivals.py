@@ -6,10 +6,10 @@ import numpy as np
 
 from dtengine.learn.grow import grow
 from dtengine.learn.pieces import Growth
-from dtengine.learn.ranking import split_text
 from dtengine.learn.seed import Seed
 from dtengine.learn.shaping.gains import gain_at
 from dtengine.progress import Progress
+from dtengine.tree.outline import split_text
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from dtengine.data.column import Attribute
 from dtengine.data.costs import CostsLike, as_costs
 from dtengine.data.mistakes import MistakesLike
 from dtengine.data.table import Rows
@@ -17,7 +16,7 @@ from dtengine.learn.build import solve
 from dtengine.learn.full_tree import seed_at
 from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem
-from dtengine.learn.refresh import refreshed
+from dtengine.learn.refresh import lines_up, refreshed
 from dtengine.learn.seed import Seed
 from dtengine.learn.shaping import splices
 from dtengine.learn.shaping.case import read_values
@@ -76,8 +75,7 @@ class Shaper:
     def tree(self) -> Tree:
         """The model's tree, in the problem's terms if it was grown on other columns or categories."""
         tree, problem = self.model.tree, self.problem
-        own, wanted = (*tree.inputs, tree.target.attribute), (*problem.inputs, problem.target.attribute)
-        return tree if len(own) == len(wanted) and all(map(_alike, own, wanted)) else refreshed(tree, problem)
+        return tree if lines_up(tree, problem) else refreshed(tree, problem)
 
     @cached_property
     def visits(self) -> Visits:
@@ -244,7 +242,3 @@ def _with_rows_counted(tree: Tree, problem: Problem) -> Tree:
     """Without the unlocked splits that no row reaches any more."""
     tree = recounted(tree, problem)
     return tree.pruned(tree.counts == 0, Cut.NONE)
-
-
-def _alike(one: Attribute, other: Attribute) -> bool:
-    return one.name == other.name and one.kind is other.kind and one.labels.equals(other.labels)

@@ -11,8 +11,8 @@ from dtengine.learn.model import Model
 from dtengine.learn.problem import Problem
 from dtengine.learn.search.recipe import is_searched, searched_curve
 from dtengine.learn.shaping.shaper import Shaper
-from dtengine.learn.validate import error_text
 from dtengine.progress import SILENT, Progress
+from dtengine.tree.outline import error_text
 
 
 @dataclass(frozen=True, eq=False)

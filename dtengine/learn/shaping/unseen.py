@@ -33,8 +33,7 @@ def unseen_scores(shaper: Shaper, validation: Validation) -> NodeScores:
     """Each scored row is counted where this tree sends it, with the verdict that the validation gave it."""
     tree, answers, weights = shaper.tree, validation.answers, validation.weights
     visits = tree.router.route_values(shaper.problem.values, validation.rows.astype(np.int32))
-    misses = validation.decisions - answers
-    losses = weights * (misses**2 if tree.target.is_numeric else misses != 0)
+    losses = weights * validation.errors
     at_leaves = np.bincount(visits.leaf, losses[visits.position] * visits.share, len(tree))
     return _scores(tree, tally_visits(tree, visits, answers, weights), at_leaves)
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.learn.compare import split_changes
+from dtengine.learn.split_changes import split_changes
 from dtengine.learn.update import update_tree
 from tests.tables import golf, mixed
 

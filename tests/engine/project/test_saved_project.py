@@ -342,3 +342,11 @@ def test_only_an_ordinary_file_is_replaced(project, tmp_path):
     with pytest.raises(DataError, match="a folder or a device"):
         save_project(project, pipe)
     assert pipe.is_fifo()
+
+
+def test_a_tilde_is_the_home_folder_in_writing_as_in_reading(project, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    save_project(project, "~/at-home.branchwork")
+    assert (tmp_path / "at-home.branchwork").is_file()
+    assert_same(project, load_project("~/at-home.branchwork"))

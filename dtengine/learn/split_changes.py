@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from dtengine.data.text import label_text
-from dtengine.tree.conditions import Condition, rule_text
+from dtengine.tree.conditions import rule_text
+from dtengine.tree.outline import node_text
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 
 _MOST_LISTED = 200
 _CATEGORIES_LISTED = 4
-_BRANCHES_LISTED = 4
 
 
 @dataclass(frozen=True)
@@ -58,18 +58,6 @@ def split_changes(before: Tree, after: Tree) -> SplitChanges:
         for old, new in differing[:_MOST_LISTED]
     ]
     return SplitChanges(same, len(differing), tuple(largest))
-
-
-def node_text(tree: Tree, node: int) -> str:
-    """What a node asks, or as a leaf what it says."""
-    split = tree.split_at(node)
-    if split is None:
-        return f"leaf: {tree.target.text(tree.decisions[node])}"
-    if split.threshold is not None:
-        return Condition.of_branch(split, 0).text()
-    shown = range(min(split.n_branches, _BRANCHES_LISTED))
-    labels = [Condition.of_branch(split, branch).label(_CATEGORIES_LISTED) for branch in shown]
-    return f"{split.attribute.name}: {' | '.join(labels + ['…'] * (split.n_branches > len(shown)))}"
 
 
 def _matching_branches(old: Split, new: Split) -> list[int]:
