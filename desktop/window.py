@@ -91,8 +91,7 @@ class Window(QMainWindow):
         document.changed.connect(self._refresh)
         document.jobs.changed.connect(self._refresh)
         self.saver.saved.connect(self.problem.hide)
-        for saved in (self.saver.saved, document.jobs.written):
-            saved.connect(lambda path: self.status.say(saved_text(path)))
+        self.saver.saved.connect(lambda path: self.status.say(saved_text(path)))
         self.menus.recent.cleared.connect(self.welcome.list_recent)
         self.workspace.settings_toggled.connect(self._refresh)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)

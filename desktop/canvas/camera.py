@@ -9,7 +9,10 @@ from dtengine.kernels.compiled import Floats
 
 MARGIN = 24.0
 MOST_ZOOM = 4.0
-_MOST_STRETCHED = 0.45
+FULL_ZOOM, BRIEF_ZOOM = 0.62, 0.34
+"""The least zoom for each kind of card."""
+_MOST_STRETCHED = np.array((0.85, 0.45))
+"""At this width, a brief card has room for all that a full one's title says."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,11 @@ class Camera:
         """
         floor = np.minimum(self._fit_scale, _MOST_STRETCHED) * min(self.zoom / self.fit_zoom, 1.0)
         return np.maximum(self.zoom, floor)
+
+    @cached_property
+    def card_scale(self) -> Floats:
+        """Brief cards spend any spare width on their words."""
+        return np.array((self.scale[0] if BRIEF_ZOOM <= self.zoom < FULL_ZOOM else self.zoom, self.zoom))
 
     def to_view(self, points: Floats) -> Floats:
         return (points - self.centre) * self.scale + self.view / 2

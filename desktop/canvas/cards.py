@@ -7,17 +7,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from desktop.canvas.bars import Bars, Segment, paint_bar
+from desktop.canvas.camera import FULL_ZOOM, Camera
 from desktop.canvas.colouring import NO_COLOUR
 from desktop.canvas.ink import Ink, Type
 from desktop.canvas.scene import Scene
 from desktop.widgets.figures import percent_text
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, value_text
 from dtengine.graph.layout import LABEL_GAP, Direction
 from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING
 from dtengine.tree.outline import certainty_text
 
-FULL_ZOOM, BRIEF_ZOOM = 0.62, 0.34
-"""The least zoom for each kind of card."""
 TAG_HEIGHT = 16.0
 
 _CARDS_KEPT = 4096
@@ -46,10 +45,12 @@ class Cards:
         self._scene, self._ink = scene, ink
         self._bars = Bars(scene.diagram.drawn, ink.colours)
         self._card = lru_cache(_CARDS_KEPT)(self._describe)
-        self._edge_text = lru_cache(_CARDS_KEPT)(self._list_edge)
+        self._edge_text = lru_cache(_CARDS_KEPT)(self._fit_edge)
+        self._edge_texts = lru_cache(_CARDS_KEPT)(self._list_edge)
 
-    def paint(self, painter: QPainter, place: int, x: float, y: float, zoom: float) -> None:
+    def paint(self, painter: QPainter, place: int, x: float, y: float, camera: Camera) -> None:
         card, width = self._card(place), float(self._scene.sizes[place, 0])
+        across, zoom = camera.card_scale.tolist()
         if card.is_ghost:
             painter.setOpacity(_GHOST_OPACITY)
         if zoom >= FULL_ZOOM:
@@ -57,12 +58,11 @@ class Cards:
             painter.translate(x, y)
             painter.scale(zoom, zoom)
             self._paint_full(painter, card, width)
-            self._paint_label(painter, place, 0.0, 0.0, 1.0, self._ink.small)
+            self._paint_label(painter, place, 0.0, 0.0, 1.0, 1.0, self._ink.small)
             painter.restore()
         else:
-            box = QRectF(x - width * zoom / 2, y - NODE_HEIGHT * zoom / 2, width * zoom, NODE_HEIGHT * zoom)
-            self._paint_brief(painter, card, box)
-            self._paint_label(painter, place, x, y, zoom, self._ink.tiny)
+            self._paint_brief(painter, card, centred(x, y, width * across, NODE_HEIGHT * zoom))
+            self._paint_label(painter, place, x, y, across, zoom, self._ink.tiny)
         if card.is_ghost:
             painter.setOpacity(1.0)
 
@@ -106,34 +106,43 @@ class Cards:
         brief, height, middle = self._ink.brief, box.height(), box.center()
         _paint_box(painter, box, 4, card.fill, card.outline)
         paint_bar(painter, box.adjusted(5, height * 0.66, -5, -height * 0.2), card.segments)
-        title = brief.fitted(card.title, box.width() - 4)
+        title = f"{card.title}  {card.figure}".rstrip()
+        if brief.width(title) > box.width() - 8:
+            title = brief.fitted(card.title, box.width() - 4)
         brief.write(painter, middle.x(), middle.y() - height * 0.14, title, self._ink.text, 0.5)
 
     def _paint_label(
-        self, painter: QPainter, place: int, x: float, y: float, zoom: float, face: Type
+        self, painter: QPainter, place: int, x: float, y: float, across: float, zoom: float, face: Type
     ) -> None:
         if place == 0:
             return
         layout, ink = self._scene.layout, self._ink
         padding, height = 2 * LABEL_PADDING * zoom**2, max(LABEL_HEIGHT * zoom, 13)
         rooms = layout.label_width if layout.direction is Direction.DOWN else self._scene.lead
-        room = float(rooms[place]) * zoom - padding
-        text = face.fitted(self._edge_text(place), room)
+        room = float(rooms[place]) * across - padding
+        text = self._edge_text(place, face, room // 1)
         width = face.width(text) + max(padding, 6)
         if layout.direction is Direction.DOWN:
             y -= (NODE_HEIGHT / 2 + LABEL_GAP) * zoom + height / 2
         else:
-            x -= (float(layout.node_width[place]) / 2 + LABEL_GAP) * zoom + width / 2
+            x -= (float(layout.node_width[place]) / 2 + LABEL_GAP) * across + width / 2
         _paint_box(painter, centred(x, y, width, height), height / 2, ink.surface, QPen(ink.border))
         face.write(painter, x, y, text, ink.text, 0.5)
 
-    def _list_edge(self, place: int) -> str:
-        """The label with as many categories as its room holds."""
-        scene = self._scene
-        condition = scene.diagram.labels.condition(int(scene.nodes[place]))
-        room = scene.layout.label_width[place] - 2 * LABEL_PADDING
-        texts = map(condition.label, _CATEGORIES_TRIED)
-        return next((text for text in texts if self._ink.small.width(text) <= room), "") or condition.label(1)
+    def _list_edge(self, place: int) -> tuple[list[str], str, str]:
+        """An edge's labels, longest first. Then its first category, and a mark for any others."""
+        condition = self._scene.diagram.labels.condition(int(self._scene.nodes[place]))
+        texts = list(dict.fromkeys(map(condition.label, _CATEGORIES_TRIED)))
+        others = len(condition.codes) - 1 + condition.shows_missing if condition.codes else 0
+        if not others:
+            return texts, texts[-1], ""
+        return texts, value_text(condition.attribute, min(condition.codes)), f" +{others:,}"
+
+    def _fit_edge(self, place: int, face: Type, room: float) -> str:
+        """A list that is cut short still shows that it has more, or it would read as another condition."""
+        texts, first, others = self._edge_texts(place)
+        whole = next((text for text in texts if face.width(text) <= room), "")
+        return face.fitted(whole, room) or face.fitted(first, room - face.width(others)) + others
 
     def _describe(self, place: int) -> _Card:
         scene, ink, diagram = self._scene, self._ink, self._scene.diagram

@@ -27,7 +27,7 @@ def paint_edges(
     places = places[places > 0]
     if not len(places):
         return
-    step = np.eye(2)[scene.along] * camera.zoom
+    step = np.eye(2)[scene.along] * camera.card_scale
     parents = scene.parent[places]
     starts = camera.to_view(scene.centres[parents]) + scene.sizes[parents] / 2 * step
     ends = camera.to_view(scene.centres[places]) - scene.sizes[places] / 2 * step

@@ -33,6 +33,9 @@ def paint_swatch(painter: QPainter, x: float, y: float, colour: str) -> float:
 
 def _paint_classes(painter: QPainter, box: QRectF, tree: Tree, colours: Colours) -> None:
     face, x, y, count = Type(12), box.left(), box.center().y(), len(tree.classes)
+    title = face.fitted(tree.target.name, min(_LONGEST_NAME, box.width() / 4))
+    face.write(painter, x, y, title, QColor(colours.muted))
+    x += face.width(title) + _SWATCH
     for code in range(count):
         name = face.fitted(tree.target.text(code), min(_LONGEST_NAME, box.width() / 2.5))
         end = x + _SWATCH + 6 + face.width(name)
@@ -66,7 +69,11 @@ class Legend(QWidget):
         self._shown = tree, scale
         names = [tree.target.text(code) for code in range(min(len(tree.classes), _MOST_IN_TIP))]
         more = ", …" if len(tree.classes) > _MOST_IN_TIP else ""
-        text = f"Deeper colour is higher: {scale.title}" if scale else f"Classes: {', '.join(names)}{more}"
+        text = (
+            f"Deeper colour is higher: {scale.title}"
+            if scale
+            else f"{tree.target.name}: {', '.join(names)}{more}"
+        )
         self.setToolTip(plain_tip(text))
         self.setAccessibleName(text)
         self.update()

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from desktop.canvas.batches import draw_boxes
-from desktop.canvas.camera import Camera
-from desktop.canvas.cards import BRIEF_ZOOM, TAG_HEIGHT, Cards, centred
+from desktop.canvas.camera import BRIEF_ZOOM, Camera
+from desktop.canvas.cards import TAG_HEIGHT, Cards, centred
 from desktop.canvas.colouring import NO_COLOUR, Scale
 from desktop.canvas.edges import paint_edges
 from desktop.canvas.ink import Ink
@@ -62,7 +62,7 @@ class TreePainter:
         places = self._on_screen(camera, places)
         if is_near:
             for place, (x, y) in self._points(camera, places):
-                self._cards.paint(painter, place, x, y, camera.zoom)
+                self._cards.paint(painter, place, x, y, camera)
         else:
             names = self._names(camera)
             named = np.array(list(names), np.intp)
@@ -84,7 +84,7 @@ class TreePainter:
         reach = np.maximum(self._outer_sizes(camera, places) / 2, 2 * _CELL)
         before = reach.copy()
         if camera.zoom >= BRIEF_ZOOM:
-            before[:, scene.along] += (scene.lead[places] + LABEL_HEIGHT / 2) * camera.zoom
+            before[:, scene.along] += (scene.lead[places] + LABEL_HEIGHT / 2) * camera.card_scale[scene.along]
             reach[:, 1] += TAG_HEIGHT / 2
         hits = np.flatnonzero(((offsets >= -before) & (offsets <= reach)).all(axis=1))
         return int(places[hits[np.hypot(*offsets[hits].T).argmin()]]) if len(hits) else None
@@ -113,7 +113,7 @@ class TreePainter:
     def _drawn_sizes(self, camera: Camera, places: Places) -> Floats:
         sizes = self.scene.sizes[places]
         stretched = np.clip(sizes * camera.scale, _SMALLEST_MARK, _LARGEST_STRETCHED_MARK)
-        return np.maximum(sizes * camera.zoom, stretched)
+        return np.maximum(sizes * camera.card_scale, stretched)
 
     def _paint_marks(self, painter: QPainter, camera: Camera, places: Places) -> None:
         shades = self._shades[places]

@@ -6,8 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from desktop.canvas.arranging import Arrangement, arrange
-from desktop.canvas.camera import MARGIN, Camera
-from desktop.canvas.cards import BRIEF_ZOOM
+from desktop.canvas.camera import BRIEF_ZOOM, MARGIN, Camera
 from desktop.canvas.diagram import Ghosts
 from desktop.canvas.scene import Scene
 from desktop.jobs import Jobs
@@ -159,7 +158,7 @@ class Viewer(QObject):
     def _bring_into_view(self, place: int) -> None:
         assert self.scene
         camera, point = self.camera, self.scene.centres[place]
-        size = self.scene.sizes[place] * camera.zoom
+        size = self.scene.sizes[place] * camera.card_scale
         if (np.abs(camera.to_view(point) - camera.view / 2) > (camera.view - size) / 2).any():
             self.move(camera.showing(point, size))
 

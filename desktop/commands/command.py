@@ -29,6 +29,9 @@ class Command:
     in_header: bool = False
     """Whether it also has a button, on the right of the header."""
 
+    hint: str = ""
+    """A word or two at the right of its menu entry, for a command with no shortcut."""
+
     @property
     def name(self) -> str:
         return self.text.replace("&", "").removesuffix("…")

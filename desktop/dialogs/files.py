@@ -72,7 +72,7 @@ def ask_where_to_save(
     """
     extensions = {f"{title} (*{extension})": extension for extension, title in types.items()}
     folder = made_from.parent if made_from else preferences().value("exports", usual_folder(state))
-    dialog = QFileDialog(parent, "Save as", str(folder), ";;".join(extensions))
+    dialog = QFileDialog(parent, f"Save the {what}", str(folder), ";;".join(extensions))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the extension itself, so that it asks before replacing a file of the full name.
     dialog.setDefaultSuffix(next(iter(types)))

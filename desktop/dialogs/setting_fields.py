@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from dtengine.settings import COST_RULE_TITLES, Settings
 
 METHOD_SUMMARIES = {
-    "auto": "Automatic searches for a small, accurate tree. Given costs or locks, it grows and prunes.",
+    "auto": "Automatic searches for a small, accurate tree. With costs or locked nodes, it does not search.",
     "id3": "ID3 splits by information gain, with a branch for each category, and does not prune.",
     "c45": "C4.5 splits by gain ratio and prunes by a cautious estimate of each leaf's errors.",
     "cart": "CART makes two-way splits by Gini and picks the size by cross-validation.",
@@ -61,8 +61,8 @@ FOLDED = {
         Field(
             "search",
             "Search harder",
-            "Look ahead, and learn from a forest, for a smaller and more accurate tree. It stands aside for "
-            "costs, balancing, locked nodes and most other settings here.",
+            "Look ahead, and learn from a forest, for a smaller and more accurate tree. It is not used with "
+            "costs, balancing, locked nodes or most other settings here.",
         ),
         Field(
             "task",

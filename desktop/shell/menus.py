@@ -40,7 +40,8 @@ class Menus:
         menu = self._menu(command.menu)
         if command.starts_group:
             menu.addSeparator()
-        action = QAction(command.text, self._window, checkable=command.checked is not None)
+        text = f"{command.text}\t{command.hint}" if command.hint else command.text
+        action = QAction(text, self._window, checkable=command.checked is not None)
         action.setShortcuts([each for key in command.keys for each in _sequences(key)])
         shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{command.tip} ({shortcut})" if shortcut else command.tip)

@@ -1,11 +1,16 @@
 """The strip along the bottom: the tree in one line, and the running work with its Cancel."""
 
-from PySide6.QtCore import QTimer
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from desktop.dialogs.files import saved_text
 from desktop.document import Document
 from desktop.state import State
 from desktop.widgets.buttons import button
+from desktop.widgets.figures import paid_text
 from desktop.widgets.layout import panel, row
 from desktop.widgets.text import ElidedLabel, Label
 
@@ -13,6 +18,8 @@ from desktop.widgets.text import ElidedLabel, Label
 _TICK_MS = 120
 _STEPS = 1000
 _REMARK_MS = 8000
+_FOR_READING = (".pdf", ".html", ".png", ".svg", ".xlsx", ".csv", ".txt")
+"""To open any other file, such as a script, might be to run it."""
 
 
 class StatusBar(QFrame):
@@ -31,18 +38,40 @@ class StatusBar(QFrame):
         self.check.hide()
         self.remark = ElidedLabel(look="strong")
         self._fading = QTimer(self, interval=_REMARK_MS, singleShot=True)
-        self._fading.timeout.connect(self.remark.clear)
-        parts = (self.summary, self.check, self.remark, self._work)
+        self._fading.timeout.connect(self._forget_remark)
+        self._written = Path()
+        self.open = button("", "See what was saved", self._open_written, "link")
+        self.open.hide()
+        parts = (self.summary, self.check, self.remark, self.open, self._work)
         self.setLayout(row(*parts, margins=(16, 0, 12, 0), spacing=16, grow=self.summary))
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(self._show_work)
         document.jobs.changed.connect(self._watch_work)
         document.changed.connect(self._show_summary)
+        document.jobs.written.connect(self._offer_written)
+        document.history.moved.connect(self._forget_remark)
 
     def say(self, text: str) -> None:
         """For a few seconds."""
         self.remark.setText(text)
+        self.open.hide()
         self._fading.start()
+
+    def _offer_written(self, path: Path) -> None:
+        """Until the work next changes."""
+        self.say(saved_text(path))
+        self._fading.stop()
+        self._written = path if path.suffix.lower() in _FOR_READING else path.parent
+        self.open.setText("Open" if self._written is path else "Open the folder")
+        self.open.show()
+
+    def _open_written(self) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._written)):
+            self.say("No program on this computer offered to open it.")
+
+    def _forget_remark(self) -> None:
+        self.remark.clear()
+        self.open.hide()
 
     def _show_summary(self) -> None:
         document, state = self._document, self._document.state
@@ -76,8 +105,6 @@ def _summary(state: State) -> str:
         return ""
     tree = state.model.tree
     parts = ["1 leaf" if tree.n_leaves == 1 else f"{tree.n_leaves:,} leaves", f"depth {tree.depth:,}"]
-    if state.validation:
-        parts.append(state.validation.summary)
-    if tree.costs:
-        parts.append(f"{tree.costs.text(tree.mean_cost)} per case")
-    return " · ".join(parts)
+    # A tree that was grown for the cost of its mistakes gives up accuracy for that, so the cost comes first.
+    figures = [state.validation.summary if state.validation else "", paid_text(tree, state.validation)]
+    return " · ".join(filter(None, parts + figures[:: 1 if tree.target.error_costs is None else -1]))

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QFont, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QToolTip
 
 _LONGEST_UNWRAPPED_TIP = 70
@@ -56,7 +56,9 @@ class SectionHeading(ElidedLabel):
     """Small capitals above a group of controls."""
 
     def __init__(self, text: str = "") -> None:
-        super().__init__(text, "section")
-        capitals = QFont()
-        capitals.setCapitalization(QFont.Capitalization.AllUppercase)
-        self.setFont(capitals)
+        super().__init__(look="section")
+        self.say(text)
+
+    def say(self, title: str, name: str = "") -> None:
+        """A name from the user's table keeps its own case."""
+        self.setText(f"{title.upper()} {name}".strip())

@@ -91,7 +91,7 @@ def test_sorting_and_searching_keep_the_selection(visit, qtbot):
 
 def test_the_weight_moves_the_ranking_and_the_tree(visit, document, type_cost, qtbot, settle):
     page = visit(tennis(), "Play", settings=Settings(method="id3"))
-    assert listed(page, "cost") == ["free"] * 3 and not page.weighing.slider.isEnabled()
+    assert listed(page, "cost") == ["free"] * 3 and not page.weighing.slider.isVisible()
     for name, cost in {"Outlook": "100", "Humidity": "1", "Wind": "1"}.items():
         type_cost(page, name, cost)
     assert document.tree.split_at(0).attribute.name == "Humidity"

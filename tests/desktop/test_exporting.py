@@ -134,7 +134,7 @@ def test_scoring_reports_unseen_values_and_writes_every_row(user, table, documen
     new = mixed(50, 1).assign(colour="mauve").iloc[:, ::-1]
     new.to_csv(tmp_path / "new.csv", index=False)
     dialog = user.score(tmp_path / "new.csv")
-    assert "with unseen values" in dialog.summary.text() and "mauve" in dialog.notes.toPlainText()
+    assert "with new categories" in dialog.summary.text() and "mauve" in dialog.notes.toPlainText()
     user.click(dialog.save)
     user.name_file(tmp_path / f"out{ending}")
     written = dt.read_table(tmp_path / f"out{ending}").to_frame()

@@ -21,8 +21,9 @@ from desktop.widgets.layout import column, panel, row, scrolling, stack
 from desktop.widgets.listing import Listing
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel
+from dtengine.data.notes import listed
 from dtengine.data.read.options import ReadOptions
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError
 from dtengine.export.scoring import ScoredFile, score_file
 from dtengine.progress import Progress
@@ -95,11 +96,10 @@ class ScoringDialog(ExportDialog):
             partial(_scored, self.state, self._path, self._options), self._show, "Scoring", self._refuse
         )
 
-    def _show(self, result: tuple[ScoredFile, list[str], list[list[str]]]) -> None:
-        self.scored, headings, rows = result
-        unseen, notes = sum(self.scored.unseen.values()), self.scored.notes
-        doubts = f"{count_text(unseen, 'row')} with unseen values" if unseen else "no unseen values"
-        self.summary.setText(f"{count_text(len(self.scored), 'row')} scored · {doubts}")
+    def _show(self, result: tuple[ScoredFile, str, list[str], list[list[str]]]) -> None:
+        self.scored, summary, headings, rows = result
+        notes = self.scored.notes
+        self.summary.setText(summary)
         self.rows.list_lines(headings, rows)
         self.notes.setPlainText("\n".join(f"• {note.text}" for note in reversed(notes)))
         self.notes.setVisible(bool(notes))
@@ -118,7 +118,7 @@ class ScoringDialog(ExportDialog):
 
     def _ask_where(self) -> None:
         like_input = dict(sorted(_TYPES.items(), key=lambda each: each[0] != self._path.suffix.lower()))
-        ask_where_to_save(self, self.state, "scored", like_input, self._save, self._path)
+        ask_where_to_save(self, self.state, "scored rows", like_input, self._save, self._path)
 
     def _save(self, path: Path) -> None:
         scored = self.scored
@@ -161,12 +161,23 @@ def _guesses(path: Path, options: ReadOptions, progress: Progress) -> tuple[Read
 
 def _scored(
     state: State, path: Path, options: ReadOptions, progress: Progress
-) -> tuple[ScoredFile, list[str], list[list[str]]]:
-    scored = score_file(ready_tree(state, progress), path, progress=progress, **asdict(options))
+) -> tuple[ScoredFile, str, list[str], list[list[str]]]:
+    tree = ready_tree(state, progress)
+    scored = score_file(tree, path, progress=progress, **asdict(options))
     columns = [*scored.added.columns, *(each.cells for each in scored.originals)]
     texts = [list(map(_cell_text, each[:_ROWS_SHOWN].to_pylist())) for each in columns[:_COLUMNS_SHOWN]]
     headings = [*scored.added.column_names, *(each.name for each in scored.originals)]
-    return scored, headings[:_COLUMNS_SHOWN], [list(each) for each in zip(*texts, strict=True)]
+    rows = [list(each) for each in zip(*texts, strict=True)]
+    return scored, _summary(scored, tree.target.is_numeric), headings[:_COLUMNS_SHOWN], rows
+
+
+def _summary(scored: ScoredFile, is_numeric: bool) -> str:
+    counts = [] if is_numeric else scored.added.column(0).value_counts().to_pylist()
+    counts.sort(key=lambda each: -each["counts"])
+    tally = listed([f"{each['counts']:,} {label_text(each['values'])}" for each in counts])
+    new = sum(scored.unseen.values())
+    doubts = f"{count_text(new, 'row')} with new categories" if new else "no new categories"
+    return f"{count_text(len(scored), 'row')} scored{f': {tally}' if counts else ''} · {doubts}"
 
 
 def _cell_text(value: object) -> str:

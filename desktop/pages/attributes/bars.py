@@ -65,9 +65,11 @@ class AttributeBars(QTableView):
             self.in_tree = names
             self.viewport().update()
 
-    def show_gini(self, is_shown: bool) -> None:
-        if is_shown == self.isColumnHidden(COLUMN["gini_decrease"]):
-            self.setColumnHidden(COLUMN["gini_decrease"], not is_shown)
+    def show_field(self, key: str, is_shown: bool) -> None:
+        if is_shown == self.isColumnHidden(COLUMN[key]):
+            self.setColumnHidden(COLUMN[key], not is_shown)
+            if key == self.listing.sorted_by and not is_shown:
+                self.sort_by("gain")
             self._fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

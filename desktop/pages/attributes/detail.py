@@ -54,7 +54,7 @@ class Detail(QFrame):
 
     def _show(self, working: Working) -> None:
         display = working.display
-        self.title.setText(f"Gain of {display.table.axes[0].name}")
+        self.title.say("Gain of", display.table.axes[0].name)
         self.grid.show_table(display, working.columns)
         self.chart.show_table(working.charted)
         for line, labels in enumerate(self.steps):

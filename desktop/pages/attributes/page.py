@@ -103,7 +103,8 @@ class AttributesPage(Page):
         self.notes.setVisible(bool(notes))
         self._body.setCurrentWidget(self._cards)
         self.bars.listing.show_ranking(ranking)
-        self.bars.show_gini(not ranking.problem.target.is_numeric)
+        self.bars.show_field("gini_decrease", not ranking.problem.target.is_numeric)
+        self.bars.show_field("cost_weighted_gain", bool(ranking.problem.costs))
         self.bars.select(self._selected)
         self._show_detail()
 

@@ -31,7 +31,9 @@ class Weighing(QWidget):
         self.slider.setFixedWidth(_SLIDER_WIDTH)
         self.weight = NumberBox(_WEIGHT_TIP, 0, RANGES["cost_weight"].high, 1 / _TICKS_PER_UNIT, 2)
         self.outcome = ElidedLabel(look="muted")
-        self._controls = panel(row(self.rule, 4, Label("Cost weight", "muted"), self.slider, self.weight))
+        self._controls = panel(
+            row(Label("Rule", "muted"), self.rule, 4, Label("Cost weight", "muted"), self.slider, self.weight)
+        )
         self.setLayout(row(self._controls, 6, self.outcome, grow=self.outcome))
         self.rule.chosen.connect(lambda rule: self._set("Change the cost rule", "cost_rule", rule))
         self.slider.valueChanged.connect(lambda ticks: self.weight.setValue(ticks / _TICKS_PER_UNIT))
@@ -45,7 +47,7 @@ class Weighing(QWidget):
         if not document.is_open or document.is_editing:
             return
         settings = document.state.settings
-        self._controls.setEnabled(bool(document.state.costs))
+        self._controls.setVisible(bool(document.state.costs))
         self.rule.set_value(settings.cost_rule or "eg2")
         with QSignalBlocker(self.slider), QSignalBlocker(self.weight):
             self.slider.setValue(round(settings.cost_weight * _TICKS_PER_UNIT))

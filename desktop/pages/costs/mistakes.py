@@ -26,9 +26,7 @@ class MistakesPanel(QWidget):
             "What a wrong prediction costs, in the unit of the prices",
             "Not priced",
         )
-        self.by_class = button(
-            "By class", "Give each kind of mistake its own cost, once there is one for all"
-        )
+        self.by_class = button("By class", "Give each kind of mistake its own cost")
         self.by_class.setCheckable(True)
         self.grid = MistakeGrid()
         self.view = grid_view(self.grid, "Error costs")
@@ -59,13 +57,15 @@ class MistakesPanel(QWidget):
         mistakes = None if is_numeric else state.costs.for_target(state.target or "").mistakes
         self.each.setEnabled(state.target is not None and not is_numeric)
         self.each.show_amount(mistakes.each if mistakes else None)
-        self.by_class.setEnabled(bool(mistakes and target))
+        self.by_class.setEnabled(bool(target) and not is_numeric)
         self.by_class.setChecked(
             self.by_class.isEnabled() and (self.by_class.isChecked() or _is_uneven(mistakes))
         )
-        if mistakes and target:
+        if target and not is_numeric:
             labels = target.attribute.labels
-            self.grid.show_matrix([label_text(label) for label in labels], mistakes.matrix(labels))
+            self.grid.show_matrix(
+                [label_text(label) for label in labels], (mistakes or Mistakes()).matrix(labels)
+            )
             rows = self.view.verticalHeader().defaultSectionSize() * min(len(labels), _ROWS_IN_VIEW)
             bar = self.view.horizontalScrollBar().sizeHint().height() * (len(labels) > 2)
             self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows + bar + 2)
@@ -82,7 +82,9 @@ class MistakesPanel(QWidget):
 def _advice(state: State, is_numeric: bool, is_priced: bool) -> str:
     if is_numeric:
         return "A numeric target has no classes to mistake."
-    if not is_priced or not state.costs:
+    if is_priced and not state.costs:
+        return "Each leaf predicts the class whose mistakes cost least there."
+    if not is_priced:
         return "Price both tests and mistakes to get the tree with the lowest total cost."
     if state.settings.cost_budget is not None:
         return "The budget picks the tree. Empty it to get the one with the lowest total cost."

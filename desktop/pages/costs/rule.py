@@ -9,7 +9,8 @@ from desktop import cost_edits
 from desktop.document import Document
 from desktop.state import State
 from desktop.widgets.buttons import Segments
-from desktop.widgets.layout import column, row
+from desktop.widgets.figures import paid_text
+from desktop.widgets.layout import column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.text import count_text
 from dtengine.settings import COST_RULE_TITLES
@@ -34,9 +35,14 @@ class RulePanel(QWidget):
         self.figure.setFixedWidth(36)
         self.ranking, self.outcome = ElidedLabel(look="muted"), ElidedLabel(look="strong")
         controls = row(self.rule, 12, Label("Weight", "muted"), self.weight, self.figure, grow=self.weight)
+        self._controls = panel(controls)
         self.setLayout(
             column(
-                SectionHeading("Cost rule"), controls, self.ranking, self.outcome, margins=(16, 14, 16, 12)
+                SectionHeading("Cost rule"),
+                self._controls,
+                self.ranking,
+                self.outcome,
+                margins=(16, 14, 16, 12),
             )
         )
         self.rule.chosen.connect(
@@ -46,7 +52,8 @@ class RulePanel(QWidget):
 
     def show_state(self, state: State) -> None:
         weight = state.settings.cost_weight
-        self.setEnabled(bool(state.costs))
+        for part in (self._controls, self.ranking):
+            part.setEnabled(bool(state.costs))
         self.rule.set_value(state.settings.cost_rule or "eg2")
         if not self.weight.isSliderDown() and not self._document.is_editing:
             with QSignalBlocker(self.weight):
@@ -68,10 +75,6 @@ class RulePanel(QWidget):
 def _outcome(state: State) -> str:
     if state.model is None:
         return ""
-    tree, validation = state.model.tree, state.validation
-    # The folds' trees may buy other tests, so their cost can be far from this tree's.
-    paid = f"{tree.costs.text(tree.mean_cost)} per case for tests"
-    if validation and tree.target.error_costs is not None:
-        paid += f" and {tree.costs.text(validation.mean_error_cost)} for mistakes"
-        paid += "" if validation.unseen else " on training rows"
-    return f"This tree: {count_text(tree.n_leaves, 'leaf', 'leaves')}, {paid}"
+    tree = state.model.tree
+    parts = count_text(tree.n_leaves, "leaf", "leaves"), paid_text(tree, state.validation)
+    return f"This tree: {', '.join(filter(None, parts))}"

@@ -13,7 +13,7 @@ from desktop.theme.colours import Colours
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.learn.evaluation.classes import Curves
-from dtengine.learn.evaluation.measures import Measure
+from dtengine.learn.evaluation.measures import Measure, guess_name
 from dtengine.learn.validate import Validation
 from dtengine.tree.outline import error_text
 from dtengine.tree.target import Target
@@ -122,7 +122,7 @@ def learning_curve(frame: pd.DataFrame, target: Target, scored: str, figure: Fig
         frame.rows, frame.unseen, "o-", color=theme.accent, label=f"{scored.capitalize()}, with 95% interval"
     )
     axes.plot(frame.rows, frame.training, color=theme.muted, linewidth=1.5, label="Training rows")
-    axes.plot(frame.rows, frame.guess, **_chance(theme))
+    axes.plot(frame.rows, frame.guess, **_chance(theme, guess_name(target).capitalize()))
     axes.set(xlabel="Rows learned from", ylabel="RMSE" if target.is_numeric else "Accuracy")
     _label_ticks(axes.xaxis, "{:,.10g}".format)
     _label_ticks(axes.yaxis, _score_text(target))
@@ -141,14 +141,14 @@ def recurrence(frame: pd.DataFrame, figure: Figure, theme: Colours) -> None:
 
 
 def scores(named: Sequence[tuple[str, Measure]], target: Target, figure: Figure, theme: Colours) -> None:
-    """Each model's headline figure with its interval, beside the blind guess."""
+    """Each model's headline figure with its interval, beside that of a guess."""
     axes, named = figure.subplots(), named[:_MOST_BARS]
     places, first = _named_lines(axes, [name for name, _ in named]), named[0][1]
     value, low, high = np.array([measure.estimate for _, measure in named]).T
     tones = [theme.accent, *[theme.muted] * (len(named) - 1)]
     axes.hlines(places, low, high, tones)
     axes.scatter(value, places, 60, tones, zorder=3)
-    axes.axvline(first.guess, **_chance(theme))
+    axes.axvline(first.guess, **_chance(theme, guess_name(target).capitalize()))
     axes.set(xlabel=f"{first.name}, with 95% interval")
     _label_ticks(axes.xaxis, _score_text(target))
     axes.grid(axis="x")
@@ -171,7 +171,7 @@ def _curve(
     axes.plot(
         point[x], point[y], "o", color=theme.text, markersize=8, label="At the threshold", clip_on=False
     )
-    axes.legend(loc="lower right" if x == "false_alarms" else "lower left")
+    axes.legend(loc="lower right" if x == "false_alarms" else "upper right")
 
 
 def _named_lines(axes: Axes, names: list[str], at_least: int = 0) -> range:
@@ -183,7 +183,7 @@ def _named_lines(axes: Axes, names: list[str], at_least: int = 0) -> range:
     return range(len(names))
 
 
-def _chance(theme: Colours, label: str = "Blind guess") -> dict[str, Any]:
+def _chance(theme: Colours, label: str = "Chance") -> dict[str, Any]:
     return {"color": theme.muted, "linewidth": 1, "linestyle": "--", "label": label}
 
 

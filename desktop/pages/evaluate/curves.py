@@ -64,7 +64,7 @@ class CurvesCard(QFrame):
         self.miss = ElidedLabel(look="muted")
         self.adopt = button("Use for the tree", _ADOPT_TIP, self._adopt)
         costs = row(
-            Label("As if a false alarm cost", "muted"),
+            Label("A false alarm costs", "muted"),
             self.false_alarm,
             self.miss,
             self.adopt,

@@ -18,7 +18,7 @@ from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, value_text
 from dtengine.learn.evaluation.classes import Confusion, at_threshold, cell_rows
-from dtengine.learn.evaluation.measures import Measure, measures, verdict
+from dtengine.learn.evaluation.measures import Measure, guess_name, measures, verdict
 from dtengine.learn.validate import Validation
 from dtengine.progress import Progress
 
@@ -36,11 +36,11 @@ class Tile(QFrame):
             column(self.name, self.value, self.interval, self.guess, margins=(14, 9, 10, 9), spacing=1)
         )
 
-    def show_measure(self, measure: Measure, guess_name: str) -> None:
-        self.name.setText(measure.name)
+    def show_measure(self, measure: Measure, guess: str) -> None:
+        self.name.say(measure.name)
         self.value.setText(measure.text(measure.estimate.value))
         self.interval.setText(f"95% interval: {measure.interval_text}")
-        self.guess.setText(f"{guess_name}: {measure.text(measure.guess)}")
+        self.guess.setText(f"{guess}: {measure.text(measure.guess)}")
         self.setToolTip(
             plain_tip(f"{measure.meaning}. Beneath are its 95% interval and what a blind guess gets.")
         )
@@ -92,11 +92,11 @@ class Results(QWidget):
     def _show_figures(self, figures: list[Measure], sentence: str) -> None:
         assert self._findings
         self.verdict.setText(sentence)
-        guess_name = "Guessing the mean" if self._findings.validation.target.is_numeric else "Majority guess"
+        guess = guess_name(self._findings.validation.target).removeprefix("the ").capitalize()
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(figures))
             if place < len(figures):
-                tile.show_measure(figures[place], guess_name)
+                tile.show_measure(figures[place], guess)
 
     def _decide(self) -> None:
         assert self._findings

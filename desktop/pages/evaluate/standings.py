@@ -6,8 +6,10 @@ from functools import partial
 from desktop.pages.evaluate import charts
 from desktop.widgets.chart import Draw
 from dtengine.data.costs import Costs
-from dtengine.learn.evaluation.measures import headline, lead_text
+from dtengine.data.notes import quoted
+from dtengine.learn.evaluation.measures import Measure, headline, lead_text
 from dtengine.learn.evaluation.standings import Entry, Standings
+from dtengine.tree.target import Target
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,14 @@ def shown_standings(standings: Standings, costs: Costs) -> Shown:
         if each.validation and each.validation.unseen
     ]
     draw = partial(charts.scores, named, target) if named else None
-    return Shown(standings.verdict, standings.notes, headings, lines, draw)
+    return Shown(standings.verdict or _leader(named, target), standings.notes, headings, lines, draw)
+
+
+def _leader(named: list[tuple[str, Measure]], target: Target) -> str:
+    if len(named) < 2:
+        return ""
+    name, score = (min if target.is_numeric else max)(named, key=lambda each: each[1].estimate.value)
+    return f"{quoted(name)} does best on these rows: {score.name} {score.text(score.estimate.value)}."
 
 
 def _cells(standings: Standings, entry: Entry, costs: Costs) -> dict[str, str]:

@@ -16,13 +16,14 @@ from desktop.widgets.layout import column, panel
 from desktop.widgets.listing import Listing
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, share_text
 from dtengine.learn.evaluation.importance import importance
 from dtengine.learn.evaluation.learning import learning_curve
 from dtengine.learn.evaluation.stability import RESAMPLES, stability
 from dtengine.learn.evaluation.trial import WITHOUT_EDITS, Trial
 from dtengine.learn.peeking import peek
 from dtengine.progress import Progress
+from dtengine.tree.outline import error_text
 
 _USUALLY = 0.7
 
@@ -112,10 +113,17 @@ class LearningCurve(Study):
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         trial = findings.trial(progress)
-        draw = partial(
-            charts.learning_curve, learning_curve(trial, progress), trial.problem.target, _scored_rows(trial)
+        frame, target = learning_curve(trial, progress), trial.problem.target
+        half, last = frame.loc[(frame.rows - frame.rows.max() / 2).abs().idxmin()], frame.iloc[-1]
+        measure, text = (
+            ("RMSE", partial(error_text, target)) if target.is_numeric else ("accuracy", share_text)
         )
-        return Shown("", (WITHOUT_EDITS,) * trial.is_edited, draw=draw)
+        sentence = (
+            f"Going from {half.rows:,.0f} to {last.rows:,.0f} rows took {measure} "
+            f"from {text(half.unseen)} to {text(last.unseen)}."
+        )
+        draw = partial(charts.learning_curve, frame, target, _scored_rows(trial))
+        return Shown(sentence * (len(frame) > 1), (WITHOUT_EDITS,) * trial.is_edited, draw=draw)
 
 
 class Stability(Study):

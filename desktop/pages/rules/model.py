@@ -15,7 +15,7 @@ from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text, share_text
 from dtengine.learn.rules.rule import Rules
 
-BAR_ROLE, COLOUR_ROLE = Role.UserRole, Role.UserRole + 1
+BAR_ROLE, COLOUR_ROLE, NAMES_ROLE = range(Role.UserRole, Role.UserRole + 3)
 CONDITIONS = 1
 """The column that takes the spare room."""
 
@@ -33,6 +33,11 @@ class Field:
     text: Callable[[int], str]
     is_figure: bool = True
     has_bar: bool = False
+    subject: str = ""
+
+    @property
+    def heading(self) -> str:
+        return " ".join([self.title, *self.subject.split()])
 
 
 def _fields(rules: Rules) -> list[Field]:
@@ -53,6 +58,7 @@ def _fields(rules: Rules) -> list[Field]:
             rules.decisions,
             lambda i: target.text(rules.decisions[i]),
             False,
+            subject=f"{target.name} is",
         ),
         Field(
             "Rows",
@@ -123,7 +129,7 @@ class RulesModel(QAbstractTableModel):
             return None
         field = self.fields[section]
         answers: dict[int, Any] = {
-            Role.DisplayRole: field.title,
+            Role.DisplayRole: field.heading,
             Role.ToolTipRole: plain_tip(field.tip),
             Role.TextAlignmentRole: _alignment(field),
         }
@@ -137,6 +143,8 @@ class RulesModel(QAbstractTableModel):
             return plain_tip(field.text(rule)[:_LONGEST_TIP])
         if role == Role.TextAlignmentRole:
             return _alignment(field)
+        if role == NAMES_ROLE and self.rules:
+            return [" ".join(each.attribute.name.split()) for each in self.rules.conditions(rule)]
         if role == BAR_ROLE and field.has_bar:
             return float(field.keys[rule])
         if role == COLOUR_ROLE and field.title == "Then" and self.rules and not self.rules.target.is_numeric:

@@ -1,13 +1,26 @@
 """The table of rules, under the mouse and the keyboard."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtCore import QItemSelectionModel, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextLayout,
+)
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from desktop.pages.rules.model import BAR_ROLE, COLOUR_ROLE, CONDITIONS, RulesModel
+from desktop.pages.rules.model import BAR_ROLE, COLOUR_ROLE, CONDITIONS, NAMES_ROLE, RulesModel
 from desktop.theme.colours import colours
+from desktop.theme.fonts import font
 from desktop.widgets.models import Index, Role
 from desktop.widgets.painting import rounded, rule_below
 
@@ -36,6 +49,7 @@ class RulesView(QTableView):
         # With the table's own selection, the header would ask about every selected row as it paints.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(model, self))
         self.horizontalHeader().setSortIndicatorShown(True)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.doubleClicked.connect(self.opened)
 
     @property
@@ -58,13 +72,13 @@ class RulesView(QTableView):
         )
         for column, field in enumerate(self._model.fields):
             if column != CONDITIONS:
-                texts = [field.title, *map(field.text, [*sampled, int(field.keys.argmax())])]
+                texts = [field.heading, *map(field.text, [*sampled, int(field.keys.argmax())])]
                 width = min(max(map(metrics.horizontalAdvance, texts)) + _AROUND_TEXT, _WIDEST)
                 header.resizeSection(column, width)
                 room -= width
         header.resizeSection(CONDITIONS, max(room, _NARROWEST_CONDITIONS))
         width, worded = header.sectionSize(CONDITIONS) - 2 * _PADDING, self._model.fields[CONDITIONS].text
-        n_lines = max(len(_lines(metrics, worded(rule), width, _MOST_LINES)) for rule in sampled)
+        n_lines = max(len(_lines(worded(rule), width, _MOST_LINES)) for rule in sampled)
         self.verticalHeader().setDefaultSectionSize(
             max(n_lines, 2) * metrics.lineSpacing() + 2 * _PADDING - 2
         )
@@ -106,16 +120,48 @@ class _Cells(QStyledItemDelegate):
         painter.setPen(QColor(theme.text if index.column() else theme.muted))
         text, metrics, width = " ".join(index.data().split()), painter.fontMetrics(), int(box.width())
         if index.column() == CONDITIONS:
-            text = "\n".join(_lines(metrics, text, width, int(box.height()) // metrics.lineSpacing()))
+            lines = _lines(text, width, int(box.height()) // metrics.lineSpacing())
+            top = box.center().y() - len(lines) * metrics.lineSpacing() / 2
+            for number, line in enumerate(lines):
+                corner = QPointF(box.left(), top + number * metrics.lineSpacing())
+                _write_conditions(painter, corner, line, index.data(NAMES_ROLE))
         else:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-        painter.drawText(box, index.data(Role.TextAlignmentRole), text)
+            painter.drawText(box, index.data(Role.TextAlignmentRole), text)
         painter.restore()
 
 
-def _lines(metrics: QFontMetrics, text: str, width: int, most: int) -> list[str]:
+def _write_conditions(painter: QPainter, corner: QPointF, line: str, names: list[str]) -> None:
+    """Attributes stand out and each "and" recedes, so that the eye can part conditions from their values."""
+    joint, name, spans = QTextCharFormat(), QTextCharFormat(), []
+    joint.setForeground(QColor(colours().muted))
+    name.setFontWeight(QFont.Weight.DemiBold)
+    for found in re.finditer(rf"(^|\band )({'|'.join(map(re.escape, names))})(?= (?:is\b|[≤>])|$)", line):
+        for group, look in enumerate((joint, name), 1):
+            span = QTextLayout.FormatRange()
+            span.start, span.length, span.format = (
+                _units(line[: found.start(group)]),
+                _units(found[group]),
+                look,
+            )
+            spans.append(span)
+    layout = QTextLayout(line, font())
+    layout.setFormats(spans)
+    layout.beginLayout()
+    layout.createLine()
+    layout.endLayout()
+    layout.draw(painter, corner)
+
+
+def _units(text: str) -> int:
+    """Qt counts in UTF-16."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _lines(text: str, width: int, most: int) -> list[str]:
     """If something must go it is the middle, since neighbouring rules differ at their ends."""
     lines: list[str] = []
+    metrics = QFontMetrics(font(bold=True))
     while len(lines) < most - 1:
         fitting = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
         between = fitting.rfind(" and ")

@@ -87,7 +87,7 @@ class TableCard(QFrame):
     def _save(self) -> None:
         if display := self.grid.lines.display:
             save = partial(self._write, display)
-            ask_where_to_save(self, self._document.state, display.title, _TABLE_FILES, save)
+            ask_where_to_save(self, self._document.state, f"table of {display.title}", _TABLE_FILES, save)
 
     def _write(self, display: Display, path: Path) -> None:
         self._document.jobs.write(path, lambda _: save_table(display.table, path, display.measure))
@@ -120,7 +120,8 @@ class ChartCard(QFrame):
 
     def _save(self) -> None:
         if self._display:
-            ask_where_to_save(self, self._document.state, self._display.title, PICTURES, self.chart.save)
+            what = f"chart of {self._display.title}"
+            ask_where_to_save(self, self._document.state, what, PICTURES, self.chart.save)
 
 
 class _ShadeKey(QWidget):

@@ -16,7 +16,7 @@ _TIPS = {
     "Cramér's V": "How strongly rows and columns go together, from 0 (not at all) to 1 (fully).",
     "Mutual information": "What knowing the row tells about the column.",
 }
-_TESTS = {1: "Against equal shares", 2: "Rows against columns", 3: "Rows against columns, within layers"}
+_TESTS = {1: " Tested against equal shares.", 2: "", 3: " Tested within each layer."}
 _TOO_SMALL = "* Expected counts are too small to trust p."
 _FOLDED_TIP = "To show more values, use the button beside the attribute, above."
 _TOO_SMALL_TIP = "An expected count is under 1, or over a fifth are under 5. Use fewer bands or values."
@@ -49,7 +49,7 @@ class Statistics(QFrame):
             self.figures[name].setText(text)
             self._tiles[name].setVisible(bool(text))
         weighted = f", weighted by {table.weighted_by}" if table.weighted_by else ""
-        self.extent.setText(f"{count_text(table.total, 'row')}{weighted}. {_TESTS[len(table.axes)]}.")
+        self.extent.setText(f"{count_text(table.total, 'row')}{weighted}.{_TESTS[len(table.axes)]}")
         folded = [f"Other holds {axis.folded:,} values of {axis.name}." for axis in table.axes if axis.folded]
         self.caveat.setText(" ".join([_TOO_SMALL] * test.too_small + folded))
         self.caveat.setToolTip(plain_tip(_TOO_SMALL_TIP if test.too_small else _FOLDED_TIP))

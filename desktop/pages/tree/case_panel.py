@@ -161,7 +161,7 @@ class CasePanel(QWidget):
         self.trouble.setText(trouble)
         self.trouble.setVisible(bool(trouble))
         self._ask(case, keep_text=bool(trouble))
-        self.verdict_heading.setText("Best guess so far" if case.asked else "Prediction")
+        self.verdict_heading.say("Best guess so far" if case.asked else "Prediction")
         self.verdict.setText(case.tree.target.text(case.decision))
         self.figures.list_facts(_figures(case, table, position))
         steps = _steps(case)

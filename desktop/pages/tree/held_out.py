@@ -81,7 +81,7 @@ class HeldOut(Section):
         is_aside = bool(shaper and shaper.problem.test_rows and shaper.model.blind_to)
         columns = [_figures(tree, node, each, is_aside) for each in scores]
         heads = ["Training", "Kept aside" if is_aside else "Held out"]
-        self.lines = [["How it does", *heads[: len(columns)]]]
+        self.lines = [["HOW IT DOES", *heads[: len(columns)]]]
         self.lines += [[name, *(each[name] for each in columns)] for name in (columns[0] if columns else ())]
         for cells, texts in zip(self._cells, self.lines + [[]] * _LINES, strict=False):
             for cell, text in zip(cells, [*texts, "", "", ""], strict=False):

@@ -102,8 +102,6 @@ class RivalList(QListView):
             lines.append("The method would refuse it, as no better than chance.")
         elif abs(rival.score - rival.gain) > 1e-9:
             lines.append(f"Score, by which the method ranks: {rival.score:.4g}")
-        if rival.in_use and rival.gain < self.highest:
-            lines.append("Another gains more here. Gain looks one step ahead, and leaves out prices.")
         return "\n".join(lines)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

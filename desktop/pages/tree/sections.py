@@ -72,7 +72,7 @@ class Summary(Section):
         conditions = tree.conditions(node)
         kind = "leaf" if tree.shape.is_leaf[node] else "node"
         lock = " · locked" if tree.nodes.locked[node] else ""
-        self.heading.setText((f"Selected {kind}" if node else "Root") + lock)
+        self.heading.say((f"Selected {kind}" if node else "Root") + lock)
         self.rule.setText("\nand ".join(each.text(_CATEGORIES_LISTED) for each in conditions) or "All rows")
         self.rule.setToolTip(plain_tip("\n".join(each.text(_CATEGORIES_IN_TIP) for each in conditions)))
         self.distribution.show_node(tree, node)
@@ -91,7 +91,7 @@ class Routes(Section):
         split = tree.split_at(node)
         self.setVisible(split is not None)
         if split:
-            self.heading.setText(f"Other values of {split.attribute.name}")
+            self.heading.say("Other values of", split.attribute.name)
             self.routes.list_facts(route_facts(tree, node))
 
 

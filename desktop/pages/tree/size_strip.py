@@ -117,7 +117,7 @@ class SizeStrip(QFrame):
                 chart.mark(n_leaves, n_leaves)
         self.reset.setVisible(built.settings.leaves is not None)
         self.hint.setText("" if message else "Drag to prune or regrow")
-        self.key.setText(_key(sizes, chart.leaves) if sizes and not message else "")
+        self.key.setText(_key(sizes, self._held) if sizes and not message else "")
 
     def _hold(self, leaves: int) -> None:
         shaper = self._bench.shaper
@@ -181,14 +181,13 @@ def _model(sizes: Sizes, leaves: int) -> Model:
     return sizes.automatic if sizes.automatic and leaves == sizes.recommended else sizes.model(leaves)
 
 
-def _key(sizes: Sizes, leaves: int) -> str:
-    """A tree that was not pruned along the curve can lie between its sizes, and has no figures on it."""
-    curve, index = sizes.curve, sizes.curve.nearest(leaves)
+def _key(sizes: Sizes, held: int | None) -> str:
+    """Figures only while the handle is held on one of the curve's sizes. At rest, the status bar has them."""
+    curve, index = sizes.curve, sizes.curve.nearest(held or 1)
     validated, training = (
-        f" {sizes.text(sizes.figures(each)[index])}" if curve.leaves[index] == leaves else ""
+        f" {sizes.text(sizes.figures(each)[index])}" if curve.leaves[index] == held else ""
         for each in (curve.validated, curve.training)
     )
     caveat = ", flattered by the edits" if sizes.problem.skeleton else ""
     caveat = caveat or ", flattered by bands cut by gain" * bool(peek(sizes.problem.inputs))
-    measure = sizes.measure if validated else f"{sizes.measure} of other sizes"
-    return f"{measure}:   — cross-validated{validated}{caveat}   ··· training{training}"
+    return f"{sizes.measure}:   — cross-validated{validated}{caveat}   ··· training{training}"

@@ -15,6 +15,7 @@ from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import Label, SectionHeading
 from dtengine.data.text import value_text
+from dtengine.learn.search.recipe import is_searched
 from dtengine.learn.shaping.gains import gain_unit
 from dtengine.learn.shaping.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.learn.shaping.rivals import Rival
@@ -49,11 +50,11 @@ class Splits(Section):
         self.regroup = button("Regroup…", "Choose the branch of each category", self._ask_for_groups)
         self.use = button("Use this split", "Split the node as the chart shows", self._use_rival, "primary")
         self.rivals_heading, self.unit = SectionHeading("Splits here"), Label(look="small")
-        self.message = Label(look="small", wrap=True)
+        self.message, self.why = Label(look="small", wrap=True), Label(look="small", wrap=True)
         controls = row(self.up_to, self.threshold, self.regroup, self.gain, STRETCH, self.use, spacing=6)
         self._shown = panel(column(self.heading, self.chart, controls, 4, spacing=4))
         headings = row(self.rivals_heading, self.unit, grow=self.rivals_heading)
-        self.setLayout(column(self._shown, headings, self.rivals, self.message, spacing=4))
+        self.setLayout(column(self._shown, headings, self.why, self.rivals, self.message, spacing=4))
         self.rivals.picked.connect(self._show_rival)
         self.rivals.used.connect(self._use_rival)
         self.chart.moving.connect(self._show_cut)
@@ -111,6 +112,8 @@ class Splits(Section):
         self.rivals.list_rivals(rivals, shaper.tree.costs, next(same, ""))
         self._say("" if rivals else "None: these rows agree, or no input parts them within the limits.")
         self._shown.setVisible(bool(rivals))
+        self.why.setText(_why_not_the_most(shaper, self._node, rivals))
+        self.why.setVisible(bool(self.why.text()))
         if sample:
             self._find_rivals(shaper, None)
         else:
@@ -120,6 +123,7 @@ class Splits(Section):
         self.message.setText(text)
         self.message.setVisible(bool(text))
         self.rivals.setVisible(not text)
+        self.why.hide()
 
     def _show_rival(self) -> None:
         if rival := self.rivals.current:
@@ -141,9 +145,9 @@ class Splits(Section):
         self.regroup.setVisible(split is not None and not has_threshold)
         self.use.setVisible(not is_own)
         self.gain.setText("")
-        self.heading.setText(
-            f"{'Split' if is_own else 'If split'} on {split.attribute.name}" if split else ""
-        )
+        self.heading.clear()
+        if split:
+            self.heading.say("Split on" if is_own else "If split on", split.attribute.name)
         if split and split.threshold is not None:
             is_finite = np.isfinite(split.threshold)
             self.threshold.setText(value_text(split.attribute, split.threshold) if is_finite else "")
@@ -214,3 +218,16 @@ class Splits(Section):
     def _edit(self, label: str, edit: Edit) -> None:
         if self._tree is not None:
             self._bench.edit(label, self._tree, edit)
+
+
+def _why_not_the_most(shaper: Shaper, node: int, rivals: list[Rival]) -> str:
+    """Why the split in use is not the one with the highest gain, or "" if it is."""
+    if not (rivals and rivals[0].in_use) or rivals[0].gain > 0.99 * max(each.gain for each in rivals):
+        return ""
+    if shaper.tree.nodes.locked[node]:
+        return "Another gains more, but this one is locked."
+    if is_searched(shaper.problem) and not shaper.model.is_edited:
+        return "Chosen by looking ahead: less gain, a better tree."
+    if shaper.tree.costs:
+        return "Chosen by setting gain against price."
+    return "The method goes by more than gain. Hover for scores."

@@ -80,10 +80,10 @@ def test_a_rival_is_seen_and_then_used(document, page, start, click):
     splits = start(costs={"size": 2}).splits
     assert len(splits.rivals.rivals) == 6 and splits.rivals.current.in_use and not splits.use.isVisible()
     pick_rival(click, splits, "size")
-    assert splits.heading.text() == "If split on size" and splits.rivals.current.cost == 2
+    assert splits.heading.text() == "IF SPLIT ON size" and splits.rivals.current.cost == 2
     assert splits.chart.histogram.counts.sum() == 400 and not document.history.canUndo()
     click(splits.use)
-    assert document.tree.split_at(0).attribute.name == "size" and splits.heading.text() == "Split on size"
+    assert document.tree.split_at(0).attribute.name == "size" and splits.heading.text() == "SPLIT ON size"
     assert not document.state.validation.unseen and "training rows" in page.edits.honesty.label.text()
 
 
@@ -148,7 +148,7 @@ def test_one_click_keeps_rows_aside_and_edits_stay_blind_to_them(document, page,
     press(0, Key.Key_Delete)
     press(0, Key.Key_G)
     assert document.state.validation.unseen and "kept aside" in page.edits.honesty.label.text()
-    assert inspector.held_out.lines[:2] == [["How it does", "Training", "Kept aside"], ["Rows", "300", "100"]]
+    assert inspector.held_out.lines[:2] == [["HOW IT DOES", "Training", "Kept aside"], ["Rows", "300", "100"]]
     assert inspector.splits.chart.histogram.counts.sum() == 300
 
 
