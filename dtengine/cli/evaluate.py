@@ -50,6 +50,7 @@ def evaluate(
     from dtengine.evaluation import Evaluation, read_test_file
     from dtengine.learn.build import build
     from dtengine.learn.evaluation.classes import class_code
+    from dtengine.learn.evaluation.importance import OTHER_TREES
     from dtengine.learn.evaluation.trial import Scheme, Trial
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}
@@ -71,6 +72,8 @@ def evaluate(
         )
         for name in filter(studies.get, studies):
             result[name] = getattr(found, name)(progress.part(0, 1, _TITLES[name]))
+        if importance and not trial.is_blind(model):
+            tell_notes([OTHER_TREES])
         if rivals:
             standings = found.rivals(progress)
             result["rivals"] = standings.to_frame().drop(columns=["unseen", "remark"])
@@ -110,5 +113,6 @@ def _show(found: "Evaluation", result: dict[str, Any]) -> None:
     for name in filter(result.__contains__, _TITLES):
         show("", _TITLES[name])
         show_frame(result[name], {"rows": ",.8g"})
+        show(*result[name].attrs.values())
     if "verdict" in result:
         show(result["verdict"])

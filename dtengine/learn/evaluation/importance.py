@@ -15,6 +15,10 @@ from dtengine.stats.information import x_log_x
 from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
+OTHER_TREES = (
+    "The shuffling uses the trees that were grown without the test rows, which may test other attributes."
+)
+"""For a trial that is not blind to its model."""
 _MOST_SCORED = 50_000
 
 

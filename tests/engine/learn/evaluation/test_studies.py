@@ -64,6 +64,17 @@ def test_a_clear_split_recurs_and_one_with_a_twin_does_not(result):
     assert root.recurs + root.rival_share == pytest.approx(1)
 
 
+def test_a_split_chosen_by_looking_ahead_is_not_called_unstable():
+    a, b, noise = np.random.default_rng(0).random((3, 1000))
+    answers = (a > 0.5) != (b > 0.5)
+    frame = pd.DataFrame({"a": a, "b": b, "hint": noise + 0.12 * answers, "y": answers})
+    found = evaluate(frame, "y", cv=2).stability()
+    assert "grown again" in found.attrs["method"]
+    assert found.recurs.tolist() == [1, 1, 1]
+    greedy = evaluate(frame, "y", cv=2, method="cart").stability()
+    assert greedy.split[0].startswith("hint")
+
+
 def test_other_settings_are_scored_on_the_same_folds(result):
     found = result.compare({"same": {}, "stump": {"max_depth": 1}}).set_index("name")
     assert found.lead["same"] == 0
