@@ -73,3 +73,8 @@ def as_mistakes(given: MistakesLike) -> Mistakes:
     return Mistakes(
         pairs=tuple((label_text(true), label_text(said), cost) for (true, said), cost in cells.items())
     )
+
+
+def is_even(matrix: NDArray[np.float64]) -> bool:
+    """Whether every mistake costs the same, and a right answer nothing."""
+    return np.array_equal(matrix, matrix.max() * (1 - np.eye(len(matrix))))

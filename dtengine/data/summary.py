@@ -16,6 +16,8 @@ from dtengine.threads import thread_map
 
 BARS = 16
 _VALUES_NAMED = 3
+_YEARS = 1500, 2300
+"""A column within these may hold years, which take no mark between thousands."""
 
 
 @dataclass(frozen=True)
@@ -114,18 +116,16 @@ def _of_numbers(column: Column, bars: int) -> Summary:
         labels = band_labels(column, edges)
     counts = np.diff(np.searchsorted(values, edges, "right"), prepend=0, append=len(values))
     middle = values[(len(values) - 1) // 2] / 2 + values[len(values) // 2] / 2
-    low, median, high = (_short_text(column, value) for value in (values[0], middle, values[-1]))
+    are_years = _YEARS[0] <= values[0] and values[-1] <= _YEARS[1] and not column.spelling.percent
+    low, median, high = (_short_text(column, value, are_years) for value in (values[0], middle, values[-1]))
     histogram = tuple(zip(labels, counts.tolist(), strict=True))
     return Summary(
         len(column), len(column) - len(values), distinct, histogram, f"{low} to {high}, median {median}"
     )
 
 
-def _short_text(column: Column, value: float) -> str:
+def _short_text(column: Column, value: float, are_years: bool) -> str:
     if column.kind is Kind.DATE:
         return date_text(value - value % SECONDS_PER_DAY)
     rounded = rounded_text(value, column.spelling.percent)
-    # 2024 may be a year, which takes no separator.
-    return (
-        rounded if abs(value) >= 10_000 else min(value_text(column, value), rounded.replace(",", ""), key=len)
-    )
+    return f"{value:g}" if are_years else rounded

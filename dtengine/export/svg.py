@@ -34,11 +34,12 @@ def tree_svg(tree: Tree, progress: Progress = SILENT, collapsed: Flags | None = 
     progress.check()
     names = [tree.target.text(code) for code in range(min(len(tree.classes), len(_CLASSES)))]
     across = max(int(layout.extent[0] // _LEGEND_WIDTH), 1)
-    top = -(-len(names) // across) * _LEGEND_LINE + _MARGIN
+    top = (1 - (-len(names) // across)) * _LEGEND_LINE + _MARGIN
     width, height = np.ceil(layout.extent + np.array([2 * _MARGIN, top + _MARGIN])).astype(int).tolist()
     parts = [element("rect", x=-_MARGIN, y=-top, width=width, height=height, rx=8, fill="white")]
+    parts.append(_text(tree.target.name, 0, 20 - top, layout.extent[0], is_title=True))
     for code, name in enumerate(names):
-        x, y = code % across * _LEGEND_WIDTH, code // across * _LEGEND_LINE - top + 10
+        x, y = code % across * _LEGEND_WIDTH, (1 + code // across) * _LEGEND_LINE - top + 10
         parts.append(_box(x, y, 10, 10, rx=2, fill=_colour(code)))
         parts.append(_text(name, x + 16, y + 9, _LEGEND_WIDTH - 22))
     for place in range(1, len(layout.nodes)):

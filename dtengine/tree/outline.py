@@ -1,5 +1,6 @@
 """A tree and its nodes in plain words."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -67,9 +68,16 @@ def node_text(tree: "Tree", node: int) -> str:
         return f"leaf: {tree.target.text(tree.decisions[node])}"
     if split.threshold is not None:
         return Condition.of_branch(split, 0).text()
-    shown = range(min(split.n_branches, _BRANCHES_LISTED))
-    labels = [Condition.of_branch(split, branch).label(_CATEGORIES_IN_BRIEF) for branch in shown]
-    return f"{split.attribute.name}: {' | '.join(labels + ['…'] * (split.n_branches > len(shown)))}"
+    return f"{split.attribute.name}: {branches_text(tree, node)}"
+
+
+def branches_text(tree: "Tree", node: int = 0) -> str:
+    """A node's threshold, or its first few branches: "≤ 9.5", "No | Yes"."""
+    if not math.isnan(tree.nodes.threshold[node]):
+        return split_text(tree, node)
+    children = tree.shape.children(node)
+    labels = [tree.branch_condition(each).label(_CATEGORIES_IN_BRIEF) for each in children[:_BRANCHES_LISTED]]
+    return " | ".join(labels + ["…"] * (len(children) > len(labels)))
 
 
 def outline(tree: "Tree") -> Iterator[str]:

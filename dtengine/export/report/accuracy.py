@@ -58,14 +58,14 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
         if validation.unseen
         else "These are training figures, which new rows are unlikely to match: the same rows made the tree"
     )
-    guess = "the mean" if tree.target.is_numeric else "the commonest class"
+    guess = "" if tree.target.is_numeric else " The majority guess always answers the commonest class."
     is_repeated = validation.scheme.endswith(("cross-validation", "held out"))
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
-    opening = f"{source} ({validation.scheme}).{again} The blind guess always answers {guess}."
+    opening = f"{source} ({validation.scheme}).{again}{guess}"
     found = [each for each in measures(validation, tree.costs) if not _is_cost(each)]
     detail = _misses(validation) if tree.target.is_numeric else _confusion(validation)
     title = "Accuracy on unseen rows" if validation.unseen else "Accuracy on training rows"
-    return Section(title, [Paragraph(opening), _measure_grid(found), *detail])
+    return Section(title, [Paragraph(opening), _measure_grid(found, tree), *detail])
 
 
 def costs_section(tree: Tree, validation: Validation | None) -> Section:
@@ -78,20 +78,20 @@ def costs_section(tree: Tree, validation: Validation | None) -> Section:
                 f"What a case costs on average, measured as the accuracy was: on {rows} rows. Where the method "
                 "was run again for that, its other trees may pay more or less than this one."
             ),
-            _measure_grid(found),
+            _measure_grid(found, tree),
         ]
-    return Section("Costs", blocks or [Paragraph("No costs were given for tests or for mistakes.")])
+    return Section("Costs", blocks)
 
 
 def _is_cost(measure: Measure) -> bool:
     return measure.key.endswith("_cost")
 
 
-def _measure_grid(found: list[Measure]) -> Grid:
+def _measure_grid(found: list[Measure], tree: Tree) -> Grid:
     figures = [
         Heading("The tree", 1.3, True),
-        Heading("95% interval", 2.5, True),
-        Heading("Blind guess", 1.5, True),
+        Heading("95% interval", 2.6, True),
+        Heading(guess_name(tree.target).removeprefix("the ").capitalize(), 2, True),
     ]
     rows: list[list[Cell | str]] = [
         [
@@ -128,10 +128,11 @@ def _confusion(validation: Validation) -> list[Block]:
     ]
     precisions = [share_text(each) for each in confusion.precision[shown]]
     rows.append(["Right when predicted", *precisions, *[""] * (is_cut + 1)])
-    columns = [Heading(name, 1, True) for name in [*names, *["any other"] * is_cut, "Share found"]]
+    predicted = [f"Predicted {name}" for name in [*names, *["any other"] * is_cut]]
+    columns = [Heading(name, 1, True) for name in [*predicted, "Share found"]]
     return [
-        Paragraph("What was taken for what: the truth runs down, and the prediction across", "caption"),
-        Grid([Heading("The truth", 1.5), *columns], rows),
+        Paragraph("Actual against predicted", "caption"),
+        Grid([Heading("Actual", 1.5), *columns], rows),
         *cut_note(len(shown), len(occurring), "classes, the commonest"),
     ]
 

@@ -21,7 +21,7 @@ from dtengine.learn.problem import Problem
 from dtengine.learn.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings
-from dtengine.tree.outline import split_text
+from dtengine.tree.outline import branches_text
 from dtengine.tree.tree import Tree
 
 _MOST_GAINS = 15
@@ -62,7 +62,7 @@ def gains_section(tree: Tree, problem: Problem, progress: Progress) -> Section:
         [
             name_cell(each.attribute),
             Cell(format(each.gain, ".1%" if is_numeric else ".3f"), each.gain / (ratings[0].gain or 1)),
-            clipped(split_text(each.stump)),
+            clipped(branches_text(each.stump)),
             "yes" if each.attribute in tested else "no",
         ]
         for each in ratings[:_MOST_GAINS]
@@ -97,7 +97,7 @@ def data_section(tree: Tree, table: Table, row_filter: str, progress: Progress) 
     opening = f"{count_text(len(table), 'row')} and {count_text(len(table.stored), 'column')}"
     opening += f", from {table.name}." if table.name else "."
     opening += f" Only these rows are used: {clipped(row_filter, _LONGEST_NOTE)}." if row_filter else ""
-    headings = [Heading("Column", 2.5), Heading("Part", 1.6), Heading("Type", 1.3), Heading("Missing", 1.1)]
+    headings = [Heading("Column", 2.5), Heading("Role", 1.6), Heading("Type", 1.3), Heading("Missing", 1.1)]
     cut = cut_note(len(rows), len(table.stored), "columns, those in the tree first")
     notes = [*(note.text for note in table.notes), *tree.notes]
     return Section(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dtengine.data.mistakes import is_even
 from dtengine.data.text import count_text, share_text
 from dtengine.export.report.blocks import (
     Block,
@@ -107,14 +108,13 @@ def mistake_blocks(tree: Tree) -> list[Block]:
     matrix, target = tree.target.error_costs, tree.target
     if matrix is None or len(matrix) < 2:
         return []
-    wrong = matrix[~np.eye(len(matrix), dtype=bool)]
-    if np.ptp(wrong) == 0 and not matrix.diagonal().any():
-        return [Paragraph(f"Each wrong prediction costs {tree.costs.text(wrong[0])}.")]
+    if is_even(matrix):
+        return [Paragraph(f"Each wrong prediction costs {tree.costs.text(matrix.max())}.")]
     dearest = np.argsort(-matrix.ravel(), kind="stable")[: min(np.count_nonzero(matrix), _MOST_MISTAKES)]
     rows = [
         [clipped(target.text(true)), clipped(target.text(said)), tree.costs.text(matrix[true, said])]
         for true, said in zip(*np.divmod(dearest, len(matrix)), strict=True)
     ]
-    grid = Grid([Heading("The truth", 2), Heading("The prediction", 2), Heading("Cost", 1, True)], rows)
+    grid = Grid([Heading("Actual", 2), Heading("Predicted", 2), Heading("Cost", 1, True)], rows)
     cut = cut_note(len(rows), int(np.count_nonzero(matrix)), "kinds of mistake, the dearest first")
     return [Paragraph("What mistakes cost", "caption"), grid, *cut]

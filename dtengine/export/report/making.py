@@ -15,6 +15,7 @@ from dtengine.export.report.accuracy import accuracy_section, costs_section, sum
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Section, clipped
 from dtengine.export.report.findings import picture_section, rules_section
+from dtengine.export.report.highlights import highlights_section
 from dtengine.files import PathLike, replacing
 from dtengine.learn.build import build
 from dtengine.learn.model import Model
@@ -116,6 +117,7 @@ def report_on_model(
         summary_section(
             tree, validation, "There are too few rows to say how well the tree does on unseen ones."
         ),
+        highlights_section(tree, validation),
         *([accuracy_section(tree, validation)] if validation else []),
         picture_section(tree, progress),
         rules_section(tree),
@@ -124,18 +126,19 @@ def report_on_model(
         data_section(tree, table, row_filter, progress.part(0.7, 1)),
         settings_section(replace(model, settings=settings), was_searched),
     ]
-    return Report(tree, table.name, sections)
+    return Report(tree, table.name, [each for each in sections if each.blocks])
 
 
 def report_on_tree(tree: Tree, progress: Progress = SILENT) -> Report:
     summary = summary_section(tree, None, "This tree comes without rows, so its accuracy was not measured.")
     rest = [
+        highlights_section(tree, None),
         picture_section(tree, progress),
         rules_section(tree),
         costs_section(tree, None),
         needs_section(tree),
     ]
-    return Report(tree, "", [summary, *rest])
+    return Report(tree, "", [summary, *(each for each in rest if each.blocks)])
 
 
 def is_pdf(path: PathLike) -> bool:

@@ -1,7 +1,7 @@
 """What accuracy costs: the trees that no other beats on both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, overload
 
@@ -96,7 +96,7 @@ class Frontier(Sequence[Point]):
 
     def describe(self, point: Point) -> str:
         cost, highest = map(self.costs.text, (point.cost, point.highest_cost))
-        return f"{point.accuracy:.1%} {self.measure.name} for {cost} per case, at most {highest}"
+        return f"{point.accuracy:.1%} {self.measure.name} for {cost} a case on average, {highest} at most"
 
     def to_frame(self, beaten: bool = False) -> pd.DataFrame:
         """One row per point, cheapest first."""
@@ -140,10 +140,10 @@ def budget_model(problem: Problem, progress: Progress) -> Model:
 def frontier_of(problem: Problem, progress: Progress = SILENT) -> Frontier:
     if len(problem) < _FEWEST_ROWS:
         raise DataError(f"Trees cannot be compared on fewer than {_FEWEST_ROWS} rows. Use more rows.")
-    trials, measure = (
-        Trials.of(problem, progress),
-        Measure.of(problem.target, problem.answers, problem.weights),
-    )
+    # The method grows by another criterion once mistakes have a cost, which alone must not move the frontier.
+    settings = problem.under(problem.asked, replace(problem.costs, mistakes=None)).settings
+    trials = Trials.of(problem.under(settings, problem.costs), progress)
+    measure = Measure.of(problem.target, problem.answers, problem.weights)
     members, costs, scores = _distinct(trials, measure.accuracy(trials.losses.sum(axis=0)))
     # The best score up to each cost flatters its tree. It is brought down to what the same choice earns on
     # rows that had no part in it, and the trees that it beat come down with it.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dtengine.data.mistakes import is_even
 from dtengine.kernels.compiled import Floats
 from dtengine.learn.losses import balanced_weights, row_losses
 from dtengine.tree.target import Target
@@ -29,8 +30,7 @@ class Measure:
         name, matrix = "accuracy" if target.class_weights is None else "balanced accuracy", target.error_costs
         if matrix is None:
             return cls(name, float(totals.sum()))
-        is_even = np.array_equal(matrix, matrix.max() * (1 - np.eye(len(matrix))))
-        return cls(name if is_even else "cost-weighted accuracy", float(totals @ matrix.max(axis=1)))
+        return cls(name if is_even(matrix) else "cost-weighted accuracy", float(totals @ matrix.max(axis=1)))
 
     def accuracy(self, losses: Floats) -> Floats:
         return 1 - losses / (self.reference_loss or 1.0)

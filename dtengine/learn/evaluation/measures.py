@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dtengine.data.costs import Costs
+from dtengine.data.mistakes import is_even
 from dtengine.data.text import share_text
 from dtengine.kernels.compiled import Floats
+from dtengine.learn.losses import row_losses
 from dtengine.learn.validate import Validation
 from dtengine.stats.intervals import wilson_interval
 from dtengine.stats.weights import evidence_per_weight
@@ -84,12 +86,25 @@ def verdict(validation: Validation) -> str:
     target = validation.target
     if not validation.unseen:
         return "These are training figures, so new rows are likely to do worse."
+    if target.error_costs is not None and not is_even(target.error_costs):
+        return _verdict_on_cost(validation)
     ahead = lead(validation, _guessed(validation))
     if ahead.low <= 0 <= ahead.high:
         return f"On this evidence the tree is no more accurate than {guess_name(target)}."
     side = "more" if ahead.value > 0 else "less"
     amount = lead_text(target, abs(ahead.value)) + " in RMSE" * target.is_numeric
     return f"The tree is {side} accurate than {guess_name(target)}, by {amount}."
+
+
+def _verdict_on_cost(validation: Validation) -> str:
+    """Where mistakes differ in cost, a tree gives up accuracy on purpose."""
+    target, answers = validation.target, validation.answers
+    own, guess = (row_losses(target, answers, each) for each in (validation.decisions, validation.guesses))
+    saved, blind = _mean(guess - own, validation.weights), _guessed(validation).mean_error_cost
+    if saved.low <= 0 <= saved.high:
+        return f"On this evidence the tree's mistakes cost no less than those of {guess_name(target)}."
+    by = f"{saved.value / blind:.0%} less" if saved.value > 0 else "more"
+    return f"The tree's mistakes cost {by} than those of {guess_name(target)}."
 
 
 def _guessed(validation: Validation) -> Validation:

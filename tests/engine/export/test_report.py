@@ -65,6 +65,34 @@ def test_it_has_the_figures_of_the_validation_in_both_forms():
     assert [row[:2] for row in grids(made, "What tells most")[0]] == gains
 
 
+def highlights(made):
+    return [block.text for each in made.sections if each.title == "What it found" for block in each.blocks]
+
+
+def test_the_first_page_says_where_the_target_is_highest_and_lowest():
+    frame = pd.DataFrame({"plan": ["short"] * 50 + ["long"] * 150, "left": ["yes"] * 40 + ["no"] * 160})
+    made = report(frame, "left")
+    assert highlights(made) == [
+        "left is “yes” in 20.0% of the 200 rows that the tree learned from.",
+        "That share is highest, 80.0%, in the 50 rows where plan is short.",
+        "That share is lowest, 0.0%, in the 150 rows where plan is long.",
+        "On unseen rows, the tree finds 100.0% of the “yes” cases and misses 0.0%. "
+        "When it predicts “yes”, 80.0% are.",
+    ]
+    assert grids(made, "What tells most")[0][0][2] == "long | short"
+    assert "Costs" not in [each.title for each in made.sections]
+    priced = report(frame.assign(left=(frame.left == "yes") * 100.0), "left", task="regression")
+    assert highlights(priced)[1] == "It is highest, averaging 80, in the 50 rows where plan is short."
+    three = report(frame.assign(left=["a"] * 40 + ["b"] * 10 + ["c"] * 150), "left")
+    assert highlights(three)[2] == "“a” is 20.0% of all rows, and 80.0% of the 50 rows where plan is short."
+
+
+def test_the_verdict_is_on_cost_where_mistakes_differ_in_it():
+    frame = pd.DataFrame({"plan": ["short"] * 100 + ["long"] * 100, "left": ["yes"] * 40 + ["no"] * 160})
+    html = report(frame, "left", error_cost={("yes", "no"): 6}).html()
+    assert "mistakes cost 75% less than those of the majority guess" in html
+
+
 def test_names_stay_text_and_nothing_is_fetched():
     frame = pd.DataFrame({"<img src=x>": AWKWARD * 10, "</title><b>": AWKWARD[::-1] * 10})
     made = report(frame, "</title><b>", method="id3")

@@ -120,3 +120,11 @@ def test_free_tests_tiny_tables_and_cancelling():
     progress = Progress(lambda done, _: done > 0.3 and progress.cancel())
     with pytest.raises(Cancelled):
         dt.cost_frontier(tables.golf(), "play", {"outlook": 1}, progress=progress)
+
+
+def test_one_cost_for_every_mistake_does_not_move_the_frontier():
+    heart = dt.sample("heart")
+    plain, priced = (
+        dt.cost_frontier(heart.table(), heart.target, heart.costs(), error_cost=each) for each in (None, 1000)
+    )
+    assert [(p.cost, p.accuracy) for p in plain] == [pytest.approx((p.cost, p.accuracy)) for p in priced]

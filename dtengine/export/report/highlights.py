@@ -1,0 +1,81 @@
+"""What the tree found, in a few sentences for the first page."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dtengine.data.text import count_text, share_text
+from dtengine.export.report.blocks import Paragraph, Section, clipped
+from dtengine.kernels.compiled import Floats
+from dtengine.learn.evaluation.classes import Confusion
+from dtengine.learn.validate import Validation
+from dtengine.tree.conditions import rule_text
+from dtengine.tree.tree import Tree
+
+_LEAST_SHARE = 0.02
+"""Of the rows, for a leaf to be named as the highest or lowest. Smaller ones are often so by chance."""
+_MOST_CLASSES = 4
+_CATEGORIES_LISTED = 4
+_LONGEST_RULE = 300
+
+
+def highlights_section(tree: Tree, validation: Validation | None) -> Section:
+    """A single leaf has found nothing, so its section is empty."""
+    if len(tree) == 1:
+        return Section("What it found", [])
+    if tree.target.is_numeric:
+        sentences = _of_numbers(tree)
+    else:
+        sentences = _of_two_classes(tree, validation) if len(tree.classes) == 2 else _of_classes(tree)
+    return Section("What it found", [Paragraph(each) for each in sentences])
+
+
+def _of_numbers(tree: Tree) -> Iterator[str]:
+    text = tree.target.text
+    yield f"{clipped(tree.target.name)} averages {text(tree.decisions[0])} in {_learned(tree)}."
+    for end, leaf in _ends(tree, tree.decisions):
+        yield f"It is {end}, averaging {text(tree.decisions[leaf])}, in {_group(tree, leaf)}."
+
+
+def _of_two_classes(tree: Tree, validation: Validation | None) -> Iterator[str]:
+    stats = tree.nodes.stats
+    sought = int(stats[0, 1] <= stats[0, 0])
+    label, shares = clipped(tree.target.text(sought)), stats[:, sought] / np.maximum(tree.counts, 1e-9)
+    yield f"{clipped(tree.target.name)} is “{label}” in {share_text(shares[0])} of {_learned(tree)}."
+    for end, leaf in _ends(tree, shares):
+        yield f"That share is {end}, {share_text(shares[leaf])}, in {_group(tree, leaf)}."
+    if validation and (confusion := Confusion.of(validation)).recall[sought] >= 0:
+        recall, precision = confusion.recall[sought], confusion.precision[sought]
+        right = f" When it predicts “{label}”, {share_text(precision)} are." if precision >= 0 else ""
+        yield (
+            f"On {'unseen' if validation.unseen else 'training'} rows, the tree finds {share_text(recall)} "
+            f"of the “{label}” cases and misses {share_text(1 - recall)}.{right}"
+        )
+
+
+def _of_classes(tree: Tree) -> Iterator[str]:
+    stats, leaves = tree.nodes.stats, np.flatnonzero(tree.shape.is_leaf)
+    yield f"Where the commonest classes are mostly found, among {_learned(tree)}:"
+    for code in np.argsort(-stats[0], kind="stable")[: min(_MOST_CLASSES, np.count_nonzero(stats[0]))]:
+        leaf = leaves[stats[leaves, code].argmax()]
+        overall, there = (share_text(stats[node, code] / tree.counts[node]) for node in (0, leaf))
+        label = clipped(tree.target.text(code))
+        yield f"“{label}” is {overall} of all rows, and {there} of {_group(tree, leaf)}."
+
+
+def _ends(tree: Tree, figures: Floats) -> list[tuple[str, int]]:
+    """The leaves with the highest and the lowest figure, of the large ones if there are two."""
+    leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts > 0))
+    large = leaves[tree.counts[leaves] >= _LEAST_SHARE * tree.counts[0]]
+    leaves = large if len(large) > 1 else leaves
+    leaves = leaves[np.argsort(-tree.counts[leaves], kind="stable")]
+    return [("highest", leaves[figures[leaves].argmax()]), ("lowest", leaves[figures[leaves].argmin()])]
+
+
+def _learned(tree: Tree) -> str:
+    return f"the {count_text(tree.counts[0], 'row')} that the tree learned from"
+
+
+def _group(tree: Tree, leaf: int) -> str:
+    conditions = clipped(rule_text(tree.conditions(leaf), _CATEGORIES_LISTED), _LONGEST_RULE)
+    return f"the {count_text(tree.counts[leaf], 'row')} where {conditions}"
