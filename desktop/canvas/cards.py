@@ -23,6 +23,7 @@ _CARDS_KEPT = 4096
 _CATEGORIES_TRIED = (8, 5, 3, 2, 1)
 _GHOST_OPACITY = 0.5
 _TAG_PADDING = 10.0
+_MEAN = "avg "
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,7 @@ class Cards:
             return
         layout, ink = self._scene.layout, self._ink
         padding, height = 2 * LABEL_PADDING * zoom**2, max(LABEL_HEIGHT * zoom, 13)
-        rooms = layout.label_width if layout.direction is Direction.DOWN else self._scene.lead
-        room = float(rooms[place]) * across - padding
+        room = float(self._scene.label_room[place]) * across - padding
         text = self._edge_text(place, face, room // 1)
         width = face.width(text) + max(padding, 6)
         if layout.direction is Direction.DOWN:
@@ -157,6 +157,8 @@ class Cards:
         share = next((text for text in (f"{share} of all", share) if ink.small.width(text) <= room), "")
         title, segments = diagram.title(node), self._bars.segments(node)
         figure = ink.small.fitted(self._figure(node), scene.sizes[place, 0] / 2)
+        if ink.title.width(title) + ink.small.width(figure) + 6 > scene.sizes[place, 0] - 2 * NODE_PADDING:
+            figure = figure.removeprefix(_MEAN)
         is_locked = not is_ghost and bool(diagram.tree.nodes.locked[diagram.real[node]])
         return _Card(title, figure, rows, share, segments, ink.fills[shade], outline, is_ghost, is_locked)
 
@@ -169,7 +171,7 @@ class Cards:
             return f"{scale.text(scale.values[diagram.real[node]])} {scale.unit}"
         if diagram.predicts[node]:
             return certainty_text(diagram.drawn, node)
-        return diagram.labels.prediction(node) if diagram.tree.target.is_numeric else ""
+        return _MEAN + diagram.labels.prediction(node) if diagram.tree.target.is_numeric else ""
 
 
 def centred(x: float, y: float, width: float, height: float) -> QRectF:

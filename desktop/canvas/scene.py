@@ -12,6 +12,8 @@ from dtengine.kernels.compiled import Flags, Floats
 
 Places = NDArray[np.intp]
 
+_LABEL_SPACING, _MOST_LABEL_SPREAD = 18.0, 140.0
+
 
 class Scene:
     """Arrays have one entry for each of the layout's places."""
@@ -32,6 +34,7 @@ class Scene:
         self.lead = self._leads()
         self._by_level = np.argsort(layout.shape.depth, kind="stable")
         self.space = self._spaces()
+        self.label_room = self._label_rooms() if direction is Direction.DOWN else self.lead
         # Each node's box together with the edge into it, one axis to a row.
         own, parents = self.centres.T, self.centres[self.parent].T
         self._low, self._high = np.minimum(own, parents, order="C"), np.maximum(own, parents, order="C")
@@ -91,3 +94,13 @@ class Scene:
         space[order, self.across] = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
         space[:, self.along] = self.sizes[:, self.along] + self.lead + 2 * LABEL_HEIGHT
         return space
+
+    def _label_rooms(self) -> Floats:
+        """Each label's own width, and half of any free room on either side of it."""
+        order, own, x = self._by_level, self.layout.label_width, self.centres[:, 0]
+        free = np.diff(x[order]) - (own[order][1:] + own[order][:-1]) / 2 - _LABEL_SPACING
+        free[np.diff(self.layout.shape.depth[order]) > 0] = np.inf
+        spread = np.empty(len(own))
+        spread[order] = np.minimum(np.append(free, np.inf), np.append(np.inf, free))
+        inside = 2 * np.minimum(x, self.layout.extent[0] - x) - own
+        return own + np.minimum(spread, inside).clip(0, _MOST_LABEL_SPREAD)

@@ -23,8 +23,13 @@ class UnsavedDialog(QDialog):
         self.discard = button("Don’t save", "Go on, and lose the changes", lambda: self._end(on_discard))
         self.cancel = button("Cancel", "Go back to the work", self.reject)
         layout = column(
-            Label(f"Save your changes to {quoted(name)}?", "heading", wrap=True),
-            Label("A project keeps the rows, your choices and the trees in one file.", "muted", wrap=True),
+            Label(f"Save your work on {quoted(name)} as a project?", "heading", wrap=True),
+            Label(
+                "A project keeps the rows, your choices and the trees in a file of its own. "
+                "The table's file is never changed.",
+                "muted",
+                wrap=True,
+            ),
             12,
             row(self.discard, STRETCH, self.cancel, self.save),
             margins=24,

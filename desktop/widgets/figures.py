@@ -25,13 +25,14 @@ def gain_text(gain: float) -> str:
     return f"{gain:.3f}" if abs(gain) >= 0.00995 or abs(gain) < 1e-12 else f"{gain:.2g}"
 
 
-def paid_text(tree: Tree, validation: Validation | None) -> str:
-    """What a case costs, or "" if nothing is priced."""
-    # The folds' trees may buy other tests, so their cost can be far from this tree's.
-    paid = {"tests": tree.mean_cost} if tree.costs else {}
-    if validation and tree.target.error_costs is not None:
-        paid["mistakes" if validation.unseen else "mistakes on training rows"] = validation.mean_error_cost
-    return " and ".join(
-        f"{tree.costs.text(amount)}{'' if place else ' per case'} for {what}"
-        for place, (what, amount) in enumerate(paid.items())
-    )
+def paid_text(tree: Tree, validation: Validation | None, in_parts: bool = False) -> str:
+    """What a case costs, or "" if nothing is priced. A total is all the validation's, as on Evaluate."""
+    text = tree.costs.text
+    if validation is None or tree.target.error_costs is None:
+        return f"{text(tree.mean_cost)} per case for tests" if tree.costs else ""
+    tests, mistakes = validation.mean_cost, validation.mean_error_cost
+    total = f"{text(tests + mistakes)} per case{'' if validation.unseen else ' on training rows'}"
+    if not tree.costs:
+        return f"{total} for mistakes"
+    parts = f": {text(tests)} for tests, {text(mistakes)} for mistakes"
+    return total + (parts if in_parts else " in all")

@@ -171,3 +171,18 @@ def test_error_costs_belong_to_their_target(visit, qtbot, document, settle, ente
     settle()
     assert mistakes.view.isVisible()
     assert mistakes.grid.index(0, 1).data() == "90.00"
+
+
+def test_mistakes_are_priced_by_class_at_once_and_every_page_has_one_total(
+    visit, qtbot, window, document, settle
+):
+    page = visit("heart")
+    qtbot.mouseClick(page.mistakes.by_class, LEFT)
+    assert page.mistakes.view.isVisible()
+    page.mistakes.grid.setData(page.mistakes.grid.index(0, 1), "3000")
+    settle()
+    assert document.tree.target.error_costs.tolist() == [[0, 3000], [1, 0]]
+    document.show_page("Evaluate")
+    settle()
+    total = window.workspace.pages["Evaluate"].results.tiles[-1].value.text()
+    assert all(f"{total} per case" in each.text() for each in (page.rule.outcome, window.status.summary))

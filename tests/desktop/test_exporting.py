@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
 
 import dtengine as dt
@@ -253,3 +253,16 @@ def test_the_pruned_list_is_saved_as_the_rules_page_shows_it(user, table, docume
     user.name_file(tmp_path / "list.txt")
     assert (tmp_path / "list.txt").read_text("utf-8") == f"{page.rules}\n"
     assert len(page.rules) < document.tree.n_leaves
+
+
+def test_a_saved_file_can_be_opened_but_a_script_is_never_run(user, table, document, tmp_path, monkeypatch):
+    opened, link = [], user.window.status.open
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
+    for export, name in (("Picture", "p.png"), ("Python function", "p.py")):
+        user.export(export)
+        user.name_file(tmp_path / name)
+        user.click(link)
+    assert opened == [str(tmp_path / "p.png"), str(tmp_path)]
+    document.edit("Prune", edits.set_setting("max_depth", 1))
+    user.settle()
+    assert not link.isVisible()

@@ -314,3 +314,17 @@ def test_the_window_shows_before_the_heavy_libraries_are_imported():
         "print(*{'numpy', 'pandas', 'numba', 'matplotlib', 'networkx'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+@pytest.mark.searches
+def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, opened):
+    opened("heart")
+    page = window.workspace.pages["Tree"]
+    scene, camera = page.viewer.scene, page.viewer.camera
+    assert len(scene.nodes) == len(document.tree)
+    assert camera.card_scale[0] > camera.zoom
+    for depth in set(scene.layout.shape.depth):
+        level = scene.layout.shape.depth == depth
+        x, half = scene.centres[level, 0], scene.label_room[level] / 2
+        assert ((x + half)[:-1] <= (x - half)[1:]).all()
+    assert "against price" in page.inspector.splits.why.text()

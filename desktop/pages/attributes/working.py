@@ -22,6 +22,7 @@ from dtengine.tree.tree import Tree
 
 _MOST_CLASSES, _MOST_BARS = 8, 7
 _CATEGORIES_LISTED = 3
+_LARGE_UNITS = {1e6: "m", 1e9: "bn", 1e12: "tn"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Working:
         branches = _branches(stump)
         steps = GainSteps(impurities[0], stump.counts[branches] / stump.counts[0], impurities[branches])
         is_numeric = stump.target.is_numeric
-        name, text = ("Variance", rounded_text) if is_numeric else ("Entropy", gain_text)
+        name, text = ("Variance", _variance_text) if is_numeric else ("Entropy", gain_text)
         display = (_means if is_numeric else _counts)(stump, _branch_axis(rating, branches), branches)
         margin = display.figures[Measure.COUNT].shape[1] - 1
 
@@ -70,6 +71,12 @@ class Working:
         sums = None if table.sums is None else np.add.reduceat(table.sums, starts)
         folded = replace(table, axes=(axis, *others), counts=np.add.reduceat(table.counts, starts), sums=sums)
         return replace(self.display, table=folded)
+
+
+def _variance_text(variance: float) -> str:
+    """Squared prices run to ten digits."""
+    unit = next((each for each in _LARGE_UNITS if each <= variance < 1000 * each), None)
+    return f"{variance / unit:.4g} {_LARGE_UNITS[unit]}" if unit else rounded_text(variance)
 
 
 def _branches(stump: Tree) -> Longs:

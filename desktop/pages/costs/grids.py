@@ -24,8 +24,8 @@ _COLUMNS = (
     ("Attribute", "A column that the tree may test"),
     ("Cost", "What one case pays to learn this value. It pays once, however often the tree asks."),
     ("Group", "Tests that share a cost, such as those on one blood sample, have the same name here"),
-    ("In group", "The cost once another test of the group has been paid for"),
-    ("Rank", "By gain, set against cost with the present rule and weight"),
+    ("Discounted", "The cost once another test of the group has been paid for"),
+    ("Value rank", "By gain, set against cost with the present rule and weight"),
 )
 _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)

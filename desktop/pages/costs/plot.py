@@ -32,7 +32,7 @@ def draw_frontier(
         *_places(frontier.beaten).T, "o", color=theme.disabled, ms=5, mew=0, alpha=0.7, label="Other trees"
     )
     axes.step(costs, accuracies, where="post", color=theme.accent, linewidth=1.5)
-    axes.plot(costs, accuracies, "o", color=theme.accent, ms=9, mec=theme.surface, label="Unbeaten")
+    axes.plot(costs, accuracies, "o", color=theme.accent, ms=9, mec=theme.surface, label="Best for a budget")
     if chosen:
         axes.plot(
             chosen.cost, chosen.accuracy, "o", ms=15, mfc="none", mec=theme.text, mew=2, label="This tree"
@@ -40,7 +40,9 @@ def draw_frontier(
     elif present:
         axes.plot(*present, "D", color=theme.classes[0], ms=8, label="This tree")
     unit = f" ({frontier.costs.unit})" if frontier.costs.unit else ""
-    axes.set_xlabel(f"Mean cost per case{unit}{_spread_costs(axes, costs)}")
+    axes.set_xlabel(
+        f"Mean cost per case{unit}{_spread_costs(axes, _places(frontier.points + frontier.beaten)[:, 0])}"
+    )
     axes.set_ylabel(f"Validated {frontier.measure.name}")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     if not costs.any() and not frontier.beaten:
@@ -57,7 +59,7 @@ def nearest(frontier: Frontier, axes: Axes, cost: float, accuracy: float) -> Poi
 
 def _spread_costs(axes: Axes, costs: np.ndarray) -> str:
     """Makes room between cheap trees that would otherwise lie on each other, and says so."""
-    paying = costs[costs > 0]
+    paying = np.sort(costs[costs > 0])
     if not len(paying) or paying[-1] < _WIDEST_LINEAR_RANGE * paying[0]:
         return ""
     axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(paying[0])), linscale=0.4)

@@ -76,5 +76,5 @@ def _outcome(state: State) -> str:
     if state.model is None:
         return ""
     tree = state.model.tree
-    parts = count_text(tree.n_leaves, "leaf", "leaves"), paid_text(tree, state.validation)
+    parts = count_text(tree.n_leaves, "leaf", "leaves"), paid_text(tree, state.validation, in_parts=True)
     return f"This tree: {', '.join(filter(None, parts))}"

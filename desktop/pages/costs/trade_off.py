@@ -45,7 +45,7 @@ class TradeOff(QWidget):
         self._blind_to = ""
         self.chart = Chart(document.jobs)
         self.chart.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.chart.setToolTip(plain_tip("Click to load the nearest unbeaten tree"))
+        self.chart.setToolTip(plain_tip("Click to load the nearest tree on the line"))
         self._import = button(
             "Import prices…", "Read attributes and costs from a file", import_prices, "primary"
         )
@@ -55,7 +55,8 @@ class TradeOff(QWidget):
         self.budget = AmountBox(
             document,
             "The budget",
-            "Load the most accurate tree that costs at most this on average",
+            "Load the most accurate tree that costs at most this on average. "
+            "A click on the chart sets it a little above that tree's cost.",
             "No limit",
         )
         self.cap = AmountBox(
@@ -136,12 +137,17 @@ class TradeOff(QWidget):
         if state.model and state.validation and state.validation.unseen:
             present = state.model.tree.mean_cost, validated_accuracy(state.validation)
         self.chart.plot(partial(draw_frontier, frontier, chosen, present))
-        self.trade.setText(frontier.trade(chosen) if chosen else "Click a point to load its tree")
+        advice = (
+            "This tree aims at the lowest total cost"
+            if _is_for_least_total(state)
+            else "Click a point to load its tree"
+        )
+        self.trade.setText(frontier.trade(chosen) if chosen else advice)
         caveat = " The locked splits were chosen on these rows, which flatters it." * bool(state.shaped)
         if peeked := peek(frontier[-1].tree.inputs):
             caveat += f" These are training figures: {peeked}."
         about = (
-            frontier.describe(chosen) if chosen else f"The most accurate: {frontier.describe(frontier[-1])}"
+            frontier.describe(chosen) if chosen else f"Best on the line: {frontier.describe(frontier[-1])}"
         )
         self.detail.setText(f"{about}.{caveat}")
 
@@ -165,6 +171,14 @@ class TradeOff(QWidget):
             return Model(point.tree, settings, None, blind_to)
 
         self._document.edit("Change the budget", cost_edits.set_budget(budget, known_model))
+
+
+def _is_for_least_total(state: State) -> bool:
+    """Whether the tree was grown to weigh tests against mistakes."""
+    model = state.model
+    if model is None or model.tree.target.error_costs is None or model.is_edited:
+        return False
+    return model.settings.prune != "none" and model.settings.cost_budget is None and not model.settings.leaves
 
 
 def _question(state: State) -> tuple[object, ...]:

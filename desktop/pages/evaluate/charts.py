@@ -93,7 +93,10 @@ def residuals(validation: Validation, figure: Figure, theme: Colours) -> None:
         if is_date and axes is not counts:
             axes.tick_params("x", labelrotation=45)
         else:
-            axes.locator_params("x", nbins=4)  # prices' long labels would run together
+            axes.locator_params("x", nbins=3)  # prices' long labels would run together
+            _label_ticks(axes.xaxis, _grouped)
+        if not (is_date and axes is fit):
+            _label_ticks(axes.yaxis, _grouped)
 
 
 def importance(frame: pd.DataFrame, target: Target, scored: str, figure: Figure, theme: Colours) -> None:
@@ -124,7 +127,7 @@ def learning_curve(frame: pd.DataFrame, target: Target, scored: str, figure: Fig
     axes.plot(frame.rows, frame.training, color=theme.muted, linewidth=1.5, label="Training rows")
     axes.plot(frame.rows, frame.guess, **_chance(theme, guess_name(target).capitalize()))
     axes.set(xlabel="Rows learned from", ylabel="RMSE" if target.is_numeric else "Accuracy")
-    _label_ticks(axes.xaxis, "{:,.10g}".format)
+    _label_ticks(axes.xaxis, _grouped)
     _label_ticks(axes.yaxis, _score_text(target))
     axes.grid(axis="y")
     figure.legend(loc="outside upper right", ncols=3)
@@ -189,6 +192,10 @@ def _chance(theme: Colours, label: str = "Chance") -> dict[str, Any]:
 
 def _score_text(target: Target) -> Callable[[float], str]:
     return partial(error_text, target) if target.is_numeric else _percent
+
+
+def _grouped(number: float) -> str:
+    return f"{number:z,.10g}".replace("-", "−")
 
 
 def _percent(share: float) -> str:

@@ -21,7 +21,9 @@ from dtengine.learn.evaluation.classes import Confusion, at_threshold, cell_rows
 from dtengine.learn.evaluation.measures import Measure, guess_name, measures, verdict
 from dtengine.learn.validate import Validation
 from dtengine.progress import Progress
+from dtengine.tree.tree import Tree
 
+_PLAIN = {"rmse": "Typical miss", "mae": "Average miss", "r2": "Variance explained"}
 _MOST_MEASURES = 5
 _MOST_CELLS_LISTED = 20_000
 
@@ -36,14 +38,17 @@ class Tile(QFrame):
             column(self.name, self.value, self.interval, self.guess, margins=(14, 9, 10, 9), spacing=1)
         )
 
-    def show_measure(self, measure: Measure, guess: str) -> None:
-        self.name.say(measure.name)
+    def show_measure(self, measure: Measure, guess: str, tree: Tree) -> None:
+        self.name.say(f"{plain} ({measure.name})" if (plain := _PLAIN.get(measure.key)) else measure.name)
         self.value.setText(measure.text(measure.estimate.value))
-        self.interval.setText(f"95% interval: {measure.interval_text}")
-        self.guess.setText(f"{guess}: {measure.text(measure.guess)}")
-        self.setToolTip(
-            plain_tip(f"{measure.meaning}. Beneath are its 95% interval and what a blind guess gets.")
-        )
+        self.interval.setText(f"95%: {measure.interval_text}")
+        if measure.key == "test_cost":
+            self.guess.setText(f"This very tree: {measure.text(tree.mean_cost)}")
+            about = "The trees that were grown for the check may buy other tests than this one does."
+        else:
+            self.guess.setText(f"{guess}: {measure.text(measure.guess)}")
+            about = "Beneath are its 95% interval and what a blind guess gets."
+        self.setToolTip(plain_tip(f"{measure.meaning}. {about}"))
 
 
 class Results(QWidget):
@@ -90,13 +95,13 @@ class Results(QWidget):
             self.curves.show_findings(findings)
 
     def _show_figures(self, figures: list[Measure], sentence: str) -> None:
-        assert self._findings
+        assert self._findings and self._findings.state.model
         self.verdict.setText(sentence)
         guess = guess_name(self._findings.validation.target).removeprefix("the ").capitalize()
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(figures))
             if place < len(figures):
-                tile.show_measure(figures[place], guess)
+                tile.show_measure(figures[place], guess, self._findings.state.model.tree)
 
     def _decide(self) -> None:
         assert self._findings

@@ -21,6 +21,8 @@ class Shown:
     headings: tuple[str, ...] = ()
     lines: tuple[tuple[str, ...], ...] = ()
     draw: Draw | None = None
+    method: str = ""
+    """How it was found, if there is more to say than the invitation did."""
 
 
 def shown_standings(standings: Standings, costs: Costs) -> Shown:

@@ -17,9 +17,9 @@ from desktop.widgets.listing import Listing
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text, share_text
-from dtengine.learn.evaluation.importance import importance
+from dtengine.learn.evaluation.importance import OTHER_TREES, importance
 from dtengine.learn.evaluation.learning import learning_curve
-from dtengine.learn.evaluation.stability import RESAMPLES, stability
+from dtengine.learn.evaluation.stability import stability
 from dtengine.learn.evaluation.trial import WITHOUT_EDITS, Trial
 from dtengine.learn.peeking import peek
 from dtengine.progress import Progress
@@ -76,7 +76,7 @@ class Study(QStackedWidget):
 
     def _show(self, shown: Shown) -> None:
         self.sentence.setText(shown.sentence or self.question)
-        self.notes.setText(" ".join([self.method, *shown.notes]))
+        self.notes.setText(" ".join([shown.method or self.method, *shown.notes]))
         self.listing.list_lines(shown.headings, shown.lines)
         self.listing.fit_height()
         self.listing.setVisible(bool(shown.lines))
@@ -100,7 +100,11 @@ class Importance(Study):
         frame, tree = importance(trial, trial.model.tree, progress), trial.model.tree
         sentence = f"The tree leans most on “{frame.attribute[0]}”." if (frame.low[:1] > 0).any() else ""
         tested = f"This tree tests {len(tree.tested):,} of {count_text(len(frame), 'input')}."
-        notes = (tested, WITHOUT_EDITS) if trial.drops_edits else (tested,)
+        notes = (
+            tested,
+            *[OTHER_TREES] * (not trial.is_blind(trial.model)),
+            *[WITHOUT_EDITS] * trial.drops_edits,
+        )
         return Shown(
             sentence, notes, draw=partial(charts.importance, frame, tree.target, _scored_rows(trial))
         )
@@ -129,10 +133,7 @@ class LearningCurve(Study):
 class Stability(Study):
     title, icon, action, doing = "Stability", "shuffle", "Resample", "Resampling the top splits"
     question = "Would other rows give the same splits?"
-    method = (
-        f"The rows at each top split are resampled {RESAMPLES} times, to see how often the same attribute "
-        "is the best one to split on."
-    )
+    method = "The rows are resampled, to see how often each top split comes back."
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         trial = findings.trial(progress)
@@ -153,7 +154,7 @@ class Stability(Study):
         steady = f"{(frame.recurs >= _USUALLY).sum()} of {len(frame)}"
         sentence = f"Top splits that recur in at least {_USUALLY:.0%} of resamples: {steady}."
         headings = ("Split", "Recurs", "Usual thresholds", "Otherwise", "Among")
-        return Shown(sentence, (), headings, lines, partial(charts.recurrence, frame))
+        return Shown(sentence, (), headings, lines, partial(charts.recurrence, frame), frame.attrs["method"])
 
 
 class Rivals(Study):

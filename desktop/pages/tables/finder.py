@@ -21,6 +21,7 @@ from dtengine.stats.rank_tables import count_tables, rank_tables
 
 _WIDTH = 244
 _POLL_MS = 100
+_GROUPING = "Numbers are in bands, and rare values merged."
 _SIZES = (
     ("1", "Singles", "Rank each attribute on its own"),
     ("2", "Pairs", "Rank every pair of attributes"),
@@ -123,7 +124,9 @@ class Finder(QFrame):
             self._end("There are too few attributes for such a table.")
             return
         unit = "as a share of variance" if search.of_variance else "in bits"
-        self._end(f"{count_text(search.tables, 'table')}, ranked by {search.by} beyond chance, {unit}.")
+        self._end(
+            f"{count_text(search.tables, 'table')}, ranked by {search.by} beyond chance, {unit}. {_GROUPING}"
+        )
 
     def stop(self) -> None:
         if self._jobs.is_running(self):

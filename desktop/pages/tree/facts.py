@@ -46,6 +46,18 @@ def node_facts(tree: Tree, node: int) -> list[Fact]:
     return facts
 
 
+def minority_reason(tree: Tree, node: int) -> str:
+    """Why the prediction is not the commonest class, or "" if it is."""
+    counts, target = tree.nodes.stats[node], tree.target
+    if target.is_numeric or counts[tree.decisions[node]] >= counts.max():
+        return ""
+    if target.error_costs is not None:
+        return "It is not the commonest class here, but predicting it makes mistakes cost least."
+    return "It is not the commonest class here, but the classes are balanced." * (
+        target.class_weights is not None
+    )
+
+
 def route_facts(tree: Tree, node: int) -> list[Fact]:
     """Where a split sends the values that its branches do not name."""
     split, children = tree.split_at(node), tree.shape.children(node)

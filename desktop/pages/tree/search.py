@@ -16,14 +16,14 @@ _NONE = np.empty(0, np.intp)
 
 class SearchBox(QLineEdit):
     def __init__(self, canvas: TreeCanvas, jobs: Jobs) -> None:
-        super().__init__(placeholderText="Find attribute or value", clearButtonEnabled=True)
+        super().__init__(placeholderText="Find in the tree", clearButtonEnabled=True)
         self.tally = Label(look="small")
         """Says how many were found. The toolbar places it."""
         self._canvas, self._jobs = canvas, jobs
         self._matches = _NONE
         self._visited: int | None = None
         self._steps_owed = 0
-        self.setFixedWidth(184)
+        self.setFixedWidth(140)
         self.setAccessibleName("Find in the tree")
         self.setToolTip(
             "Mark the nodes that mention this. Enter goes to the next, Shift+Enter to the previous."

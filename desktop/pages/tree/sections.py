@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktop.document import Document
 from desktop.pages.tree.distribution import Distribution
-from desktop.pages.tree.facts import Fact, node_facts, route_facts
+from desktop.pages.tree.facts import Fact, minority_reason, node_facts, route_facts
 from desktop.state import Focus
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
@@ -77,7 +77,8 @@ class Summary(Section):
         self.rule.setToolTip(plain_tip("\n".join(each.text(_CATEGORIES_IN_TIP) for each in conditions)))
         self.distribution.show_node(tree, node)
         self.figures.list_facts(node_facts(tree, node))
-        self.pruning.setText(cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node]))
+        reasons = minority_reason(tree, node), cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node])
+        self.pruning.setText(" ".join(filter(None, reasons)))
         self.pruning.setVisible(bool(self.pruning.text()))
 
 

@@ -15,6 +15,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 78, 40, 6, 22
 _TICKS = np.outer(10 ** np.arange(9), (1, 2, 3, 5)).ravel()
 _TICK_ROOM, _LABEL_ROOM = 44, 160
 _SNAP = 5
+_TRAINING_REACH = 0.5
 _STEPS: dict[int, int] = {
     Qt.Key.Key_Left: -1,
     Qt.Key.Key_Right: 1,
@@ -132,13 +133,15 @@ class SizeChart(QWidget):
         curve, theme, floor = sizes.curve, colours(), self.height() - _BOTTOM
         spread = (curve.validated - curve.standard_error, curve.validated + curve.standard_error)
         figures = sizes.figures(np.stack([curve.training, curve.validated, *spread]))
-        low, high = figures[:2].min(), figures[:2].max()
+        # An overgrown tree's training figures would flatten the curve that matters, so they may run off.
+        reach = _TRAINING_REACH * np.ptp(figures[1]) or np.inf
+        shown = figures[:2].clip(figures[1].min() - reach, figures[1].max() + reach)
+        low, high = shown.min(), shown.max()
         heights = floor - 4 - (figures - low) / (high - low or 1) * (floor - _TOP - 8)
         xs = self.x_of(curve.leaves)
         apart = np.flatnonzero(np.diff(np.floor(xs), append=np.inf))
         training, validated, *band = (
-            [QPointF(x, y) for x, y in zip(xs[apart], np.clip(each[apart], 0, floor), strict=True)]
-            for each in heights
+            [QPointF(x, y) for x, y in zip(xs[apart], each[apart], strict=True)] for each in heights
         )
         for figure, y in ((low, floor - 4), (high, _TOP + 4)):
             self._face.write(
@@ -149,6 +152,7 @@ class SizeChart(QWidget):
                 QColor(theme.muted),
                 1,
             )
+        painter.setClipRect(0, 0, self.width(), floor)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.accent_soft))
         painter.drawPolygon(band[0] + band[1][::-1])
@@ -156,7 +160,8 @@ class SizeChart(QWidget):
         painter.drawPolyline(training)
         painter.setPen(QPen(QColor(theme.accent), 2))
         painter.drawPolyline(validated)
-        return heights[:2]
+        painter.setClipping(False)
+        return heights[:2].clip(0, floor)
 
     def _paint_handle(self, painter: QPainter, sizes: Sizes, heights: Floats) -> None:
         theme, floor, xs = colours(), self.height() - _BOTTOM, self.x_of(sizes.curve.leaves)

@@ -129,7 +129,8 @@ def test_numbers_and_dates_get_residuals(page_of, click, target):
     frame = mixed(120, classes=0)
     page = page_of(frame if target == "y" else frame.drop(columns="y").rename(columns={"day": "y"}))
     click(page.tabs.buttons["Results"])
-    assert [tile.name.text() for tile in page.results.tiles if tile.isVisible()] == ["RMSE", "MAE", "R²"]
+    names = [tile.name.text() for tile in page.results.tiles if tile.isVisible()]
+    assert names == ["TYPICAL MISS (RMSE)", "AVERAGE MISS (MAE)", "VARIANCE EXPLAINED (R²)"]
     assert len(page.results.residuals.figure.axes) == 3
 
 
