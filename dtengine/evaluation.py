@@ -67,11 +67,13 @@ class Evaluation:
     def __repr__(self) -> str:
         lines = [
             f"{each.name}: {each.text(each.estimate.value)} ({each.interval_text}); "
-            f"a blind guess gets {each.text(each.guess)}"
+            f"{each.own_guess_name or 'a blind guess'} gets {each.text(each.guess)}"
             for each in self._measures
         ]
         where = f"On {'unseen' if self.validation.unseen else 'training'} rows ({self.validation.scheme}):"
-        return "\n".join([where, *lines, verdict(self.validation), *self.trial.notes])
+        return "\n".join(
+            [where, *lines, verdict(self.validation, self.trial.problem.costs), *self.trial.notes]
+        )
 
     def __getitem__(self, measure: str) -> float:
         """One figure by its name in `measures`, such as "accuracy" or "rmse"."""

@@ -68,7 +68,10 @@ def _edge(tree: Tree, labels: Labels, layout: Layout, place: int) -> Iterator[st
     )
     thickness = {"stroke-width": round(1.5 + 8 * tree.counts[node] / tree.counts[0], 1)}
     yield element("path", d=path, fill="none", stroke=_EDGE, **thickness)
-    label, room = labels.edge(node, _CATEGORIES_LISTED), layout.label_width[place]
+    room = layout.label_width[place]
+    # "a, b or 3 more" says what a label that is cut short would hide.
+    wordings = [labels.edge(node, most) for most in range(_CATEGORIES_LISTED, 0, -1)]
+    label = next((each for each in wordings if len(each) * _LETTER <= room - LABEL_PADDING), wordings[-1])
     width = min(room, len(label) * _TITLE_LETTER + 2 * LABEL_PADDING)
     yield _box(x - width / 2, end, width, LABEL_HEIGHT, rx=10, fill="white", stroke=_EDGE)
     yield _text(label, x, end + 14, room - LABEL_PADDING, "middle")

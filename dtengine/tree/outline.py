@@ -1,6 +1,5 @@
 """A tree and its nodes in plain words."""
 
-import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -55,9 +54,10 @@ def error_text(target: Target, error: float) -> str:
 def split_text(tree: "Tree", node: int = 0) -> str:
     """A node's split in a few words, without the attribute's name."""
     children = tree.shape.children(node)
-    if len(children) != 2:
-        return f"{len(children)} branches" if children else ""
     conditions = [tree.branch_condition(child) for child in children]
+    if len(children) != 2:
+        counts_missing = any(each.takes_missing and not each.codes for each in conditions)
+        return f"{len(children)} branches{' with missing' * counts_missing}" if children else ""
     return min(conditions, key=lambda condition: len(condition.codes)).label(_CATEGORIES_IN_BRIEF)
 
 
@@ -72,9 +72,7 @@ def node_text(tree: "Tree", node: int) -> str:
 
 
 def branches_text(tree: "Tree", node: int = 0) -> str:
-    """A node's threshold, or its first few branches: "≤ 9.5", "No | Yes"."""
-    if not math.isnan(tree.nodes.threshold[node]):
-        return split_text(tree, node)
+    """The labels of a node's first few branches: "No | Yes"."""
     children = tree.shape.children(node)
     labels = [tree.branch_condition(each).label(_CATEGORIES_IN_BRIEF) for each in children[:_BRANCHES_LISTED]]
     return " | ".join(labels + ["…"] * (len(children) > len(labels)))

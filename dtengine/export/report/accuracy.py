@@ -20,7 +20,7 @@ from dtengine.export.report.blocks import (
 )
 from dtengine.export.report.findings import mistake_blocks, price_blocks
 from dtengine.learn.evaluation.classes import Confusion
-from dtengine.learn.evaluation.measures import Measure, guess_name, measures, verdict
+from dtengine.learn.evaluation.measures import Measure, guess_name, is_about_cost, measures, verdict
 from dtengine.learn.validate import Validation
 from dtengine.tree.outline import error_text
 from dtengine.tree.tree import Tree
@@ -40,16 +40,18 @@ def summary_section(tree: Tree, validation: Validation | None, why_unknown: str)
     found = measures(validation, tree.costs)
     first, last, rows = found[0], found[-1], "unseen rows" if validation.unseen else "training rows"
     what = "typical miss (RMSE)" if tree.target.is_numeric else "right"
-    tiles = [
-        (first.text(first.estimate.value), f"{what} on {rows}"),
-        (first.text(first.guess), f"for {guess_name(tree.target)}"),
-        size,
-    ]
-    if _is_cost(last):
-        # The folds' trees may order other tests, so the tests counted here are this tree's own.
-        paid = tree.mean_cost + validation.mean_error_cost
-        tiles.append((last.text(paid), f"{last.name.lower()}, on average"))
-    return Section("", [Tiles(tiles), Paragraph(verdict(validation), "lead")])
+    score = (first.text(first.estimate.value), f"{what} on {rows}")
+    cost = (last.text(last.estimate.value), f"{last.name.lower()}, on {rows}")
+    if is_about_cost(tree.target, tree.costs):
+        tiles = [cost, (last.text(last.guess), f"for {last.own_guess_name}"), score, size]
+    else:
+        tiles = [
+            score,
+            (first.text(first.guess), f"for {guess_name(tree.target)}"),
+            size,
+            *[cost] * _is_cost(last),
+        ]
+    return Section("", [Tiles(tiles), Paragraph(verdict(validation, tree.costs), "lead")])
 
 
 def accuracy_section(tree: Tree, validation: Validation) -> Section:
@@ -88,10 +90,11 @@ def _is_cost(measure: Measure) -> bool:
 
 
 def _measure_grid(found: list[Measure], tree: Tree) -> Grid:
+    guess = found[-1].own_guess_name or guess_name(tree.target).removeprefix("the ")
     figures = [
         Heading("The tree", 1.3, True),
         Heading("95% interval", 2.6, True),
-        Heading(guess_name(tree.target).removeprefix("the ").capitalize(), 2, True),
+        Heading(guess[0].upper() + guess[1:], 2, True),
     ]
     rows: list[list[Cell | str]] = [
         [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtengine.data.mistakes import is_even
-from dtengine.data.text import count_text, share_text
+from dtengine.data.text import count_text, rounded_text, share_text
 from dtengine.export.report.blocks import (
     Block,
     Cell,
@@ -18,6 +18,7 @@ from dtengine.export.report.blocks import (
 )
 from dtengine.export.svg import tree_svg
 from dtengine.graph.layout import folded_to_fit
+from dtengine.learn.evaluation.classes import own_threshold
 from dtengine.learn.rules.leaves import rules_of
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
@@ -34,6 +35,7 @@ _LONGEST_RULE = 400
 def picture_section(tree: Tree, progress: Progress) -> Section:
     reading = "Start at the top, and follow the branch that fits the case. A tinted box gives the prediction."
     blocks: list[Block] = [Paragraph(reading if len(tree) > 1 else "Every case gets the same prediction.")]
+    blocks += _leaning(tree)
     way_out = "A box marked with a number of leaves stands for the branches below it."
     svg = tree_svg(tree, progress, folded_to_fit(tree, _PICTURE_ROOM))
     if svg.count("<g>") < len(tree):  # a group for each node that is drawn
@@ -68,7 +70,12 @@ def rules_section(tree: Tree) -> Section:
     )
     return Section(
         "The rules",
-        [Paragraph(opening), Grid(headings, rows), *cut_note(len(rows), len(rules), "rules", covered)],
+        [
+            Paragraph(opening),
+            *_leaning(tree),
+            Grid(headings, rows),
+            *cut_note(len(rows), len(rules), "rules", covered),
+        ],
     )
 
 
@@ -118,3 +125,21 @@ def mistake_blocks(tree: Tree) -> list[Block]:
     grid = Grid([Heading("Actual", 2), Heading("Predicted", 2), Heading("Cost", 1, True)], rows)
     cut = cut_note(len(rows), int(np.count_nonzero(matrix)), "kinds of mistake, the dearest first")
     return [Paragraph("What mistakes cost", "caption"), grid, *cut]
+
+
+def _leaning(tree: Tree) -> list[Block]:
+    """Why a leaf may predict a class that most of its rows are not of."""
+    target, matrix = tree.target, tree.target.error_costs
+    if target.class_weights is not None:
+        why = "A leaf need not predict its commonest class, since rare classes count as much as common ones."
+    elif matrix is None or is_even(matrix):
+        return []
+    elif len(matrix) == 2 and 0 < (low := min(own_threshold(target, code) for code in (0, 1))) < 0.5:
+        label = clipped(target.text(own_threshold(target, 1) == low))
+        why = (
+            f"A leaf predicts “{label}” once more than {low:.0%} of its rows are, since missing that costs "
+            f"{rounded_text((1 - low) / low)} times as much as a false alarm."
+        )
+    else:
+        why = "A leaf predicts the class whose mistakes cost least, which need not be its commonest."
+    return [Paragraph(why, "note")]

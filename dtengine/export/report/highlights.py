@@ -12,8 +12,8 @@ from dtengine.learn.validate import Validation
 from dtengine.tree.conditions import rule_text
 from dtengine.tree.tree import Tree
 
-_LEAST_SHARE = 0.02
-"""Of the rows, for a leaf to be named as the highest or lowest. Smaller ones are often so by chance."""
+_LEAST_SHARE = 0.05
+"""Of the rows, for a branch to be named as the highest or lowest. Smaller ones are often so by chance."""
 _MOST_CLASSES = 4
 _CATEGORIES_LISTED = 4
 _LONGEST_RULE = 300
@@ -27,14 +27,19 @@ def highlights_section(tree: Tree, validation: Validation | None) -> Section:
         sentences = _of_numbers(tree)
     else:
         sentences = _of_two_classes(tree, validation) if len(tree.classes) == 2 else _of_classes(tree)
-    return Section("What it found", [Paragraph(each) for each in sentences])
+    blocks = [Paragraph(each) for each in sentences]
+    if len(tree.classes) <= 2 and tree.counts.min() < _LEAST_SHARE * tree.counts[0]:
+        blocks.append(
+            Paragraph(f"Groups of under {_LEAST_SHARE:.0%} of the rows may be more extreme.", "note")
+        )
+    return Section("What it found", blocks)
 
 
 def _of_numbers(tree: Tree) -> Iterator[str]:
     text = tree.target.text
     yield f"{clipped(tree.target.name)} averages {text(tree.decisions[0])} in {_learned(tree)}."
-    for end, leaf in _ends(tree, tree.decisions):
-        yield f"It is {end}, averaging {text(tree.decisions[leaf])}, in {_group(tree, leaf)}."
+    for end, node in _ends(tree, tree.decisions):
+        yield f"It is {end}, averaging {text(tree.decisions[node])}, in {_group(tree, node)}."
 
 
 def _of_two_classes(tree: Tree, validation: Validation | None) -> Iterator[str]:
@@ -42,8 +47,8 @@ def _of_two_classes(tree: Tree, validation: Validation | None) -> Iterator[str]:
     sought = int(stats[0, 1] <= stats[0, 0])
     label, shares = clipped(tree.target.text(sought)), stats[:, sought] / np.maximum(tree.counts, 1e-9)
     yield f"{clipped(tree.target.name)} is “{label}” in {share_text(shares[0])} of {_learned(tree)}."
-    for end, leaf in _ends(tree, shares):
-        yield f"That share is {end}, {share_text(shares[leaf])}, in {_group(tree, leaf)}."
+    for end, node in _ends(tree, shares):
+        yield f"That share is {end}, {share_text(shares[node])}, in {_group(tree, node)}."
     if validation and (confusion := Confusion.of(validation)).recall[sought] >= 0:
         recall, precision = confusion.recall[sought], confusion.precision[sought]
         right = f" When it predicts “{label}”, {share_text(precision)} are." if precision >= 0 else ""
@@ -64,18 +69,16 @@ def _of_classes(tree: Tree) -> Iterator[str]:
 
 
 def _ends(tree: Tree, figures: Floats) -> list[tuple[str, int]]:
-    """The leaves with the highest and the lowest figure, of the large ones if there are two."""
-    leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts > 0))
-    large = leaves[tree.counts[leaves] >= _LEAST_SHARE * tree.counts[0]]
-    leaves = large if len(large) > 1 else leaves
-    leaves = leaves[np.argsort(-tree.counts[leaves], kind="stable")]
-    return [("highest", leaves[figures[leaves].argmax()]), ("lowest", leaves[figures[leaves].argmin()])]
+    """The branches with the highest and the lowest figure: of the large ones, and those at the root."""
+    is_large = tree.counts >= _LEAST_SHARE * tree.counts[0]
+    nodes = np.flatnonzero(is_large | ((tree.shape.depth == 1) & (tree.counts > 0)))[1:]
+    return [("highest", nodes[figures[nodes].argmax()]), ("lowest", nodes[figures[nodes].argmin()])]
 
 
 def _learned(tree: Tree) -> str:
     return f"the {count_text(tree.counts[0], 'row')} that the tree learned from"
 
 
-def _group(tree: Tree, leaf: int) -> str:
-    conditions = clipped(rule_text(tree.conditions(leaf), _CATEGORIES_LISTED), _LONGEST_RULE)
-    return f"the {count_text(tree.counts[leaf], 'row')} where {conditions}"
+def _group(tree: Tree, node: int) -> str:
+    conditions = clipped(rule_text(tree.conditions(node), _CATEGORIES_LISTED), _LONGEST_RULE)
+    return f"the {count_text(tree.counts[node], 'row')} where {conditions}"

@@ -10,6 +10,7 @@ import numpy as np
 
 from dtengine.data.costs import Costs
 from dtengine.data.mistakes import is_even
+from dtengine.data.notes import quoted
 from dtengine.data.text import share_text
 from dtengine.kernels.compiled import Floats
 from dtengine.learn.losses import row_losses
@@ -38,8 +39,10 @@ class Measure:
     meaning: str
     estimate: Estimate
     guess: float
-    """The same figure for always answering the commonest class, or the mean."""
+    """The same figure for always answering the commonest class or the mean, or for a cost the cheapest class."""
     text: Callable[[float], str]
+    own_guess_name: str = ""
+    """Set where the guess is not that of `guess_name`: "always “yes”"."""
 
     @property
     def interval_text(self) -> str:
@@ -81,13 +84,19 @@ def guess_name(target: Target) -> str:
     return "guessing the mean" if target.is_numeric else "the majority guess"
 
 
-def verdict(validation: Validation) -> str:
+def is_about_cost(target: Target, costs: Costs) -> bool:
+    """Whether the tree gives up accuracy on purpose, to save on tests or on the dearer mistakes."""
+    return target.error_costs is not None and (bool(costs) or not is_even(target.error_costs))
+
+
+def verdict(validation: Validation, costs: Costs | None = None) -> str:
     """Whether the tree beats a blind guess, in a sentence."""
     target = validation.target
     if not validation.unseen:
         return "These are training figures, so new rows are likely to do worse."
-    if target.error_costs is not None and not is_even(target.error_costs):
-        return _verdict_on_cost(validation)
+    costs = Costs() if costs is None else costs
+    if is_about_cost(target, costs):
+        return _verdict_on_cost(validation, costs)
     ahead = lead(validation, _guessed(validation))
     if ahead.low <= 0 <= ahead.high:
         return f"On this evidence the tree is no more accurate than {guess_name(target)}."
@@ -96,15 +105,27 @@ def verdict(validation: Validation) -> str:
     return f"The tree is {side} accurate than {guess_name(target)}, by {amount}."
 
 
-def _verdict_on_cost(validation: Validation) -> str:
-    """Where mistakes differ in cost, a tree gives up accuracy on purpose."""
+def _verdict_on_cost(validation: Validation, costs: Costs) -> str:
+    name, blind = _cheapest_guess(validation)
+    paid = (
+        row_losses(validation.target, validation.answers, validation.decisions)
+        + bool(costs) * validation.costs
+    )
+    own, guess = (costs.text(_mean(each, validation.weights).value) for each in (paid, blind))
+    saved = _mean(blind - paid, validation.weights)
+    what, without = ("Tests and mistakes", " with no tests") if costs else ("Mistakes", "")
+    doubt = " The difference could be chance." * (saved.low < 0 < saved.high)
+    return f"{what} cost {own} a case, against {guess} for {name}{without}.{doubt}"
+
+
+def _cheapest_guess(validation: Validation) -> tuple[str, Floats]:
+    """The one answer that costs these rows least, in words, and what it costs each."""
     target, answers = validation.target, validation.answers
-    own, guess = (row_losses(target, answers, each) for each in (validation.decisions, validation.guesses))
-    saved, blind = _mean(guess - own, validation.weights), _guessed(validation).mean_error_cost
-    if saved.low <= 0 <= saved.high:
-        return f"On this evidence the tree's mistakes cost no less than those of {guess_name(target)}."
-    by = f"{saved.value / blind:.0%} less" if saved.value > 0 else "more"
-    return f"The tree's mistakes cost {by} than those of {guess_name(target)}."
+    assert target.error_costs is not None
+    code = int(
+        (np.bincount(answers, validation.weights, len(target.error_costs)) @ target.error_costs).argmin()
+    )
+    return f"always {quoted(target.text(code))}", target.error_costs[answers, code]
 
 
 def _guessed(validation: Validation) -> Validation:
@@ -154,23 +175,23 @@ def _of_numbers(validation: Validation) -> list[Measure]:
 
 
 def _of_costs(validation: Validation, costs: Costs) -> list[Measure]:
-    def measure(key: str, name: str, meaning: str, paid: Floats, guess: float) -> Measure:
-        return Measure(key, name, meaning, _amount(paid, validation.weights), guess, costs.text)
-
-    found, matrix = [], validation.target.error_costs
+    weights, matrix, found = validation.weights, validation.target.error_costs, []
     if costs:
-        meaning = "What a case pays on average for the tests on its path"
-        found.append(measure("test_cost", "Test cost per case", meaning, validation.costs, 0.0))
-    if matrix is not None:
-        paid, guess = matrix[validation.answers, validation.decisions], _guessed(validation).mean_error_cost
-        found.append(
-            measure("error_cost", "Error cost per case", "What mistakes cost on average", paid, guess)
+        meaning, paid = (
+            "What a case pays on average for the tests on its path",
+            _amount(validation.costs, weights),
         )
-        if costs:
-            meaning = "Tests and mistakes together"
-            found.append(
-                measure("total_cost", "Total cost per case", meaning, paid + validation.costs, guess)
-            )
+        found.append(Measure("test_cost", "Test cost per case", meaning, paid, 0.0, costs.text))
+    if matrix is None:
+        return found
+    name, blind = _cheapest_guess(validation)
+    measure = partial(Measure, guess=_mean(blind, weights).value, text=costs.text, own_guess_name=name)
+    mistakes = matrix[validation.answers, validation.decisions]
+    meaning = "What mistakes cost on average"
+    found.append(measure("error_cost", "Error cost per case", meaning, _amount(mistakes, weights)))
+    if costs:
+        total = _amount(mistakes + validation.costs, weights)
+        found.append(measure("total_cost", "Total cost per case", "Tests and mistakes together", total))
     return found
 
 

@@ -87,10 +87,18 @@ def test_the_first_page_says_where_the_target_is_highest_and_lowest():
     assert highlights(three)[2] == "“a” is 20.0% of all rows, and 80.0% of the 50 rows where plan is short."
 
 
-def test_the_verdict_is_on_cost_where_mistakes_differ_in_it():
+def test_costs_are_set_against_the_cheapest_constant_answer():
     frame = pd.DataFrame({"plan": ["short"] * 100 + ["long"] * 100, "left": ["yes"] * 40 + ["no"] * 160})
-    html = report(frame, "left", error_cost={("yes", "no"): 6}).html()
-    assert "mistakes cost 75% less than those of the majority guess" in html
+    mistakes = {("yes", "no"): 9}
+    made = report(frame, "left", error_cost=mistakes)
+    assert "Mistakes cost 0.30 a case, against 0.80 for always “yes”." in made.html()
+    assert (
+        "predicts “yes” once more than 10% of its rows are, since missing that costs 9 times" in made.html()
+    )
+    made = report(frame, "left", error_cost=mistakes, costs={"plan": 0.1})
+    assert "Tests and mistakes cost 0.40 a case, against 0.80 for always “yes” with no tests." in made.html()
+    assert [figure for figure, _ in made.sections[0].blocks[0].figures[:2]] == ["0.40", "0.80"]
+    assert grids(made, "Costs")[0][-1][2::2] == ["0.40", "0.80"]
 
 
 def test_names_stay_text_and_nothing_is_fetched():
