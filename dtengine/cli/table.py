@@ -44,7 +44,8 @@ def table(
         cells = counted.to_frame()
         if measure not in cells:
             cells[measure] = counted.cells(measure).ravel()
-        show_json({"total": counted.total, "cells": cells, "association": asdict(counted.association)})
+        result = {"total": counted.total, "cells": cells, "association": asdict(counted.association)}
+        show_json(result | ({"mean_test": asdict(counted.mean_test)} if counted.mean_test else {}))
         return
     grid = counted.grid(measure)
     spec = ".1%" if measure.endswith("share") else ",.2f"
@@ -54,7 +55,11 @@ def table(
     show_frame(
         grid.reset_index(allow_duplicates=True), {k: v for k, v in formats.items() if k not in columns}
     )
-    show("", _verdict(counted.association))
+    show("", "For the counts: " * (measure == "mean") + _verdict(counted.association))
+    if measure == "mean" and (means := counted.mean_test):
+        between, within = means.degrees_of_freedom
+        test = f"F {means.f:,.2f}, df {between:,} and {within:,.0f}, p {means.p:.3g}"
+        show(f"For the means: {test}, variance explained {means.explained:.1%}.")
 
 
 def _verdict(found: "Association") -> str:

@@ -37,7 +37,11 @@ def tree_svg(tree: Tree, progress: Progress = SILENT, collapsed: Flags | None = 
     top = (1 - (-len(names) // across)) * _LEGEND_LINE + _MARGIN
     width, height = np.ceil(layout.extent + np.array([2 * _MARGIN, top + _MARGIN])).astype(int).tolist()
     parts = [element("rect", x=-_MARGIN, y=-top, width=width, height=height, rx=8, fill="white")]
-    parts.append(_text(tree.target.name, 0, 20 - top, layout.extent[0], is_title=True))
+    parts.append(
+        _text(
+            "Mean " * tree.target.is_numeric + tree.target.name, 0, 20 - top, layout.extent[0], is_title=True
+        )
+    )
     for code, name in enumerate(names):
         x, y = code % across * _LEGEND_WIDTH, (1 + code // across) * _LEGEND_LINE - top + 10
         parts.append(_box(x, y, 10, 10, rx=2, fill=_colour(code)))

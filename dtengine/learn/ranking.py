@@ -17,7 +17,7 @@ from dtengine.learn.seed import Seed
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.stats.information import entropies
-from dtengine.tree.outline import split_text
+from dtengine.tree.outline import branches_text, split_text
 from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
@@ -53,6 +53,12 @@ class Rating:
         if self.stump.target.is_numeric:
             return np.nan
         return self._fall(1 - ((self.stump.nodes.stats / self.stump.counts[:, None]) ** 2).sum(axis=1))
+
+    @property
+    def split_text(self) -> str:
+        """Both of two categories are named, since one alone, such as "No", would read as an answer."""
+        is_pair = len(self.stump) == 3 and self.stump.nodes.n_codes[0]
+        return branches_text(self.stump) if is_pair else split_text(self.stump)
 
     def _fall(self, impurities: Floats) -> float:
         counts = self.stump.counts
@@ -98,7 +104,7 @@ def ranking_frame(ratings: list[Rating], problem: Problem) -> pd.DataFrame:
             "cost": [problem.costs[rating.attribute].cost for rating in ratings],
             "cost_weighted_gain": cost_weighted(problem, gains),
             "missing_share": [rating.missing_share for rating in ratings],
-            "best_split": pd.array([split_text(rating.stump) for rating in ratings], "str"),
+            "best_split": pd.array([rating.split_text for rating in ratings], "str"),
         }
     )
     return frame.sort_values("gain", ascending=False, kind="stable", ignore_index=True)

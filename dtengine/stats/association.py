@@ -9,6 +9,7 @@ from dtengine.stats.information import entropy, shares_of
 
 Counts = NDArray[np.float64]
 
+_ROUNDING = 1e-10
 _SMALL_EXPECTED = 5
 _SMALL_SHARE_ALLOWED = 0.2
 
@@ -27,6 +28,34 @@ class Association:
     """NaN for one attribute, as is the mutual information."""
     mutual_information: float
     """In bits."""
+
+
+@dataclass(frozen=True)
+class MeanTest:
+    """Whether the cells' means differ: a one-way analysis of variance."""
+
+    f: float
+    degrees_of_freedom: tuple[int, float]
+    """Between the cells, and within them."""
+    p: float
+    explained: float
+    """The share of the variance that lies between the cells."""
+
+
+def mean_test(sums: Counts, counts: Counts, squared_errors: Counts) -> MeanTest | None:
+    """From each cell's figures. None if there is nothing to compare."""
+    from scipy.special import fdtrc
+
+    filled = counts > 0
+    means, counts, within = sums[filled] / counts[filled], counts[filled], float(squared_errors.sum())
+    freedom = len(counts) - 1, float(counts.sum()) - len(counts)
+    if min(freedom) <= 0:
+        return None
+    between = float(counts @ (means - np.average(means, weights=counts)) ** 2)
+    if between + within <= (_ROUNDING * np.abs(means).max()) ** 2 * counts.sum():
+        return None
+    f = between / freedom[0] / (within / freedom[1]) if within else np.inf
+    return MeanTest(f, freedom, float(fdtrc(*freedom, f)), between / (between + within))
 
 
 def expected_counts(counts: Counts, one_way: bool) -> Counts:

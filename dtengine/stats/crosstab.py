@@ -17,7 +17,15 @@ from dtengine.data.retype import read_typed, typed_texts
 from dtengine.data.table import Rows, as_table
 from dtengine.data.text import label_text
 from dtengine.errors import DataError, LimitError, suggestion
-from dtengine.stats.association import Association, Counts, adjusted_residuals, association, expected_counts
+from dtengine.stats.association import (
+    Association,
+    Counts,
+    MeanTest,
+    adjusted_residuals,
+    association,
+    expected_counts,
+    mean_test,
+)
 from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
 from dtengine.stats.weights import evidence_per_weight, row_weights
 
@@ -58,7 +66,7 @@ class Crosstab:
     share_of: str | None = None
     """Set if the means are the shares of this value of `mean_of`."""
     sums: Counts | None = None
-    """Along a last axis: the sum of `mean_of` in each cell, and the count of the rows that have it."""
+    """Along a last axis: each cell's sum of `mean_of`, its rows that have one, and their squared error."""
     _evidence: float = 1.0
 
     def __repr__(self) -> str:
@@ -77,6 +85,10 @@ class Crosstab:
     @cached_property
     def association(self) -> Association:
         return association(self._cube * self._evidence, self._one_way)
+
+    @cached_property
+    def mean_test(self) -> MeanTest | None:
+        return None if self.sums is None else mean_test(*self.sums.reshape(-1, 3).T * self._evidence)
 
     def is_share(self, measure: Measure) -> bool:
         return measure.endswith("_share") or (measure is Measure.MEAN and self.share_of is not None)
@@ -103,7 +115,7 @@ class Crosstab:
                 residuals = adjusted_residuals(self._cube * self._evidence, self._one_way)
                 values = np.pad(residuals, [(0, 1), (0, 1), (0, 0)], constant_values=np.nan)
             elif measure == Measure.MEAN and self.sums is not None:
-                sums = _with_margins(self.sums.reshape(*self._cube.shape, 2))
+                sums = _with_margins(self.sums.reshape(*self._cube.shape, 3))
                 values = sums[..., 0] / sums[..., 1]
             else:
                 wholes = {
@@ -210,7 +222,11 @@ def crosstab(
         if numbers.kind is not Kind.NUMBER:
             raise DataError(f"“{mean_of}” has no mean, since it is not a number. Choose a number column.")
         known = np.where(numbers.missing, 0.0, 1.0 if amounts is None else amounts)
-        sums = np.stack([add_up(np.where(known, numbers.values, 0) * known), add_up(known)], axis=-1)
+        values = np.where(known, numbers.values, 0)
+        totals, counts = add_up(values * known), add_up(known)
+        values -= (totals / np.where(counts > 0, counts, 1)).take(cells)
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = np.stack([totals, counts, add_up(known * values * values)], axis=-1)
     value = None if share_of is None else label_text(share_of)
     evidence = evidence_per_weight(amounts)
     return Crosstab(axes, add_up(amounts), weighted_by, mean_of or "", value, sums, evidence)

@@ -21,7 +21,6 @@ from dtengine.learn.problem import Problem
 from dtengine.learn.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings
-from dtengine.tree.outline import branches_text, split_text
 from dtengine.tree.tree import Tree
 
 _MOST_GAINS = 15
@@ -62,7 +61,7 @@ def gains_section(tree: Tree, problem: Problem, progress: Progress) -> Section:
         [
             name_cell(each.attribute),
             Cell(format(each.gain, ".1%" if is_numeric else ".3f"), each.gain / (ratings[0].gain or 1)),
-            clipped(_best_split(each.stump)),
+            clipped(each.split_text),
             "yes" if each.attribute in tested else "no",
         ]
         for each in ratings[:_MOST_GAINS]
@@ -122,11 +121,6 @@ def settings_section(model: Model, was_searched: bool) -> Section:
     return Section(
         "How the tree was made", [Grid([Heading("Setting", 1), Heading("In plain words", 4)], rows)]
     )
-
-
-def _best_split(stump: Tree) -> str:
-    """One of two categories alone, such as "No", would read as an answer."""
-    return branches_text(stump) if len(stump) == 3 and stump.nodes.n_codes[0] else split_text(stump)
 
 
 def _notes(notes: list[str]) -> list[Block]:

@@ -28,6 +28,8 @@ class Cell:
     is_bad: bool = False
     """Whether the shade is a warning."""
     is_strong: bool = False
+    lines: Sequence[tuple[str, str]] = ()
+    """In place of the text: each line's opening words, which are strong, and the rest."""
 
 
 @dataclass(frozen=True)

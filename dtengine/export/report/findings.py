@@ -21,6 +21,7 @@ from dtengine.graph.layout import folded_to_fit
 from dtengine.learn.evaluation.classes import own_threshold
 from dtengine.learn.rules.leaves import rules_of
 from dtengine.progress import Progress
+from dtengine.tree.conditions import Condition
 from dtengine.tree.tree import Tree
 
 _PICTURE_ROOM = (1450.0, 830.0)
@@ -28,12 +29,20 @@ _PICTURE_ROOM = (1450.0, 830.0)
 _MOST_RULES = 15
 _MOST_PRICES = 25
 _MOST_MISTAKES = 10
-_CATEGORIES_LISTED = 6
-_LONGEST_RULE = 400
+_LONGEST_RULE = 1000
+"""In letters, so that its row fits a page."""
+_MOST_CONDITIONS, _CATEGORIES_LISTED, _LONGEST_CONDITION = 10, 20, 250
 
 
 def picture_section(tree: Tree, progress: Progress) -> Section:
-    reading = "Start at the top, and follow the branch that fits the case. A tinted box gives the prediction."
+    reading = "Start at the top, and follow the branch that fits the case. "
+    if tree.target.is_numeric:
+        reading += (
+            f"The figure in a box is the mean {clipped(tree.target.name)} of its rows, and the bar shows how high "
+            "that is. The last box on the path gives the prediction."
+        )
+    else:
+        reading += "The bar in a box shows the classes of its rows. A tinted box gives the prediction."
     blocks: list[Block] = [Paragraph(reading if len(tree) > 1 else "Every case gets the same prediction.")]
     blocks += _leaning(tree)
     way_out = "A box marked with a number of leaves stands for the branches below it."
@@ -48,12 +57,12 @@ def picture_section(tree: Tree, progress: Progress) -> Section:
 def rules_section(tree: Tree) -> Section:
     rules, target = rules_of(tree), tree.target
     largest = np.argsort(-rules.counts, kind="stable")[:_MOST_RULES]
-    headings = [Heading("If", 7), Heading("Then", 1.8), Heading("Share of rows", 2.2)]
+    headings = [Heading("If all of these hold", 7), Heading("Then", 1.8), Heading("Share of rows", 2.2)]
     headings.append(Heading("Spread" if target.is_numeric else "Right", 1.2, True))
     headings += [Heading("Tests cost", 1.4, True)] * bool(tree.costs)
     rows: list[list[Cell | str]] = [
         [
-            clipped(rules.text(index, _CATEGORIES_LISTED), _LONGEST_RULE),
+            _conditions_cell(rules.conditions(index)),
             name_cell(target.text(rules.decisions[index])),
             Cell(share_text(rules.supports[index]), rules.supports[index] / (rules.supports.max() or 1)),
             rules.certainty_text(index),
@@ -143,3 +152,22 @@ def _leaning(tree: Tree) -> list[Block]:
     else:
         why = "A leaf predicts the class whose mistakes cost least, which need not be its commonest."
     return [Paragraph(why, "note")]
+
+
+def _conditions_cell(conditions: list[Condition]) -> Cell:
+    shown = conditions[:_MOST_CONDITIONS]
+    lines = [(clipped(each.attribute.name), clipped(_test_text(each), _LONGEST_CONDITION)) for each in shown]
+    lengths = np.cumsum([len(name) + len(rest) for name, rest in lines])
+    del lines[np.searchsorted(lengths, _LONGEST_RULE) :]
+    if more := len(conditions) - len(lines):
+        lines.append(("", f"and {count_text(more, 'more condition')}"))
+    return Cell("" if lines else "always", lines=lines)
+
+
+def _test_text(condition: Condition) -> str:
+    """What follows the attribute's name. The categories that fail are listed, if that is shorter."""
+    text = condition.text(_CATEGORIES_LISTED).removeprefix(f"{condition.attribute.name} ")
+    if not condition.unless or len(condition.unless) >= len(condition.codes):
+        return text
+    others = Condition(condition.attribute, codes=condition.unless).label(_CATEGORIES_LISTED)
+    return min(text, f"is not {others}{', or is missing' * condition.shows_missing}", key=len)

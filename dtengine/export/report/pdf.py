@@ -29,6 +29,9 @@ _LACKS_LETTERS = (
     "The HTML report keeps every letter."
 )
 
+Line = list[tuple[float, str, bool]]
+"""Runs of text, each with its indent and whether it is strong."""
+
 
 def pdf_document(title: str, subtitle: str, sections: Sequence[Section], progress: Progress) -> bytes:
     flow = _Flow()
@@ -131,14 +134,16 @@ class _Flow:
                 self._row(grid, *rows[0], _MUTED)
             self._row(grid, cells, lines, height, _MUTED if cells is headings else _TEXT)
 
-    def _measured(self, grid: Grid, cells: list[Cell]) -> tuple[list[list[str]], float]:
+    def _measured(self, grid: Grid, cells: list[Cell]) -> tuple[list[list[Line]], float]:
         lines = [
-            wrapped(cell.text, share * self._width - 2 * _PADDING, _CELL_SIZE, cell.is_strong)
+            _lines_of(cell, share * self._width - 2 * _PADDING)
             for cell, share in zip(cells, grid.shares, strict=True)
         ]
         return lines, max(map(len, lines)) * _CELL_SIZE * _LEADING + 1.5 * _PADDING
 
-    def _row(self, grid: Grid, cells: list[Cell], lines: list[list[str]], height: float, colour: str) -> None:
+    def _row(
+        self, grid: Grid, cells: list[Cell], lines: list[list[Line]], height: float, colour: str
+    ) -> None:
         page, top = self._page, self._y
         widths = [share * self._width for share in grid.shares]
         lefts = accumulate(widths, initial=_MARGIN)
@@ -153,6 +158,23 @@ class _Flow:
                 )
             for number, line in enumerate(own):
                 baseline = top + _PADDING + _CELL_SIZE * (0.95 + number * _LEADING)
-                page.text(line, x, baseline, _CELL_SIZE, colour, cell.is_strong, anchor)
+                for indent, text, is_strong in line:
+                    page.text(text, x + indent, baseline, _CELL_SIZE, colour, is_strong, anchor)
         self._y += height
         page.box(_MARGIN, self._y - 0.3, self._width, 0.6, _RULE)
+
+
+def _lines_of(cell: Cell, room: float) -> list[Line]:
+    if not cell.lines:
+        return [
+            [(0.0, each, cell.is_strong)] for each in wrapped(cell.text, room, _CELL_SIZE, cell.is_strong)
+        ]
+    lines: list[Line] = []
+    for name, rest in cell.lines:
+        names = wrapped(name, room / 2, _CELL_SIZE, True)
+        indent = width_of(names[-1], _CELL_SIZE, True) + _CELL_SIZE / 3 if names[-1] else 0.0
+        first, *others = wrapped(rest, room - indent, _CELL_SIZE)
+        lines += [[(0.0, each, True)] for each in names]
+        lines[-1].append((indent, first, False))
+        lines += [[(indent, each, False)] for each in others]
+    return lines

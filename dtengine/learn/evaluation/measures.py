@@ -58,9 +58,16 @@ def headline(validation: Validation) -> Measure:
     """Accuracy, or for a numeric target RMSE."""
     weights, target = validation.weights, validation.target
     if target.is_numeric:
-        meaning = "Root mean squared error: the typical miss, with large ones counting more"
+        meaning = "Root mean squared error: large misses count more"
         rmse = _amount(validation.errors, weights).through(math.sqrt)
-        return Measure("rmse", "RMSE", meaning, rmse, validation.mean_guess_rmse, partial(error_text, target))
+        return Measure(
+            "rmse",
+            "Typical miss (RMSE)",
+            meaning,
+            rmse,
+            validation.mean_guess_rmse,
+            partial(error_text, target),
+        )
     count = weights.sum() * evidence_per_weight(weights)
     accuracy = Estimate(validation.accuracy, *wilson_interval(validation.accuracy * count, count))
     meaning = "The share of rows predicted right"
@@ -100,9 +107,11 @@ def verdict(validation: Validation, costs: Costs | None = None) -> str:
     ahead = lead(validation, _guessed(validation))
     if ahead.low <= 0 <= ahead.high:
         return f"On this evidence the tree is no more accurate than {guess_name(target)}."
-    side = "more" if ahead.value > 0 else "less"
-    amount = lead_text(target, abs(ahead.value)) + " in RMSE" * target.is_numeric
-    return f"The tree is {side} accurate than {guess_name(target)}, by {amount}."
+    if not target.is_numeric:
+        side = "more" if ahead.value > 0 else "less"
+        return f"The tree is {side} accurate than {guess_name(target)}, by {lead_text(target, abs(ahead.value))}."
+    own, guess = (error_text(target, each) for each in (validation.rmse, validation.mean_guess_rmse))
+    return f"The tree's predictions are typically off by {own}. Guessing the mean is off by {guess}."
 
 
 def _verdict_on_cost(validation: Validation, costs: Costs) -> str:
@@ -160,7 +169,14 @@ def _of_numbers(validation: Validation) -> list[Measure]:
     )
     found = [
         headline(validation),
-        Measure("mae", "MAE", "Mean absolute error: the average miss", mae, guess.value, text),
+        Measure(
+            "mae",
+            "Average miss (MAE)",
+            "Mean absolute error: every miss counts by its size",
+            mae,
+            guess.value,
+            text,
+        ),
     ]
     if np.ptp(answers) == 0:
         return found
@@ -171,7 +187,7 @@ def _of_numbers(validation: Validation) -> list[Measure]:
     unexplained = _amount(left + (validation.errors - left * spreads) / variance, weights)
     r2, blind = unexplained.through(lambda share: 1 - share), 1 - validation.mean_guess_rmse**2 / variance
     meaning = "The share of the target's variance that the predictions explain"
-    return [*found, Measure("r2", "R²", meaning, r2, blind, "{:z.3f}".format)]
+    return [*found, Measure("r2", "Variance explained (R²)", meaning, r2, blind, "{:z.3f}".format)]
 
 
 def _of_costs(validation: Validation, costs: Costs) -> list[Measure]:

@@ -61,7 +61,8 @@ def test_table(run):
         line.split() for line in run("table golf.csv outlook play").out.splitlines()
     ]
     assert "60.0%" in run("table golf.csv outlook play --show row_share").out
-    assert "Chi-square" in run("table golf.csv outlook windy play --mean-of humidity").out
+    means = run("table golf.csv outlook windy play --mean-of humidity").out
+    assert "For the counts: Chi-square" in means and "For the means: F 0.98, df 7 and 6" in means
     assert "Total" in run("table golf.csv humidity --bands humidity=2").out
     found = json.loads(run("table golf.csv outlook play --json --show expected").out)
     assert found["cells"][0] == {

@@ -101,6 +101,14 @@ def test_costs_are_set_against_the_cheapest_constant_answer():
     assert grids(made, "Costs")[0][-1][2::2] == ["0.40", "0.80"]
 
 
+def test_a_rule_has_a_line_for_each_condition_in_its_shorter_form():
+    frame = pd.DataFrame({"town": list("abcdefgh") * 40, "age": np.arange(320) // 8})
+    made = report(frame.assign(y=(frame.town != "c") & (frame.age > 9)), "y", method="cart")
+    [grid] = [each.blocks[1] for each in made.sections if each.title == "The rules"]
+    assert sorted(grid.cells[0][0].lines) == [("age", "> 9"), ("town", "is not c")]
+    assert "town is not c" in Page(made.html()).text and "townisnotc" in pdf_text(made.pdf())
+
+
 def test_names_stay_text_and_nothing_is_fetched():
     frame = pd.DataFrame({"<img src=x>": AWKWARD * 10, "</title><b>": AWKWARD[::-1] * 10})
     made = report(frame, "</title><b>", method="id3")

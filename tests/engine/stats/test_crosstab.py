@@ -145,3 +145,16 @@ def test_an_attribute_may_be_called_count():
 def test_mistakes_are_explained(names, options, message):
     with pytest.raises(DataError, match=message):
         crosstab(pd.DataFrame({"a": ["x"], "b": [-1]}), names, **options)
+
+
+def test_the_test_of_means_equals_an_analysis_of_variance():
+    from scipy.stats import f_oneway
+
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.choice(list("pqr"), 200), "b": random.choice(list("st"), 200)})
+    frame["y"] = (1e6 + random.normal(size=200) + 0.4 * (frame.a == "p")).mask(frame.index % 9 == 0)
+    found = crosstab(frame, ["a", "b"], mean_of="y").mean_test
+    groups = frame.dropna().groupby(["a", "b"]).y
+    assert (found.f, found.p) == pytest.approx(tuple(f_oneway(*(each for _, each in groups))), rel=1e-5)
+    assert found.explained == pytest.approx(groups.transform("mean").var() / frame.y.var())
+    assert crosstab(frame, "a").mean_test is crosstab(frame.assign(y=0.1), "a", mean_of="y").mean_test is None
