@@ -63,7 +63,10 @@ def fit(
 
 
 def _verdict(tree: "Tree", validation: "Validation") -> list[str]:
-    paid = [f"{tree.costs.text(tree.mean_cost)} for tests"] if tree.costs else []
+    costs, lines = tree.costs, [f"Validated: {validation.summary}."]
+    paid = [f"{costs.text(validation.mean_cost)} for tests"] if costs else []
     if tree.target.error_costs is not None:
-        paid.append(f"{tree.costs.text(validation.mean_error_cost)} for mistakes")
-    return [f"Validated: {validation.summary}.", *([f"A case costs {' and '.join(paid)}."] if paid else [])]
+        paid.append(f"{costs.text(validation.mean_error_cost)} for mistakes")
+    if paid:
+        lines.append(f"On those rows, a case costs {' and '.join(paid)}.")
+    return lines + [f"This very tree's tests cost {costs.text(tree.mean_cost)} a case."] * bool(costs)

@@ -1,4 +1,4 @@
-"""The sections on how well the tree does and what it costs, always beside a blind guess."""
+"""The summary and the section on how well the tree does, always beside a blind guess."""
 
 from itertools import pairwise
 
@@ -18,7 +18,6 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
-from dtengine.export.report.findings import mistake_blocks, price_blocks
 from dtengine.learn.evaluation.classes import Confusion
 from dtengine.learn.evaluation.measures import Measure, guess_name, is_about_cost, measures, verdict
 from dtengine.learn.validate import Validation
@@ -49,7 +48,7 @@ def summary_section(tree: Tree, validation: Validation | None, why_unknown: str)
             score,
             (first.text(first.guess), f"for {guess_name(tree.target)}"),
             size,
-            *[cost] * _is_cost(last),
+            *[cost] * last.is_cost,
         ]
     return Section("", [Tiles(tiles), Paragraph(verdict(validation, tree.costs), "lead")])
 
@@ -64,32 +63,13 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
     is_repeated = validation.scheme.endswith(("cross-validation", "held out"))
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
     opening = f"{source} ({validation.scheme}).{again}{guess}"
-    found = [each for each in measures(validation, tree.costs) if not _is_cost(each)]
+    found = [each for each in measures(validation, tree.costs) if not each.is_cost]
     detail = _misses(validation) if tree.target.is_numeric else _confusion(validation)
     title = "Accuracy on unseen rows" if validation.unseen else "Accuracy on training rows"
-    return Section(title, [Paragraph(opening), _measure_grid(found, tree), *detail])
+    return Section(title, [Paragraph(opening), measure_grid(found, tree), *detail])
 
 
-def costs_section(tree: Tree, validation: Validation | None) -> Section:
-    blocks = [*price_blocks(tree), *mistake_blocks(tree)]
-    found = [each for each in measures(validation, tree.costs) if _is_cost(each)] if validation else []
-    if validation and found:
-        rows = "unseen" if validation.unseen else "training"
-        blocks[:0] = [
-            Paragraph(
-                f"What a case costs on average, measured as the accuracy was: on {rows} rows. Where the method "
-                "was run again for that, its other trees may pay more or less than this one."
-            ),
-            _measure_grid(found, tree),
-        ]
-    return Section("Costs", blocks)
-
-
-def _is_cost(measure: Measure) -> bool:
-    return measure.key.endswith("_cost")
-
-
-def _measure_grid(found: list[Measure], tree: Tree) -> Grid:
+def measure_grid(found: list[Measure], tree: Tree) -> Grid:
     guess = found[-1].own_guess_name or guess_name(tree.target).removeprefix("the ")
     figures = [
         Heading("The tree", 1.3, True),

@@ -11,11 +11,12 @@ from dtengine.data.mistakes import MistakesLike
 from dtengine.data.roles import weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
-from dtengine.export.report.accuracy import accuracy_section, costs_section, summary_section
+from dtengine.export.report.accuracy import accuracy_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Section, clipped
-from dtengine.export.report.findings import picture_section, rules_section
+from dtengine.export.report.costs import costs_section
 from dtengine.export.report.highlights import highlights_section
+from dtengine.export.report.tree import picture_section, rules_section
 from dtengine.files import PathLike, replacing
 from dtengine.learn.build import build
 from dtengine.learn.model import Model

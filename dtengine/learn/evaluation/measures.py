@@ -45,6 +45,10 @@ class Measure:
     """Set where the guess is not that of `guess_name`: "always “yes”"."""
 
     @property
+    def is_cost(self) -> bool:
+        return self.key.endswith("_cost")
+
+    @property
     def interval_text(self) -> str:
         return f"{self.text(self.estimate.low)} to {self.text(self.estimate.high)}"
 

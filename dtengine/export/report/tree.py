@@ -1,4 +1,4 @@
-"""The sections that need only the tree: its picture, its rules and its prices."""
+"""The sections that show the tree itself: its picture and its rules."""
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from dtengine.tree.tree import Tree
 _PICTURE_ROOM = (1450.0, 830.0)
 """As much as can still be read on one sheet, turned sideways."""
 _MOST_RULES = 15
-_MOST_PRICES = 25
-_MOST_MISTAKES = 10
 _LONGEST_RULE = 1000
 """In letters, so that its row fits a page."""
 _MOST_CONDITIONS, _CATEGORIES_LISTED, _LONGEST_CONDITION = 10, 20, 250
@@ -86,54 +84,6 @@ def rules_section(tree: Tree) -> Section:
             *cut_note(len(rows), len(rules), "rules", covered),
         ],
     )
-
-
-def price_blocks(tree: Tree) -> list[Block]:
-    if not tree.costs:
-        return []
-    costs, tested = tree.costs, set(tree.tested)
-    names = sorted(costs.prices, key=lambda name: (name not in tested, -costs[name].cost))
-    has_groups = any(price.group for price in costs.prices.values())
-    headings = [Heading("Test", 3), Heading("The tree uses it", 2), Heading("Price", 1.5, True)]
-    headings += [Heading("After another of its group", 3, True)] * has_groups
-
-    def row(name: str) -> list[Cell | str]:
-        price = costs[name]
-        later = f"{costs.text(price.after_group)} ({clipped(price.group)})" if price.group else ""
-        return [
-            name_cell(name),
-            "yes" if name in tested else "no",
-            costs.text(price.cost),
-            *[later] * has_groups,
-        ]
-
-    span = (
-        f"In this tree a case pays for its path alone: {costs.text(tree.mean_cost)} on average and "
-        f"at most {costs.text(tree.costs_to_reach.max())}, "
-        f"against {costs.text(costs.total(costs.prices))} for every test."
-    )
-    grid = Grid(headings, [row(name) for name in names[:_MOST_PRICES]])
-    return [
-        Paragraph(span),
-        grid,
-        *cut_note(len(grid.rows), len(names), "prices, those that the tree uses first"),
-    ]
-
-
-def mistake_blocks(tree: Tree) -> list[Block]:
-    matrix, target = tree.target.error_costs, tree.target
-    if matrix is None or len(matrix) < 2:
-        return []
-    if is_even(matrix):
-        return [Paragraph(f"Each wrong prediction costs {tree.costs.text(matrix.max())}.")]
-    dearest = np.argsort(-matrix.ravel(), kind="stable")[: min(np.count_nonzero(matrix), _MOST_MISTAKES)]
-    rows = [
-        [clipped(target.text(true)), clipped(target.text(said)), tree.costs.text(matrix[true, said])]
-        for true, said in zip(*np.divmod(dearest, len(matrix)), strict=True)
-    ]
-    grid = Grid([Heading("Actual", 2), Heading("Predicted", 2), Heading("Cost", 1, True)], rows)
-    cut = cut_note(len(rows), int(np.count_nonzero(matrix)), "kinds of mistake, the dearest first")
-    return [Paragraph("What mistakes cost", "caption"), grid, *cut]
 
 
 def _leaning(tree: Tree) -> list[Block]:
