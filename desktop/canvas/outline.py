@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from desktop.canvas.diagram import Diagram
 from desktop.canvas.viewer import Viewer
 from desktop.canvas.wording import node_lines
+from desktop.theme.colours import colours
 from desktop.widgets.models import ROOT, Index, Role
+from desktop.widgets.painting import LEFT, RIGHT
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text
 from dtengine.tree.outline import certainty_text
@@ -17,6 +19,7 @@ from dtengine.tree.outline import certainty_text
 _CATEGORIES_LISTED = 8
 _MOST_OPENED = 200
 _COLUMN_WIDTH = 130
+_SIDES = [side | Qt.AlignmentFlag.AlignVCenter for side in (LEFT, LEFT, RIGHT, RIGHT)]
 
 
 class OutlineModel(QAbstractItemModel):
@@ -58,6 +61,8 @@ class OutlineModel(QAbstractItemModel):
         return 4
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return _SIDES[section]
         if role != Role.DisplayRole:
             return None
         is_numeric = self.diagram and self.diagram.tree.target.is_numeric
@@ -71,6 +76,13 @@ class OutlineModel(QAbstractItemModel):
             return plain_tip("\n".join(node_lines(diagram, node)))
         if role == Role.AccessibleTextRole and index.column() == 0:
             return ". ".join(node_lines(diagram, node, _CATEGORIES_LISTED))
+        if role == Role.TextAlignmentRole:
+            return _SIDES[index.column()]
+        if role == Role.ForegroundRole and index.column() and not diagram.predicts[node]:
+            return QColor(colours().muted)
+        is_class = index.column() == 1 and diagram.predicts[node] and not diagram.tree.target.is_numeric
+        if role == Role.DecorationRole and is_class:
+            return QColor(colours().of_class(int(diagram.drawn.decisions[node])))
         if role != Role.DisplayRole:
             return None
         return (
@@ -90,6 +102,8 @@ class Outline(QTreeView):
         self.setModel(self._model)
         self.setAccessibleName("Tree outline")
         self.setUniformRowHeights(True)
+        self.setIconSize(QSize(10, 10))
+        self.setStyleSheet("QTreeView::item { height: 26px; padding: 0 5px; }")
         self.header().setStretchLastSection(False)
         self.header().setDefaultSectionSize(_COLUMN_WIDTH)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

@@ -2,12 +2,13 @@
 
 from importlib.metadata import version
 
-from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
 from desktop.notices import notices
 from desktop.theme.icons import app_icon
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.listing import name_list
 from desktop.widgets.text import Label, SectionHeading
 from dtengine.samples import SAMPLES
 
@@ -53,11 +54,10 @@ class NoticesDialog(QDialog):
         self.setWindowTitle("Third-party notices")
         self.resize(900, 560)
         self._notices = notices()
-        self.parts = QListWidget()
-        self.parts.setSpacing(2)
-        self.parts.setToolTip("The parts that Branchwork is made with")
+        self.parts = name_list(
+            "The parts that Branchwork is made with", (each.title for each in self._notices)
+        )
         self.parts.setFixedWidth(230)
-        self.parts.addItems([notice.title for notice in self._notices])
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setToolTip("The terms of the chosen part")
         self.parts.currentRowChanged.connect(self._show)

@@ -5,11 +5,12 @@ from string import Template
 
 from PySide6.QtCore import QEvent, QUrl
 from PySide6.QtGui import QAction, QColor, QKeySequence, QTextCursor, QTextFrameFormat, QTextTable
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.listing import name_list
 from dtengine.resources import resource
 
 TOPICS = {
@@ -30,11 +31,8 @@ class HelpDialog(QDialog):
         self.setWindowTitle("Branchwork help")
         self.resize(860, 620)
         self._commands = _key_table(commands)
-        self.topics = QListWidget()
-        self.topics.setSpacing(2)
-        self.topics.setToolTip("Choose a topic")
+        self.topics = name_list("Choose a topic", TOPICS.values())
         self.topics.setFixedWidth(200)
-        self.topics.addItems(list(TOPICS.values()))
         self.text = QTextBrowser(openLinks=False)
         self.text.setToolTip("The chosen topic")
         self.text.document().setDocumentMargin(12)

@@ -68,12 +68,17 @@ FIELDS = (
     ReadField(
         "skip_below", "Skip below", "How many rows of totals or notes follow it", formats=_GRID_FORMATS
     ),
-    ReadField("decimal", "Decimals", "The decimal mark in numbers written as text", {".": "1.5", ",": "1,5"}),
+    ReadField(
+        "decimal",
+        "Decimals",
+        "The decimal mark in numbers written as text",
+        {".": "Point (1.5)", ",": "Comma (1,5)"},
+    ),
     ReadField("day_first", "Dates", "How to read 03/04/2024", {True: "Day first", False: "Month first"}),
     ReadField(
         "merge_spellings",
-        "Yes and yes",
-        "Whether case and spaces matter",
+        "Letter case",
+        "Whether “Yes”, “yes” and “yes ” are one value",
         {True: "Merge", False: "Keep apart"},
     ),
     ReadField(
@@ -96,7 +101,7 @@ class OptionChoice(Choice):
 
     def show_option(self, given: Any, guessed: Any, values: Mapping[Any, str]) -> None:
         automatic = (
-            "Automatic" if given is not None or guessed is None else f"Auto: {values.get(guessed, guessed)}"
+            "Auto" if given is not None or guessed is None else f"Auto: {values.get(guessed, guessed)}"
         )
         captions = {None: automatic, **values}
         captions.setdefault(given, str(given))
@@ -143,13 +148,13 @@ class ReadForm(QWidget):
 
     def _control(self, each: ReadField) -> QWidget:
         if each.name == "missing":
-            marks = QLineEdit(placeholderText="Auto: ?")
+            marks = QLineEdit(placeholderText="Auto")
             marks.setToolTip(each.tip)
             marks.textEdited.connect(lambda text: self.changed.emit(each.name, _marks(text)))
             return marks
         if each.name.startswith("skip"):
             count = NumberBox(each.tip, -1, _MOST_ROWS_SKIPPED)
-            count.setSpecialValueText("Automatic")
+            count.setSpecialValueText("Auto")
             count.valueChanged.connect(
                 lambda rows: self.changed.emit(each.name, None if rows < 0 else int(rows))
             )

@@ -115,8 +115,8 @@ FOLDED = {
         ),
         Field(
             "folds",
-            "Folds",
-            "Cross-validation holds back each of this many parts of the rows in turn.",
+            "Pruning folds",
+            "To choose the size, each of this many parts of the rows is held back in turn.",
             applies=_pruned_by("cost_complexity"),
         ),
         Field(

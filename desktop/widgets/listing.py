@@ -1,9 +1,9 @@
-"""A table of texts to read."""
+"""Tables and lists of texts to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QListWidget, QTableView
 
 from desktop.widgets.models import Texts
 
@@ -44,3 +44,13 @@ class Listing(QTableView):
         self.setFixedHeight(
             self.horizontalHeader().sizeHint().height() + _LINE * min(len(self.lines), _LINES_IN_VIEW) + 14
         )
+
+
+def name_list(tip: str, names: Iterable[str] = ()) -> QListWidget:
+    made = QListWidget()
+    made.setProperty("look", "names")
+    made.ensurePolished()  # or its lines would be placed before they have their height
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setToolTip(tip)
+    made.addItems(list(names))
+    return made

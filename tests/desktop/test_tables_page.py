@@ -257,3 +257,10 @@ def test_it_follows_the_target_and_needs_none(visit, document, settle):
     document.edit("Predict", set_target("c"))
     settle()
     assert page.names[1] == "c"
+
+
+def test_a_table_of_means_is_tested_for_its_means(visit):
+    frame = pd.DataFrame({"kind": list("aaabbb"), "y": [1.5, 2.5, 3.5, 5.5, 6.5, 7.5]})
+    figures = visit(pd.concat([frame.assign(y=frame.y + n / 100) for n in range(5)]), "y").statistics.figures
+    assert figures["Variance explained"].text() == "85.7%"
+    assert not figures["Chi-square"].isVisible()

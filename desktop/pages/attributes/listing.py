@@ -22,7 +22,7 @@ class Field(NamedTuple):
 
 
 FIELDS = (
-    Field("attribute", "Attribute", "A dot marks those that the tree uses", False),
+    Field("attribute", "Attribute", "A column that the tree may test", False),
     Field("gain", "Gain", "What the best split tells about the target: bits, or the share of variance"),
     Field(
         "gain_ratio", "Gain ratio", "The gain over the entropy of the branch sizes, to be fair to few values"

@@ -41,7 +41,7 @@ class AttributesPage(Page):
         self.notice = EmptyState("chart-bar-horizontal", "", "", self.again)
 
         listed = panel(column(self.bars, self.notes, margins=(8, 4, 8, 6), spacing=4), "card")
-        cards = CardSplitter("attributes", Qt.Orientation.Vertical, {listed: 58, self.detail: 42})
+        cards = CardSplitter("attributes", Qt.Orientation.Vertical, {listed: 56, self.detail: 44})
         self._cards = panel(row(cards, margins=GAP), "canvas")
         self._body = stack(self.notice, self._cards)
         top = panel(row(self.search, 8, self.weighing, margins=(16, 9, 16, 9), grow=self.weighing), "top")
@@ -99,8 +99,7 @@ class AttributesPage(Page):
         if not ranking.ratings:
             self._say("There are no attributes to rank", notes or "The table has no column but the target.")
             return
-        self.notes.setText(notes)
-        self.notes.setVisible(bool(notes))
+        self.notes.setText(f"A dot marks those that the tree uses. {notes}".strip())
         self._body.setCurrentWidget(self._cards)
         self.bars.listing.show_ranking(ranking)
         self.bars.show_field("gini_decrease", not ranking.problem.target.is_numeric)

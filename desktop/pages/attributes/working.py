@@ -17,7 +17,7 @@ from dtengine.stats.axis import Axis
 from dtengine.stats.crosstab import Crosstab, Measure
 from dtengine.stats.information import GainSteps
 from dtengine.tree.conditions import Condition
-from dtengine.tree.target import MEAN
+from dtengine.tree.target import MEAN, SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 _MOST_CLASSES, _MOST_BARS = 8, 7
@@ -100,7 +100,8 @@ def _branch_axis(rating: Rating, branches: Longs) -> Axis:
 
 def _means(stump: Tree, rows: Axis, branches: Longs) -> Display:
     counts, target = stump.counts[branches], stump.target
-    sums = np.column_stack([counts * stump.nodes.stats[branches, MEAN], counts])
+    stats = stump.nodes.stats[branches]
+    sums = np.column_stack([counts * stats[:, MEAN], counts, stats[:, SQUARED_ERROR]])
     table = Crosstab((rows,), counts, mean_of=target.name, sums=sums)
     is_date, in_percent = target.attribute.kind is Kind.DATE, target.attribute.spelling.percent
     text = target.text if is_date else mean_wording(table, in_percent)

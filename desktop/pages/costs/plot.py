@@ -8,6 +8,7 @@ import numpy as np
 
 from desktop.theme.colours import Colours
 from dtengine.learn.costly.frontier import Frontier, Point
+from dtengine.tree.tree import Tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,11 +20,11 @@ _WIDEST_LINEAR_RANGE = 30
 def draw_frontier(
     frontier: Frontier,
     chosen: Point | None,
-    present: tuple[float, float] | None,
+    present: tuple[Tree, float] | None,
     figure: Figure,
     theme: Colours,
 ) -> None:
-    """`present` is the cost and accuracy of a tree that is not one of the frontier's."""
+    """`present` is a tree that no budget chose, with its accuracy. If it has a dot already, that is ringed."""
     from matplotlib.ticker import PercentFormatter
 
     axes = figure.add_subplot()
@@ -33,12 +34,12 @@ def draw_frontier(
     )
     axes.step(costs, accuracies, where="post", color=theme.accent, linewidth=1.5)
     axes.plot(costs, accuracies, "o", color=theme.accent, ms=9, mec=theme.surface, label="Best for a budget")
-    if chosen:
+    if chosen := chosen or (_point_of(present[0], frontier) if present else None):
         axes.plot(
             chosen.cost, chosen.accuracy, "o", ms=15, mfc="none", mec=theme.text, mew=2, label="This tree"
         )
     elif present:
-        axes.plot(*present, "D", color=theme.classes[0], ms=8, label="This tree")
+        axes.plot(present[0].mean_cost, present[1], "D", color=theme.classes[0], ms=8, label="This tree")
     unit = f" ({frontier.costs.unit})" if frontier.costs.unit else ""
     axes.set_xlabel(
         f"Mean cost per case{unit}{_spread_costs(axes, _places(frontier.points + frontier.beaten)[:, 0])}"
@@ -55,6 +56,11 @@ def nearest(frontier: Frontier, axes: Axes, cost: float, accuracy: float) -> Poi
     """The unbeaten point that is drawn closest to this place."""
     apart = axes.transData.transform(_places(frontier.points)) - axes.transData.transform((cost, accuracy))
     return frontier[int(np.hypot(*apart.T).argmin())]
+
+
+def _point_of(tree: Tree, frontier: Frontier) -> Point | None:
+    as_dear = (each for each in frontier.points + frontier.beaten if np.isclose(each.cost, tree.mean_cost))
+    return next((each for each in as_dear if str(each.tree) == str(tree)), None)
 
 
 def _spread_costs(axes: Axes, costs: np.ndarray) -> str:

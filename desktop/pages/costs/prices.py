@@ -18,7 +18,7 @@ from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.cost_files import costs_text, is_amount, paste_costs, read_costs, write_costs
 from dtengine.data.costs import Costs
 
-_WIDTHS = {COST: 72, GROUP: 84, DISCOUNTED: 92, RANK: 86}
+_WIDTHS = {COST: 68, GROUP: 104, DISCOUNTED: 90, RANK: 84}
 
 
 class Prices(QWidget):

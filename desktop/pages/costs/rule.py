@@ -38,7 +38,7 @@ class RulePanel(QWidget):
         self._controls = panel(controls)
         self.setLayout(
             column(
-                SectionHeading("Cost rule"),
+                SectionHeading("Cost rule: how much to favour cheap tests"),
                 self._controls,
                 self.ranking,
                 self.outcome,

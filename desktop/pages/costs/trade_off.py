@@ -135,7 +135,7 @@ class TradeOff(QWidget):
             return
         present = None
         if state.model and state.validation and state.validation.unseen:
-            present = state.model.tree.mean_cost, validated_accuracy(state.validation)
+            present = state.model.tree, validated_accuracy(state.validation)
         self.chart.plot(partial(draw_frontier, frontier, chosen, present))
         advice = (
             "This tree aims at the lowest total cost"

@@ -42,9 +42,9 @@ class ConditionEditor(QFrame):
         self._and = Label("and", "muted")
         self.add = button("Apply", "Restrict the whole analysis to these rows", self._add, "primary")
         self._entries = panel(row(self.value, self.first, self._and, self.last, spacing=6))
-        self._entries.setMaximumWidth(320)
+        self._entries.setMaximumWidth(380)
         parts = (Label("Keep rows where", "muted"), self.column, self.operator, self._entries, self.add)
-        self.setLayout(row(*parts, STRETCH, spacing=6))
+        self.setLayout(row(*parts, STRETCH, spacing=6, grow=self._entries))
         self.column.chosen.connect(self.offer)
         self.operator.chosen.connect(self._follow_operator)
         for entry in (self.value.lineEdit(), self.first, self.last):

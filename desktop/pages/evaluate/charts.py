@@ -174,7 +174,7 @@ def _curve(
     axes.plot(
         point[x], point[y], "o", color=theme.text, markersize=8, label="At the threshold", clip_on=False
     )
-    axes.legend(loc="lower right" if x == "false_alarms" else "upper right")
+    axes.legend(loc="lower right" if x == "false_alarms" else "best")
 
 
 def _named_lines(axes: Axes, names: list[str], at_least: int = 0) -> range:

@@ -14,7 +14,7 @@ from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.chart import Chart
 from desktop.widgets.inputs import Choice, NumberBox
-from desktop.widgets.layout import STRETCH, column, panel, row
+from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.learn.evaluation import classes
 from dtengine.learn.evaluation.classes import Confusion, Curves
@@ -70,7 +70,9 @@ class CurvesCard(QFrame):
             self.adopt,
             grow=self.miss,
         )
-        self._adoption = panel(costs)
+        self._adoption = stack(
+            ElidedLabel("Move it to trade misses for false alarms.", "muted"), panel(costs)
+        )
         sliding = row(Label("Threshold", "muted"), self.slider, self.reading, self.reset, grow=self.slider)
         top = row(self.kinds, STRETCH, self.sought)
         self.setLayout(column(top, self.chart, sliding, self._adoption, margins=12, grow=self.chart))
@@ -129,7 +131,7 @@ class CurvesCard(QFrame):
         self.reading.setText(f"{shown:.0%}" if self.threshold or has_two else "–")
         self.reset.setEnabled(self.threshold is not None)
         self._adoption.setVisible(has_two)
-        self._adoption.setEnabled(self.threshold is not None)
+        self._adoption.setCurrentIndex(self.threshold is not None)
         miss = classes.miss_cost(self.slider.value() / 100, self.false_alarm.value())
         self.miss.setText(f"and a miss {costs.text(miss)}")
 

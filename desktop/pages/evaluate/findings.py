@@ -50,7 +50,7 @@ def find(state: State, way: Scheme | Path, progress: Progress) -> Findings:
         scheme,
         validation,
         measures(validation, state.costs),
-        verdict(validation),
+        verdict(validation, state.costs),
         tuple(dict.fromkeys(notes)),
     )
 

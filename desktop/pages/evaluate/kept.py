@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from desktop.document import Change, Document
 from desktop.jobs import Jobs
@@ -14,6 +14,7 @@ from desktop.pages.evaluate.standings import Shown, shown_standings
 from desktop.pages.evaluate.studies import Study
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row
+from desktop.widgets.listing import name_list
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.text import count_text
 from dtengine.learn.evaluation.comparison import compare_trees
@@ -56,10 +57,8 @@ class KeptTrees(QWidget):
         self.name = QLineEdit(placeholderText="Name the present tree", maxLength=_LONGEST_NAME)
         self.name.setToolTip("A name to keep the present tree under")
         self.keep = button("Keep", "Keep the present tree in the project", self._keep)
-        self.names = QListWidget()
-        self.names.setStyleSheet("QListView::item { min-height: 28px }")
+        self.names = name_list("The trees that you have kept")
         self.names.setAccessibleName("Kept trees")
-        self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.about = Label(look="small", wrap=True)
         tip = "Make it the present tree, with its columns, settings and costs. Undo takes this back."
         self.bring_back = button(

@@ -23,7 +23,6 @@ from dtengine.learn.validate import Validation
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 
-_PLAIN = {"rmse": "Typical miss", "mae": "Average miss", "r2": "Variance explained"}
 _MOST_MEASURES = 5
 _MOST_CELLS_LISTED = 20_000
 
@@ -39,14 +38,15 @@ class Tile(QFrame):
         )
 
     def show_measure(self, measure: Measure, guess: str, tree: Tree) -> None:
-        self.name.say(f"{plain} ({measure.name})" if (plain := _PLAIN.get(measure.key)) else measure.name)
+        self.name.say(measure.name)
         self.value.setText(measure.text(measure.estimate.value))
         self.interval.setText(f"95%: {measure.interval_text}")
         if measure.key == "test_cost":
             self.guess.setText(f"This very tree: {measure.text(tree.mean_cost)}")
             about = "The trees that were grown for the check may buy other tests than this one does."
         else:
-            self.guess.setText(f"{guess}: {measure.text(measure.guess)}")
+            own = measure.own_guess_name
+            self.guess.setText(f"{own[:1].upper() + own[1:] or guess}: {measure.text(measure.guess)}")
             about = "Beneath are its 95% interval and what a blind guess gets."
         self.setToolTip(plain_tip(f"{measure.meaning}. {about}"))
 
@@ -146,7 +146,7 @@ def _decided(
     if threshold is None:
         return findings.validation, Confusion.of(findings.validation), findings.measures, findings.verdict
     moved = at_threshold(findings.validation, code, threshold)
-    sentence = f"The threshold is at {threshold:.0%}. {verdict(moved)}"
+    sentence = f"The threshold is at {threshold:.0%}. {verdict(moved, findings.state.costs)}"
     return moved, Confusion.of(moved), measures(moved, findings.state.costs), sentence
 
 

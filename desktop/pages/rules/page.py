@@ -174,7 +174,9 @@ class RulesPage(Page):
         self.detail.setPlainText(next(rules.lines([one])) if rules and one is not None else "")
         self.jump.setEnabled(bool(rules and one is not None and rules.nodes[one] >= 0))
         self.copy.setEnabled(bool(rules and len(self.model.shown)))
-        self.copy.setText(f"Copy {len(selected):,}" if rules and len(selected) else "Copy all")
+        self.copy.setText(
+            f"Copy {count_text(len(selected), 'rule')}" if rules and len(selected) else "Copy all"
+        )
 
     def _jump(self) -> None:
         if self.rules and self.jump.isEnabled():

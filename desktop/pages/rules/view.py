@@ -46,6 +46,10 @@ class RulesView(QTableView):
         self.verticalHeader().hide()
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or fitting would never settle
+        self.verticalScrollBar().rangeChanged.connect(
+            lambda _, most: self.verticalScrollBar().setEnabled(most > 0)
+        )
+        self.verticalScrollBar().setEnabled(False)
         # With the table's own selection, the header would ask about every selected row as it paints.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(model, self))
         self.horizontalHeader().setSortIndicatorShown(True)

@@ -70,7 +70,7 @@ class Counter:
         measure = measure if measure in table.measures else Measure.COUNT
         in_percent = target is not None and rows.stored_column(target).spelling.percent
         display = Display(table, measure, target or "", classes, mean_wording(table, in_percent))
-        _ = display.surprises, display.span, table.association  # so that the UI thread finds them ready
+        _ = display.surprises, display.span, table.association, table.mean_test  # ready for the UI thread
         return display
 
     def arranged(self, attributes: Names) -> tuple[Names, Measure]:

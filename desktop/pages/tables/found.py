@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 import pandas as pd
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from desktop.pages.tables.counting import Names
 from desktop.theme.colours import colours
+from desktop.theme.fonts import font
 from desktop.widgets.figures import gain_text
 from desktop.widgets.models import Index
 from desktop.widgets.painting import RIGHT, bar, rounded, write
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import share_text
 
-_LINE, _PADDING, _FIGURE_WIDTH = 18, 5, 62
+_LINE, _PADDING, _FIGURE_WIDTH, _TEXT_WIDTH = 18, 5, 62, 196
 
 
 class Found(NamedTuple):
@@ -50,7 +51,6 @@ class FoundList(QListWidget):
         self._open: frozenset[str] = frozenset()
         self.setAccessibleName("The best tables")
         self.setItemDelegate(_Entries(self))
-        self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -85,7 +85,7 @@ class _Entries(QStyledItemDelegate):
         self._owner = owner
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, (len(self._owner.found[index.row()].attributes) + 1) * _LINE + 2 * _PADDING)
+        return QSize(0, (len(self._lines(index)) + 1) * _LINE + 2 * _PADDING)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, entry, best = colours(), self._owner.found[index.row()], self._owner.found[0].score
@@ -94,9 +94,18 @@ class _Entries(QStyledItemDelegate):
             rounded(painter, option.rect, theme.accent_soft if is_open else theme.hover, 7)
         line = option.rect.adjusted(8, _PADDING, -8, 0)
         line.setHeight(_LINE)
-        for place, name in enumerate(entry.attributes):
-            write(painter, line, f"× {name}" if place else name, theme.text, bold=is_open)
+        for text in self._lines(index):
+            write(painter, line, text, theme.text, bold=is_open)
             line.translate(0, _LINE)
         track = QRect(line.left(), line.center().y() - 2, line.width() - _FIGURE_WIDTH, 6)
         bar(painter, track, entry.score / best if best > 0 else 0, theme.accent if is_open else theme.edge)
         write(painter, line, entry.text, theme.muted, RIGHT, small=True)
+
+    def _lines(self, index: Index) -> list[str]:
+        """The names share a line wherever they fit."""
+        first, *others = self._owner.found[index.row()].attributes
+        lines, width = [first], QFontMetrics(font(bold=True)).horizontalAdvance
+        for name in others:
+            joined = f"{lines[-1]} × {name}"
+            lines[-1:] = [joined] if width(joined) <= _TEXT_WIDTH else [lines[-1], f"× {name}"]
+        return lines

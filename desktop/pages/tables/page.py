@@ -179,7 +179,7 @@ class TablesPage(Page):
         self.cell_rows.put_away()
         self._body.setCurrentWidget(self._cards)
         self.table_card.show_table(display)
-        self.statistics.show_table(display.table)
+        self.statistics.show_table(display)
         self._share_width()
         self.chart_card.show_table(display)
         for axis in display.table.axes:

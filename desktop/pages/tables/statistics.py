@@ -4,19 +4,22 @@ import math
 
 from PySide6.QtWidgets import QFrame
 
+from desktop.widgets.crosstab.display import Display
 from desktop.widgets.figures import gain_text, p_text
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
-from dtengine.data.text import count_text
-from dtengine.stats.crosstab import Crosstab
+from dtengine.data.text import count_text, rounded_text, share_text
+from dtengine.stats.association import Association, MeanTest
+from dtengine.stats.crosstab import Crosstab, Measure
 
 _TIPS = {
     "Chi-square": "Pearson's: how far the counts are from those expected, with its degrees of freedom.",
-    "p": "How often chance alone would give counts this far from those expected.",
+    "F": "How much the means differ between cells, against how much rows differ within them.",
+    "p": "How often chance alone would give differences this large.",
     "Cramér's V": "How strongly rows and columns go together, from 0 (not at all) to 1 (fully).",
     "Mutual information": "What knowing the row tells about the column.",
+    "Variance explained": "The share of the variance that lies between the cells.",
 }
-_TESTS = {1: " Tested against equal shares.", 2: "", 3: " Tested within each layer."}
 _TOO_SMALL = "* Expected counts are too small to trust p."
 _FOLDED_TIP = "To show more values, use the button beside the attribute, above."
 _TOO_SMALL_TIP = "An expected count is under 1, or over a fifth are under 5. Use fewer bands or values."
@@ -37,20 +40,37 @@ class Statistics(QFrame):
         notes = column(self.extent, self.caveat, spacing=1)
         self.setLayout(row(*self._tiles.values(), notes, margins=(16, 8, 16, 8), spacing=26, grow=notes))
 
-    def show_table(self, table: Crosstab) -> None:
-        test = table.association
-        texts = (
-            f"{test.chi_square:,.{2 if test.chi_square < 1000 else 0}f} ({test.degrees_of_freedom:,} df)",
-            p_text(test.p) + " *" * test.too_small,
-            "" if math.isnan(test.cramers_v) else f"{test.cramers_v:.3f}",
-            "" if math.isnan(test.mutual_information) else f"{gain_text(test.mutual_information)} bits",
-        )
-        for name, text in zip(_TIPS, texts, strict=True):
-            self.figures[name].setText(text)
-            self._tiles[name].setVisible(bool(text))
+    def show_table(self, display: Display) -> None:
+        table = display.table
+        means = table.mean_test if display.measure is Measure.MEAN else None
+        is_doubtful = means is None and table.association.too_small
+        texts = _of_means(means) if means else _of_counts(table.association)
+        for name, figure in self.figures.items():
+            figure.setText(texts.get(name, ""))
+            self._tiles[name].setVisible(bool(figure.text()))
         weighted = f", weighted by {table.weighted_by}" if table.weighted_by else ""
-        self.extent.setText(f"{count_text(table.total, 'row')}{weighted}.{_TESTS[len(table.axes)]}")
+        tested = f"{table.heading(Measure.MEAN)}, from cell to cell" if means else _counts_tested(table)
+        self.extent.setText(f"Tested: {tested}. {count_text(table.total, 'row')}{weighted}.")
         folded = [f"Other holds {axis.folded:,} values of {axis.name}." for axis in table.axes if axis.folded]
-        self.caveat.setText(" ".join([_TOO_SMALL] * test.too_small + folded))
-        self.caveat.setToolTip(plain_tip(_TOO_SMALL_TIP if test.too_small else _FOLDED_TIP))
+        self.caveat.setText(" ".join([_TOO_SMALL] * is_doubtful + folded))
+        self.caveat.setToolTip(plain_tip(_TOO_SMALL_TIP if is_doubtful else _FOLDED_TIP))
         self.caveat.setVisible(bool(self.caveat.text()))
+
+
+def _of_counts(test: Association) -> dict[str, str]:
+    bits = test.mutual_information
+    return {
+        "Chi-square": f"{test.chi_square:,.{2 if test.chi_square < 1000 else 0}f} ({test.degrees_of_freedom:,} df)",
+        "p": p_text(test.p) + " *" * test.too_small,
+        "Cramér's V": "" if math.isnan(test.cramers_v) else f"{test.cramers_v:.3f}",
+        "Mutual information": "" if math.isnan(bits) else f"{gain_text(bits)} bits",
+    }
+
+
+def _of_means(test: MeanTest) -> dict[str, str]:
+    return {"F": rounded_text(test.f), "p": p_text(test.p), "Variance explained": share_text(test.explained)}
+
+
+def _counts_tested(table: Crosstab) -> str:
+    rows, *others = (axis.name for axis in table.axes)
+    return ", within ".join([f"{rows} against {others[0] if others else 'equal shares'}", *others[1:]])

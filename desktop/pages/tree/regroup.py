@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from desktop.pages.tree.split_chart import category_text, makeup_lines
 from desktop.widgets.buttons import button
+from desktop.widgets.figures import percent_text
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.models import Texts
@@ -30,12 +31,19 @@ class _Categories(Texts):
         self.branches[placed] = np.unique(self.branches[placed], return_inverse=True)[1]
         self.dataChanged.emit(self.index(0, 3), self.index(self.rowCount() - 1, 3))
 
+    def _makeup(self, bar: int) -> str:
+        """Of two classes always the same one, so that the lines can be compared."""
+        counts = self._histogram.counts[bar]
+        if len(counts) == 2:
+            return f"{self._target.text(1)} {percent_text(counts[1] / (counts.sum() or 1))}"
+        return "".join(makeup_lines(self._histogram, bar, self._target)[:1])
+
     def _cell(self, bar: int, place: int) -> str:
         histogram = self._histogram
         return (
             category_text(histogram, bar),
             count_text(histogram.counts[bar].sum()),
-            "".join(makeup_lines(histogram, bar, self._target)[:1]),
+            self._makeup(bar),
             f"Branch {self.branches[bar] + 1}" if self.branches[bar] >= 0 else "Every branch",
         )[place]
 
@@ -54,6 +62,7 @@ class RegroupDialog(QDialog):
         self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.list.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.branch = Choice("The branch for the selected categories")
+        self.branch.setPlaceholderText("Choose a branch")
         self.each = button("A branch each", "Give every category a branch of its own", self._part_all)
         self.each.setEnabled(len(histogram.codes) <= _MOST_FOR_A_BRANCH_EACH)
         self.apply = button("Regroup", "Split the node into these groups", self.accept, "primary")

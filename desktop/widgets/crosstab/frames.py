@@ -90,7 +90,7 @@ def draw_column_labels(sketch: Sketch, box: Box, display: Display, tallest_row: 
         width, y = panel.width / len(labels), panel.top + panel.height
         for column in range(0, len(labels), math.ceil(_CLOSEST_LABELS / max(width, 1))):
             x = panel.left + (column + 0.5) * width
-            if is_upright:
+            if is_upright and text_width(labels[column]) > width - 4:
                 sketch.write_upright(x, y + 4, fitted(labels[column], room - 4), colour)
             else:
                 sketch.write(x, y + LINE / 2, fitted(labels[column], width - 4), colour, 0.5)
