@@ -100,12 +100,11 @@ def is_about_cost(target: Target, costs: Costs) -> bool:
     return target.error_costs is not None and (bool(costs) or not is_even(target.error_costs))
 
 
-def verdict(validation: Validation, costs: Costs | None = None) -> str:
+def verdict(validation: Validation, costs: Costs) -> str:
     """Whether the tree beats a blind guess, in a sentence."""
     target = validation.target
     if not validation.unseen:
         return "These are training figures, so new rows are likely to do worse."
-    costs = Costs() if costs is None else costs
     if is_about_cost(target, costs):
         return _verdict_on_cost(validation, costs)
     ahead = lead(validation, _guessed(validation))
