@@ -98,6 +98,8 @@ class NewDataDialog(QDialog):
         self._document.jobs.run(_JOB, work, self._show, "Updating the tree", self._refuse)
 
     def _refuse(self, message: str) -> None:
+        if self._joined is None:
+            self.repeats.show()  # the way out, if every row is one that the table has
         self._explain("These rows cannot be added", message or STOPPED)
 
     def _explain(self, title: str, advice: str) -> None:

@@ -93,3 +93,11 @@ def test_a_file_that_does_not_fit_is_explained(offer):
     dialog = offer(NEW.drop(columns="y"))
     assert "needs “y”" in dialog.stand_in.advice.text()
     assert not dialog.add.isEnabled()
+
+
+def test_a_file_of_nothing_but_repeats_can_still_be_added(qtbot, offer, settle):
+    dialog = offer(OLD)
+    assert dialog.repeats.isVisible() and not dialog.add.isEnabled()
+    qtbot.keyClick(dialog.repeats, Qt.Key.Key_Space)
+    settle()
+    assert dialog.add.isEnabled()

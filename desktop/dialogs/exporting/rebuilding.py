@@ -63,7 +63,10 @@ def _obstacle(state: State) -> str:
     if state.model and state.model.is_edited:
         return f"It was shaped by hand, and no command repeats those edits. {_WAY_OUT}"
     if state.path is None:
-        return f"Its rows were pasted, added to or kept in a project, not read from one file. {_WAY_OUT}"
+        return (
+            "Its rows were pasted, added to or kept in a project, which does not record where its table was. "
+            f"For these lines, open the table's own file. {_WAY_OUT}"
+        )
     return ""
 
 

@@ -36,6 +36,7 @@ _TYPES = {
 }
 _ROWS_SHOWN, _COLUMNS_SHOWN = 50, 40
 _TICK_MS = 150
+_TO_TEST = " To see how many are right, use Evaluate ▸ Test on ▸ A test file."
 
 
 class ScoringDialog(ExportDialog):
@@ -104,7 +105,8 @@ class ScoringDialog(ExportDialog):
         self.notes.setPlainText("\n".join(f"• {note.text}" for note in reversed(notes)))
         self.notes.setVisible(bool(notes))
         self._body.setCurrentWidget(self._result)
-        self._rest("Nothing is written until you save.")
+        has_answers = any(each.name == self.state.target for each in self.scored.originals)
+        self._rest(f"Nothing is written until you save.{_TO_TEST * has_answers}")
 
     def _refuse(self, message: str) -> None:
         self._explain("This file was not scored", message or STOPPED)
