@@ -59,7 +59,7 @@ def score(tree: Tree, rows: Rows, progress: Progress = SILENT, beside: Sequence[
             (f"probability_{label_text(c)}", pa.array(p)) for c, p in zip(tree.classes, shares, strict=True)
         ]
     columns.append(("rule", _rules(tree, visits, progress.part(0.5, 1))))
-    columns.append(("cost", pa.array(visits.blend(tree.costs_to_reach[:, None])[:, 0].round(_DECIMALS))))
+    columns.append(("cost", pa.array(tree.paid_for(visits).round(_DECIMALS))))
     taken = table.names if beside is None else beside
     names = unique_names([*taken, *(name for name, _ in columns)])[len(taken) :]
     unseen = _unseen_rows(tree, visits.unseen_at)

@@ -83,7 +83,7 @@ def bit_length(number: int) -> int:
     return int(number).bit_length()
 
 
-def lowest_bit(number: int) -> int:
+def lowest_bit(number: int | np.uint64) -> int:
     return bit_length(int(number) & -int(number)) - 1
 
 

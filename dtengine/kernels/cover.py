@@ -1,38 +1,22 @@
 """Counting the rows that a rule covers, and those that it would cover with one condition fewer."""
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Longs, kernel, step
+from dtengine.kernels.compiled import Floats, Longs, kernel, lowest_bit, step
 
 Bits = NDArray[np.uint64]
 
 
-@intrinsic
-def _lowest_bit(_typing: object, _word: object) -> object:
-    return types.int64(types.uint64), lambda context, builder, _signature, words: builder.cttz(
-        words[0], context.get_constant(types.boolean, True)
-    )
-
-
 @step
 def _add_rows(
-    word: np.uint64,
-    first: int,
-    answers: Floats,
-    weights: Floats,
-    decision: float,
-    squared: bool,
-    sums: Floats,
+    word: np.uint64, first: int, answers: Floats, weights: Floats, decision: float, sums: Floats
 ) -> None:
     weight = loss = 0.0
     while word:
-        row = first + _lowest_bit(word)
-        miss = answers[row] - decision
+        row = first + lowest_bit(word)
         weight += weights[row]
-        loss += weights[row] * (miss * miss if squared else 1.0 * (miss != 0))
+        loss += weights[row] * (answers[row] != decision)
         word &= word - np.uint64(1)
     sums[0] += weight
     sums[1] += loss
@@ -46,7 +30,6 @@ def count_near_misses(
     answers: Floats,
     weights: Floats,
     decision: float,
-    squared: bool,
     sums: Floats,
 ) -> None:
     """Add up the weight and loss of the rows that fail only one test, and in the last place none."""
@@ -59,9 +42,9 @@ def count_near_misses(
                 break
         miss_one = near & ~meet_all
         if meet_all:
-            _add_rows(meet_all, 64 * word, answers, weights, decision, squared, sums[len(tests)])
+            _add_rows(meet_all, 64 * word, answers, weights, decision, sums[len(tests)])
         if miss_one:
             for place in range(len(tests)):
                 failing = miss_one & ~bits[tests[place], word]
                 if failing:
-                    _add_rows(failing, 64 * word, answers, weights, decision, squared, sums[place])
+                    _add_rows(failing, 64 * word, answers, weights, decision, sums[place])

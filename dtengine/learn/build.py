@@ -8,7 +8,7 @@ from dtengine.data.mistakes import MistakesLike
 from dtengine.data.table import Rows
 from dtengine.learn.costly.cheapest import cheapest_model
 from dtengine.learn.costly.frontier import budget_model
-from dtengine.learn.curve import size_curve
+from dtengine.learn.curve import SizeCurve, size_curve
 from dtengine.learn.finish import finished
 from dtengine.learn.folds import sample_mask
 from dtengine.learn.full_tree import grow_trees
@@ -17,6 +17,7 @@ from dtengine.learn.pessimistic import prune_pessimistic
 from dtengine.learn.problem import Problem
 from dtengine.learn.prune import prune_chi2, prune_reduced_error
 from dtengine.learn.search.recipe import is_searched, quick_model, searched_model
+from dtengine.learn.search.size import worthwhile_size
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
@@ -56,8 +57,8 @@ def build_quickly(
     rows: Rows, target: str, settings: Settings, costs: CostsLike = None, progress: Progress = SILENT
 ) -> Model | None:
     """A tree to show while `build` searches for a better one, or None if it will not search."""
-    if not (settings.search or (settings.method == "auto" and settings.search is None)):
-        return None
+    if not (settings.method == "auto" if settings.search is None else settings.search):
+        return None  # before the table is encoded for nothing
     problem = Problem.of(rows, target, settings, costs, progress.part(0, 0.5, "Preparing the columns"))
     return (
         quick_model(problem, progress.part(0.5, 1, "Growing a first tree")) if is_searched(problem) else None
@@ -77,8 +78,10 @@ def solve(problem: Problem, progress: Progress = SILENT) -> Model:
         return searched_model(problem, progress)
     if settings.prune == "cost_complexity" or settings.leaves:
         curve = size_curve(problem, progress)
-        tree = curve.tree_at(
-            curve.nearest(settings.leaves) if settings.leaves else curve.recommended(bool(settings.one_se))
+        tree = (
+            curve.ladder.with_at_most(settings.leaves)
+            if settings.leaves
+            else curve.tree_at(_best_size(problem, curve))
         )
     elif settings.prune == "reduced_error" and len(problem) > 1:
         is_held_out = sample_mask(problem, settings.holdout)
@@ -92,3 +95,11 @@ def solve(problem: Problem, progress: Progress = SILENT) -> Model:
         elif settings.prune == "pessimistic":
             tree = prune_pessimistic(tree, problem, progress.part(growing, 1))
     return Model(finished(tree, problem), settings, curve, problem.kept_aside_digest)
+
+
+def _best_size(problem: Problem, curve: SizeCurve) -> int:
+    settings = problem.settings
+    # The search cannot weigh mistakes, but its view of what more leaves are worth still holds.
+    if settings.search and problem.target.error_costs is not None and not settings.one_se:
+        return worthwhile_size(problem, curve.leaves, curve.validated)
+    return curve.recommended(bool(settings.one_se))

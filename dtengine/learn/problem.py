@@ -98,8 +98,8 @@ class Problem:
     def settings(self) -> Settings:
         """With the method's own values filled in."""
         asked, has_classes = self.asked, self.outcome.kind.coded
-        weighs_total_cost = has_classes and self.costs and self.costs.mistakes
-        if asked.method == "auto" and weighs_total_cost and len(self) >= FEWEST_ROWS_TO_VALIDATE:
+        seeks_cheapest = has_classes and self.costs and self.costs.mistakes and asked.cost_budget is None
+        if asked.method == "auto" and seeks_cheapest and len(self) >= FEWEST_ROWS_TO_VALIDATE:
             # Measured: Gini gives cheaper trees than gain.
             asked = replace(asked, criterion=asked.criterion or "gini")
         return asked.resolved("classification" if has_classes else "regression", len(self))

@@ -209,6 +209,4 @@ class _Predictions:
         if not self._target.is_numeric:
             estimates = np.zeros((len(problem), len(self._target.attribute.labels)))
             estimates[:, self._codes] = own
-        return Verdicts(
-            self.decisions[problem.rows], estimates, visits.blend(tree.costs_to_reach[:, None])[:, 0]
-        )
+        return Verdicts(self.decisions[problem.rows], estimates, tree.paid_for(visits))

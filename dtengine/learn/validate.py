@@ -183,9 +183,7 @@ def validate_rounds(
 
 def verdicts_of(tree: Tree, problem: Problem) -> Verdicts:
     visits = problem.route(tree)
-    return Verdicts(
-        tree.decide(visits), visits.blend(tree.estimates), visits.blend(tree.costs_to_reach[:, None])[:, 0]
-    )
+    return Verdicts(tree.decide(visits), visits.blend(tree.estimates), tree.paid_for(visits))
 
 
 def rounds_for(

@@ -183,7 +183,10 @@ class Tree:
 
     def cost_of(self, rows: Rows) -> Floats:
         """What each row's path pays for its tests."""
-        return self.route(rows).blend(self.costs_to_reach[:, None])[:, 0]
+        return self.paid_for(self.route(rows))
+
+    def paid_for(self, visits: Visits) -> Floats:
+        return visits.blend(self.costs_to_reach[:, None])[:, 0]
 
     def decide(self, visits: Visits) -> NDArray[Any]:
         """A class code or number for each routed row."""

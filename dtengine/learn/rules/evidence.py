@@ -84,7 +84,7 @@ class Evidence:
     def _near_misses(self, tests: Sequence[int], decision: float, among: Bits) -> Floats:
         """The weight and loss of the rows covered without each test in turn, and last with all of them."""
         sums, places = np.zeros((len(tests) + 1, 2)), np.array(tests, np.int64)
-        count_near_misses(self._bits, places, among, self._answers, self._emphasised, decision, False, sums)
+        count_near_misses(self._bits, places, among, self._answers, self._emphasised, decision, sums)
         sums[:-1] += sums[-1]
         return sums
 

@@ -17,6 +17,7 @@ from dtengine.tree.shape import Shape
 from dtengine.tree.target import SQUARED_ERROR
 
 _ROUNDING = 1e-9
+_LEAVES_FOR_A_SURPRISE = 1.0
 
 
 def leaf_losses(problem: Problem, stats: Floats) -> Floats:
@@ -32,6 +33,8 @@ class Branch:
     nodes: Nodes
     tested_above: tuple[int, ...] = ()
     children: list["Branch"] = field(default_factory=list)
+    expected: int = -1
+    """The input that gains most on its real rows. A reader looks for it here, so another must do clearly better."""
 
     @property
     def loss_as_leaf(self) -> float:
@@ -39,6 +42,10 @@ class Branch:
 
     def seed(self, **options: Any) -> Seed:
         return Seed(self.problem, (self.positions, 1.0), self.tested_above, **options)
+
+    def subtrees(self) -> list[Nodes]:
+        shape = Shape(self.nodes.n_branches)
+        return [self.nodes.between(child, shape.end[child]) for child in shape.children(0)]
 
     def counted(self, nodes: Nodes) -> Nodes:
         """Other nodes, with the stats of this branch's rows."""
@@ -84,4 +91,6 @@ class Branch:
         as_leaf, kept = leaf_losses(self.problem, nodes.stats) + self.price, np.zeros(len(nodes))
         shape = Shape(nodes.n_branches)
         weigh_subtrees(shape.parent, shape.is_leaf, as_leaf, kept)
-        return float(as_leaf[0] if len(nodes) == 1 else min(as_leaf[0], kept[0]))
+        if len(nodes) == 1 or as_leaf[0] <= kept[0]:
+            return float(as_leaf[0])
+        return float(kept[0] - _LEAVES_FOR_A_SURPRISE * self.price * (nodes.attribute[0] == self.expected))

@@ -16,13 +16,17 @@ from dtengine.progress import Progress
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.target import MEAN
 
+_LEVELS_READ_FIRST = 2
 _PATCH_SHARE = 0.03
 
 
 def improved(
-    problem: Problem, nodes: Nodes, price: float, rivals: int, most: int, progress: Progress
+    problem: Problem, n_real: int, nodes: Nodes, price: float, rivals: int, most: int, progress: Progress
 ) -> Nodes:
-    """One pass over the `most` nodes nearest the root, trying this many first splits at each."""
+    """One pass over the `most` nodes nearest the root, trying this many first splits at each.
+
+    The problem's first `n_real` rows are real ones.
+    """
     root = Branch(problem, price, np.arange(len(problem)), nodes)
     root.nodes = root.pruned(nodes)
     level, done = [root], 0
@@ -30,11 +34,29 @@ def improved(
         : most - done
     ]:
         step = progress.part(done / most, (done + len(level)) / most)
+        if len(level[0].tested_above) < _LEVELS_READ_FIRST:
+            _note_expected(level, n_real, step.part(0, 0))
         if rivals:
             look_ahead(level, rivals, step)
         refit(level, step.part(1, 1), coarsely=rivals > 0)
+        for branch in level:
+            step.check()
+            raise_subtrees(branch)
         level, done = [child for branch in level for child in branch.divide()], done + len(level)
     return root.assembled()
+
+
+def _note_expected(branches: list[Branch], n_real: int, progress: Progress) -> None:
+    branches = [branch for branch in branches if branch.positions[0] < n_real]
+    seeds = [replace(b.seed(levels=1), reaching=(b.positions[b.positions < n_real], 1.0)) for b in branches]
+    for branch, stump in zip(branches, grow(seeds, progress), strict=True):
+        branch.expected = int(stump.nodes.attribute[0])
+
+
+def raise_subtrees(branch: Branch) -> None:
+    """A split may be worth less than its leaf, since one of its subtrees would do for all of its rows."""
+    if len(branch.nodes) > 3:
+        branch.take_best([branch.counted(nodes) for nodes in branch.subtrees() if len(nodes) > 1])
 
 
 def look_ahead(branches: list[Branch], rivals: int, progress: Progress) -> None:
@@ -43,8 +65,10 @@ def look_ahead(branches: list[Branch], rivals: int, progress: Progress) -> None:
     seeds = [
         [
             branch.seed(first=attribute, least_loss=2 * branch.price)
-            for attribute in np.argsort(-stump.merits, kind="stable")[:rivals]
-            if len(stump.nodes) > 1 and stump.merits[attribute] > -np.inf
+            for attribute in dict.fromkeys(
+                [*np.argsort(-stump.merits, kind="stable")[:rivals], branch.expected]
+            )
+            if attribute >= 0 and len(stump.nodes) > 1 and stump.merits[attribute] > -np.inf
         ]
         for branch, stump in zip(branches, stumps, strict=True)
     ]
@@ -75,9 +99,7 @@ def refit(branches: list[Branch], progress: Progress, coarsely: bool = False) ->
     ]
     for (branch, _), stump in zip(caring, grow(seeds, progress), strict=True):
         if len(stump.nodes) > 1:
-            second = int(problem.tree(branch.nodes).shape.end[1])
-            subtrees = [branch.nodes.between(1, second), branch.nodes.between(second, len(branch.nodes))]
-            sent = stump.nodes.stats[1:]
+            subtrees, sent = branch.subtrees(), stump.nodes.stats[1:]
             is_crossed = sent[0, 1] + sent[1, 0] > sent[0, 0] + sent[1, 1]
             split = replace(stump.nodes.between(0, 1), stats=branch.nodes.stats[:1])
             branch.take_best([branch.counted(Nodes.joined([split, *subtrees[:: -1 if is_crossed else 1]]))])

@@ -18,7 +18,7 @@ ROW_WEIGHT = 4
 """A sure row's weight. An unsure one has less, in whole numbers, whose logarithms the grower looks up."""
 
 _ORDERS = 10
-_NEAR_SHARE = 0.2
+_NEAR_SHARE, _NEAR_SHARE_FOR_NUMBERS = 0.35, 0.2
 _MOVED_SHARE = 0.6
 _BORROWED_SHARE = 0.4
 _STRIDE = 0.5
@@ -63,7 +63,8 @@ def _mixed_rows(problem: Problem, forest: Forest, count: int, rng: np.random.Gen
     Some borrow single values from such rows. The others move all their numbers by part of the difference
     between two of them, which keeps inputs that rise and fall together in step.
     """
-    n_rows, reach = len(problem), int(_NEAR_SHARE * len(problem))
+    n_rows = len(problem)
+    reach = int(n_rows * (_NEAR_SHARE_FOR_NUMBERS if problem.target.is_numeric else _NEAR_SHARE))
     orders = [np.lexsort((rng.random(n_rows), leaves)) for leaves in forest.leaves[:_ORDERS]]
     # Mirrored at both ends, so that the rows there have as many neighbours and are borrowed from as often.
     line = np.pad(orders, ((0, 0), (reach, reach)), mode="symmetric").reshape(-1)

@@ -108,8 +108,10 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
 
     rows, nodes = draft.rows, _with_locks(draft.tree.nodes, on_splits=False)
     if len(rows) * len(rows.inputs) <= _CELLS_FOR_LOOKING_AHEAD:
-        nodes = improved(rows, nodes, draft.price, _RIVALS, _NODES_IMPROVED, progress.part(0.5, 0.85))
-    nodes = improved(rows, nodes, draft.price, 0, _NODES_IMPROVED, progress.part(0.85, 0.95))
+        nodes = improved(
+            rows, len(problem), nodes, draft.price, _RIVALS, _NODES_IMPROVED, progress.part(0.5, 0.85)
+        )
+    nodes = improved(rows, len(problem), nodes, draft.price, 0, _NODES_IMPROVED, progress.part(0.85, 0.95))
 
     # Growing on from its leaves gives the sizes above the best one.
     best = rows.tree(_with_locks(nodes, on_splits=True))

@@ -1,4 +1,4 @@
-"""How large a tree is worth having."""
+"""How large a tree is worth having, by its cross-validation."""
 
 import numpy as np
 
@@ -7,11 +7,12 @@ from dtengine.learn.complexity import Ladder
 from dtengine.learn.curve import SizeCurve
 from dtengine.learn.problem import Problem
 
-_USUAL_ROWS = 500
+USUAL_ROWS = 500
 _NEXT_TO_NOTHING = 1e-3
 _STEP_FOR_CLASSES = 0.0082
 _STEP_FOR_NUMBERS = 0.004
 _EASING = 0.12
+_SLIGHT_ERRORS = 0.0045
 
 
 def worthwhile_size(problem: Problem, leaves: Floats | Longs, losses: Floats) -> int:
@@ -20,10 +21,10 @@ def worthwhile_size(problem: Problem, leaves: Floats | Longs, losses: Floats) ->
     On that scale chance is as large at 1% errors as at 30%. The step shrinks a little as rows grow, since a
     small gain is then surer.
     """
-    scale, step = (
-        (losses[0] or 1.0, _STEP_FOR_NUMBERS) if problem.target.is_numeric else (1.0, _STEP_FOR_CLASSES)
-    )
-    step *= (len(problem) / _USUAL_ROWS) ** -_EASING
+    has_units = problem.target.is_numeric or problem.target.error_costs is not None
+    scale = (losses[0] or 1.0) if has_units else 1.0
+    step = _STEP_FOR_NUMBERS if problem.target.is_numeric else _STEP_FOR_CLASSES
+    step *= (len(problem) / USUAL_ROWS) ** -_EASING
     return int(np.argmin(np.sqrt(np.maximum(losses, 0) / scale) + step * np.log2(leaves)))
 
 
@@ -34,6 +35,15 @@ def proven_size(problem: Problem, curve: SizeCurve) -> int:
     chance = guess * np.sqrt(2 / len(problem)) if problem.target.is_numeric else np.sqrt(guess / len(problem))
     is_doubtful = guess - curve.validated[size] < 2 * chance
     return int(np.argmax(curve.validated <= curve.validated[size] + chance / 2)) if is_doubtful else size
+
+
+def needed_size(problem: Problem, curve: SizeCurve) -> int:
+    """The smallest whose errors by cross-validation are not clearly more than the best size's."""
+    if problem.target.is_numeric:
+        return 0
+    best = curve.validated.min()
+    chance = np.sqrt(best * (1 - best) / len(problem))
+    return int(np.argmax(curve.validated <= best + max(chance, _SLIGHT_ERRORS)))
 
 
 def leaf_price(ladder: Ladder, rung: int) -> float:

@@ -109,7 +109,7 @@ class Case:
 
     @property
     def cost(self) -> float:
-        return float(self.visits.blend(self.tree.costs_to_reach[:, None])[0, 0])
+        return float(self.tree.paid_for(self.visits)[0])
 
     @property
     def next_cost(self) -> float:

@@ -10,12 +10,16 @@ from hypothesis import strategies as st
 
 import dtengine as dt
 from dtengine.learn.build import build, build_quickly
+from dtengine.learn.complexity import Ladder
 from dtengine.learn.full_tree import grow_trees
+from dtengine.learn.merge import merge_alike
 from dtengine.learn.problem import Problem
 from dtengine.learn.search import recipe
 from dtengine.learn.search.branch import leaf_losses
 from dtengine.learn.search.improve import improved
 from dtengine.learn.search.smoother import Smoother
+from dtengine.learn.search.taught_size import _telling_leaves
+from dtengine.learn.tally import recounted
 from dtengine.learn.validate import validate
 from dtengine.progress import SILENT
 from tests.tables import mixed
@@ -72,7 +76,7 @@ def test_improving_never_makes_a_tree_worse(seed, classes, rivals):
     [greedy] = grow_trees([problem])
 
     def total(most):
-        nodes = improved(problem, greedy.nodes, 2.5, rivals, most, SILENT)
+        nodes = improved(problem, len(problem), greedy.nodes, 2.5, rivals, most, SILENT)
         assert problem.target.weight(nodes.stats)[nodes.n_branches == 0].sum() == 300
         return (leaf_losses(problem, nodes.stats) + 2.5)[nodes.n_branches == 0].sum()
 
@@ -117,3 +121,36 @@ def test_searches_of_other_values_are_not_reused(change):
     model, other = build(frame, "y", dt.Settings()), (frame.assign(**change), "y", dt.Settings())
     validate(frame, "y", dt.Settings(), model=model)
     assert validate(*other, model=model).estimates.tolist() == validate(*other).estimates.tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_telling_leaves_equal_those_left_by_merging(seed):
+    problem = Problem.of(mixed(300, seed, 3), "y", dt.Settings())
+    [grown] = grow_trees([problem])
+    few = problem.part(np.arange(seed, 300, 2))
+    ladder = Ladder(problem.tree(grown.nodes))
+    merged = [merge_alike(recounted(ladder.at(price), few)) for price in ladder.rungs()]
+    with_rows = [np.count_nonzero(tree.counts[tree.shape.is_leaf]) for tree in merged]
+    assert _telling_leaves(few, ladder).tolist() == with_rows
+
+
+def test_the_root_is_the_input_that_gains_most_where_the_order_hardly_matters():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"wide": rng.random(1500) < 0.7, "narrow": rng.random(1500) < 0.3, "x": rng.random(1500)}
+    )
+    frame["y"] = (frame.wide & frame.narrow) ^ (rng.random(1500) < 0.05)
+    for seed in range(3):
+        assert dt.fit(frame, "y", seed=seed).split_at(0).attribute.name == "narrow"
+
+
+def test_a_rare_class_that_can_be_told_is_found():
+    frame = pd.DataFrame(np.random.default_rng(0).random((3000, 6)), columns=list("abcdef"))
+    frame["y"] = (frame.a > 0.8) & (frame.b > 0.8) & (frame.c > 0.8)
+    assert sorted(dt.fit(frame, "y").tested) == ["a", "b", "c"]
+
+
+def test_priced_mistakes_give_fewer_leaves_than_cross_validation_alone():
+    frame, costs = mixed(6000, 3), {("c0", "c1"): 2.5}
+    worthwhile, lowest = (dt.fit(frame, "y", error_cost=costs, search=search) for search in (None, False))
+    assert 1 < worthwhile.n_leaves < lowest.n_leaves

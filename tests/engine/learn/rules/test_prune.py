@@ -47,16 +47,15 @@ def row_by_row(rules, frame):
     return map(np.array, zip(*found, strict=True))
 
 
-@pytest.mark.parametrize("squared", [False, True])
 @pytest.mark.parametrize("rows", [1, 64, 300])
-def test_near_misses_equal_a_plain_count(rows, squared):
+def test_near_misses_equal_a_plain_count(rows):
     random = np.random.default_rng(rows)
     met, among = random.random((4, rows)) < 0.7, random.random(rows) < 0.9
     answers, weights = random.integers(3, size=rows).astype(float), random.random(rows)
     sums = np.zeros((5, 2))
     bits = np.array([packed(each) for each in met])
-    count_near_misses(bits, np.arange(4), packed(among), answers, weights, 2.0, squared, sums)
-    losses, failures = (answers - 2) ** 2 if squared else answers != 2, (~met).sum(axis=0)
+    count_near_misses(bits, np.arange(4), packed(among), answers, weights, 2.0, sums)
+    losses, failures = answers != 2, (~met).sum(axis=0)
     groups = [*(among & ~each & (failures == 1) for each in met), among & (failures == 0)]
     assert sums == pytest.approx(np.array([(weights[g].sum(), weights[g] @ losses[g]) for g in groups]))
     assert rows_in(packed(among)).tolist() == np.flatnonzero(among).tolist()
