@@ -71,7 +71,13 @@ def main(parts):
     if "depth" in parts:
         compare("Depth 10, seconds", LARGE, 10, PEERS)
     if "full" in parts:
-        compare("Full depth, seconds", LARGE, None, PEERS)
+        # LightGBM slows down badly with so many leaves: on the flights it takes ten times as long as scikit-learn.
+        compare(
+            "Full depth, seconds",
+            LARGE,
+            None,
+            {name: each for name, each in PEERS.items() if name != "LightGBM"},
+        )
     if "small" in parts:
         compare("Full depth, seconds", SMALL, None, {"scikit-learn": PEERS["scikit-learn"]})
     if "scale" in parts:

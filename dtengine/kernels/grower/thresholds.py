@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtengine.kernels.compiled import step, whole
+from dtengine.kernels.compiled import Floats, inlined, step, whole
 from dtengine.kernels.grower.ceilings import most_inside, narrow_stats
 from dtengine.kernels.grower.cells import count_cells
 from dtengine.kernels.grower.impurity import (
@@ -45,6 +45,73 @@ _COUNT_CUTS_EXACTLY_UP_TO = 2000
 """Above this weight, C4.5's penalty takes each row of a wide bin for a cut. It is slight by then."""
 
 
+@inlined
+def _merged(n_bins: int, n_rows: int) -> tuple[int, int]:
+    """Sweeping bins costs more than counting a few rows, so smaller nodes merge them in twos, fours and so on."""
+    shift = whole(0)
+    while n_bins > _FEWEST_BINS and n_bins * n_bins > _BINS_SQUARED_PER_ROW * n_rows:
+        shift, n_bins = shift + 1, (n_bins + 1) // 2
+    return shift, n_bins
+
+
+@inlined
+def _most_in_cell(rows: Whole, width: int, cells: Cells, cell: int, sums: Floats, floor: float) -> float:
+    """A ceiling on the gain of the cuts inside it, which is made tight only where it could reach `floor`."""
+    most = rows.impurity - cells.figures[0, cell] - cells.figures[1, cell]
+    if most < floor:
+        return most
+    if width == 2 or rows.kind == VARIANCE:
+        left, left_total, _ = narrow_stats(rows.kind, cells.before[cell], 0)
+        return most_inside(rows, left, left_total, narrow_stats(rows.kind, cells.stats[cell], 0))
+    combine(sums[RIGHT], sums[TOTAL], -1.0, cells.before[cell + 1], width)
+    return most - least_added(rows.kind, cells.before[cell], cells.stats[cell], sums[RIGHT], width)
+
+
+@inlined
+def _mark_cells(
+    inputs: Inputs,
+    attribute: int,
+    rows: Whole,
+    width: int,
+    cells: Cells,
+    n_cells: int,
+    shift: int,
+    sums: Floats,
+    floor: float,
+) -> tuple[int, float]:
+    """Give slot 0 to each bin that could hide a gain of `floor`. Returns the last such cell and their ceiling."""
+    slots, last_open, ceiling = cells.branch, -1, -np.inf
+    for code in range(((inputs.n_bins[attribute] - 1) >> shift) + 1):
+        slots[code] = -1
+    slots[N_BINS >> shift] = -1
+    for cell in range(n_cells):
+        if _is_mixed(inputs, attribute, cells.code[cell], shift):
+            most = _most_in_cell(rows, width, cells, cell, sums, floor)
+            if most >= floor and most > -np.inf:
+                slots[cells.code[cell]], last_open, ceiling = 0, cell, max(ceiling, most)
+    return last_open, ceiling
+
+
+@inlined
+def _is_mixed(inputs: Inputs, attribute: int, code: int, shift: int) -> bool:
+    return inputs.lowest[attribute, code << shift] < inputs.highest[attribute, ((code + 1) << shift) - 1]
+
+
+@inlined
+def _scan_open_cells(
+    rows: Whole, node: Node, cells: Cells, last_open: int, scratch: Scratch, missing_left: bool, best: Found
+) -> Found:
+    start = whole(0)
+    for cell in range(last_open + 1):
+        stop = whole(cells.branch[cells.code[cell]])
+        if stop > start + 1:
+            sort_pairs(scratch.keys, scratch.order, start, stop)
+            copy(scratch.sums[LEFT], cells.before[cell], node.width)
+            best = scan_rows(rows.kind, node, scratch, start, stop, rows.least, missing_left, best)
+        start = max(start, stop)
+    return best
+
+
 @step
 def best_threshold(
     inputs: Inputs,
@@ -61,15 +128,7 @@ def best_threshold(
     With `opens`, the cut is exact unless it gains less than `needed`.
     """
     kind, width, sums, n_bins = rules.impurity, node.width, scratch.sums, whole(inputs.n_bins[attribute])
-    # Sweeping bins costs more than counting a few rows, so smaller nodes merge them in twos, fours and so on.
-    shift = whole(0)
-    while (
-        n_bins > _FEWEST_BINS
-        and n_bins * n_bins > _BINS_SQUARED_PER_ROW * len(node.rows)
-        and not rules.penalize_cuts
-    ):
-        shift, n_bins = shift + 1, (n_bins + 1) // 2
-    lowest, highest, slots = inputs.lowest[attribute], inputs.highest[attribute], cells.branch
+    shift, n_bins = (whole(0), n_bins) if rules.penalize_cuts else _merged(n_bins, len(node.rows))
     best, stand_in = Found(-np.inf, np.inf, False, 0.0, 0.0), np.nan
     fills = rules.missing == COMMON or rules.missing == COMMON_IN_CLASS
 
@@ -95,7 +154,7 @@ def best_threshold(
         # C4.5's floor on each side of a cut, which keeps it from peeling off a few rows at a time.
         least = max(least, min(25.0, 0.1 * known_weight / max(rules.n_classes, 2)) * (1 - TIE))
 
-    is_narrow, (weight, total, _) = width == 2 or kind == VARIANCE, narrow_stats(kind, sums[TOTAL], 0)
+    weight, total, _ = narrow_stats(kind, sums[TOTAL], 0)
     rows = Whole(kind, weight, total, total / weight, before, least)
     n_sides = 2 if rules.missing == LEARNED and absent_weight > 0 else 1
     n_cuts, promise = 0.0, -np.inf
@@ -108,46 +167,20 @@ def best_threshold(
             continue
         counted = best.n_cuts
         copy(cells.before[0], sums[LEFT], width)
-        best = scan_edges(kind, node, cells, n_cells, highest, shift, sums, least, side == 1, best)
+        best = scan_edges(
+            kind, node, cells, n_cells, inputs.highest[attribute], shift, sums, least, side == 1, best
+        )
         n_cuts += best.n_cuts - counted
-
-        # A cut inside a bin must leave less impurity than this to matter.
-        allowed = before - max(best.gain, needed) + 2 * TIE * node.impurity
-        for code in range(n_bins):
-            slots[code] = -1
-        slots[N_BINS >> shift] = -1
-        last_open = -1
-        for cell in range(n_cells):
-            if lowest[cells.code[cell] << shift] < highest[((cells.code[cell] + 1) << shift) - 1]:
-                outside = cells.figures[0, cell] + cells.figures[1, cell]
-                if rules.penalize_cuts:
-                    n_cuts += max(weigh(kind, cells.stats[cell], width)[0] - 1, 0.0)
-                if outside <= allowed:
-                    if is_narrow:
-                        left, left_total, _ = narrow_stats(kind, cells.before[cell], 0)
-                        outside = before - most_inside(
-                            rows, left, left_total, narrow_stats(kind, cells.stats[cell], 0)
-                        )
-                    else:
-                        combine(sums[RIGHT], sums[TOTAL], -1.0, cells.before[cell + 1], width)
-                        outside += least_added(
-                            kind, cells.before[cell], cells.stats[cell], sums[RIGHT], width
-                        )
-                    if outside <= allowed and opens:
-                        slots[cells.code[cell]], last_open = 0, cell
-                    elif outside <= allowed:
-                        promise = max(promise, before - outside + 2 * TIE * node.impurity)
-
-        if last_open >= 0:
-            bucket_open_rows(inputs, attribute, shift, node.rows, slots, scratch)
-        start = whole(0)
-        for cell in range(last_open + 1):
-            stop = whole(slots[cells.code[cell]])
-            if stop > start + 1:
-                sort_pairs(scratch.keys, scratch.order, start, stop)
-                copy(sums[LEFT], cells.before[cell], width)
-                best = scan_rows(kind, node, scratch, start, stop, least, side == 1, best)
-            start = max(start, stop)
+        for cell in range(n_cells if rules.penalize_cuts else 0):
+            if _is_mixed(inputs, attribute, cells.code[cell], shift):
+                n_cuts += max(weigh(kind, cells.stats[cell], width)[0] - 1, 0.0)
+        floor = max(best.gain, needed) - 2 * TIE * node.impurity
+        last_open, most = _mark_cells(inputs, attribute, rows, width, cells, n_cells, shift, sums, floor)
+        if not opens:
+            promise = max(promise, most + 2 * TIE * node.impurity)
+        elif last_open >= 0:
+            bucket_open_rows(inputs, attribute, shift, node.rows, cells.branch, scratch)
+            best = _scan_open_cells(rows, node, cells, last_open, scratch, side == 1, best)
 
     if n_sides == 2 and min(known_weight, absent_weight) >= least:
         combine(sums[LEFT], sums[TOTAL], -1.0, sums[ABSENT], width)
