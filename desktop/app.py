@@ -2,7 +2,6 @@
 
 import argparse
 import builtins
-import gc
 import multiprocessing
 import signal
 import sys
@@ -64,8 +63,7 @@ def main() -> int:
 def warm_up(jobs: Jobs) -> None:
     """Get ready for the first tree while the user is still choosing a file."""
     label = "" if kernels_are_compiled() else COMPILING
-    # Once frozen, the libraries' many objects no longer slow each garbage collection.
-    jobs.run("warm-up", _load_for_first_tree, lambda _: gc.freeze(), label)
+    jobs.run("warm-up", _load_for_first_tree, lambda _: None, label)
 
 
 def _load_for_first_tree(progress: Progress) -> None:

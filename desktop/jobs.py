@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -160,11 +161,16 @@ def put_ui_thread_first(owner: QObject) -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
     timer = QTimer(owner, interval=_GARBAGE_INTERVAL_MS)
-    timer.timeout.connect(_collect_what_is_due)
+    timer.timeout.connect(partial(_collect_what_is_due, [len(sys.modules)]))
     timer.start()
 
 
-def _collect_what_is_due() -> None:
+def _collect_what_is_due(modules_seen: list[int]) -> None:
+    if modules_seen != [len(sys.modules)]:
+        # A library's objects last for good, and would make each full collection a stall.
+        modules_seen[0] = len(sys.modules)
+        gc.collect(1)
+        gc.freeze()
     counts, thresholds = gc.get_count(), gc.get_threshold()
     if due := [generation for generation in range(3) if counts[generation] > thresholds[generation]]:
         gc.collect(due[-1])

@@ -23,7 +23,9 @@ class Type:
         self.font = font(size, bold)
         self._metrics = QFontMetricsF(self.font)
         self._drop = self._metrics.capHeight() / 2
-        self.width = lru_cache(_MEASURES_KEPT)(self._metrics.horizontalAdvance)
+        # Given the method itself, the cache would ask for its docstring, which takes PySide 40 ms to make.
+        measure = self._metrics.horizontalAdvance
+        self.width = lru_cache(_MEASURES_KEPT)(lambda text: measure(text))
 
     def fitted(self, text: str, room: float) -> str:
         """On one line, and shortened if need be."""

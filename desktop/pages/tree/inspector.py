@@ -30,13 +30,23 @@ class Inspector(QFrame):
         )
         reading: tuple[Section, ...] = (self.summary, self.splits, self.held_out, self.routes)
         self._sections = (*reading, self.commands, self.rows)
-        self.reading = scrolling(panel(column(*reading, STRETCH, margins=(16, 8, 16, 12), spacing=14)))
-        self._buttons = panel(column(self.commands, self.rows, margins=(16, 9, 16, 9), spacing=6), "bottom")
-        self._tabs = stack(panel(column(self.reading, self._buttons, spacing=0)), scrolling(self.case))
+        sections = column(STRETCH, margins=(16, 8, 16, 12), spacing=14)
+        buttons = column(margins=(16, 9, 16, 9), spacing=6)
+        self.reading, self._buttons = scrolling(panel(sections)), panel(buttons, "bottom")
+        case_area = scrolling(panel(case := column()))
+        self._tabs = stack(panel(column(self.reading, self._buttons, spacing=0)), case_area)
         self._content = panel(column(row(self.tabs, margins=(16, 10, 16, 2)), self._tabs, spacing=0))
         self.setProperty("look", "right")
         self.setFixedWidth(SIDE_PANEL_WIDTH)
         self.setLayout(column(self._content, margins=(1, 0, 0, 0)))
+        # The frames are nested while empty, since Qt restyles all that a widget holds each time that it moves.
+        for layout, parts in (
+            (sections, reading),
+            (buttons, (self.commands, self.rows)),
+            (case, (self.case,)),
+        ):
+            for place, part in enumerate(parts):
+                layout.insertWidget(place, part)
         self.tabs.chosen.connect(self.show_tab)
         bench.document.opened.connect(self._suit_work)
         self._suit_work()

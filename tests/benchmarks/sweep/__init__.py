@@ -8,7 +8,7 @@ def measure(way, folder):
     figures = {}
 
     def report(name, seconds, stall=0.0):
-        figures[name] = seconds, stall
+        figures[name] = tuple(map(max, figures.get(name, (0, 0)), (seconds, stall)))
         print(f"{folder.name} {way}: {name} {seconds:.2f} s, {stall * 1000:.0f} ms", file=sys.stderr)
 
     import_module(f"tests.benchmarks.sweep.{way}").measure(folder, report)

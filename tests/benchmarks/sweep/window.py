@@ -45,8 +45,7 @@ class Visit:
     def run(self, name, action, *arguments):
         figures = until_idle(self.document, partial(action, *arguments))
         assert not any(self.problems), self.problems
-        if name:
-            self.report(name, *figures)
+        self.report(name or "Moving between pages", *figures)
 
     def command(self, name, path=None):
         """A menu's command, with `path` as the answer to its file dialog."""
@@ -77,7 +76,7 @@ class Visit:
             opened.clear()
             reading = partial(open_file, document, self.folder / f"table.{extension}", TARGET)
             self.report(f"Read {name}", *timed(reading, lambda: bool(opened)))
-            self.run("", document.jobs.cancel)
+            self.run("Cancel the first tree", document.jobs.cancel)
         document.built = None
         reading = partial(open_file, document, self.folder / "table.csv", TARGET)
         first, _, stall = timed(
