@@ -7,6 +7,7 @@ import signal
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QFileOpenEvent
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from desktop.dialogs.errors import ErrorDialog, start_log
 from desktop.document import Document
-from desktop.jobs import Jobs, put_ui_thread_first
+from desktop.jobs import put_ui_thread_first
 from desktop.loading import load, load_engine
 from desktop.opening import open_file
 from desktop.pages.registry import FIRST_PAGE, PAGES
@@ -56,21 +57,23 @@ def main() -> int:
         open_file(document, arguments.file, arguments.target)
     window.show()
     window.recovery.look()
-    warm_up(document.jobs)
+    warm_up(window)
     return app.exec()
 
 
-def warm_up(jobs: Jobs) -> None:
+def warm_up(window: Window) -> None:
     """Get ready for the first tree while the user is still choosing a file."""
     label = "" if kernels_are_compiled() else COMPILING
-    jobs.run("warm-up", _load_for_first_tree, lambda _: None, label)
+    window.document.jobs.run(
+        "warm-up", _load_for_first_tree, partial(window.workspace.make_page, FIRST_PAGE), label
+    )
 
 
-def _load_for_first_tree(progress: Progress) -> None:
+def _load_for_first_tree(progress: Progress) -> Any:
     load_engine(progress)
     load("dtengine.data.read.reader")
     load("dtengine.project.saved_tree")
-    load(PAGES[FIRST_PAGE].source)
+    return load(PAGES[FIRST_PAGE].source)
 
 
 def _arguments() -> argparse.Namespace:

@@ -95,9 +95,13 @@ class Workspace(QWidget):
         else:
             self._document.jobs.run("page", partial(_page_class, name), partial(self._add_page, payload))
 
+    def make_page(self, name: str, kind: type[Page]) -> None:
+        if name not in self.pages:
+            self.pages[name] = kind(self._document)
+            self._stack.addWidget(self.pages[name])
+
     def _add_page(self, payload: object, kind: type[Page]) -> None:
-        self.pages[self.page_name] = kind(self._document)
-        self._stack.addWidget(self.pages[self.page_name])
+        self.make_page(self.page_name, kind)
         self._arrive(payload)
 
     def _arrive(self, payload: object) -> None:
@@ -106,7 +110,8 @@ class Workspace(QWidget):
             self.pages[self.page_name].receive(payload)
 
     def _refresh(self) -> None:
-        document, page = self._document, self.pages.get(self.page_name)
+        document = self._document
+        page = self.pages.get(self.page_name) if document.is_open else None
         if self.shows_settings and not document.has_rows:
             self.toggle_settings()
         if self._lacks_rows():

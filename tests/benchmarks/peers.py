@@ -47,6 +47,8 @@ def xgboost(frame, depth):
 
     inputs, y, classes = _split(frame)
     settings = {"max_depth": depth or 0, "min_child_weight": 0, "lambda": 0, "nthread": thread_count()}
+    if classes > 2 and not depth:
+        return None  # It runs out of 24 GB.
     if classes > 2:
         settings |= {
             "objective": "multi:softprob",
@@ -63,6 +65,10 @@ def xgboost(frame, depth):
 def ydf(frame, depth):
     import ydf
 
+    if not depth and any(
+        len(each.cat.categories) > 1000 for _, each in frame.select_dtypes("category").items()
+    ):
+        return None  # It is by far the slowest at depth 10 already.
     task = ydf.Task.REGRESSION if pd.api.types.is_float_dtype(frame.y) else ydf.Task.CLASSIFICATION
     limits = {"max_depth": depth + 1 if depth else -1, "min_examples": MIN_LEAF, "validation_ratio": 0.0}
     model = ydf.CartLearner(label="y", task=task, num_threads=thread_count(), **limits).train(

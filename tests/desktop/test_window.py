@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from desktop.app import warm_up
 from desktop.cost_edits import set_error_cost
 from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.errors import ErrorDialog, log, start_log
@@ -328,3 +329,14 @@ def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, open
         x, half = scene.centres[level, 0], scene.label_room[level] / 2
         assert ((x + half)[:-1] <= (x - half)[1:]).all()
     assert "against price" in page.inspector.splits.why.text()
+
+
+def test_the_tree_page_is_made_ahead_and_then_shows_the_first_tree(window, settle, opened):
+    warm_up(window)
+    settle()
+    page = window.workspace.pages["Tree"]
+    assert not page.isVisible()
+    state = opened("golf")
+    assert window.workspace.pages["Tree"] is page
+    assert page.isVisible()
+    assert page.viewer.tree is state.model.tree

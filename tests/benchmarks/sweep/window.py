@@ -152,7 +152,7 @@ def measure(folder, report):
         visit = Visit(folder, report)
         visit.window.resize(1440, 900)
         visit.window.show()
-        visit.run("Start up", app.warm_up, visit.document.jobs)
+        visit.run("Start up", app.warm_up, visit.window)
         for part in (visit.read, visit.look, visit.grow, visit.judge, visit.deliver):
             part()
         visit.document.jobs.close()
