@@ -12,8 +12,8 @@ from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.files import choose_file
 from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
-from desktop.opening import open_sample
-from desktop.origin import Origin
+from desktop.document.opening import open_sample
+from desktop.document.origin import Origin
 from desktop.pages.registry import PAGES
 from desktop.theme.style import Appearance
 from dtengine.samples import SAMPLES, Sample

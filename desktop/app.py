@@ -14,10 +14,10 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from desktop.dialogs.errors import ErrorDialog, start_log
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.opening import open_file
 from desktop.jobs import put_ui_thread_first
 from desktop.loading import load, load_engine
-from desktop.opening import open_file
 from desktop.pages.registry import FIRST_PAGE, PAGES
 from desktop.theme.icons import app_icon, load_icons
 from desktop.window import Window

@@ -29,7 +29,7 @@ def load_engine(progress: Progress) -> None:
         progress.check()
     try:
         if not _kernels_loaded.is_set():
-            load("dtengine.learn.build")
+            load("dtengine.learners.fit")
             load_kernels(progress)
             _kernels_loaded.set()
     finally:

@@ -8,9 +8,9 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow
 
 from desktop.dialogs.files import saved_text
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.opening import open_file
 from desktop.folders import preferences
-from desktop.opening import open_file
 from desktop.pages.registry import FIRST_PAGE
 from desktop.pages.welcome import WelcomePage
 from desktop.shell.banners import ProblemBanner

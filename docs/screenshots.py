@@ -8,9 +8,9 @@ from PIL import ImageQt
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.opening import open_sample
 from desktop.jobs import put_ui_thread_first
-from desktop.opening import open_sample
 from desktop.window import Window
 from dtengine.samples import sample
 

@@ -11,15 +11,15 @@ from sklearn.utils import Tags, check_array, check_consistent_length, check_rand
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dtengine.data.costs import CostsLike
+from dtengine.costs.mistakes import MistakesLike
+from dtengine.costs.prices import CostsLike
 from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Role
-from dtengine.data.mistakes import MistakesLike
 from dtengine.data.table import Table
 from dtengine.errors import DataError
+from dtengine.evaluation.importance import gain_shares
 from dtengine.kernels.compiled import Floats
-from dtengine.learn.build import fit
-from dtengine.learn.evaluation.importance import gain_shares
+from dtengine.learners.fit import fit
 from dtengine.settings import RANGES, Task
 
 

@@ -11,7 +11,7 @@ from dtengine.resources import resource
 from dtengine.settings import Settings
 
 if TYPE_CHECKING:
-    from dtengine.data.costs import Costs
+    from dtengine.costs.prices import Costs
     from dtengine.data.table import Table
 
 
@@ -42,8 +42,8 @@ class Sample:
         return replace(read_table(self.path), name=self.title)
 
     def costs(self) -> Costs:
-        from dtengine.data.cost_files import read_costs
-        from dtengine.data.costs import Costs
+        from dtengine.costs.files import read_costs
+        from dtengine.costs.prices import Costs
 
         if self.cost_unit is None:
             return Costs()

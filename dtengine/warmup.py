@@ -74,8 +74,8 @@ def _run_tree_kernels() -> None:
     import pandas as pd
 
     from dtengine.graph.layout import tidy_layout
-    from dtengine.learn.build import fit
-    from dtengine.learn.rules.prune import warm_up
+    from dtengine.learners.fit import fit
+    from dtengine.rules.prune import warm_up
 
     frame = pd.DataFrame({"x": [0.5, 1.5, 0.5, 2.5], "y": list("abab")})
     warm_up()

@@ -10,7 +10,7 @@ from dtengine.data.read.options import WORKER_FLAG
 def main() -> int:
     _spare_other_programs()
     if sys.argv[1:] == [WORKER_FLAG]:
-        from dtengine.data.read.isolated import serve
+        from dtengine.data.read.formats.isolated import serve
 
         serve()
         return 0

@@ -10,8 +10,8 @@ import pytest
 
 import dtengine as dt
 from dtengine.cli.main import main
-from dtengine.learn.build import build
-from dtengine.learn.named import NamedTree
+from dtengine.learners.fit import build
+from dtengine.learners.named import NamedTree
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from desktop.canvas.bars import Bars, Segment, paint_bar
 from desktop.canvas.camera import FULL_ZOOM, Camera
 from desktop.canvas.colouring import NO_COLOUR
-from desktop.canvas.ink import Ink, Type
+from desktop.canvas.palette import Palette, Type
 from desktop.canvas.scene import Scene
 from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text, value_text
@@ -42,7 +42,7 @@ class _Card:
 class Cards:
     """Points are the centres of nodes in the view."""
 
-    def __init__(self, scene: Scene, ink: Ink) -> None:
+    def __init__(self, scene: Scene, ink: Palette) -> None:
         self._scene, self._ink = scene, ink
         self._bars = Bars(scene.diagram.drawn, ink.colours)
         self._card = lru_cache(_CARDS_KEPT)(self._describe)

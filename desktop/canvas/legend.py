@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from desktop.canvas.bars import paint_bar
 from desktop.canvas.colouring import Scale
-from desktop.canvas.ink import Type, ramp
+from desktop.canvas.palette import Type, ramp
 from desktop.theme.colours import Colours, colours
 from desktop.widgets.text import plain_tip
 from dtengine.tree.tree import Tree

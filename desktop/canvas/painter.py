@@ -11,8 +11,8 @@ from desktop.canvas.camera import BRIEF_ZOOM, Camera
 from desktop.canvas.cards import TAG_HEIGHT, Cards, centred
 from desktop.canvas.colouring import NO_COLOUR, Scale
 from desktop.canvas.edges import paint_edges
-from desktop.canvas.ink import Ink
 from desktop.canvas.names import name_widths
+from desktop.canvas.palette import Palette
 from desktop.canvas.scene import Places, Scene
 from desktop.theme.colours import Colours
 from dtengine.graph.sizes import LABEL_HEIGHT
@@ -39,7 +39,7 @@ class TreePainter:
     def __init__(self, scene: Scene, scale: Scale | None, colours: Colours, hurried: bool = True) -> None:
         """A painter that is not hurried curves every edge, however many are in view."""
         self.scene, self._hurried = scene, hurried
-        self.ink = Ink(scene.diagram, scale, colours)
+        self.ink = Palette(scene.diagram, scale, colours)
         self._cards = Cards(scene, self.ink)
         self._shades = np.where(scene.is_end | bool(scale), self.ink.shade[scene.nodes], NO_COLOUR)
         self._named: tuple[Camera, dict[int, float]] | None = None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
-from desktop.document import Document
+from desktop.document.document import Document
 
 if TYPE_CHECKING:
     from desktop.window import Window

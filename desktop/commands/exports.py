@@ -12,8 +12,8 @@ from PySide6.QtGui import QGuiApplication
 from desktop.commands.command import Command, can_regrow, has_settled_tree
 from desktop.commands.dialogs import open_dialog
 from desktop.dialogs.files import PICTURES, ask_where_to_save, file_types
+from desktop.document.state import State
 from desktop.loading import load
-from desktop.state import State
 from dtengine.export.formats import FORMATS
 from dtengine.progress import Progress
 

@@ -9,7 +9,7 @@ from desktop.widgets.layout import column, panel
 from desktop.widgets.models import CellText, Texts
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text, value_text
-from dtengine.learn.update import Update
+from dtengine.edit.update import Update
 
 
 class Changes(QTabWidget):

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.opening import open_file
+from desktop.document.state import State
 from desktop.folders import preferences
-from desktop.opening import open_file
-from desktop.state import State
 from dtengine.data.read.options import EXTENSIONS
 from dtengine.data.read.options import FORMATS as READ_FORMATS
 from dtengine.export.formats import FORMATS

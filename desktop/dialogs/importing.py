@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from desktop.dialogs.preview_view import PreviewView
 from desktop.dialogs.read_fields import OptionChoice, ReadForm
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.opening import open_origin
+from desktop.document.origin import Origin
+from desktop.document.state import State
 from desktop.loading import load
-from desktop.opening import open_origin
-from desktop.origin import Origin
-from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
@@ -184,7 +184,7 @@ def _preview_with_rows(origin: Origin, progress: Progress) -> Preview:
 
 
 def _read_again(origin: Origin, state: State, progress: Progress) -> State:
-    return load("desktop.preparing:read_again")(origin, state, progress)
+    return load("desktop.document.preparing:read_again")(origin, state, progress)
 
 
 def _confirmation(document: Document, again: bool) -> tuple[str, str]:

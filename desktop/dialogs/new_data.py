@@ -8,17 +8,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from desktop.dialogs.changes import Changes
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import STOPPED
-from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import ElidedLabel
-from dtengine.data.append import Appended, append_rows, read_addition
-from dtengine.data.prepare import prepare
+from dtengine.data.steps.append import Appended, append_rows, read_addition
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.text import count_text
-from dtengine.learn.update import Update, updated
+from dtengine.edit.update import Update, updated
 from dtengine.progress import Progress
 
 _JOB = "new data"

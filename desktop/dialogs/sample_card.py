@@ -11,8 +11,8 @@ from desktop.theme.colours import colours
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
+from dtengine.evaluation.best_sample import SampleTree
 from dtengine.graph.layout import Layout, tidy_layout
-from dtengine.learn.best_sample import SampleTree
 from dtengine.tree.outline import outline
 from dtengine.tree.tree import Tree
 

@@ -8,14 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QDialog, QGridLayout, QWidget
 
 from desktop.dialogs.sample_card import CARD_SIZE, SampleCard, Sketch
-from desktop.document import Document
-from desktop.state import State
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling, stack
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
-from dtengine.learn.best_sample import SAMPLES, SHARES, SampleTrees, best_of_samples
+from dtengine.evaluation.best_sample import SAMPLES, SHARES, SampleTrees, best_of_samples
 from dtengine.progress import Progress
 
 _JOB = "samples"

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from desktop.dialogs.setting_fields import Field
-from desktop.state import State
+from desktop.document.state import State
 from desktop.widgets.buttons import icon_button
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, column, row

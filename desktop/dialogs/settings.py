@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from desktop import edits
 from desktop.dialogs.setting_fields import FOLDED, MAIN, METHOD_SUMMARIES, Field
 from desktop.dialogs.setting_rows import SettingRow, setting_row
-from desktop.document import Document
-from desktop.state import State
+from desktop.document import edits
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Item, column, panel, row, scrolling

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from desktop.document import Document
-from desktop.state import State
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.theme.colours import colours
 
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy
 
 from desktop.dialogs.files import choose_file
-from desktop.document import Document
-from desktop.opening import open_file, open_sample
+from desktop.document.document import Document
+from desktop.document.opening import open_file, open_sample
 from desktop.recent import recent_files
 from desktop.theme.icons import app_icon
 from desktop.widgets.buttons import button

@@ -3,14 +3,14 @@
 from typing import Any
 
 from desktop.self_test.failure import require
+from dtengine.edit.update import update_tree
 from dtengine.errors import DataError
-from dtengine.evaluation import evaluate
+from dtengine.evaluation.best_sample import best_of_samples
+from dtengine.evaluation.summary import evaluate
 from dtengine.graph.digraph import to_networkx
-from dtengine.learn.best_sample import best_of_samples
-from dtengine.learn.build import fit
-from dtengine.learn.costly.frontier import cost_frontier
-from dtengine.learn.rules.prune import prune_rules
-from dtengine.learn.update import update_tree
+from dtengine.learners.budget.frontier import cost_frontier
+from dtengine.learners.fit import fit
+from dtengine.rules.prune import prune_rules
 from dtengine.samples import Sample, sample
 from dtengine.settings import CHOICES
 from dtengine.stats.rank_tables import rank_tables, warm_up

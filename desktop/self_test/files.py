@@ -9,13 +9,13 @@ import pyreadstat
 from desktop.self_test.failure import require
 from dtengine.data.read.options import FORMATS
 from dtengine.data.read.reader import read_table
-from dtengine.export.dialects import DIALECTS
+from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import FORMATS as EXPORTS
 from dtengine.export.formats import export_to
 from dtengine.export.report.making import report
 from dtengine.export.scoring import score_file
-from dtengine.learn.build import fit, solve
-from dtengine.learn.problem import Problem
+from dtengine.grow.problem import Problem
+from dtengine.learners.fit import fit, solve
 from dtengine.project.project import Project
 from dtengine.project.saved_project import load_project, save_project
 from dtengine.samples import sample

@@ -10,8 +10,8 @@ from PySide6.QtCore import QCoreApplication
 from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.pictures import Picture
 from desktop.dialogs.about import AboutDialog
-from desktop.document import Document
-from desktop.opening import open_sample
+from desktop.document.document import Document
+from desktop.document.opening import open_sample
 from desktop.pages.registry import FIRST_PAGE, PAGES
 from desktop.self_test.failure import require
 from desktop.theme.icons import app_icon

@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from desktop import flags
 from desktop.dialogs.importing import ImportDialog, show_import_options
-from desktop.document import Document
+from desktop.document import flags
+from desktop.document.document import Document
+from desktop.document.origin import Origin
+from desktop.document.state import State
 from desktop.loading import load
-from desktop.origin import Origin
-from desktop.state import State
 from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
 from dtengine.data.notes import Note, listed, quoted
@@ -121,7 +121,7 @@ class GiveawayBanner(Banner):
 
 
 def _ignoring(name: str, state: State, progress: Progress) -> State:
-    return load("desktop.preparing").with_role(name, Role.IGNORED, state, progress)
+    return load("desktop.document.preparing").with_role(name, Role.IGNORED, state, progress)
 
 
 def _options_may_help(preview: Preview) -> bool:

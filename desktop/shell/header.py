@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from desktop import edits
 from desktop.actions import COMMANDS
 from desktop.commands.exports import EXPORTS
-from desktop.document import Document
+from desktop.document import edits
+from desktop.document.document import Document
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from desktop.document import Document
-from desktop.opening import open_file
+from desktop.document.document import Document
+from desktop.document.opening import open_file
 from desktop.recent import forget_all, recent_files
 from desktop.widgets.menu import Menu
 from desktop.widgets.text import plain_caption, plain_tip

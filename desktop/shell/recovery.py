@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from desktop.document import Document
-from desktop.drafts import Draft
-from desktop.projects import ProjectFile
-from desktop.state import State
+from desktop.document.document import Document
+from desktop.document.drafts import Draft
+from desktop.document.projects import ProjectFile
+from desktop.document.state import State
 from desktop.widgets.messages import Banner
 from dtengine.data.notes import quoted
 

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from desktop.dialogs.files import usual_folder
 from desktop.dialogs.unsaved import UnsavedDialog
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.history import Step
+from desktop.document.projects import ProjectFile, write_state
+from desktop.document.state import State
 from desktop.folders import preferences
-from desktop.history import Step
-from desktop.projects import ProjectFile, write_state
 from desktop.recent import remember
-from desktop.state import State
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX

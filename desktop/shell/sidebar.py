@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QButtonGroup, QFrame
 
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.pages.registry import PAGES
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import button

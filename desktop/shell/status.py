@@ -7,8 +7,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from desktop.dialogs.files import saved_text
-from desktop.document import Document
-from desktop.state import State
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.figures import paid_text
 from desktop.widgets.layout import panel, row

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktop.dialogs.files import choose_file
 from desktop.dialogs.settings import SettingsPanel
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.jobs import STOPPED
 from desktop.loading import load
 from desktop.pages.page import Page

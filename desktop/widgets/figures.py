@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dtengine.learn.validate import Validation
+    from dtengine.evaluation.validation import Validation
     from dtengine.tree.tree import Tree
 
 _SMALLEST_P = 0.001

@@ -15,12 +15,12 @@ from dtengine.cli.output import tell_notes
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
 from dtengine.errors import DataError
-from dtengine.export.flags import STEP_FLAGS, parted
+from dtengine.export.code.flags import STEP_FLAGS, parted
 from dtengine.progress import Progress
 from dtengine.project.marks import is_project
 
 if TYPE_CHECKING:
-    from dtengine.data.filters import Condition, RowFilter
+    from dtengine.data.steps.filters import Condition, RowFilter
     from dtengine.data.table import Table
     from dtengine.project.project import Project
 
@@ -47,8 +47,8 @@ class Dataset:
 
     def load(self, progress: Progress) -> "Table":
         """A file's or a project's table, as analysed. What the reader guessed goes to standard error."""
-        from dtengine.data.prepare import prepare
         from dtengine.data.read.reader import read_table
+        from dtengine.data.steps.prepare import prepare
 
         if not self.project:
             table = read_table(self.path, progress=progress, **asdict(self.reading))
@@ -60,7 +60,7 @@ class Dataset:
         return prepare(table, self._choices(table), self.row_filter(table))
 
     def row_filter(self, table: "Table") -> "RowFilter":
-        from dtengine.data.filters import RowFilter
+        from dtengine.data.steps.filters import RowFilter
 
         return RowFilter(tuple(_condition(table, each) for each in self.where or ()), self.match_any)
 
@@ -115,7 +115,7 @@ def _add_step(steps: dict[str, Any], step: str, values: list[str]) -> None:
 
 
 def _condition(table: "Table", argument: str) -> "Condition":
-    from dtengine.data.filters import Condition, Operator
+    from dtengine.data.steps.filters import Condition, Operator
 
     known = sorted((name for name in table.names if argument.startswith(name)), key=len, reverse=True)
     found = re.fullmatch(f"({'|'.join([*map(re.escape, known), '.+?'])})(?:{_TEST})", argument, re.DOTALL)

@@ -14,7 +14,7 @@ from dtengine.cli.working import working
 from dtengine.errors import DataError
 
 if TYPE_CHECKING:
-    from dtengine.evaluation import Evaluation
+    from dtengine.evaluation.summary import Evaluation
 
 _TITLES = {
     "classes": "Each class",
@@ -47,11 +47,11 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Say how well a tree does on unseen rows, beside a blind guess."""
-    from dtengine.evaluation import Evaluation, read_test_file
-    from dtengine.learn.build import build
-    from dtengine.learn.evaluation.classes import class_code
-    from dtengine.learn.evaluation.importance import OTHER_TREES
-    from dtengine.learn.evaluation.trial import Scheme, Trial
+    from dtengine.evaluation.classes import class_code
+    from dtengine.evaluation.importance import OTHER_TREES
+    from dtengine.evaluation.plan import EvaluationPlan, Scheme
+    from dtengine.evaluation.summary import Evaluation, read_test_file
+    from dtengine.learners.fit import build
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}
     with working() as progress:
@@ -59,7 +59,7 @@ def evaluate(
         test_rows = read_test_file(test, task.table, progress.part(0.1, 0.2)) if test else None
         asked = task.table, task.target, task.settings, task.costs
         model = build(*asked, progress.part(0.2, 0.2), task.shaped) if task.shaped else None
-        trial = Trial.of(*asked, model, Scheme(cv, test=test_rows))
+        trial = EvaluationPlan.of(*asked, model, Scheme(cv, test=test_rows))
         found = Evaluation(trial, trial.validate(progress.part(0.2, 1, "Checking on unseen rows")))
         sought = (
             class_code(found.validation, positive)

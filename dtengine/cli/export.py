@@ -9,7 +9,7 @@ from dtengine.cli.options import ModelFile, TreeName, output_option
 from dtengine.cli.output import show_exactly
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
-from dtengine.export.dialects import DIALECTS
+from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import FORMATS, export_to, format_of
 from dtengine.export.formats import export as exported
 

@@ -14,7 +14,7 @@ from dtengine.cli.task import Task
 from dtengine.cli.working import check_output, working
 
 if TYPE_CHECKING:
-    from dtengine.learn.validate import Validation
+    from dtengine.evaluation.validation import Validation
     from dtengine.tree.tree import Tree
 
 
@@ -28,8 +28,8 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Grow and prune a tree, and say how well it does on unseen rows."""
-    from dtengine.learn.build import build
-    from dtengine.learn.validate import validate
+    from dtengine.evaluation.validation import validate
+    from dtengine.learners.fit import build
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 

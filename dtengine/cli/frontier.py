@@ -24,9 +24,9 @@ def frontier(
     as_json: AsJson = False,
 ) -> None:
     """List the trees that no other beats on both cost and accuracy."""
-    from dtengine.learn.costly.frontier import frontier_of
-    from dtengine.learn.peeking import peek_notes
-    from dtengine.learn.problem import Problem
+    from dtengine.evaluation.leakage import peek_notes
+    from dtengine.grow.problem import Problem
+    from dtengine.learners.budget.frontier import frontier_of
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 

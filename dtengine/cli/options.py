@@ -10,7 +10,7 @@ from dtengine.cli.groups import Group, group_of_fields
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import FORMATS, ReadOptions
 from dtengine.errors import DataError
-from dtengine.export.flags import read_flag, setting_flag
+from dtengine.export.code.flags import read_flag, setting_flag
 from dtengine.settings import CHOICES, Settings
 
 _READ_HELP = {

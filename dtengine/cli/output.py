@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from dtengine.data.notes import Note
-from dtengine.export.flags import read_flag
+from dtengine.export.code.flags import read_flag
 
 if TYPE_CHECKING:
     import pandas as pd

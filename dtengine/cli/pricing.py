@@ -10,11 +10,11 @@ from dtengine.cli.dataset import assignment
 from dtengine.cli.groups import Group
 from dtengine.cli.options import Texts, repeatable
 from dtengine.errors import DataError
-from dtengine.export.flags import parted
+from dtengine.export.code.flags import parted
 
 if TYPE_CHECKING:
-    from dtengine.data.costs import Costs
-    from dtengine.data.mistakes import Mistakes
+    from dtengine.costs.mistakes import Mistakes
+    from dtengine.costs.prices import Costs
     from dtengine.data.table import Table
 
 
@@ -39,8 +39,8 @@ class Pricing:
 
     def load(self, table: "Table", beneath: "Costs | None" = None) -> "Costs":
         """What is given here replaces that part of `beneath`."""
-        from dtengine.data.cost_files import read_costs
-        from dtengine.data.costs import Costs, Price
+        from dtengine.costs.files import read_costs
+        from dtengine.costs.prices import Costs, Price
 
         costs = Costs() if beneath is None else beneath
         if self.costs_file:
@@ -59,8 +59,8 @@ class Pricing:
         return replace(costs, unit=unit, mistakes=mistakes)
 
     def _mistakes(self) -> "Mistakes":
-        from dtengine.data.cost_files import read_error_costs
-        from dtengine.data.mistakes import Mistakes
+        from dtengine.costs.files import read_error_costs
+        from dtengine.costs.mistakes import Mistakes
 
         if self.error_costs_file and self.error_cost:
             raise DataError("Give either --error-costs or --error-cost. Remove one of them.")

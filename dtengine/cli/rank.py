@@ -32,7 +32,7 @@ def rank(
     as_json: AsJson = False,
 ) -> None:
     """Rank columns, or tables of them, by information gain."""
-    from dtengine.learn.ranking import rank_attributes
+    from dtengine.learners.ranking import rank_attributes
     from dtengine.stats.rank_tables import rank_tables
 
     with working() as progress:

@@ -36,12 +36,12 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Print a tree's leaves as rules, or prune them into a shorter list."""
-    from dtengine.learn.build import build, solve
-    from dtengine.learn.problem import Problem
-    from dtengine.learn.rules.check import check_list
-    from dtengine.learn.rules.leaves import rules_of
-    from dtengine.learn.rules.prune import pruned_list
-    from dtengine.learn.validate import validate
+    from dtengine.evaluation.validation import validate
+    from dtengine.grow.problem import Problem
+    from dtengine.learners.fit import build, solve
+    from dtengine.rules.check import check_list
+    from dtengine.rules.leaves import rules_of
+    from dtengine.rules.prune import pruned_list
 
     with working() as progress:
         task = Task.of(data, prices, settings, target, progress.part(0, 0.2))

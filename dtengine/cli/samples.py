@@ -31,7 +31,7 @@ def samples(
     as_json: AsJson = False,
 ) -> None:
     """Grow a tree on each of several samples, and keep the best."""
-    from dtengine.learn.best_sample import best_of_samples
+    from dtengine.evaluation.best_sample import best_of_samples
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 

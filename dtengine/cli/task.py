@@ -9,9 +9,9 @@ from dtengine.progress import Progress
 from dtengine.settings import Settings
 
 if TYPE_CHECKING:
-    from dtengine.data.costs import Costs
+    from dtengine.costs.prices import Costs
     from dtengine.data.table import Table
-    from dtengine.learn.model import Model
+    from dtengine.learners.model import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,10 +41,10 @@ def update(
     as_json: AsJson = False,
 ) -> None:
     """Add rows from another file to a tree, and say what changed."""
-    from dtengine.data.append import append_rows, read_addition
-    from dtengine.learn.build import build
-    from dtengine.learn.model import Model
-    from dtengine.learn.update import updated
+    from dtengine.data.steps.append import append_rows, read_addition
+    from dtengine.edit.update import updated
+    from dtengine.learners.fit import build
+    from dtengine.learners.model import Model
     from dtengine.project.saved_tree import load_tree, save_tree
 
     if is_project(data.path):

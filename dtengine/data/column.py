@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.recipe import Recipe
-from dtengine.data.spelling import Spelling
 
 MISSING = -1
 """The code of a missing category. Missing numbers and dates are NaN."""
@@ -18,6 +17,17 @@ UNSEEN = -2
 """The code of a new row's category that the attribute does not know."""
 
 NO_LABELS = pd.Index([], dtype="str")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Kept with the column and its trees, so that another file's values can be read the same way."""
+
+    decimal: str = "."
+    percent: bool = False
+    """12% is held as 0.12 and shown as 12%."""
+    date_format: str = ""
+    """A strptime pattern, or "serial" for a spreadsheet's counts of days, if the dates came from text."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

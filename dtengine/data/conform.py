@@ -10,8 +10,8 @@ from dtengine.data.column import MISSING, Attribute, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import match_labels, recoded
 from dtengine.data.recipe import Recipe
-from dtengine.data.recode import apply_recipe
 from dtengine.data.retype import check_read, retyped
+from dtengine.data.steps.recode import apply_recipe
 from dtengine.errors import DataError
 
 _LEAST_SHARE_READ = 0.5

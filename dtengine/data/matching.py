@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.column import MISSING, UNSEEN
+from dtengine.data.column import MISSING, UNSEEN, Spelling
 from dtengine.data.parse.categories import match_categories
 from dtengine.data.parse.numbers import parse_numbers
-from dtengine.data.spelling import Spelling
 from dtengine.data.text import label_text
 
 _TRUTHS = {"true": "1", "false": "0"}

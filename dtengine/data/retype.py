@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.column import NO_LABELS, Attribute, Column
+from dtengine.data.column import NO_LABELS, Attribute, Column, Spelling
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import label_numbers, label_texts, match_labels
 from dtengine.data.parse.dates import ISO, digits_format, guess_date_spelling, parse_dates
 from dtengine.data.parse.numbers import guess_number_spelling, parse_numbers
 from dtengine.data.parse.texts import MISSING_MARK, as_texts, matches
-from dtengine.data.spelling import Spelling
 from dtengine.data.text import SECONDS_PER_DAY, label_text, value_text
 from dtengine.errors import DataError, suggestion
 

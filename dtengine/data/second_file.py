@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dtengine.data.column import Attribute, Column
+from dtengine.data.column import Attribute, Column, Spelling
 from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, quoted
@@ -18,7 +18,6 @@ from dtengine.data.read.cells import Cells, Field, equal_to
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.reader import explained, make_table, name_cells, read_cells
 from dtengine.data.read.source import Source
-from dtengine.data.spelling import Spelling
 from dtengine.data.table import Table
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map

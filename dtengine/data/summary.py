@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dtengine.data.bands import band_labels, equal_width_edges
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
 from dtengine.data.roles import left_out_reason
+from dtengine.data.steps.bands import band_labels, equal_width_edges
 from dtengine.data.table import Rows, as_table
 from dtengine.data.text import SECONDS_PER_DAY, date_text, label_text, rounded_text, value_text
 from dtengine.progress import SILENT, Progress

@@ -24,19 +24,19 @@ class Format:
 
 
 FORMATS = {
-    "python": Format("Python function", ".py", "export.python.python_module"),
-    "sql": Format("SQL query", ".sql", "export.sql.sql_query", ("dialect", "table")),
-    "pmml": Format("PMML model", ".pmml", "export.pmml.pmml_document"),
-    "graphml": Format("GraphML graph", ".graphml", "export.graphml.graphml_document"),
-    "dot": Format("Graphviz graph", ".dot", "export.dot.dot_graph"),
-    "svg": Format("SVG drawing", ".svg", "export.pictures.svg_picture"),
-    "png": Format("PNG image", ".png", "export.pictures.png_picture", is_text=False),
-    "pdf": Format("PDF document", ".pdf", "export.pictures.pdf_picture", is_text=False),
+    "python": Format("Python function", ".py", "export.code.python.python_module"),
+    "sql": Format("SQL query", ".sql", "export.code.sql.sql_query", ("dialect", "table")),
+    "pmml": Format("PMML model", ".pmml", "export.code.pmml.pmml_document"),
+    "graphml": Format("GraphML graph", ".graphml", "export.pictures.graphml.graphml_document"),
+    "dot": Format("Graphviz graph", ".dot", "export.pictures.dot.dot_graph"),
+    "svg": Format("SVG drawing", ".svg", "export.pictures.picture.svg_picture"),
+    "png": Format("PNG image", ".png", "export.pictures.picture.png_picture", is_text=False),
+    "pdf": Format("PDF document", ".pdf", "export.pictures.picture.pdf_picture", is_text=False),
     "json": Format("Saved tree", ".json", "project.saved_tree.tree_text"),
-    "text": Format("Tree as text", ".txt", "export.listings.outline_text"),
-    "rules": Format("Rules as text", ".txt", "export.listings.rules_text", ("rules",)),
+    "text": Format("Tree as text", ".txt", "export.tables.listings.outline_text"),
+    "rules": Format("Rules as text", ".txt", "export.tables.listings.rules_text", ("rules",)),
     "xlsx": Format(
-        "Rules as a workbook", ".xlsx", "export.listings.rules_workbook", ("rules",), is_text=False
+        "Rules as a workbook", ".xlsx", "export.tables.listings.rules_workbook", ("rules",), is_text=False
     ),
 }
 

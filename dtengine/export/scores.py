@@ -14,8 +14,8 @@ from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text, label_text, value_text
 from dtengine.kernels.compiled import Ints
-from dtengine.learn.rules.leaves import rules_of
 from dtengine.progress import SILENT, Progress
+from dtengine.rules.leaves import rules_of
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
 

@@ -11,15 +11,15 @@ import pyarrow as pa
 
 from dtengine.data.frames import unique_names
 from dtengine.data.read.cells import Cells, Field
-from dtengine.data.read.habits import Habits
+from dtengine.data.read.locale_hints import LocaleHints
 from dtengine.data.read.reader import explained, file_source
 from dtengine.data.read.source import Source
 from dtengine.data.second_file import SecondFile
 from dtengine.errors import DataError
-from dtengine.export.delimited import Style, csv_pieces
-from dtengine.export.originals import typed
 from dtengine.export.scores import Scores, score
-from dtengine.export.workbook import check_fits, write_workbook
+from dtengine.export.tables.delimited import Style, csv_pieces
+from dtengine.export.tables.originals import typed
+from dtengine.export.tables.workbook import check_fits, write_workbook
 from dtengine.files import PathLike, is_same_file, replacing
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
@@ -112,7 +112,7 @@ def _style(cells: Cells, source: Source) -> Style:
     if source.settled["format"] != "csv":
         return Style(byte_order_mark=source.settled["format"] == "workbook")
     separator = source.settled.get("separator", ",").replace(" ", ",")
-    decimal = source.options.decimal or Habits.of(cells).decimal
+    decimal = source.options.decimal or LocaleHints.of(cells).decimal
     is_plain = source.settled.get("encoding", "utf-8") == "utf-8" and not source.start.startswith(BOM_UTF8)
     return Style(separator, decimal if decimal and separator != "," else ".", not is_plain, len(cells.fields))
 

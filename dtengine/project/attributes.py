@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from dtengine.data.column import Attribute
+from dtengine.data.column import Attribute, Spelling
 from dtengine.data.kinds import Kind
 from dtengine.data.recipe import Recipe
-from dtengine.data.spelling import Spelling
 from dtengine.project.arrays import array_entry, array_to_json
 from dtengine.project.values import entry, require, to_json
 

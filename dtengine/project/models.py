@@ -7,14 +7,14 @@ from zipfile import ZipFile
 import numpy as np
 
 from dtengine.data.limits import MAX_CLASSES
-from dtengine.learn.complexity import Ladder
-from dtengine.learn.curve import SizeCurve
-from dtengine.learn.model import Model
-from dtengine.learn.validate import Validation
+from dtengine.evaluation.validation import Validation
+from dtengine.learners.model import Model
 from dtengine.project.archive import Arrays, no_rows, read_arrays, read_json, write_arrays, write_json
 from dtengine.project.arrays import array_entry, array_to_json
 from dtengine.project.trees import tree_from_json, tree_to_json
 from dtengine.project.values import entry, require, to_json
+from dtengine.prune.path import PruningPath
+from dtengine.prune.size_curve import SizeCurve
 from dtengine.settings import Settings
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.target import Target
@@ -31,7 +31,11 @@ _CURVE = {
 def write_model(archive: ZipFile, folder: str, model: Model) -> None:
     # A searched tree's sizes rest on rows that were made up for the search, so they are found again instead.
     curve = model.curve if model.curve and model.curve.ladder.given_prices is None else None
-    about = {"settings": to_json(model.settings), "blind_to": model.blind_to, "has_curve": bool(curve)}
+    about = {
+        "settings": to_json(model.settings),
+        "blind_to": model.holdout_fingerprint,
+        "has_curve": bool(curve),
+    }
     write_json(archive, f"{folder}/about.json", about)
     _write_tree(archive, f"{folder}/tree", model.tree)
     if curve:
@@ -45,7 +49,7 @@ def read_model(archive: ZipFile, folder: str) -> Model:
     if entry(about, "has_curve", bool):
         points = read_arrays(archive, f"{folder}/curve.parquet", _CURVE)
         require(len(points["leaves"]), "a curve of sizes is empty")
-        curve = SizeCurve(Ladder(_read_tree(archive, f"{folder}/unpruned")), **points)
+        curve = SizeCurve(PruningPath(_read_tree(archive, f"{folder}/unpruned")), **points)
     return Model(tree, entry(about, "settings", Settings), curve, entry(about, "blind_to", str))
 
 

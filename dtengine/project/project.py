@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from dtengine.data.costs import Costs
-from dtengine.data.filters import RowFilter
-from dtengine.data.prepare import ColumnChoices, prepare
+from dtengine.costs.prices import Costs
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.steps.filters import RowFilter
+from dtengine.data.steps.prepare import ColumnChoices, prepare
 from dtengine.data.table import Table
+from dtengine.edit.refresh import lines_up
 from dtengine.errors import DataError, suggestion
-from dtengine.learn.model import Model
-from dtengine.learn.named import NamedTree
-from dtengine.learn.problem import Problem
-from dtengine.learn.refresh import lines_up
-from dtengine.learn.validate import Validation
+from dtengine.evaluation.validation import Validation
+from dtengine.grow.problem import Problem
+from dtengine.learners.model import Model
+from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 from zipfile import ZipFile
 
-from dtengine.data.costs import Costs
-from dtengine.data.filters import RowFilter
-from dtengine.data.prepare import ColumnChoices
+from dtengine.costs.prices import Costs
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.steps.filters import RowFilter
+from dtengine.data.steps.prepare import ColumnChoices
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
 from dtengine.files import PathLike, expanded, replacing
-from dtengine.learn.model import Model
-from dtengine.learn.named import NamedTree
+from dtengine.learners.model import Model
+from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.project.archive import read_json, unpacking, write_json
 from dtengine.project.marks import CONTENTS, is_project

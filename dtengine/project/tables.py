@@ -9,12 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtengine.data.column import MISSING, Column
+from dtengine.data.column import MISSING, Column, Spelling
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.limits import check_memory, check_shape
 from dtengine.data.notes import Note
 from dtengine.data.recipe import Recipe
-from dtengine.data.spelling import Spelling
 from dtengine.data.table import Table
 from dtengine.progress import Progress
 from dtengine.project import archive as members

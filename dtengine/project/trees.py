@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
-from dtengine.data.costs import Costs
 from dtengine.data.kinds import Kind
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH

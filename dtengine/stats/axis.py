@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.bands import Edges, band_codes, band_labels, checked_edges, equal_count_edges
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
+from dtengine.data.steps.bands import Edges, band_codes, band_labels, checked_edges, equal_count_edges
 from dtengine.data.text import label_text, value_text
 from dtengine.data.unfit import spread_sample
 from dtengine.errors import DataError

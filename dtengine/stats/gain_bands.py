@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.bands import Edges, check_bands, edge_between
 from dtengine.data.column import Column
+from dtengine.data.steps.bands import Edges, check_bands, edge_between
 from dtengine.data.table import Rows, as_table
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Task

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
 from dtengine.data.conform import conform
-from dtengine.data.costs import Costs
 from dtengine.data.table import Rows, as_table
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Floats, Ints, addresses_of

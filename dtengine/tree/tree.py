@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
-from dtengine.data.costs import Costs
 from dtengine.data.table import Rows
 from dtengine.errors import DataError
 from dtengine.kernels.compiled import Flags, Floats
@@ -47,7 +47,7 @@ class Tree:
 
     def _repr_svg_(self) -> str:
         """How a notebook shows it. Imported by name, since exports lie above trees in the layers."""
-        return import_module("dtengine.export.svg").tree_svg(self)
+        return import_module("dtengine.export.pictures.svg").tree_svg(self)
 
     @cached_property
     def shape(self) -> Shape:

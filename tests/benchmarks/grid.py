@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QApplication
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import put_ui_thread_first
 from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.data.page import DataPage
 from desktop.pages.data.sheet import Sort
-from desktop.state import State
 from desktop.theme.style import apply_theme
 from dtengine.data.column import Column
-from dtengine.data.filters import Operator
 from dtengine.data.kinds import Kind, Role
+from dtengine.data.steps.filters import Operator
 from dtengine.data.table import Table
 
 SHAPES = ((10_000_000, 10), (10_000, 5_000))

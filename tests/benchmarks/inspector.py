@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QApplication
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import put_ui_thread_first
 from desktop.pages.tree.page import TreePage
-from desktop.state import State
 from desktop.theme.style import apply_theme
 from dtengine.data.table import Table
 from dtengine.settings import Settings

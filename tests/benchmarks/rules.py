@@ -6,12 +6,12 @@ import time
 from pathlib import Path
 
 import dtengine as dt
-from dtengine.data.append import append_rows
-from dtengine.learn.best_sample import best_of_samples
-from dtengine.learn.rules.check import validate_rules
-from dtengine.learn.rules.leaves import rules_of
-from dtengine.learn.rules.prune import prune_rules, warm_up
-from dtengine.learn.update import update_tree
+from dtengine.data.steps.append import append_rows
+from dtengine.edit.update import update_tree
+from dtengine.evaluation.best_sample import best_of_samples
+from dtengine.rules.check import validate_rules
+from dtengine.rules.leaves import rules_of
+from dtengine.rules.prune import prune_rules, warm_up
 from tests.tables import mixed
 
 

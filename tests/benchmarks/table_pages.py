@@ -7,12 +7,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import put_ui_thread_first
-from desktop.state import State
 from desktop.widgets.crosstab.display import Cell
 from desktop.window import Window
-from dtengine.data.costs import Costs, Price
+from dtengine.costs.prices import Costs, Price
 from dtengine.settings import Settings
 from tests.benchmarks.stalls import until_idle
 from tests.benchmarks.tables import generated, without_weights

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtengine.data.table import Table
-from dtengine.learn.ranking import rank_attributes
+from dtengine.learners.ranking import rank_attributes
 from dtengine.stats.crosstab import crosstab
 from dtengine.stats.rank_tables import rank_tables, warm_up
 

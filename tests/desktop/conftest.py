@@ -11,8 +11,8 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from desktop.document import Document
-from desktop.opening import open_file, open_sample
+from desktop.document.document import Document
+from desktop.document.opening import open_file, open_sample
 from desktop.theme.style import apply_theme
 from desktop.window import Window
 from dtengine import settings

@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from desktop.document.state import Focus, State
 from desktop.pages.attributes.listing import COLUMN
-from desktop.state import Focus, State
-from dtengine.data.costs import Costs, Price
+from dtengine.costs.prices import Costs, Price
 from dtengine.data.table import Table
-from dtengine.learn.ranking import rank_attributes
+from dtengine.learners.ranking import rank_attributes
 from dtengine.settings import Settings
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key

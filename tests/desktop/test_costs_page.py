@@ -3,11 +3,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
-from desktop.edits import set_target
+from desktop.document.edits import set_target
 from desktop.pages.costs.grids import COST, DISCOUNTED, GROUP, RANK
 from desktop.pages.costs.page import CostsPage
-from dtengine.data.costs import Price
-from dtengine.learn.build import build
+from dtengine.costs.prices import Price
+from dtengine.learners.fit import build
 
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 

@@ -7,12 +7,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QContextMenuEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
-from desktop.edits import set_setting
+from desktop.document.edits import set_setting
+from desktop.document.state import Focus
 from desktop.pages.data.commands import ColumnCommands
-from desktop.state import Focus
-from dtengine.data.costs import Costs
+from dtengine.costs.mistakes import Mistakes
+from dtengine.costs.prices import Costs
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.mistakes import Mistakes
 from dtengine.data.text import value_text
 
 LEFT, KEY, HELD = Qt.MouseButton.LeftButton, Qt.Key, Qt.KeyboardModifier

@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktop.edits import set_setting, set_target
-from desktop.state import Focus
+from desktop.document.edits import set_setting, set_target
+from desktop.document.state import Focus
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
 
 import dtengine as dt
-from desktop import edits
 from desktop.commands.exports import EXPORTS
 from desktop.dialogs.exporting.work import picture
-from desktop.opening import open_origin
-from desktop.origin import Origin
+from desktop.document import edits
+from desktop.document.opening import open_origin
+from desktop.document.origin import Origin
 from dtengine.cli.main import main
 from dtengine.data.read.options import ReadOptions
 from tests.tables import mixed

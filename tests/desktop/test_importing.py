@@ -6,12 +6,12 @@ import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from desktop import preparing
 from desktop.dialogs.importing import ImportDialog
-from desktop.edits import set_setting
-from dtengine.data.costs import Costs, Price
-from dtengine.data.filters import Condition, RowFilter
+from desktop.document import preparing
+from desktop.document.edits import set_setting
+from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
+from dtengine.data.steps.filters import Condition, RowFilter
 
 CELLS = "colour\tsize\tliked\nred\t1\tyes\nblue\t2\tno\nred\t4\tyes\n"
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFileDialog
 
 from desktop.commands.dialogs import add_rows
 from desktop.dialogs.new_data import NewDataDialog
-from dtengine.data.filters import Condition, Operator, RowFilter
-from dtengine.data.prepare import choices_from, prepare
-from dtengine.learn.refresh import problem_for
-from dtengine.learn.rules.check import check_list
-from dtengine.learn.rules.prune import pruned_list
+from dtengine.data.steps.filters import Condition, Operator, RowFilter
+from dtengine.data.steps.prepare import choices_from, prepare
+from dtengine.edit.refresh import problem_for
+from dtengine.rules.check import check_list
+from dtengine.rules.prune import pruned_list
 from tests.tables import mixed
 
 LEFT = Qt.MouseButton.LeftButton

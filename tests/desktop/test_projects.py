@@ -10,17 +10,17 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QFileDialog, QToolButton
 
-from desktop import drafts, projects
 from desktop.dialogs.importing import ImportDialog
 from desktop.dialogs.unsaved import UnsavedDialog
-from desktop.document import Document
-from desktop.drafts import Draft
-from desktop.edits import set_setting
+from desktop.document import drafts, projects
+from desktop.document.document import Document
+from desktop.document.drafts import Draft
+from desktop.document.edits import set_setting
+from desktop.document.state import State
 from desktop.folders import drafts_folder
 from desktop.pages.registry import PAGES
 from desktop.recent import recent_files
 from desktop.shell import recovery, saving
-from desktop.state import State
 from desktop.window import Window
 from dtengine.data.table import Table
 from dtengine.progress import SILENT
@@ -116,7 +116,7 @@ def test_saved_work_reopens_without_its_table_and_without_regrowing(
     table.unlink()
     opened("penguins")
     for step in ("with_model", "with_validation"):
-        monkeypatch.setattr(f"desktop.document.{step}", None)
+        monkeypatch.setattr(f"desktop.document.document.{step}", None)
     drop(window, saved)
     settle()
     assert (window.status.summary.text(), str(document.tree)) == (summary, tree)
@@ -337,9 +337,9 @@ DOOMED = """
 import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from desktop.document import Document
-from desktop.edits import set_setting
-from desktop.opening import open_file
+from desktop.document.document import Document
+from desktop.document.edits import set_setting
+from desktop.document.opening import open_file
 from desktop.window import Window
 
 app, document = QApplication(), Document()

@@ -37,7 +37,7 @@ def test_new_sizes_and_draws_grow_new_trees_beside_the_same_rows_kept_aside(qtbo
     settle()
     assert len(dialog.cards.buttons()) == 6
     assert set(dialog.trees.trials[0].rows) != set(first.trials[0].rows)
-    assert dialog.trees.problem.kept_aside_digest == first.problem.kept_aside_digest
+    assert dialog.trees.problem.holdout_fingerprint == first.problem.holdout_fingerprint
 
 
 def test_samples_that_are_too_small_are_explained_and_cancel_changes_nothing(qtbot, dialog, document, settle):

@@ -3,7 +3,7 @@ from dataclasses import fields
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from desktop.edits import set_setting
+from desktop.document.edits import set_setting
 from dtengine.settings import CHOICES, METHOD_TITLES, RANGES, Settings
 
 LEFT = Qt.MouseButton.LeftButton

@@ -10,9 +10,9 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
 from scipy.stats import chi2_contingency
 
-from desktop.edits import set_setting, set_target
+from desktop.document.edits import set_setting, set_target
+from desktop.document.state import State
 from desktop.pages.tables import finder
-from desktop.state import State
 from desktop.widgets.crosstab.display import Cell
 from dtengine.data.table import Table
 from dtengine.samples import sample

@@ -18,16 +18,16 @@ from PySide6.QtWidgets import (
 )
 
 from desktop.app import warm_up
-from desktop.cost_edits import set_error_cost
 from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.errors import ErrorDialog, log, start_log
-from desktop.document import Document
-from desktop.edits import set_setting
+from desktop.document.cost_edits import set_error_cost
+from desktop.document.document import Document
+from desktop.document.edits import set_setting
+from desktop.document.projects import write_state
+from desktop.document.state import Focus
 from desktop.folders import log_file
 from desktop.pages.page import Page
 from desktop.pages.registry import PAGES, PageEntry
-from desktop.projects import write_state
-from desktop.state import Focus
 from desktop.theme.colours import DARK, LIGHT, colours
 from desktop.window import Window
 from dtengine.progress import SILENT
@@ -114,7 +114,7 @@ def test_the_header_changes_target_and_method_and_undo_takes_them_back(
 def test_cancel_leaves_the_old_tree_marked_and_one_click_restarts(window, document, opened, settle, qtbot):
     first = opened("penguins")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("desktop.document.with_model", endless)
+        patch.setattr("desktop.document.document.with_model", endless)
         document.edit("Depth", set_setting("max_depth", 1))
         qtbot.waitUntil(lambda: window.status.cancel.isVisible() and window.workspace.updating.isVisible())
         qtbot.mouseClick(window.status.cancel, LEFT)
@@ -127,7 +127,7 @@ def test_cancel_leaves_the_old_tree_marked_and_one_click_restarts(window, docume
 
 def test_a_cancelled_check_of_accuracy_can_be_restarted(window, document, settle, qtbot):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("desktop.document.with_validation", endless)
+        patch.setattr("desktop.document.document.with_validation", endless)
         qtbot.mouseClick(window.welcome.cards["golf"], LEFT)
         qtbot.waitUntil(lambda: document.is_open and document.is_validating, timeout=120_000)
         window.menus.actions["Cancel the running work"].trigger()

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QWidget
 
-from desktop.document import Document
-from desktop.state import State
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, Item, column, panel, row
 from desktop.widgets.messages import Banner

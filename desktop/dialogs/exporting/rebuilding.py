@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from desktop.dialogs.exporting.frame import CodeDialog
-from desktop.document import Document
-from desktop.state import State
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.widgets.buttons import Segments
 from desktop.widgets.layout import STRETCH, row
 from desktop.widgets.messages import EmptyState
-from dtengine.data.filters import RowFilter
-from dtengine.export.rebuild import Origin, command_line, gives, python_lines
+from dtengine.data.steps.filters import RowFilter
+from dtengine.export.code.rebuild import Origin, command_line, gives, python_lines
 
 _WAYS = (
     ("command", "Command line", "A dtengine command, for a terminal or a scheduled job"),

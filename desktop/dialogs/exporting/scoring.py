@@ -12,10 +12,10 @@ from desktop.dialogs.exporting.frame import ExportDialog
 from desktop.dialogs.exporting.work import ready_tree
 from desktop.dialogs.files import ask_where_to_save, saved_text
 from desktop.dialogs.read_fields import ReadForm
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.loading import load
-from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, scrolling, stack
 from desktop.widgets.listing import Listing

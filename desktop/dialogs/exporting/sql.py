@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from desktop.dialogs.exporting.frame import CodeDialog
 from desktop.dialogs.exporting.work import ready_tree
 from desktop.dialogs.files import ask_where_to_save, file_types, saved_text
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.folders import preferences
-from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import row
 from desktop.widgets.text import Label
-from dtengine.export.dialects import DIALECTS
-from dtengine.export.sql import sql_query
+from dtengine.export.code.dialects import DIALECTS
+from dtengine.export.code.sql import sql_query
 from dtengine.files import replacing
 from dtengine.progress import Progress
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from desktop.building import with_validation
 from desktop.canvas.colouring import by_prediction
 from desktop.canvas.diagram import Diagram
 from desktop.canvas.pictures import Picture
 from desktop.canvas.scene import Scene
+from desktop.document.building import with_validation
+from desktop.document.state import State
 from desktop.loading import load, load_engine
-from desktop.state import State
 from dtengine.export.formats import export_to
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
@@ -27,7 +27,7 @@ def write_export(state: State, path: Path, format: str, progress: Progress) -> N
 def write_pruned_rules(state: State, path: Path, format: str, progress: Progress) -> None:
     assert state.model
     load_engine(progress)
-    list_for = load("dtengine.learn.rules.check:list_for")
+    list_for = load("dtengine.rules.check:list_for")
     rules, _ = list_for(state.model, state.table, state.settings, progress.part(0, 0.7))
     export_to(state.model.tree, path, format, progress=progress.part(0.7, 1), rules=rules)
 

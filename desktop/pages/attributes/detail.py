@@ -3,14 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.pages.attributes.working import Working
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.chart import TableChart
 from desktop.widgets.crosstab.grid import TableGrid
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip
-from dtengine.learn.ranking import Rating
+from dtengine.learners.ranking import Rating
 
 _MOST_STEPS = 4
 _SUMS_WIDTH = 184

@@ -10,7 +10,7 @@ from desktop.pages.attributes.rating import FREE, Ranking
 from desktop.widgets.figures import gain_text, p_text
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
-from dtengine.data.costs import Costs
+from dtengine.costs.prices import Costs
 from dtengine.data.text import number_text, share_text
 
 

@@ -4,15 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
-from desktop.cost_edits import type_prices
-from desktop.document import Document
+from desktop.document.cost_edits import type_prices
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.pages.attributes.bars import AttributeBars
 from desktop.pages.attributes.detail import Detail
 from desktop.pages.attributes.rating import Ranking
 from desktop.pages.attributes.weighing import Weighing
 from desktop.pages.page import Page
-from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.subject import Subject
 from desktop.widgets.layout import column, panel, row, stack

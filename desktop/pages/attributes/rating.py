@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from desktop.document.state import State
 from desktop.loading import load_engine
-from desktop.state import State
 from desktop.widgets.crosstab.subject import Subject
-from dtengine.learn.pricing import cost_weighted
-from dtengine.learn.problem import Problem
-from dtengine.learn.ranking import Rating, ranking_frame, rate_attributes
+from dtengine.grow.pricing import cost_weighted
+from dtengine.grow.problem import Problem
+from dtengine.learners.ranking import Rating, ranking_frame, rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import Settings
 

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
-from desktop.cost_edits import RULE_FORMULAS, set_rule
-from desktop.document import Document
+from desktop.document.cost_edits import RULE_FORMULAS, set_rule
+from desktop.document.document import Document
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip

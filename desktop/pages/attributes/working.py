@@ -11,7 +11,7 @@ from desktop.widgets.figures import gain_text
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, rounded_text, share_text
 from dtengine.kernels.compiled import Longs
-from dtengine.learn.ranking import Rating
+from dtengine.learners.ranking import Rating
 from dtengine.stats.association import Counts
 from dtengine.stats.axis import Axis
 from dtengine.stats.crosstab import Crosstab, Measure

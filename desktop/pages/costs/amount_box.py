@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.widgets.text import plain_tip
-from dtengine.data.cost_cells import typed_amount
+from dtengine.costs.cells import typed_amount
 from dtengine.data.text import number_text
 from dtengine.errors import DataError
 

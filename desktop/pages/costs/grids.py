@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QTableView
 from desktop.theme.colours import colours
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
-from dtengine.data.amounts import amount_text
-from dtengine.data.costs import Costs
+from dtengine.costs.amounts import amount_text
+from dtengine.costs.prices import Costs
 from dtengine.data.text import number_text
 from dtengine.kernels.compiled import Floats
 

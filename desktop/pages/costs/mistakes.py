@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from desktop import cost_edits
-from desktop.document import Document
+from desktop.document import cost_edits
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.costs.amount_box import AmountBox
 from desktop.pages.costs.grids import MistakeGrid, grid_view
-from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label, SectionHeading
-from dtengine.data.mistakes import Mistakes
+from dtengine.costs.mistakes import Mistakes
 from dtengine.data.text import label_text
 
 _ROWS_IN_VIEW = 4

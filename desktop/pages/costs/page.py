@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.loading import load_engine
 from desktop.pages.costs.mistakes import MistakesPanel
 from desktop.pages.costs.prices import Prices
 from desktop.pages.costs.rule import RulePanel
 from desktop.pages.costs.trade_off import TradeOff
 from desktop.pages.page import Page
-from desktop.state import State
 from desktop.widgets.layout import column, panel, row
-from dtengine.learn.ranking import rank_attributes
+from dtengine.learners.ranking import rank_attributes
 from dtengine.progress import Progress
 
 _LEFT_WIDTH = 490

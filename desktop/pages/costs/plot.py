@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from desktop.theme.colours import Colours
-from dtengine.learn.costly.frontier import Frontier, Point
+from dtengine.learners.budget.frontier import Frontier, Point
 from dtengine.tree.tree import Tree
 
 if TYPE_CHECKING:

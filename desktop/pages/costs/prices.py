@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
-from desktop import cost_edits
 from desktop.dialogs.files import ask_where_to_save, ask_which_file
-from desktop.document import Document
+from desktop.document import cost_edits
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.costs.grids import COST, DISCOUNTED, GROUP, NAME, PARTS, RANK, PriceGrid, grid_view
-from desktop.state import State
 from desktop.widgets.buttons import icon_button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
-from dtengine.data.cost_files import costs_text, is_amount, paste_costs, read_costs, write_costs
-from dtengine.data.costs import Costs
+from dtengine.costs.files import costs_text, is_amount, paste_costs, read_costs, write_costs
+from dtengine.costs.prices import Costs
 
 _WIDTHS = {COST: 68, GROUP: 104, DISCOUNTED: 90, RANK: 84}
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from desktop import cost_edits
-from desktop.document import Document
-from desktop.state import State
+from desktop.document import cost_edits
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.widgets.buttons import Segments
 from desktop.widgets.figures import paid_text
 from desktop.widgets.layout import column, panel, row

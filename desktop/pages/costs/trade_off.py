@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from desktop import cost_edits
-from desktop.document import Document
-from desktop.edits import set_setting
+from desktop.document import cost_edits
+from desktop.document.document import Document
+from desktop.document.edits import set_setting
+from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.loading import load_engine
 from desktop.pages.costs.amount_box import AmountBox
 from desktop.pages.costs.plot import draw_frontier, nearest
-from desktop.state import State
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.chart import Chart
 from desktop.widgets.layout import STRETCH, column, row, stack
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
-from dtengine.learn.costly.frontier import Frontier, Point, frontier_of
-from dtengine.learn.costly.measure import validated_accuracy
-from dtengine.learn.model import Model
-from dtengine.learn.peeking import peek
-from dtengine.learn.problem import Problem
+from dtengine.evaluation.leakage import peek
+from dtengine.grow.problem import Problem
+from dtengine.learners.budget.frontier import Frontier, Point, frontier_of
+from dtengine.learners.budget.measure import validated_accuracy
+from dtengine.learners.model import Model
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -162,13 +162,13 @@ class TradeOff(QWidget):
             self._set_budget(frontier.budget_for(frontier[min(max(place, 0), len(frontier) - 1)]))
 
     def _set_budget(self, budget: float | None) -> None:
-        point, asked, blind_to = self._chosen(budget), self._asked, self._blind_to
+        point, asked, holdout_fingerprint = self._chosen(budget), self._asked, self._blind_to
 
         def known_model(state: State) -> Model | None:
             if point is None or state.model is None or state.shaped or _question(state) != asked:
                 return None
             settings = replace(state.model.settings, cost_budget=budget, leaves=None)
-            return Model(point.tree, settings, None, blind_to)
+            return Model(point.tree, settings, None, holdout_fingerprint)
 
         self._document.edit("Change the budget", cost_edits.set_budget(budget, known_model))
 
@@ -194,4 +194,4 @@ def _find_frontier(state: State, progress: Progress) -> tuple[Frontier, str]:
     frontier = frontier_of(
         problem.around(state.shaped.tree) if state.shaped else problem, progress.part(0.05, 1)
     )
-    return frontier, problem.kept_aside_digest
+    return frontier, problem.holdout_fingerprint

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.preparing import choices_of
 from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.data.drawing import KIND_NAMES
 from desktop.pages.data.sections import BandsSection, MissingSection
 from desktop.pages.data.sheet import Sheet
 from desktop.pages.data.values import MOST_LISTED, ValuesSection
-from desktop.preparing import choices_of
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
@@ -19,7 +19,7 @@ from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.recipe import Recipe
-from dtengine.data.revise import unread_count
+from dtengine.data.steps.revise import unread_count
 from dtengine.data.summary import commonest_values, missing_text
 from dtengine.data.table import Table
 from dtengine.data.text import count_text

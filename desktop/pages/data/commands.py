@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from desktop import preparing
-from desktop.document import Document
-from desktop.state import State
-from dtengine.data import revise
-from dtengine.data.bands import Edges, equal_count_edges, equal_width_edges
+from desktop.document import preparing
+from desktop.document.document import Document
+from desktop.document.state import State
 from dtengine.data.column import Column
-from dtengine.data.filters import Condition, Operator, RowFilter
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.recipe import Recipe
+from dtengine.data.steps import revise
+from dtengine.data.steps.bands import Edges, equal_count_edges, equal_width_edges
+from dtengine.data.steps.filters import Condition, Operator, RowFilter
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.stats.gain_bands import best_edges

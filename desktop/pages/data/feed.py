@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from desktop import flags
-from desktop.document import Document
+from desktop.document import flags
+from desktop.document.document import Document
+from desktop.document.preparing import weights_of
+from desktop.document.state import State
 from desktop.pages.data.sheet import Sheet, Sort
-from desktop.preparing import weights_of
-from desktop.state import State
-from dtengine.data.filters import sort_order
+from dtengine.data.steps.filters import sort_order
 from dtengine.data.summary import Summary, summarise
 from dtengine.data.table import Table
 from dtengine.progress import Progress

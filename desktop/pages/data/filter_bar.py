@@ -5,18 +5,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QStyledItemDelegate
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.data.commands import change_filter
 from desktop.pages.data.values import MOST_LISTED
-from desktop.state import State
 from desktop.widgets.buttons import Segments, button, icon_button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, panel, row
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.column import Column
-from dtengine.data.filters import Condition, Operator, RowFilter, operators_for
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import label_texts
+from dtengine.data.steps.filters import Condition, Operator, RowFilter, operators_for
 
 _CHIPS_IN_A_LINE = 3
 _MATCHES = (

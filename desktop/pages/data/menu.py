@@ -9,9 +9,9 @@ from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.data.sheet import Sort
 from desktop.widgets.text import plain_caption
 from dtengine.data.column import Column
-from dtengine.data.filters import Operator
 from dtengine.data.kinds import Role
 from dtengine.data.notes import quoted
+from dtengine.data.steps.filters import Operator
 
 Entry = tuple[str, Callable[[], object]]
 

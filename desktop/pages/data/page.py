@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.data import menu
 from desktop.pages.data.column_panel import ColumnPanel
 from desktop.pages.data.commands import ColumnCommands
@@ -15,7 +16,6 @@ from desktop.pages.data.grid import Grid
 from desktop.pages.data.sheet import Cell, Sheet, Sort
 from desktop.pages.data.toolbar import Toolbar
 from desktop.pages.page import Page
-from desktop.state import State
 from desktop.widgets.layout import column, row, stack
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState

@@ -7,11 +7,11 @@ from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import Label, SectionHeading
-from dtengine.data.bands import MOST_BANDS
 from dtengine.data.column import Attribute
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import listed, quoted
 from dtengine.data.recipe import Recipe
+from dtengine.data.steps.bands import MOST_BANDS
 from dtengine.data.text import value_text
 
 _METHODS = {"width": "Equal width", "count": "Equal count", "gain": "By gain", "typed": "Typed edges"}

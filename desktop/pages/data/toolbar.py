@@ -6,11 +6,11 @@ from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
 
 from desktop.dialogs.importing import show_import_options
-from desktop.document import Document
-from desktop.origin import Origin
+from desktop.document.document import Document
+from desktop.document.origin import Origin
+from desktop.document.state import State
 from desktop.pages.data.filter_bar import ConditionEditor, ConditionList
 from desktop.pages.data.sheet import Sheet
-from desktop.state import State
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row

@@ -8,8 +8,8 @@ from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.column import Column
-from dtengine.data.filters import Operator
 from dtengine.data.kinds import Kind
+from dtengine.data.steps.filters import Operator
 
 MOST_LISTED = 1000
 

@@ -12,9 +12,9 @@ import pandas as pd
 from desktop.theme.colours import Colours
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY
-from dtengine.learn.evaluation.classes import Curves
-from dtengine.learn.evaluation.measures import Measure, guess_name
-from dtengine.learn.validate import Validation
+from dtengine.evaluation.classes import Curves
+from dtengine.evaluation.metrics import Measure, guess_name
+from dtengine.evaluation.validation import Validation
 from dtengine.tree.outline import error_text
 from dtengine.tree.target import Target
 

@@ -12,7 +12,7 @@ from desktop.theme.fonts import NORMAL, font
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text, share_text
-from dtengine.learn.evaluation.classes import Confusion
+from dtengine.evaluation.classes import Confusion
 
 _CELL_WIDTHS, _CELL_HEIGHTS = (62, 180), (28, 96)
 _WIDEST_NAME = 130

@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.loading import load
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.findings import Findings
-from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.chart import Chart
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
-from dtengine.learn.evaluation import classes
-from dtengine.learn.evaluation.classes import Confusion, Curves
-from dtengine.learn.validate import Validation
+from dtengine.evaluation import classes
+from dtengine.evaluation.classes import Confusion, Curves
+from dtengine.evaluation.validation import Validation
 from dtengine.progress import Progress
 
 _KINDS = [

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from desktop.state import State
+from desktop.document.state import State
 from dtengine.errors import DataError
-from dtengine.evaluation import read_test_file
-from dtengine.learn.evaluation.measures import Measure, measures, verdict
-from dtengine.learn.evaluation.trial import Scheme, Trial
-from dtengine.learn.peeking import peek_notes
-from dtengine.learn.validate import Validation
+from dtengine.evaluation.leakage import peek_notes
+from dtengine.evaluation.metrics import Measure, measures, verdict
+from dtengine.evaluation.plan import EvaluationPlan, Scheme
+from dtengine.evaluation.summary import read_test_file
+from dtengine.evaluation.validation import Validation
 from dtengine.progress import Progress
 
 _BY_HAND = (
@@ -27,7 +27,7 @@ class Findings:
     verdict: str
     notes: tuple[str, ...]
 
-    def trial(self, progress: Progress) -> Trial:
+    def trial(self, progress: Progress) -> EvaluationPlan:
         return _trial(self.state, self.scheme, progress.part(0, 0))
 
 
@@ -55,6 +55,8 @@ def find(state: State, way: Scheme | Path, progress: Progress) -> Findings:
     )
 
 
-def _trial(state: State, scheme: Scheme, progress: Progress) -> Trial:
+def _trial(state: State, scheme: Scheme, progress: Progress) -> EvaluationPlan:
     assert state.target is not None
-    return Trial.of(state.table, state.target, state.settings, state.costs, state.model, scheme, progress)
+    return EvaluationPlan.of(
+        state.table, state.target, state.settings, state.costs, state.model, scheme, progress
+    )

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
-from desktop.document import Change, Document
+from desktop.document.document import Change, Document
 from desktop.jobs import Jobs
 from desktop.pages.evaluate import kept_edits
 from desktop.pages.evaluate.findings import Findings
@@ -17,8 +17,8 @@ from desktop.widgets.layout import column, panel, row
 from desktop.widgets.listing import name_list
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.text import count_text
-from dtengine.learn.evaluation.comparison import compare_trees
-from dtengine.learn.named import NamedTree
+from dtengine.evaluation.comparison import compare_trees
+from dtengine.learners.named import NamedTree
 from dtengine.progress import Progress
 
 _PANEL_WIDTH = 290

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from desktop.document import Change
-from desktop.state import State
+from desktop.document.document import Change
+from desktop.document.state import State
 from dtengine.data.frames import unique_names
-from dtengine.data.prepare import prepare
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
-from dtengine.learn.evaluation.comparison import input_choices
-from dtengine.learn.named import NamedTree
+from dtengine.evaluation.comparison import input_choices
+from dtengine.learners.named import NamedTree
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES
 

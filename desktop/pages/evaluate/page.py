@@ -4,19 +4,19 @@ from functools import partial
 from pathlib import Path
 
 from desktop.dialogs.files import ask_which_file
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.evaluate.findings import Findings, find
 from desktop.pages.evaluate.kept import KeptTrees
 from desktop.pages.evaluate.results import Results
 from desktop.pages.evaluate.studies import Importance, LearningCurve, Rivals, Stability
 from desktop.pages.page import Page
-from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import Label
-from dtengine.learn.evaluation.trial import Scheme
+from dtengine.evaluation.plan import Scheme
 
 _CHECKING = "Checking on unseen rows"
 _AUTOMATIC, _PICK_FILE = "Automatic", "A test file…"

@@ -5,21 +5,21 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import Focus
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.confusion import ConfusionView
 from desktop.pages.evaluate.curves import CurvesCard
 from desktop.pages.evaluate.findings import Findings
-from desktop.state import Focus
 from desktop.widgets.chart import Chart
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.listing import Listing
 from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, value_text
-from dtengine.learn.evaluation.classes import Confusion, at_threshold, cell_rows
-from dtengine.learn.evaluation.measures import Measure, guess_name, measures, verdict
-from dtengine.learn.validate import Validation
+from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
+from dtengine.evaluation.metrics import Measure, guess_name, measures, verdict
+from dtengine.evaluation.validation import Validation
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 

@@ -5,10 +5,10 @@ from functools import partial
 
 from desktop.pages.evaluate import charts
 from desktop.widgets.chart import Draw
-from dtengine.data.costs import Costs
+from dtengine.costs.prices import Costs
 from dtengine.data.notes import quoted
-from dtengine.learn.evaluation.measures import Measure, headline, lead_text
-from dtengine.learn.evaluation.standings import Entry, Standings
+from dtengine.evaluation.metrics import Measure, headline, lead_text
+from dtengine.evaluation.standings import Entry, Standings
 from dtengine.tree.target import Target
 
 

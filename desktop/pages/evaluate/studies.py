@@ -17,11 +17,11 @@ from desktop.widgets.listing import Listing
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text, share_text
-from dtengine.learn.evaluation.importance import OTHER_TREES, importance
-from dtengine.learn.evaluation.learning import learning_curve
-from dtengine.learn.evaluation.stability import stability
-from dtengine.learn.evaluation.trial import WITHOUT_EDITS, Trial
-from dtengine.learn.peeking import peek
+from dtengine.evaluation.importance import OTHER_TREES, importance
+from dtengine.evaluation.leakage import peek
+from dtengine.evaluation.learning_curve import learning_curve
+from dtengine.evaluation.plan import WITHOUT_EDITS, EvaluationPlan
+from dtengine.evaluation.stability import stability
 from dtengine.progress import Progress
 from dtengine.tree.outline import error_text
 
@@ -166,10 +166,10 @@ class Rivals(Study):
     )
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
-        rivals = load("dtengine.learn.evaluation.rivals:rivals")
+        rivals = load("dtengine.evaluation.baselines:rivals")
         return shown_standings(rivals(findings.trial(progress), progress), findings.state.costs)
 
 
-def _scored_rows(trial: Trial) -> str:
+def _scored_rows(trial: EvaluationPlan) -> str:
     has_peeked = trial.separate is None and peek(trial.problem.inputs)
     return "rows that the bands have seen" if has_peeked else "unseen rows"

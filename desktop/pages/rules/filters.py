@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import panel, row
 from desktop.widgets.text import Label
-from dtengine.learn.rules.rule import Rules
+from dtengine.rules.rule import Rules
 
 _ANY = ""
 

@@ -13,7 +13,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text, share_text
-from dtengine.learn.rules.rule import Rules
+from dtengine.rules.rule import Rules
 
 BAR_ROLE, COLOUR_ROLE, NAMES_ROLE = range(Role.UserRole, Role.UserRole + 3)
 CONDITIONS = 1

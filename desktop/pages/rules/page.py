@@ -4,22 +4,22 @@ from PySide6.QtCore import QByteArray, QStringListModel, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.pages.page import Page
 from desktop.pages.rules.filters import Filters
 from desktop.pages.rules.model import RulesModel
 from desktop.pages.rules.pruning import Pruning
 from desktop.pages.rules.view import RulesView
-from desktop.state import State
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.text import count_text
-from dtengine.learn.rules.leaves import TreeRules
-from dtengine.learn.rules.rule import Rules
 from dtengine.progress import Progress
+from dtengine.rules.leaves import TreeRules
+from dtengine.rules.rule import Rules
 
 _KINDS = (
     ("tree", "Tree's rules", "One rule for each leaf"),

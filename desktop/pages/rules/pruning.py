@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from desktop.document.state import State
 from desktop.jobs import Jobs
-from desktop.state import State
-from dtengine.learn.model import Model
-from dtengine.learn.problem import Problem
-from dtengine.learn.rules.check import check_list, list_for
-from dtengine.learn.rules.ordered import RuleList
-from dtengine.learn.validate import Validation
+from dtengine.evaluation.validation import Validation
+from dtengine.grow.problem import Problem
+from dtengine.learners.model import Model
+from dtengine.rules.check import check_list, list_for
+from dtengine.rules.ordered import RuleList
 
 _JOB = "pruned rules"
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
 
 from desktop.dialogs.files import PICTURES, ask_where_to_save
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.theme.colours import colours
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import Segments, icon_button

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QTableView
 
-from desktop.document import Document
-from desktop.state import Focus
+from desktop.document.document import Document
+from desktop.document.state import Focus
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.layout import STRETCH, column, row

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.subject import Subject
-from dtengine.data.bands import Edges
 from dtengine.data.kinds import Kind
 from dtengine.data.roles import guess_task
+from dtengine.data.steps.bands import Edges
 from dtengine.data.text import label_text
 from dtengine.errors import DataError
-from dtengine.learn.outcome import target_column
+from dtengine.grow.problem import target_column
 from dtengine.stats.crosstab import Measure, crosstab
 
 Names = tuple[str, ...]

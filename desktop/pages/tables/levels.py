@@ -13,8 +13,8 @@ from desktop.widgets.crosstab.subject import Subject
 from desktop.widgets.inputs import NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
-from dtengine.data.bands import Edges, equal_count_edges, equal_width_edges
-from dtengine.data.revise import typed_edges
+from dtengine.data.steps.bands import Edges, equal_count_edges, equal_width_edges
+from dtengine.data.steps.revise import typed_edges
 from dtengine.data.text import value_text
 from dtengine.errors import DataError
 from dtengine.progress import Progress

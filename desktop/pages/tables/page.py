@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.page import Page
 from desktop.pages.tables.cards import ChartCard, TableCard
 from desktop.pages.tables.cell_rows import CellRows
@@ -15,7 +16,6 @@ from desktop.pages.tables.finder import Finder
 from desktop.pages.tables.levels import LevelsEditor
 from desktop.pages.tables.pickers import Pickers
 from desktop.pages.tables.statistics import Statistics
-from desktop.state import State
 from desktop.widgets.buttons import icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.crosstab.subject import Subject

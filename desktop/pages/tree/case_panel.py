@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.pages.tree.facts import Fact
 from desktop.pages.tree.sections import FactList
 from desktop.widgets.buttons import button
@@ -21,8 +21,8 @@ from desktop.widgets.text import Label, SectionHeading, plain_caption
 from dtengine.data.kinds import Kind
 from dtengine.data.table import Table
 from dtengine.data.text import value_text
+from dtengine.edit.case import Case, follow
 from dtengine.errors import DataError
-from dtengine.learn.shaping.case import Case, follow
 from dtengine.tree.tree import Tree
 
 _MOST_BUTTONS, _MOST_LISTED, _MOST_STEPS = 5, 300, 40

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from desktop.pages.tree.bench import SHARE_KEPT_ASIDE, Bench
+from desktop.pages.tree.edit_controller import SHARE_KEPT_ASIDE, EditController
 from desktop.pages.tree.sections import Section
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import row
 from desktop.widgets.menu import Menu, offer_actions
-from dtengine.learn.shaping.shaper import Shaper
+from dtengine.edit.editor import TreeEditor
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 
@@ -26,7 +26,7 @@ _UNLOCK_TIP = "Let the next rebuild change this node and all below it. At the ro
 
 
 class Commands(Section):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditController) -> None:
         super().__init__()
         self._bench = bench
         self._tree: Tree | None = None
@@ -97,23 +97,23 @@ class Commands(Section):
         if self._tree is None or not self._tree.nodes.locked[self._node]:
             self._run("Lock", lambda shaper, node, _: shaper.lock(node))
         elif self._node:
-            self._run("Unlock", Shaper.unlock)
+            self._run("Unlock", TreeEditor.unlock)
         else:
             self._bench.forget_edits()
 
     def _hand_back(self) -> None:
         if self._node:
-            self._run("Grow automatically", Shaper.grow_automatically)
+            self._run("Grow automatically", TreeEditor.grow_automatically)
         else:
             self._bench.forget_edits()
 
-    def _run(self, label: str, edit: Callable[[Shaper, int, Progress], Shaper]) -> None:
+    def _run(self, label: str, edit: Callable[[TreeEditor, int, Progress], TreeEditor]) -> None:
         if (tree := self._tree) is not None:
             node = self._node
             self._bench.edit(label, tree, lambda shaper, progress: edit(shaper, node, progress))
 
     def _edit(
-        self, text: str, key: str, tip: str, edit: Callable[[Shaper, int, Progress], Shaper]
+        self, text: str, key: str, tip: str, edit: Callable[[TreeEditor, int, Progress], TreeEditor]
     ) -> QAction:
         return self._action(text, key, tip, lambda: self._run(text, edit))
 

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from desktop.canvas.bars import Bars, paint_bar
-from desktop.canvas.ink import Type
 from desktop.canvas.legend import paint_swatch
+from desktop.canvas.palette import Type
 from desktop.theme.colours import colours
 from desktop.widgets.figures import percent_text
 from desktop.widgets.text import plain_tip

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from desktop.pages.tree.bench import SHARE_KEPT_ASIDE, Bench
+from desktop.document.state import State
 from desktop.pages.tree.commands import FORGET_TIP, KEEP_ASIDE, KEEP_ASIDE_TIP
-from desktop.state import State
+from desktop.pages.tree.edit_controller import SHARE_KEPT_ASIDE, EditController
 from desktop.widgets.layout import column
 from desktop.widgets.messages import Banner
 
@@ -13,7 +13,7 @@ _UNTIL_EDITED = "Another hand edit now would replace what is set aside."
 
 
 class EditsBar(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditController) -> None:
         super().__init__()
         self._bench = bench
         self.honesty, self.lost = Banner("note", closable=False), Banner("warning", closable=False)
@@ -29,9 +29,13 @@ class EditsBar(QWidget):
             self.lost.say("")
             return
         model, share = state.model, state.settings.test_share
-        where = "the rows kept aside, which no edit has seen" if model.blind_to else "the training rows"
+        where = (
+            "the rows kept aside, which no edit has seen"
+            if model.holdout_fingerprint
+            else "the training rows"
+        )
         self.honesty.say(f"Shaped by hand. Accuracy is on {where}." if model.is_edited else "")
-        self.keep_aside.setVisible(not model.blind_to)
+        self.keep_aside.setVisible(not model.holdout_fingerprint)
         caption = KEEP_ASIDE.replace(f"{SHARE_KEPT_ASIDE:.0%}", f"{share or SHARE_KEPT_ASIDE:.0%}")
         self.keep_aside.setProperty("text", caption)
         self.lost.say(" ".join((*model.tree.notes, _UNTIL_EDITED)) if has_lost_locks(state) else "")

@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from desktop.canvas.colouring import by_error
-from desktop.pages.tree.bench import Bench
+from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.sections import Section
 from desktop.widgets.figures import percent_text
 from desktop.widgets.layout import column
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading
 from dtengine.data.text import count_text
-from dtengine.learn.peeking import peek
-from dtengine.learn.shaping.shaper import Shaper
-from dtengine.learn.shaping.unseen import NodeScores, training_scores, unseen_scores
-from dtengine.learn.validate import Validation
+from dtengine.edit.editor import TreeEditor
+from dtengine.edit.unseen import NodeScores, training_scores, unseen_scores
+from dtengine.evaluation.leakage import peek
+from dtengine.evaluation.validation import Validation
 from dtengine.tree.outline import error_text
 from dtengine.tree.target import MEAN
 from dtengine.tree.tree import Tree
@@ -29,11 +29,11 @@ class HeldOut(Section):
     errors_found = Signal(object, object)
     """A tree, and the scale that colours it by its error on unseen rows."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditController) -> None:
         super().__init__()
         self._bench = bench
         self._shown: tuple[Tree, int] | None = None
-        self._scored: tuple[Shaper | None, Validation | None] = None, None
+        self._scored: tuple[TreeEditor | None, Validation | None] = None, None
         self._scores: tuple[Tree, list[NodeScores]] | None = None
         self.lines: list[list[str]] = []
         self.source = Label(look="small", wrap=True)
@@ -78,7 +78,7 @@ class HeldOut(Section):
             return
         (tree, node), (shaper, validation) = self._shown, self._scored
         scores = self._scores[1] if self._scores and self._scores[0] is tree else []
-        is_aside = bool(shaper and shaper.problem.test_rows and shaper.model.blind_to)
+        is_aside = bool(shaper and shaper.problem.test_rows and shaper.model.holdout_fingerprint)
         columns = [_figures(tree, node, each, is_aside) for each in scores]
         heads = ["Training", "Kept aside" if is_aside else "Held out"]
         self.lines = [["HOW IT DOES", *heads[: len(columns)]]]
@@ -105,7 +105,7 @@ class HeldOut(Section):
         )
 
 
-def _scores(shaper: Shaper, validation: Validation | None) -> list[NodeScores]:
+def _scores(shaper: TreeEditor, validation: Validation | None) -> list[NodeScores]:
     training = training_scores(shaper.tree)
     return [training, unseen_scores(shaper, validation)] if validation and validation.unseen else [training]
 

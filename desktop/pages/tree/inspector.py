@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QFrame
 
-from desktop.pages.tree.bench import Bench
 from desktop.pages.tree.case_panel import CasePanel
 from desktop.pages.tree.commands import Commands
+from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.held_out import HeldOut
 from desktop.pages.tree.sections import Routes, RowButtons, Section, Summary
 from desktop.pages.tree.splits import Splits
@@ -16,7 +16,7 @@ from dtengine.tree.tree import Tree
 class Inspector(QFrame):
     """To say more about a node, write a Section and list it here."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditController) -> None:
         super().__init__()
         self.summary, self.splits, self.held_out = Summary(), Splits(bench), HeldOut(bench)
         self.routes, self.commands, self.rows = Routes(), Commands(bench), RowButtons(bench.document)

@@ -9,19 +9,19 @@ from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.diagram import Ghosts
 from desktop.canvas.outline import Outline
 from desktop.canvas.viewer import Viewer
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.pages.page import Page
-from desktop.pages.tree.bench import Bench
+from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.edits_bar import EditsBar
 from desktop.pages.tree.inspector import Inspector
 from desktop.pages.tree.size_strip import SizeStrip
 from desktop.pages.tree.toolbar import Toolbar
-from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
-from dtengine.learn.model import Model
-from dtengine.learn.shaping.shaper import Shaper
+from dtengine.edit.editor import TreeEditor
+from dtengine.learners.model import Model
 from dtengine.progress import Progress
 
 
@@ -31,7 +31,7 @@ class TreePage(Page):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.viewer, self.bench = Viewer(document.jobs, self), Bench(document, self)
+        self.viewer, self.bench = Viewer(document.jobs, self), EditController(document, self)
         self._previewed: Model | None = None
         self._wanted: tuple[object, ...] = ()
         self.canvas, self.outline = TreeCanvas(self.viewer), Outline(self.viewer)
@@ -162,7 +162,7 @@ class TreePage(Page):
         return self.viewer.tree is not None and self.viewer.tree is self.document.tree
 
 
-def _ghosts(model: Model, shaper: Shaper | None, progress: Progress) -> Ghosts | None:
+def _ghosts(model: Model, shaper: TreeEditor | None, progress: Progress) -> Ghosts | None:
     """From the tree that was pruned if it is at hand, or else by growing the pruned leaves again."""
     curve = None if model.is_edited else model.curve
     ghosts = Ghosts.between(model.tree, curve.ladder.full) if curve else None

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QGuiApplication
 from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.pictures import Picture
 from desktop.dialogs.files import PICTURES, ask_where_to_save
-from desktop.document import Document
+from desktop.document.document import Document
 
 
 class PictureActions:

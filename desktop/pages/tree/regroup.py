@@ -12,7 +12,7 @@ from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.models import Texts
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text
-from dtengine.learn.shaping.histogram import CategoryHistogram
+from dtengine.edit.histogram import CategoryHistogram
 from dtengine.tree.target import Target
 
 _MOST_FOR_A_BRANCH_EACH = 64

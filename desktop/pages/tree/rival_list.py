@@ -11,8 +11,8 @@ from desktop.theme.colours import colours
 from desktop.widgets.models import Index, Role
 from desktop.widgets.painting import RIGHT, bar, rounded, write
 from desktop.widgets.text import plain_tip
-from dtengine.data.costs import Costs
-from dtengine.learn.shaping.rivals import Rival
+from dtengine.costs.prices import Costs
+from dtengine.edit.competitors import Rival
 
 _ROW_HEIGHT, _ROWS_SHOWN = 24, 5
 _GAIN_WIDTH, _BAR_WIDTH, _PADDING = 46, 64, 6

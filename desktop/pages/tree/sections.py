@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from desktop.document import Document
+from desktop.document.document import Document
+from desktop.document.state import Focus
 from desktop.pages.tree.distribution import Distribution
 from desktop.pages.tree.facts import Fact, minority_reason, node_facts, route_facts
-from desktop.state import Focus
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip

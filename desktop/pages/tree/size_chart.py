@@ -5,11 +5,11 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from desktop.canvas.ink import Type
+from desktop.canvas.palette import Type
 from desktop.theme.colours import colours
 from dtengine.data.text import count_text
+from dtengine.edit.sizes import Sizes
 from dtengine.kernels.compiled import Floats, Longs
-from dtengine.learn.shaping.sizes import Sizes
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 78, 40, 6, 22
 _TICKS = np.outer(10 ** np.arange(9), (1, 2, 3, 5)).ravel()

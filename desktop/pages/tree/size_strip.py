@@ -7,19 +7,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from desktop.edits import set_setting
-from desktop.pages.tree.bench import Bench
+from desktop.document.edits import set_setting
+from desktop.document.state import State
+from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.edits_bar import has_lost_locks
 from desktop.pages.tree.size_chart import SizeChart
-from desktop.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
-from dtengine.learn.model import Model
-from dtengine.learn.peeking import peek
-from dtengine.learn.shaping.shaper import Shaper
-from dtengine.learn.shaping.sizes import Sizes
-from dtengine.learn.validate import Validation
+from dtengine.edit.editor import TreeEditor
+from dtengine.edit.sizes import Sizes
+from dtengine.evaluation.leakage import peek
+from dtengine.evaluation.validation import Validation
+from dtengine.learners.model import Model
 from dtengine.progress import Progress
 
 _KEY_TIP = (
@@ -33,10 +33,10 @@ class SizeStrip(QFrame):
     previewed = Signal(object)
     """A model to show while the handle is held, or None once the document's own should show again."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditController) -> None:
         super().__init__()
         self._bench, self._document, self._jobs = bench, bench.document, bench.document.jobs
-        self._measured: Shaper | None = None
+        self._measured: TreeEditor | None = None
         self._sizes: Sizes | None = None
         self._trouble = ""
         self._made: dict[int, Model] = {}
@@ -76,7 +76,7 @@ class SizeStrip(QFrame):
             self._measure(shaper)
         self._describe()
 
-    def _measure(self, shaper: Shaper) -> None:
+    def _measure(self, shaper: TreeEditor) -> None:
         sizes, model = self._sizes, shaper.model
         self._measured, self._trouble = shaper, ""
         self._jobs.drop(self)

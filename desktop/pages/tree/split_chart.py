@@ -6,13 +6,13 @@ from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEven
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from desktop.canvas.colouring import NEUTRAL_HUE
-from desktop.canvas.ink import Type
+from desktop.canvas.palette import Type
 from desktop.theme.colours import colours
 from desktop.widgets.text import plain_tip
 from dtengine.data.kinds import Kind
 from dtengine.data.text import count_text, date_text, rounded_text, value_text
+from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.kernels.compiled import Longs
-from dtengine.learn.shaping.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.tree.target import Target
 
 _HEIGHT, _TOP, _BOTTOM = 104, 16, 18

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
-from desktop.pages.tree.bench import Bench, Edit
+from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.pages.tree.regroup import RegroupDialog
 from desktop.pages.tree.rival_list import RivalList, short_gain_text
 from desktop.pages.tree.sections import Section
@@ -15,11 +15,10 @@ from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import Label, SectionHeading
 from dtengine.data.text import value_text
-from dtengine.learn.search.recipe import is_searched
-from dtengine.learn.shaping.gains import gain_unit
-from dtengine.learn.shaping.histogram import CategoryHistogram, Histogram, NumberHistogram
-from dtengine.learn.shaping.rivals import Rival
-from dtengine.learn.shaping.shaper import Shaper
+from dtengine.edit.competitors import Rival, gain_unit
+from dtengine.edit.editor import TreeEditor
+from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
+from dtengine.learners.distilled.learner import is_searched
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 
@@ -31,12 +30,12 @@ _FEWEST_SAMPLED = 2000
 class Splits(Section):
     """The chart is of whichever split is selected in the list."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditController) -> None:
         super().__init__()
         self._bench, self._jobs = bench, bench.document.jobs
         self._tree: Tree | None = None
         self._node = 0
-        self._studied: tuple[Shaper | None, int] | None = None
+        self._studied: tuple[TreeEditor | None, int] | None = None
         self._split: Split | None = None
         self._is_own = True
         self._found: dict[int, list[Rival]] = {}
@@ -97,10 +96,10 @@ class Splits(Section):
             self._say("They follow once the tree has settled.")
         self._enable()
 
-    def _find_rivals(self, shaper: Shaper, sample: int | None) -> None:
+    def _find_rivals(self, shaper: TreeEditor, sample: int | None) -> None:
         self._jobs.run(self, partial(shaper.rivals, self._node, sample), partial(self._list, shaper, sample))
 
-    def _list(self, shaper: Shaper, sample: int | None, rivals: list[Rival]) -> None:
+    def _list(self, shaper: TreeEditor, sample: int | None, rivals: list[Rival]) -> None:
         unit = f"gain, {gain_unit(shaper.growing)}" + (" · cost" if shaper.tree.costs else "")
         self.unit.setText(f"estimated {unit}" if sample else unit)
         current = self.rivals.current
@@ -220,7 +219,7 @@ class Splits(Section):
             self._bench.edit(label, self._tree, edit)
 
 
-def _why_not_the_most(shaper: Shaper, node: int, rivals: list[Rival]) -> str:
+def _why_not_the_most(shaper: TreeEditor, node: int, rivals: list[Rival]) -> str:
     """Why the split in use is not the one with the highest gain, or "" if it is."""
     if not (rivals and rivals[0].in_use) or rivals[0].gain > 0.99 * max(each.gain for each in rivals):
         return ""

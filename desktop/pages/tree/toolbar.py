@@ -6,7 +6,7 @@ from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.keys import KEYS_HELP
 from desktop.canvas.legend import Legend
 from desktop.canvas.viewer import ZOOM_STEP
-from desktop.document import Document
+from desktop.document.document import Document
 from desktop.pages.tree.colour_menu import ColourMenu
 from desktop.pages.tree.picture_actions import PictureActions
 from desktop.pages.tree.search import SearchBox

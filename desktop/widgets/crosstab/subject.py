@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from desktop.document import Document
+from desktop.document.document import Document
 from dtengine.data.table import Table
 from dtengine.settings import Task
 

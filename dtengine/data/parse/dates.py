@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtengine.data.column import Spelling
 from dtengine.data.parse.texts import Floats, Texts, as_texts, blank_to_null, floats, matches, sample
-from dtengine.data.spelling import Spelling
 from dtengine.data.text import SECONDS_PER_DAY
 
 ISO = "%Y-%m-%d"

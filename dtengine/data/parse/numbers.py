@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtengine.data.column import Spelling
 from dtengine.data.parse.texts import (
     Floats,
     Texts,
@@ -17,7 +18,6 @@ from dtengine.data.parse.texts import (
     may_contain,
     sample,
 )
-from dtengine.data.spelling import Spelling
 
 CURRENCY = (
     r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB"

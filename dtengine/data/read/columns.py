@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from dtengine.data.column import Column
+from dtengine.data.column import Column, Spelling
 from dtengine.data.frames import column_from_series, unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
@@ -15,10 +15,9 @@ from dtengine.data.parse.texts import floats, joined
 from dtengine.data.parse.values import Values
 from dtengine.data.read import labels, quantities
 from dtengine.data.read.cells import Cells, Field
-from dtengine.data.read.habits import Habits
+from dtengine.data.read.locale_hints import LocaleHints
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.quantities import Reading
-from dtengine.data.spelling import Spelling
 from dtengine.data.text import count_text
 from dtengine.errors import DataError, suggestion
 from dtengine.progress import Progress
@@ -38,7 +37,7 @@ def type_columns(cells: Cells, options: ReadOptions, progress: Progress) -> tupl
         raise DataError(
             f"The option kinds names a column “{name}” that is not there. {suggestion(name, names)}"
         )
-    habits, parallel = Habits.of(cells), len(cells) >= _THREADED_ROWS
+    habits, parallel = LocaleHints.of(cells), len(cells) >= _THREADED_ROWS
 
     def work(field: Field) -> Typed:
         progress.check()
@@ -61,7 +60,7 @@ def _name_fields(fields: list[Field]) -> list[Note]:
     return [note] if changed and any(given) else []
 
 
-def _type_field(field: Field, options: ReadOptions, habits: Habits) -> Typed:
+def _type_field(field: Field, options: ReadOptions, habits: LocaleHints) -> Typed:
     cells, field.cells = field.cells, pa.chunked_array([], pa.string())
     wanted = (options.kinds or {}).get(field.name)
     coded = pa.types.is_dictionary(cells.type)
@@ -107,7 +106,12 @@ def _type_field(field: Field, options: ReadOptions, habits: Habits) -> Typed:
 
 
 def _read_as(
-    kind: Kind, field: Field, values: Values, options: ReadOptions, habits: Habits, is_asked_for: bool = False
+    kind: Kind,
+    field: Field,
+    values: Values,
+    options: ReadOptions,
+    habits: LocaleHints,
+    is_asked_for: bool = False,
 ) -> Reading:
     if kind is Kind.DATE:
         return quantities.as_dates(
@@ -117,7 +121,7 @@ def _read_as(
 
 
 def _guess(
-    field: Field, values: Values, options: ReadOptions, habits: Habits
+    field: Field, values: Values, options: ReadOptions, habits: LocaleHints
 ) -> tuple[Reading | None, list[Note]]:
     """Numbers or dates if they fit; else None, with a note if it was a near thing."""
     name = field.name

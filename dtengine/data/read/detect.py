@@ -2,7 +2,7 @@
 
 import re
 
-from dtengine.data.read.c45 import has_names_file
+from dtengine.data.read.formats.c45 import has_names_file
 from dtengine.data.read.options import FORMATS
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError

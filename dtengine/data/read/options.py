@@ -30,7 +30,7 @@ FORMATS = {
 EXTENSIONS = tuple(extension for each in FORMATS.values() for extension in each.extensions)
 
 WORKER_FLAG = "--read-worker"
-"""A frozen program that is started with this argument must call `dtengine.data.read.isolated.serve`."""
+"""A frozen program that is started with this argument must call `dtengine.data.read.formats.isolated.serve`."""
 
 
 @dataclass(frozen=True, kw_only=True)

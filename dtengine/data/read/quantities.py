@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtengine.data.column import Column
+from dtengine.data.column import Column, Spelling
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse import dates, numbers
 from dtengine.data.parse.texts import MISSING_MARK, Floats, Mask, matches, may_contain, sample
 from dtengine.data.parse.values import Values
-from dtengine.data.read.habits import Habits
-from dtengine.data.spelling import Spelling
+from dtengine.data.read.locale_hints import LocaleHints
 from dtengine.data.text import SECONDS_PER_DAY, count_text, date_text
 from dtengine.data.unfit import name_words, spread_sample
 
@@ -57,7 +56,7 @@ def _some_parse(texts: pa.Array) -> bool:
     )
 
 
-def as_numbers(name: str, values: Values, decimal: str | None, habits: Habits) -> Reading:
+def as_numbers(name: str, values: Values, decimal: str | None, habits: LocaleHints) -> Reading:
     texts = values.texts
     notes: list[Note] = []
     decimal = decimal or numbers.decimal_mark(texts)
@@ -71,7 +70,7 @@ def as_numbers(name: str, values: Values, decimal: str | None, habits: Habits) -
 
 
 def as_dates(
-    name: str, values: Values, declared: str, day_first: bool | None, habits: Habits, is_asked_for: bool
+    name: str, values: Values, declared: str, day_first: bool | None, habits: LocaleHints, is_asked_for: bool
 ) -> Reading:
     formats = [declared] if declared else dates.date_formats(values.texts)
     if not formats and is_asked_for:
@@ -159,7 +158,7 @@ def serial_note(column: Column) -> list[Note]:
     return [Note(text, column.name, "kinds")]
 
 
-def _settle_mark(name: str, values: Values, habits: Habits) -> tuple[str, list[Note]]:
+def _settle_mark(name: str, values: Values, habits: LocaleHints) -> tuple[str, list[Note]]:
     """The decimal mark of a column that leaves it open, as 1,234 does. The rest of the file may tell."""
     texts = values.texts
     marked = matches(texts, r"^\D*\d+[.,]\d{3}\D*$") if may_contain(texts, b".,") else np.zeros(0, bool)

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from dtengine.data.notes import Note
-from dtengine.data.read import orange
 from dtengine.data.read.cells import Cells
 from dtengine.data.read.columns import type_columns
 from dtengine.data.read.detect import detect_format
+from dtengine.data.read.formats import orange
 from dtengine.data.read.layout import lay_out
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.source import Source, damaged
@@ -69,7 +69,7 @@ def read_cells(source: Source, convert: bool = False) -> Cells:
     module = "bulk" if convert and chosen == "csv" else _MODULES[chosen]
     if chosen == "json" and _is_large(source):
         module = "isolated"
-    cells: Cells = import_module(f"dtengine.data.read.{module}").read(source)
+    cells: Cells = import_module(f"dtengine.data.read.formats.{module}").read(source)
     if (
         chosen == "csv"
         and not (source.options.format or cells.named)

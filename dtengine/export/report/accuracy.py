@@ -6,6 +6,9 @@ import numpy as np
 
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, share_text
+from dtengine.evaluation.classes import Confusion
+from dtengine.evaluation.metrics import Measure, guess_name, is_about_cost, measures, verdict
+from dtengine.evaluation.validation import Validation
 from dtengine.export.report.blocks import (
     Block,
     Cell,
@@ -18,9 +21,6 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
-from dtengine.learn.evaluation.classes import Confusion
-from dtengine.learn.evaluation.measures import Measure, guess_name, is_about_cost, measures, verdict
-from dtengine.learn.validate import Validation
 from dtengine.tree.outline import error_text
 from dtengine.tree.tree import Tree
 

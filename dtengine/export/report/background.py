@@ -16,9 +16,9 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
-from dtengine.learn.model import Model
-from dtengine.learn.problem import Problem
-from dtengine.learn.ranking import rate_attributes
+from dtengine.grow.problem import Problem
+from dtengine.learners.model import Model
+from dtengine.learners.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings
 from dtengine.tree.tree import Tree

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from dtengine.data.mistakes import is_even
+from dtengine.costs.mistakes import is_even
+from dtengine.evaluation.metrics import measures
+from dtengine.evaluation.validation import Validation
 from dtengine.export.report.accuracy import measure_grid
 from dtengine.export.report.blocks import (
     Block,
@@ -15,8 +17,6 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
-from dtengine.learn.evaluation.measures import measures
-from dtengine.learn.validate import Validation
 from dtengine.tree.tree import Tree
 
 _MOST_PRICES = 25

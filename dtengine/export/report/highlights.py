@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from dtengine.data.text import count_text, share_text
+from dtengine.evaluation.classes import Confusion
+from dtengine.evaluation.validation import Validation
 from dtengine.export.report.blocks import Paragraph, Section, clipped
 from dtengine.kernels.compiled import Floats
-from dtengine.learn.evaluation.classes import Confusion
-from dtengine.learn.validate import Validation
 from dtengine.tree.conditions import rule_text
 from dtengine.tree.tree import Tree
 

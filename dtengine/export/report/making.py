@@ -6,11 +6,12 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from dtengine.data.costs import CostsLike, as_costs
-from dtengine.data.mistakes import MistakesLike
+from dtengine.costs.mistakes import MistakesLike
+from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.roles import weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
+from dtengine.evaluation.validation import Validation, validate
 from dtengine.export.report.accuracy import accuracy_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Section, clipped
@@ -18,11 +19,10 @@ from dtengine.export.report.costs import costs_section
 from dtengine.export.report.highlights import highlights_section
 from dtengine.export.report.tree import picture_section, rules_section
 from dtengine.files import PathLike, replacing
-from dtengine.learn.build import build
-from dtengine.learn.model import Model
-from dtengine.learn.problem import Problem
-from dtengine.learn.search.recipe import is_searched
-from dtengine.learn.validate import Validation, validate
+from dtengine.grow.problem import Problem
+from dtengine.learners.distilled.learner import is_searched
+from dtengine.learners.fit import build
+from dtengine.learners.model import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree

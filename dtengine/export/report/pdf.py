@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from dtengine.export.lettering import NO_LETTER, width_of, wrapped
-from dtengine.export.paper import Paper, drawing_size, pdf_of
+from dtengine.export.pictures.lettering import NO_LETTER, width_of, wrapped
+from dtengine.export.pictures.paper import Paper, drawing_size, pdf_of
 from dtengine.export.report.blocks import Block, Cell, Drawing, Grid, Paragraph, Section, Tiles
 from dtengine.progress import Progress
 

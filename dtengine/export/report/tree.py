@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from dtengine.data.mistakes import is_even
+from dtengine.costs.mistakes import is_even
 from dtengine.data.text import count_text, rounded_text, share_text
+from dtengine.evaluation.classes import own_threshold
+from dtengine.export.pictures.svg import tree_svg
 from dtengine.export.report.blocks import (
     Block,
     Cell,
@@ -16,11 +18,9 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
-from dtengine.export.svg import tree_svg
 from dtengine.graph.layout import folded_to_fit
-from dtengine.learn.evaluation.classes import own_threshold
-from dtengine.learn.rules.leaves import rules_of
 from dtengine.progress import Progress
+from dtengine.rules.leaves import rules_of
 from dtengine.tree.conditions import Condition
 from dtengine.tree.tree import Tree
 

@@ -7,11 +7,12 @@ from unittest import mock
 
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
-from desktop import app, edits
-from desktop.document import Document
+from desktop import app
+from desktop.document import edits
+from desktop.document.document import Document
+from desktop.document.opening import open_file
 from desktop.jobs import put_ui_thread_first
 from desktop.loading import load
-from desktop.opening import open_file
 from desktop.theme.icons import load_icons
 from desktop.window import Window
 from tests.benchmarks.stalls import timed, until_idle
@@ -139,9 +140,12 @@ class Visit:
         opening = partial(open_file, document, self.folder / "window.branchwork")
         self.report("Open a project", *timed(opening, lambda: document.tree not in (None, shown)))
         self.run("", document.show_page, "Costs")
-        read = partial(load("dtengine.data.cost_files:read_costs"), self.folder / "prices.csv")
+        read = partial(load("dtengine.costs.files:read_costs"), self.folder / "prices.csv")
         self.run(
-            "The cost frontier", document.edit, "Prices", load("desktop.cost_edits:take_prices")(read, False)
+            "The cost frontier",
+            document.edit,
+            "Prices",
+            load("desktop.document.cost_edits:take_prices")(read, False),
         )
 
 

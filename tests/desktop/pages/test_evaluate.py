@@ -7,10 +7,10 @@ from matplotlib.text import Text
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QFileDialog, QLineEdit, QSlider
 
-from desktop.edits import set_setting
+from desktop.document.edits import set_setting
+from desktop.document.state import State
 from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.evaluate.page import EvaluatePage
-from desktop.state import State
 from desktop.widgets.listing import Listing
 from dtengine.data.table import Table
 from dtengine.settings import Settings

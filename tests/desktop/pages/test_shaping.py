@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
-from desktop.edits import set_setting
+from desktop.document.edits import set_setting
+from desktop.document.state import State
 from desktop.pages.tree.page import TreePage
 from desktop.pages.tree.regroup import RegroupDialog
-from desktop.state import State
-from dtengine.data.costs import as_costs
+from dtengine.costs.prices import as_costs
 from dtengine.data.table import Table
-from dtengine.learn.build import fit
+from dtengine.learners.fit import fit
 from dtengine.project.saved_tree import save_tree
 from dtengine.settings import Settings
 from tests.tables import golf, mixed

@@ -4,12 +4,12 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QWidget
 
-from desktop.edits import set_setting
+from desktop.document.edits import set_setting
+from desktop.document.state import State
 from desktop.pages.tree.page import TreePage
-from desktop.state import State
-from dtengine.data.costs import as_costs
+from dtengine.costs.prices import as_costs
 from dtengine.data.table import Table
-from dtengine.learn.model import Model
+from dtengine.learners.model import Model
 from dtengine.settings import Settings
 from dtengine.tree.nodes import Cut
 from tests.engine.graph.trees import random_tree, titanic

@@ -12,7 +12,7 @@ import pytest
 import dtengine as dt
 from dtengine.cli.main import COMMANDS, main
 from dtengine.data.read.options import ReadOptions
-from dtengine.export.flags import read_flag, setting_flag
+from dtengine.export.code.flags import read_flag, setting_flag
 from dtengine.export.formats import export
 from dtengine.project.saved_tree import load_tree
 from tests.tables import golf, mixed, tennis, x_or_y_and_z

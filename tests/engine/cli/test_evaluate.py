@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dtengine.cli.main import main
-from dtengine.evaluation import evaluate
+from dtengine.evaluation.summary import evaluate
 from tests.tables import mixed
 
 

@@ -4,9 +4,9 @@ import pytest
 
 import dtengine as dt
 from dtengine.cli.main import main
-from dtengine.data.filters import Condition, RowFilter
-from dtengine.learn.build import build
-from dtengine.learn.named import NamedTree
+from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.learners.fit import build
+from dtengine.learners.named import NamedTree
 from dtengine.project.project import Project
 from dtengine.project.saved_project import save_project
 from tests.tables import mixed

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.data.append import append_rows, read_addition
-from dtengine.data.prepare import prepare
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.roles import choose_inputs
+from dtengine.data.steps.append import append_rows, read_addition
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.text import value_text
 from tests.tables import mixed
 

@@ -4,8 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data.bands import band_codes, band_labels, edge_between, equal_count_edges, equal_width_edges
 from dtengine.data.frames import column_from_series
+from dtengine.data.steps.bands import (
+    band_codes,
+    band_labels,
+    edge_between,
+    equal_count_edges,
+    equal_width_edges,
+)
 from dtengine.data.text import date_text
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)

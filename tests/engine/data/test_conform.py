@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data.column import MISSING, UNSEEN
+from dtengine.data.column import MISSING, UNSEEN, Spelling
 from dtengine.data.conform import conform
-from dtengine.data.prepare import prepare
-from dtengine.data.spelling import Spelling
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 

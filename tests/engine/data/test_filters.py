@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data.filters import Condition, RowFilter, sort_order
+from dtengine.data.steps.filters import Condition, RowFilter, sort_order
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 

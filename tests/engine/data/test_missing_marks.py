@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.data.append import append_rows
+from dtengine.data.steps.append import append_rows
 
 NEW = "x,kind,y\n-999,-999,b\n1,p,a\n"
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.prepare import ColumnChoices, choices_from, prepare
 from dtengine.data.recipe import Recipe
+from dtengine.data.steps.prepare import ColumnChoices, choices_from, prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data import revise
-from dtengine.data.filters import Condition, RowFilter
 from dtengine.data.kinds import Kind
 from dtengine.data.recipe import Recipe
-from dtengine.data.recode import apply_recipe
+from dtengine.data.steps import revise
+from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.data.steps.recode import apply_recipe
 from dtengine.data.table import Table
 from dtengine.data.text import value_text
 from dtengine.errors import DataError

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import dtengine as dt
-from dtengine.data.mistakes import Mistakes
-from dtengine.data.prepare import prepare
+from dtengine.costs.mistakes import Mistakes
+from dtengine.data.steps.prepare import prepare
 from dtengine.kernels.route import EVERY_BRANCH
 from tests.engine.graph.trees import category, chain, made, number, random_tree
 from tests.tables import mixed

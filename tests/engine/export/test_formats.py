@@ -10,15 +10,17 @@ import pytest
 import dtengine as dt
 from dtengine.errors import Cancelled
 from dtengine.export.formats import FORMATS, export, export_to
-from dtengine.learn.rules.leaves import rules_of
 from dtengine.progress import Progress
 from dtengine.project.saved_tree import load_tree
+from dtengine.rules.leaves import rules_of
 from tests.engine.export.cases import AWKWARD, case
 from tests.engine.graph.trees import category, made, titanic
 
 
 def test_the_package_can_be_called_once_it_has_taken_the_name():
-    code = "import dtengine as dt, dtengine.export.sql; from tests.engine.graph.trees import titanic as t;"
+    code = (
+        "import dtengine as dt, dtengine.export.code.sql; from tests.engine.graph.trees import titanic as t;"
+    )
     code += "print(dt.export(t(), 'sql', table='people'))"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert printed.strip() == export(titanic(), "sql", table="people").strip()

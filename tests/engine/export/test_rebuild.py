@@ -7,14 +7,14 @@ import pytest
 
 import dtengine as dt
 from dtengine.cli.main import main
-from dtengine.data.filters import Condition, RowFilter
+from dtengine.costs.mistakes import Mistakes
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.mistakes import Mistakes
-from dtengine.data.prepare import ColumnChoices, prepare
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.recipe import Recipe
-from dtengine.export.rebuild import Origin, command_arguments, command_line, python_lines
-from dtengine.learn.build import build
+from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.data.steps.prepare import ColumnChoices, prepare
+from dtengine.export.code.rebuild import Origin, command_arguments, command_line, python_lines
+from dtengine.learners.fit import build
 from dtengine.project.saved_tree import load_tree
 from tests.tables import mixed
 

@@ -12,11 +12,11 @@ from pypdf import PdfReader
 import dtengine as dt
 from dtengine.cli.main import main
 from dtengine.errors import Cancelled
-from dtengine.export.lettering import width_of, wrapped
+from dtengine.evaluation.validation import validate
+from dtengine.export.pictures.lettering import width_of, wrapped
 from dtengine.export.report.blocks import Grid
 from dtengine.export.report.making import report, report_on_model
-from dtengine.learn.build import build
-from dtengine.learn.validate import validate
+from dtengine.learners.fit import build
 from dtengine.progress import Progress
 from tests.tables import golf, mixed
 

@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.export.dialects import DIALECTS
+from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import export, export_to
 from tests.engine.export.cases import AWKWARD, CASES, assert_agrees, case, records
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.export.svg import tree_svg
+from dtengine.export.pictures.svg import tree_svg
 from tests.tables import mixed, tennis
 
 

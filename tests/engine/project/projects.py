@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtengine.data.costs import Costs, Price
-from dtengine.data.filters import Condition, RowFilter
+from dtengine.costs.mistakes import Mistakes
+from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.mistakes import Mistakes
 from dtengine.data.notes import Note
-from dtengine.data.prepare import choices_from
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.data.steps.prepare import choices_from
 from dtengine.data.table import Table
-from dtengine.learn.build import build
-from dtengine.learn.named import NamedTree
-from dtengine.learn.validate import validate
+from dtengine.evaluation.validation import validate
+from dtengine.learners.fit import build
+from dtengine.learners.named import NamedTree
 from dtengine.project.project import Project
 from dtengine.settings import Settings
 from tests.tables import mixed

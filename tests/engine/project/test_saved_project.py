@@ -19,10 +19,10 @@ from dtengine.data import limits
 from dtengine.data.read.reader import read_table
 from dtengine.data.table import Table
 from dtengine.errors import Cancelled, DataError, LimitError
-from dtengine.learn.build import build
-from dtengine.learn.model import Model
-from dtengine.learn.problem import Problem
-from dtengine.learn.validate import validate, verdicts_of
+from dtengine.evaluation.validation import predictions_of, validate
+from dtengine.grow.problem import Problem
+from dtengine.learners.fit import build
+from dtengine.learners.model import Model
 from dtengine.progress import Progress
 from dtengine.project import archive
 from dtengine.project.marks import is_project
@@ -93,7 +93,7 @@ def parquet_bytes(table, **options):
 def test_everything_comes_back(project, path):
     loaded = load_project(path)
     assert_same(project, loaded)
-    assert project.model.curve and project.model.blind_to and project.model.is_edited
+    assert project.model.curve and project.model.holdout_fingerprint and project.model.is_edited
     assert loaded.shaped is loaded.model
     assert loaded.validation.summary == project.validation.summary
 
@@ -150,9 +150,9 @@ def test_a_loaded_tree_can_be_edited_further(project, path):
     asked = loaded.table, "y", loaded.settings, loaded.costs
     problem = Problem.of(*asked)
     assert_same(
-        tuple(verdicts_of(loaded.model.tree, problem)), tuple(verdicts_of(project.model.tree, problem))
+        tuple(predictions_of(loaded.model.tree, problem)), tuple(predictions_of(project.model.tree, problem))
     )
-    assert loaded.model.blind_to == problem.kept_aside_digest
+    assert loaded.model.holdout_fingerprint == problem.holdout_fingerprint
     assert_same(build(*asked, keep=loaded.shaped).tree, build(*asked, keep=project.shaped).tree)
 
 

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.data.costs import Costs, Price
-from dtengine.data.filters import Condition, Operator, RowFilter
+from dtengine.costs.mistakes import Mistakes
+from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.mistakes import Mistakes
-from dtengine.data.prepare import ColumnChoices, prepare
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.recipe import Recipe
+from dtengine.data.steps.filters import Condition, Operator, RowFilter
+from dtengine.data.steps.prepare import ColumnChoices, prepare
 from dtengine.project.saved_tree import is_saved_tree, load_tree, save_tree, tree_text
 from dtengine.project.trees import tree_from_json, tree_to_json
 from dtengine.project.values import Damaged, from_json, json_text, to_json

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
-from dtengine.data.prepare import prepare
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 from dtengine.stats.crosstab import crosstab

@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data.column import MISSING, UNSEEN
+from dtengine.data.column import MISSING, UNSEEN, Spelling
 from dtengine.data.parse.categories import fold_categories, match_categories, natural_key
 from dtengine.data.parse.dates import guess_date_spelling, parse_dates
 from dtengine.data.parse.numbers import guess_number_spelling, parse_numbers, spelled_numbers
 from dtengine.data.parse.texts import as_texts
-from dtengine.data.spelling import Spelling
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1), st.sampled_from(".,"))

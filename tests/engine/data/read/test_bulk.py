@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data.read import bulk, delimited
+from dtengine.data.read.formats import bulk, delimited
 from dtengine.data.read.reader import read_text
 from dtengine.errors import DataError
 
@@ -44,7 +44,7 @@ def small_blocks():
     with (
         mock.patch.multiple(delimited, _BLOCK_BYTES=0, _BLOCK_BYTES_PER_COLUMN=4_000),
         mock.patch.object(bulk, "SAMPLED_CELLS", 100),
-        mock.patch("dtengine.data.read.habits.SAMPLED_CELLS", 100),
+        mock.patch("dtengine.data.read.locale_hints.SAMPLED_CELLS", 100),
     ):
         yield
 

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.data.read import reader, records
+from dtengine.data.read import reader
+from dtengine.data.read.formats import records
 
 RECORDS = [
     {"n": 1, "name": "é", "tags": [1, 2.5]},

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from dtengine.data.read import delimited
+from dtengine.data.read.formats import delimited
 from dtengine.data.read.reader import read_table, read_text
 from dtengine.errors import DataError
 

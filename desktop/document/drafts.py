@@ -1,0 +1,152 @@
+"""Copies of unsaved work, for after a crash. Everything here waits for the disk, so it is for workers."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLockFile
+
+from desktop.document.projects import ProjectFile, Resumed, read_state, write_rows, write_state
+from desktop.document.state import State
+from desktop.folders import drafts_folder
+from dtengine.errors import DataError
+from dtengine.files import replacing
+from dtengine.progress import Progress
+
+if TYPE_CHECKING:
+    from dtengine.data.table import Table
+
+_ABOUT, _LOCK = "about.json", "lock"
+
+
+@dataclass(frozen=True)
+class About:
+    """What a draft holds. It is written last, so it only ever names files that are whole."""
+
+    name: str
+    time: datetime
+    rows: str
+    work: str
+    origin: Path | None
+    file: ProjectFile | None
+
+    def write(self, path: Path) -> None:
+        data = vars(self) | {"file": self.file and vars(self.file)}
+        with replacing(path) as out:
+            out.write(json.dumps(data, default=str).encode())
+
+    @classmethod
+    def read(cls, path: Path) -> About:
+        data = json.loads(path.read_bytes())
+        origin, file = data["origin"], data["file"]
+        file = file and ProjectFile(Path(file["path"]), tuple(file["stamp"]))
+        time = datetime.fromisoformat(data["time"])
+        return cls(data["name"], time, data["rows"], data["work"], origin and Path(origin), file)
+
+
+class Draft:
+    """A private folder, locked for as long as a running window has it. The rows have a file to themselves, so
+    that a change of anything else does not write them again.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or drafts_folder() / uuid.uuid4().hex
+        self.about: About | None = None
+        self._source: Table | None = None
+        self._claim = QLockFile(str(self.folder / _LOCK))
+        self._claim.setStaleLockTime(0)  # stale when its process has ended, however old it is
+        self._busy = Lock()
+        self._is_discarded = False
+
+    @classmethod
+    def abandoned(cls) -> list[Draft]:
+        """The drafts of windows that ended without closing, newest first, now locked by this one."""
+        found = []
+        for draft in (cls(folder) for folder in drafts_folder().glob("*/")):
+            # A folder with neither may be one that another window is making this instant.
+            if not any((draft.folder / name).exists() for name in (_ABOUT, _LOCK)):
+                continue
+            if not draft._claim.tryLock(0):
+                continue
+            try:
+                draft.about = About.read(draft.folder / _ABOUT)
+                found.append((draft.about.time, draft))
+            except FileNotFoundError:  # its window ended before the first copy was whole
+                draft.discard()
+            except (OSError, ValueError, LookupError, TypeError):
+                draft.release()
+        return [draft for _, draft in sorted(found, key=lambda pair: pair[0], reverse=True)]
+
+    def keep(self, name: str, state: State, file: ProjectFile | None, progress: Progress) -> None:
+        with self._busy:
+            if self._is_discarded:
+                return
+            try:
+                self._make_folder()
+                self._write(name, state, file, progress)
+            except OSError as error:
+                raise DataError(f"Cannot write “{self.folder}”: {error.strerror}.") from error
+            finally:
+                self._tidy()
+
+    def resume(self, progress: Progress) -> Resumed:
+        assert self.about
+        self._source = read_state(self.folder / self.about.rows, progress.part(0, 0.6)).source
+        state = read_state(self.folder / self.about.work, progress.part(0.6, 1), self._source)
+        return Resumed(replace(state, path=self.about.origin), self.about.file, is_saved=False)
+
+    def release(self) -> None:
+        """Leave it for the next launch to offer."""
+        self._claim.unlock()
+
+    def discard(self) -> None:
+        with self._busy:
+            self._is_discarded, self.about, self._source = True, None, None
+            with suppress(OSError):
+                (self.folder / _ABOUT).unlink()
+            self._tidy()
+            self.release()
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _make_folder(self) -> None:
+        if not self.folder.is_dir():
+            self.release()
+            self.about = None
+            self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700)
+        if not (self._claim.isLocked() or self._claim.tryLock(0)):
+            raise DataError(f"Cannot lock “{self.folder}”.")
+
+    def _write(self, name: str, state: State, file: ProjectFile | None, progress: Progress) -> None:
+        if self.about and state.source is self._source:
+            rows = self.about.rows
+        else:
+            rows = self._new_file("rows")
+            write_rows(state.source, self.folder / rows, progress)
+        work = self._new_file("work")
+        write_state(state, self.folder / work, progress, with_rows=False)
+        about = About(name, datetime.now(), rows, work, state.path, file)
+        about.write(self.folder / _ABOUT)
+        self.about, self._source = about, state.source
+        (self.folder / _ABOUT).chmod(0o600)
+
+    def _new_file(self, kind: str) -> str:
+        """Empty and private, as whatever replaces it will also be."""
+        name = f"{kind}-{uuid.uuid4().hex}"
+        (self.folder / name).touch(0o600)
+        return name
+
+    def _tidy(self) -> None:
+        needed = (_ABOUT, _LOCK, *((self.about.rows, self.about.work) if self.about else ()))
+        with suppress(OSError):
+            for path in self.folder.iterdir():
+                if path.name not in needed:
+                    path.unlink()

@@ -1,0 +1,43 @@
+"""Changes of target and settings, for `Document.edit`."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from desktop.document.document import Change
+from desktop.document.state import State
+from dtengine.progress import Progress
+from dtengine.settings import Settings
+
+_PART_OF_A_METHOD = (
+    *("criterion", "penalize_cuts", "categories", "pool_rare", "missing"),
+    *("min_leaf", "prune", "raise_subtrees", "one_se", "leaves"),
+)
+_RESET_WITH = {"method": _PART_OF_A_METHOD, "task": ("criterion", "leaves"), "prune": ("leaves",)}
+
+
+def set_target(name: str) -> Change:
+    """Also lets go of the settings that were chosen to suit the old target."""
+
+    def change(state: State, _: Progress) -> State:
+        if name == state.target:
+            return state
+        weights = None if state.settings.weights == name else state.settings.weights
+        settings = replace(state.settings, task=None, criterion=None, leaves=None, weights=weights)
+        return replace(state, target=name, settings=settings)
+
+    return change
+
+
+def set_setting(name: str, value: Any) -> Change:
+    """Also lets go of the settings that would otherwise overrule this one."""
+    changes = dict.fromkeys(_RESET_WITH.get(name, ())) | {name: value}
+    return lambda state, _: with_settings(state, changes)
+
+
+def reset_settings(state: State, _: Progress) -> State:
+    return with_settings(state, asdict(Settings(method=state.settings.method)))
+
+
+def with_settings(state: State, changes: dict[str, Any]) -> State:
+    settings = state.settings.changed(changes)
+    return state if settings == state.settings else replace(state, settings=settings)

@@ -1,0 +1,42 @@
+"""What the window points out about columns. For workers."""
+
+from __future__ import annotations
+
+from threading import Lock
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from desktop.document.state import State
+from desktop.loading import load, load_engine
+from dtengine.errors import DataError
+from dtengine.progress import Progress
+
+if TYPE_CHECKING:
+    from dtengine.data.table import Table
+
+# The banner and the Data page ask at the same moment, and one search serves both.
+_searching = Lock()
+_found: WeakKeyDictionary[Table, dict[tuple[str, str | None], dict[str, str]]] = WeakKeyDictionary()
+
+
+def giveaways(state: State, progress: Progress) -> dict[str, str]:
+    """The inputs that all but give away the target, with the reasons."""
+    if state.target is None:
+        return {}
+    load_engine(progress)
+    find, question = load("dtengine.stats.target_leakage:find_giveaways"), (state.target, state.settings.task)
+    with _searching:
+        answers = _found.setdefault(state.table, {})
+        if question not in answers:
+            try:
+                answers[question] = find(state.table, *question, progress)
+            except DataError:  # a target that cannot be learned, as the Tree page explains
+                answers[question] = {}
+    return {name: reason for name, reason in answers[question].items() if name != state.settings.weights}
+
+
+def left_out(state: State, progress: Progress) -> dict[str, str]:
+    """The columns that the tree does not use, with the reasons."""
+    roles = load("dtengine.data.roles")
+    weights = state.settings.weights or roles.weight_column(state.table)
+    return roles.choose_inputs(state.table, state.target or "", [weights] if weights else [])[1]

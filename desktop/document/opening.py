@@ -1,0 +1,69 @@
+"""From a table, a sample, a project or a saved tree to the document's first state."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from desktop.document.document import Document
+from desktop.document.edits import set_target
+from desktop.document.origin import Origin
+from desktop.document.projects import ProjectFile, Resumed, read_state, tree_state
+from desktop.document.state import State
+from desktop.loading import load
+from desktop.recent import remember
+from dtengine.errors import DataError
+from dtengine.progress import Progress
+from dtengine.project.marks import SUFFIX, is_project
+from dtengine.samples import Sample
+
+
+def open_file(document: Document, path: Path, target: str | None = None) -> None:
+    """A table, a project or a saved tree."""
+    path = path.absolute()
+    as_table = None if path.suffix.lower() == SUFFIX else Origin(path)
+    document.open(
+        f"Opening {path.name}", partial(_read_file, path, target), as_table, partial(remember, path)
+    )
+
+
+def open_origin(document: Document, origin: Origin) -> None:
+    document.open(f"Opening {origin.name}", partial(_read, origin, None), origin)
+
+
+def open_sample(document: Document, sample: Sample) -> None:
+    document.open(f"Opening {sample.title}", partial(_read_sample, sample))
+
+
+def _read_file(path: Path, target: str | None, progress: Progress) -> State | Resumed:
+    if is_project(path):
+        return _read_project(path, target, progress)
+    if not (path.is_file() and load("dtengine.project.saved_tree:is_saved_tree")(path)):
+        return _read(Origin(path), target, progress)
+    state = tree_state(path, progress)
+    if target not in (None, state.target):
+        raise DataError(f"This saved tree predicts “{state.target}”. Open it without a target.")
+    return state
+
+
+def _read_project(path: Path, target: str | None, progress: Progress) -> Resumed:
+    file, state = ProjectFile.at(path), read_state(path, progress)
+    if target in (None, state.target):
+        return Resumed(state, file)
+    changed = set_target(state.table.stored_column(str(target)).name)(state, progress)
+    return Resumed(changed.after(state), file, is_saved=False)
+
+
+def _read(origin: Origin, target: str | None, progress: Progress) -> State:
+    table = origin.read(progress)
+    propose_target = load("dtengine.data.roles:propose_target")
+    target = propose_target(table) if target is None else table.stored_column(target).name
+    return State(table, table, target, path=origin.path, pasted=origin.pasted, options=origin.options)
+
+
+def _read_sample(sample: Sample, progress: Progress) -> State:
+    load("dtengine.data.read.reader")
+    table = sample.table()
+    return State(
+        table, table, sample.target, path=sample.path, settings=sample.settings, costs=sample.costs()
+    )

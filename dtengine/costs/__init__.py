@@ -1,0 +1,1 @@
+"""What tests and mistakes cost, and the files that say so."""

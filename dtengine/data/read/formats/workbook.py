@@ -1,0 +1,148 @@
+"""A sheet of an Excel or OpenDocument workbook, as a grid of text. Runs in the isolated process."""
+
+import re
+import zipfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import chain, islice, repeat
+from typing import Any
+
+import pyarrow.compute as pc
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from dtengine.data import limits
+from dtengine.data.notes import Note
+from dtengine.data.read.cells import Cells, ColumnBuilder, Field, text_column
+from dtengine.data.read.formats.sheet_xml import SheetXml, check_spread
+from dtengine.data.read.source import PREVIEW_ROWS, Source, choose_sheet, other_sheets_note
+from dtengine.errors import DataError
+
+_COVER_ROWS = 20
+_DAY_ZERO = datetime(1899, 12, 30)
+_SERIAL_DATE = re.compile(r"[2-5]\d{4}(\.\d+)?")  # 1954 to 2064.
+
+
+@dataclass
+class _Seen:
+    """What a column was found to hold."""
+
+    numbers: int = 0
+    dates: int = 0
+    text_among_them: bool = False
+
+
+def read(source: Source) -> Cells:
+    with ExitStack() as stack:
+        file = stack.enter_context(source.binary())
+        xml = SheetXml(stack.enter_context(zipfile.ZipFile(file))) if source.start.startswith(b"PK") else None
+        file.seek(0)
+        try:
+            book = CalamineWorkbook.from_filelike(file)
+        except PasswordError as error:
+            raise DataError("It is locked with a password. Save a copy without one.") from error
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets]
+        in_archive = bool(source.sheets)  # Then the option has already picked this file from a zip.
+        wanted = None if in_archive else source.options.sheet
+        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        source.sheets = source.sheets or names
+        sheet = _first_table(
+            book, (visible or names) if wanted is None else [choose_sheet(names, wanted)], xml
+        )
+        name = sheet.name
+        cells = _grid(sheet, source)
+        for position in xml.percent_columns(name) if xml else ():
+            if position < len(cells.fields):
+                cells.fields[position].percent = True
+    cells.settled["sheet"] = source.settled.get("sheet", name)
+    if wanted is None:
+        cells.notes += other_sheets_note(name, names)
+    return cells
+
+
+def _first_table(book: CalamineWorkbook, names: list[str], xml: SheetXml | None) -> CalamineSheet:
+    """Empty sheets and covers, with a few lines in one column, are passed over if there is anything else."""
+    passed = []
+    for name in names:
+        if xml:
+            xml.check_extent(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.height > (1 if sheet.width > 1 else _COVER_ROWS):
+            return sheet
+        passed.append(sheet)
+    if not passed:
+        raise DataError("It has no sheet of cells. Choose a workbook that holds a table.")
+    return max(passed, key=lambda each: each.height)
+
+
+def _grid(sheet: CalamineSheet, source: Source) -> Cells:
+    """Rows and columns keep their places in the sheet."""
+    if sheet.end is None:
+        return Cells([], named=False)
+    height, width = sheet.end[0] + 1, sheet.end[1] + 1
+    limits.check_shape(height, width)
+    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    if source.preview:
+        rows, source.partial = islice(rows, PREVIEW_ROWS), height > PREVIEW_ROWS
+    builder, seen, filled = ColumnBuilder(width), [_Seen() for _ in range(width)], 0
+    for row in rows:
+        padded = chain(repeat("", width - len(row)), row)
+        builder.add([_text(value, column) for value, column in zip(padded, seen, strict=True)])
+        filled += len(row) - row.count("")
+    if not source.partial:
+        check_spread(height, width, filled)
+    cells = Cells([Field(column) for column in builder.columns()], named=False)
+    for position, (field, column) in enumerate(zip(cells.fields, seen, strict=True)):
+        field.stored = bool(column.numbers or column.dates) and not column.text_among_them
+        if column.dates and column.numbers and _restore_dates(field, column):
+            text = f"Day counts among the dates in column {position + 1} of the sheet were read as dates."
+            cells.notes.append(Note(text))
+        elif column.text_among_them and _has_decimal_commas(field, source):
+            field.cells = pc.replace_substring_regex(field.cells, r"^(-?\d+)\.(\d+(e[-+]\d+)?)$", r"\1,\2")
+    return cells
+
+
+def _text(value: Any, column: _Seen) -> str:
+    if isinstance(value, str):
+        if value and (column.numbers or column.dates):
+            column.text_among_them = True
+        return value
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float | int):
+        column.numbers += 1
+        return repr(value).removesuffix(".0")
+    if isinstance(value, date):
+        column.dates += 1
+    elif isinstance(value, CellError):
+        return value.value
+    return str(value)
+
+
+def _restore_dates(field: Field, column: _Seen) -> bool:
+    """A date whose cell has lost its format shows as a count of days."""
+    texts = field.cells.to_pylist()
+    counts = [row for row, text in enumerate(texts) if _SERIAL_DATE.fullmatch(text)]
+    last_date = max(row for row, text in enumerate(texts) if re.match(r"\d{4}-", text))
+    if len(counts) != column.numbers or (column.dates == 1 and last_date < counts[0]):  # A date in the title.
+        return False
+    for row in counts:
+        texts[row] = str(_DAY_ZERO + timedelta(seconds=round(float(texts[row]) * 86_400)))
+    field.cells = text_column(texts)
+    return True
+
+
+def _has_decimal_commas(field: Field, source: Source) -> bool:
+    """If numbers typed as text have them, the stored numbers beside them are written the same way."""
+    if source.options.decimal:
+        return source.options.decimal == ","
+    return bool(pc.any(pc.match_substring_regex(field.cells, r"^-?\d+,(\d\d?|\d{4,})$")).as_py())

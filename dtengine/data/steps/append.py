@@ -1,0 +1,169 @@
+"""Adding the rows of another table or file, matched by column name and read as the first was."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtengine.data.column import Column
+from dtengine.data.kinds import Role
+from dtengine.data.limits import check_shape
+from dtengine.data.notes import listed, quoted
+from dtengine.data.parse.categories import match_categories
+from dtengine.data.read.options import ReadOptions
+from dtengine.data.read.reader import file_source
+from dtengine.data.second_file import SecondFile
+from dtengine.data.steps.concatenate import is_blank, joined, padded
+from dtengine.data.table import Rows, Table, as_table
+from dtengine.data.text import count_text
+from dtengine.data.unfit import CONSTANT, EMPTY, unfit_reason
+from dtengine.errors import DataError, suggestion
+from dtengine.files import PathLike
+from dtengine.progress import SILENT, Progress
+
+_LAYOUT = ("sheet", "encoding", "separator", "quote", "header", "skip_above", "skip_below", "format")
+
+
+@dataclass(frozen=True, eq=False)
+class Appended:
+    table: Table
+    """The first table's rows and then the added ones. Its categories keep their codes."""
+    added: int
+    repeats: int
+    """How many rows were left out because the table had them already."""
+    notes: tuple[str, ...]
+
+
+def append_rows(
+    rows: Rows,
+    new_rows: Rows | PathLike,
+    *,
+    needed: Iterable[str] = (),
+    skip_repeats: bool | None = None,
+    progress: Progress = SILENT,
+) -> Appended:
+    """Columns that the new rows lack are missing in them, unless they are `needed`.
+
+    By default, rows that the table already has are left out if they are too many to be a coincidence.
+    """
+    table = as_table(rows)
+    if isinstance(new_rows, str | os.PathLike):
+        new_rows = read_addition(new_rows, table, progress=progress.part(0, 0.5))
+    new = as_table(new_rows)
+    check_shape(len(table) + len(new), len(table.stored))
+    sources, notes = _matched_names(table.names, new.names, needed)
+    notes += [note.text for note in new.notes if note.column in sources.values()]
+    columns, joining = [], progress.part(0.5, 0.8, "Adding the rows")
+    for done, name in enumerate(table.names):
+        joining.report(done / len(table.stored))
+        column, note = (
+            joined(table[name], new[sources[name]])
+            if name in sources
+            else (padded(table[name], len(new)), "")
+        )
+        columns.append(column)
+        notes += [note] * bool(note)
+    repeats = 0
+    if skip_repeats is not False:
+        compared = [column for column in columns if column.name in sources]
+        is_repeat, is_suspect = repeated_rows(compared, len(table), progress.part(0.8, 1))
+        if (skip_repeats or is_suspect) and (repeats := int(is_repeat.sum())):
+            columns = [column.take(np.append(np.ones(len(table), bool), ~is_repeat)) for column in columns]
+            notes.insert(0, f"Left out: {count_text(repeats, 'row')} that the table already has.")
+    if repeats == len(new):
+        cause = "Every one of these rows is in the table already" if repeats else "There are no rows to add"
+        raise DataError(f"{cause}. Choose a file with new rows{', or keep repeated rows' * bool(repeats)}.")
+    stored = tuple(map(_in_the_same_role, table.stored, columns))
+    return Appended(replace(table, stored=stored, rows=None), len(new) - repeats, repeats, tuple(notes))
+
+
+def read_addition(
+    path: PathLike,
+    table: Table,
+    options: ReadOptions | None = None,
+    progress: Progress = SILENT,
+) -> Table:
+    """A file to be added to a table that was read with these options."""
+    is_same_format = Path(path).suffix.lower() == Path(table.name).suffix.lower()
+    carried = {name: value for name, value in asdict(options or ReadOptions()).items() if name in _LAYOUT}
+    source = file_source(path, carried if is_same_format else {})
+    file = SecondFile.open(source, table.names, progress.part(0, 0.6))
+    like: dict[str, Column | None] = dict.fromkeys(file.names)
+    for name, new_name in _matched_names(table.names, file.names, ())[0].items():
+        like[new_name] = None if is_blank(table.stored_column(name)) else table.stored_column(name)
+    return file.read_like(like, progress.part(0.6, 1))
+
+
+def _matched_names(
+    names: list[str], offered: list[str], needed: Iterable[str]
+) -> tuple[dict[str, str], list[str]]:
+    """For each name the new column that has it, despite case and spaces, and notes on the rest."""
+    sources = {name: name for name in set(names) & set(offered)}
+    spare, wanted = ([name for name in each if name not in sources] for each in (offered, names))
+    for name, place in zip(wanted, match_categories(wanted, spare), strict=True):
+        if place >= 0 and spare[place] not in sources.values():
+            sources[name] = spare[place]
+    absent = [name for name in wanted if name not in sources]
+    spare = [name for name in spare if name not in sources.values()]
+    if not sources:
+        raise DataError(
+            f"The new rows have none of the table's columns, such as {quoted(names[0])}. Check that it is "
+            "the right file, and that its first row holds the names."
+        )
+    if lacking := [name for name in dict.fromkeys(needed) if name in absent]:
+        hint = suggestion(lacking[0], spare)
+        advice = hint if hint.endswith("?") else "Add what is absent, or rename it to match."
+        raise DataError(f"The tree needs {listed(lacking, quoted)}, which the new rows do not have. {advice}")
+    notes = [f"The new rows have no {listed(absent, quoted)}, so those values are missing."] * bool(absent)
+    return sources, notes + [f"Left out, as the table has no such column: {listed(spare, quoted)}."] * bool(
+        spare
+    )
+
+
+def _in_the_same_role(old: Column, longer: Column) -> Column:
+    """Row numbers that start again in the second file are still an identifier, and an input is still one."""
+    reason = unfit_reason(old)
+    if (
+        old.role is not Role.AUTOMATIC
+        or reason in (CONSTANT, EMPTY)
+        or bool(reason) == bool(unfit_reason(longer))
+    ):
+        return longer
+    return replace(longer, role=Role.IGNORED if reason else Role.INPUT)
+
+
+_BEYOND_CHANCE = 4
+"""Standard deviations."""
+_FEWEST_IN_A_RUN = 10
+
+
+def repeated_rows(
+    columns: Sequence[Column], n_old: int, progress: Progress
+) -> tuple[NDArray[np.bool_], bool]:
+    """Which of the rows after the first `n_old` are among those, and whether that is more than coincidence.
+
+    An old row accounts for one repeat only.
+    """
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for done, column in enumerate(columns):
+        progress.report(done / len(columns))
+        values = column.values if column.kind.coded else np.where(column.missing, np.nan, column.values + 0.0)
+        hashes = pd.util.hash_array(hashes) ^ pd.util.hash_array(values)
+    kinds, distinct = pd.factorize(hashes)
+    old, new = kinds[:n_old], kinds[n_old:]
+    held = np.bincount(old, minlength=len(distinct))
+    is_repeat = pd.Series(new).groupby(new).cumcount().to_numpy() < held[new]
+    # A fresh row is about as likely to equal an old one as an old row is to equal another.
+    by_chance = len(new) * (np.count_nonzero(held[old] > 1) + 1) / (n_old + 1)
+    is_too_many = is_repeat.sum() > by_chance + _BEYOND_CHANCE * np.sqrt(by_chance)
+    overlap = min(len(old), len(new))
+    is_run = (
+        overlap >= _FEWEST_IN_A_RUN
+        and np.ptp(new[:overlap]) > 0
+        and np.array_equal(old[-overlap:], new[:overlap])
+    )
+    return (np.arange(len(new)) < overlap, True) if is_run else (is_repeat, bool(is_too_many))

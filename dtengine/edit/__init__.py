@@ -1,0 +1,1 @@
+"""Looking into a finished tree, and changing it by hand or with new rows."""

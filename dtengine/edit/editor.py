@@ -1,0 +1,247 @@
+"""A tree together with its rows, to look into and to shape by hand."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from dtengine.costs.mistakes import MistakesLike
+from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.table import Rows
+from dtengine.edit import splices
+from dtengine.edit.case import read_values
+from dtengine.edit.competitors import Rival, best_stumps, find_rivals, thinned
+from dtengine.edit.histogram import Histogram, histogram_of
+from dtengine.edit.refresh import lines_up, refreshed
+from dtengine.edit.splices import span, with_locks
+from dtengine.errors import DataError, suggestion
+from dtengine.evaluation.validation import Validation, validate_model, validate_problem
+from dtengine.grow.full_tree import task_at
+from dtengine.grow.problem import Problem
+from dtengine.grow.tally import recounted
+from dtengine.grow.task import GrowTask
+from dtengine.learners.fit import solve
+from dtengine.learners.model import Model
+from dtengine.progress import SILENT, Progress
+from dtengine.settings import Settings
+from dtengine.tree.nodes import Cut, Nodes
+from dtengine.tree.routing import Visits
+from dtengine.tree.split import Split
+from dtengine.tree.tree import Tree
+
+_NO_SPLIT = "The rows here have the same answer, or no input parts them within the limits in the settings."
+
+
+def shape(
+    rows: Rows,
+    target: str,
+    *,
+    costs: CostsLike = None,
+    error_cost: MistakesLike | None = None,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> "TreeEditor":
+    """The tree that `fit` gives, ready to be shaped. Set `test_share` for its accuracy to stay known."""
+    asked, prices = Settings().changed(settings), as_costs(costs, error_cost)
+    problem = Problem.of(rows, target, asked, prices, progress.part(0, 0.05))
+    return TreeEditor(problem, solve(problem, progress.part(0.05, 1)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TreeEditor:
+    """Each edit gives a new shaper, and locks what it touched. Nodes are numbered in preorder from 0."""
+
+    problem: Problem
+    model: Model
+
+    def __repr__(self) -> str:
+        return f"<TreeEditor of {self.tree!r}>"
+
+    def __str__(self) -> str:
+        tree = self.tree
+        lines = (
+            f"{node:>4}  {'|   ' * min(tree.shape.depth[node], 40)}"
+            f"{tree.branch_condition(node).text(12) if node else 'all rows'}"
+            f"{f': {tree.target.text(tree.decisions[node])}' if tree.shape.is_leaf[node] else ''}"
+            f"{' (locked)' if tree.nodes.locked[node] else ''}"
+            for node in range(len(tree))
+        )
+        return "\n".join(lines)
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The model's tree, in the problem's terms if it was grown on other columns or categories."""
+        tree, problem = self.model.tree, self.problem
+        return tree if lines_up(tree, problem) else refreshed(tree, problem)
+
+    @cached_property
+    def visits(self) -> Visits:
+        return self.problem.route(self.tree)
+
+    @cached_property
+    def growing(self) -> Problem:
+        """The problem with the settings that the tree was grown by."""
+        return replace(self.problem, asked=self.model.settings)
+
+    def rows_at(self, node: int) -> GrowTask:
+        return task_at(self.growing, self.tree, self.visits, self._checked(node))
+
+    def rivals(self, node: int, sample: int | None = None, progress: Progress = SILENT) -> list[Rival]:
+        """The node's split, and then each input's best. `sample` estimates them from about so many rows."""
+        seed = self.rows_at(node)
+        return find_rivals(thinned(seed, sample) if sample else seed, self.tree, node, progress)
+
+    def histogram(self, node: int, split: Split) -> Histogram | None:
+        return histogram_of(self.rows_at(node), self._index_of(split.attribute.name), split)
+
+    def unpruned(self, progress: Progress = SILENT) -> Tree:
+        """The tree with every pruned leaf grown out again, and no locks."""
+        was_cut = self.tree.shape.is_leaf & (self.tree.nodes.cut != Cut.NONE)
+        grown = splices.grown_at(self.tree, was_cut, self.growing, self.visits, None, progress)
+        return with_locks(grown, np.zeros(len(grown), bool))
+
+    def validate(self, progress: Progress = SILENT) -> Validation | None:
+        """On unseen rows where that is honest, and else on the training rows. Its `summary` says which."""
+        if self.problem.kept_aside or self.model.is_edited:
+            return validate_model(self.problem, self.model)
+        return validate_problem(self.problem, progress)
+
+    def grow(self, node: int, levels: int | None = 1, progress: Progress = SILENT) -> "TreeEditor":
+        """Give the best split to each leaf at or below a node, for so many levels or (None) all the way."""
+        leaves = span(self.tree, self._checked(node)) & self.tree.shape.is_leaf
+        lenient = self.growing.using(penalize_cuts=False)
+        for problem in (self.growing, lenient) if self.growing.settings.penalize_cuts else (self.growing,):
+            grown = splices.grown_at(self.tree, leaves, problem, self.visits, levels, progress)
+            if len(grown) > len(self.tree):
+                return self._with(recounted(grown, self.problem), node)
+        raise DataError(f"Nothing can grow here. {_NO_SPLIT}")
+
+    def grow_automatically(self, node: int, progress: Progress = SILENT) -> "TreeEditor":
+        """Hand a node and all below it back to the method, to grow and prune."""
+        if self._checked(node) == 0:
+            return self.forget_edits(progress)
+        tree = with_locks(self.tree, self.tree.nodes.locked & ~span(self.tree, node))
+        solved = splices.solved_below(tree, node, self._freely(), progress)
+        if solved.shape.is_leaf[node] and self.tree.shape.is_leaf[node]:
+            raise DataError("The method finds no split here worth keeping. Grow one level to split anyway.")
+        return self._with(recounted(solved, self.problem), int(tree.shape.parent[node]))
+
+    def prune(self, node: int) -> "TreeEditor":
+        marked = span(self.tree, self._checked(node), whole=False) & ~self.tree.shape.is_leaf
+        return self._with(splices.cut_back(self.tree, marked, Cut.BY_HAND), node)
+
+    def split(
+        self,
+        node: int,
+        attribute: str,
+        at: Any = None,
+        groups: Iterable[Iterable[Any]] | None = None,
+        progress: Progress = SILENT,
+    ) -> "TreeEditor":
+        """Split on an attribute: where it is best, `at` a number or date, or into `groups` of categories,
+        in which None stands for missing.
+        """
+        index = self._index_of(attribute)
+        tested = self.problem.inputs[index]
+        if at is None and groups is None:
+            if not (stumps := best_stumps(self.rows_at(node), [index], progress)):
+                raise DataError(f"“{attribute}” cannot part these rows within the limits in the settings.")
+            best = self.problem.tree(stumps[0].nodes).split_at(0)
+            assert best
+            return self._with_split(node, index, best, progress)
+        if (at if tested.kind.coded else groups) is not None:
+            needed = "groups of its categories" if tested.kind.coded else "a value to split at"
+            raise DataError(f"“{attribute}” is of type {tested.kind}, so give {needed}.")
+        if groups is None:
+            return self.cut(node, attribute, read_values(tested, [at])[0], progress)
+        listed = [[group] if isinstance(group, str) else list(group) for group in groups]
+        codes = [[int(code) for code in read_values(tested, group)] for group in listed]
+        return self.regroup(node, attribute, codes, progress)
+
+    def cut(self, node: int, attribute: str, threshold: float, progress: Progress = SILENT) -> "TreeEditor":
+        index = self._index_of(attribute)
+        like = self.tree.split_at(node) if self.tree.nodes.attribute[self._checked(node)] == index else None
+        split = splices.chosen_split(self.rows_at(node), index, float(threshold), (), like)
+        return self._with_split(node, index, split, progress)
+
+    def regroup(
+        self, node: int, attribute: str, codes: Sequence[Sequence[int]], progress: Progress = SILENT
+    ) -> "TreeEditor":
+        """`codes` has the categories of each branch, and MISSING for missing values."""
+        index = self._index_of(attribute)
+        split = splices.chosen_split(self.rows_at(node), index, None, codes, None)
+        return self._with_split(node, index, split, progress)
+
+    def lock(self, node: int, below: bool = False) -> "TreeEditor":
+        marked = span(self.tree, self._checked(node), below)
+        return self._with(with_locks(self.tree, self.tree.nodes.locked | marked), node)
+
+    def unlock(self, node: int, progress: Progress = SILENT) -> "TreeEditor":
+        """With all below it. Nothing is left of the edits once the root is unlocked, so that rebuilds."""
+        if self._checked(node) == 0:
+            return self.forget_edits(progress)
+        tree = with_locks(self.tree, self.tree.nodes.locked & ~span(self.tree, node))
+        return self._with(tree, 0) if self.model.is_edited else self
+
+    def bare_root(self) -> "TreeEditor":
+        root = self.problem.tree(Nodes.leaves(self.tree.nodes.stats[:1]))
+        fresh = replace(self.model, holdout_fingerprint=self.problem.holdout_fingerprint)
+        return replace(self, model=fresh)._with(recounted(root, self.problem), 0)
+
+    def forget_edits(self, progress: Progress = SILENT) -> "TreeEditor":
+        return TreeEditor(self.problem, solve(self.problem, progress))
+
+    def rebuild(self, progress: Progress = SILENT, **settings: Any) -> "TreeEditor":
+        """With other settings, around the locked nodes."""
+        if fixed := {"task", "weights", "test_share"} & set(settings):
+            raise DataError(f"{min(fixed)} cannot change while shaping. Give it to shape() and start again.")
+        problem = self.problem.using(**settings)
+        model = solve(problem.around(self.tree), progress)
+        return TreeEditor(
+            problem,
+            replace(model, holdout_fingerprint=self.model.holdout_fingerprint) if model.is_edited else model,
+        )
+
+    def _with_split(self, node: int, index: int, split: Split, progress: Progress) -> "TreeEditor":
+        """Moving a split keeps what is below it. A new one is grown on by the method if the old one was."""
+        tree, end, width = self.tree, self.tree.shape.end[node], self.tree.nodes.stats.shape[1]
+        is_moved = tree.nodes.attribute[node] == index and tree.nodes.n_branches[node] == split.n_branches
+        by_hand = tree.nodes.locked[node + 1 : end].all()
+        leaves = Nodes.leaves(np.zeros((split.n_branches, width)))
+        below = replace(leaves, locked=np.full(len(leaves), by_hand))
+        if is_moved:
+            below = tree.nodes.between(node + 1, end)
+        tree = tree.spliced(node, Nodes.joined([splices.split_node(split, index, width), below]))
+        tree = _with_rows_counted(with_locks(tree, tree.nodes.locked), self.problem)
+        if not is_moved and not by_hand:
+            tree = recounted(splices.solved_below(tree, node, self._freely(), progress), self.problem)
+        return self._with(tree, node)
+
+    def _with(self, tree: Tree, touched: int) -> "TreeEditor":
+        tree = with_locks(tree, tree.nodes.locked | span(tree, touched, whole=False))
+        tree = replace(tree, notes=self.problem.notes)
+        return replace(self, model=replace(self.model, tree=tree, curve=None))
+
+    def _freely(self) -> Problem:
+        """A size or budget that was picked for the whole tree says nothing about one part of it."""
+        return self.problem.using(leaves=None, cost_budget=None)
+
+    def _checked(self, node: int) -> int:
+        if not isinstance(node, Integral) or not 0 <= node < len(self.tree):
+            raise DataError(f"There is no node {node!r}. They run from 0 to {len(self.tree) - 1:,}.")
+        return node
+
+    def _index_of(self, attribute: str) -> int:
+        names = [each.name for each in self.problem.inputs]
+        if attribute not in names:
+            raise DataError(f"“{attribute}” is not one of the inputs. {suggestion(str(attribute), names)}")
+        return names.index(attribute)
+
+
+def _with_rows_counted(tree: Tree, problem: Problem) -> Tree:
+    """Without the unlocked splits that no row reaches any more."""
+    tree = recounted(tree, problem)
+    return tree.pruned(tree.counts == 0, Cut.NONE)

@@ -1,0 +1,82 @@
+"""The sizes that a tree can be pruned or regrown to, without a refit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtengine.edit.editor import TreeEditor
+from dtengine.grow.problem import Problem
+from dtengine.kernels.compiled import Floats
+from dtengine.learners.distilled.learner import is_searched, searched_curve
+from dtengine.learners.model import Model
+from dtengine.progress import SILENT, Progress
+from dtengine.prune.finish import finished
+from dtengine.prune.size_curve import SizeCurve, size_curve
+from dtengine.tree.outline import error_text
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    problem: Problem
+    """Around the locks, and with no size picked."""
+    curve: SizeCurve
+    holdout_fingerprint: str
+    automatic: Model | None = None
+    """The tree that the automatic method chose for itself, if it is at hand."""
+
+    @classmethod
+    def of(cls, shaper: TreeEditor, progress: Progress = SILENT) -> "Sizes":
+        model, asked = shaper.model, shaper.problem.asked
+        problem = shaper.problem.using(leaves=None, cost_budget=None).around(shaper.tree)
+        problem = problem.remembering(model.searches)
+        curve = model.curve or (
+            searched_curve(problem, model.ladder, progress)
+            if is_searched(problem)
+            else size_curve(problem, progress)
+        )
+        chose_itself = asked.method == "auto" and not (
+            asked.prune or asked.leaves or asked.cost_budget is not None or model.is_edited
+        )
+        is_its_own = chose_itself and model.holdout_fingerprint == problem.holdout_fingerprint
+        holdout_fingerprint = model.holdout_fingerprint if model.is_edited else problem.holdout_fingerprint
+        return cls(problem, curve, holdout_fingerprint, model if is_its_own else None)
+
+    @property
+    def recommended(self) -> int:
+        """A number of leaves."""
+        if self.automatic:
+            return self.automatic.tree.n_leaves
+        return int(self.curve.leaves[self.curve.recommended(bool(self.problem.settings.one_se))])
+
+    @property
+    def stops(self) -> list[int]:
+        """The numbers of leaves on offer, smallest first."""
+        return sorted({*self.curve.leaves.tolist(), self.recommended})
+
+    def model(self, leaves: int) -> Model:
+        """What a build with this setting of `leaves` gives."""
+        problem = self.problem.using(leaves=leaves)
+        tree = finished(self.curve.ladder.with_at_most(leaves), problem)
+        return Model(tree, problem.settings, self.curve, self.holdout_fingerprint, searches=problem.searches)
+
+    @property
+    def measure(self) -> str:
+        target = self.problem.target
+        if target.is_numeric:
+            return "RMSE"
+        if target.error_costs is not None:
+            return "cost per case"
+        return "accuracy" if target.class_weights is None else "balanced accuracy"
+
+    def figures(self, losses: Floats) -> Floats:
+        """The curve's losses in the terms of `measure`."""
+        target = self.problem.target
+        if target.is_numeric:
+            return np.sqrt(np.maximum(losses, 0))
+        return 1 - losses if target.error_costs is None else losses
+
+    def text(self, figure: float) -> str:
+        target = self.problem.target
+        if target.is_numeric:
+            return error_text(target, figure)
+        return f"{figure:.1%}" if target.error_costs is None else self.problem.costs.text(figure)

@@ -1,0 +1,123 @@
+"""The pieces that hand edits are made of: locks, splits as nodes, and growth at a tree's leaves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dtengine.data.column import MISSING, Attribute
+from dtengine.errors import DataError
+from dtengine.grow.full_tree import tasks_at_leaves
+from dtengine.grow.grower import grow
+from dtengine.grow.problem import Problem
+from dtengine.grow.task import GrowTask
+from dtengine.kernels.compiled import Flags
+from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.learners.fit import solve
+from dtengine.progress import Progress
+from dtengine.tree.nodes import Cut, Nodes
+from dtengine.tree.routing import Visits
+from dtengine.tree.split import Split
+from dtengine.tree.tree import Tree
+
+
+def span(tree: Tree, node: int, whole: bool = True) -> Flags:
+    """Marks a node, and if `whole` all that is below it."""
+    marked = np.zeros(len(tree), bool)
+    marked[node : tree.shape.end[node] if whole else node + 1] = True
+    return marked
+
+
+def with_locks(tree: Tree, locked: Flags) -> Tree:
+    """Just these nodes locked, and all that are above them."""
+    return replace(tree, nodes=replace(tree.nodes, locked=tree.shape.subtree_sums(locked) > 0))
+
+
+def cut_back(tree: Tree, at: Flags, why: Cut) -> Tree:
+    """These nodes made leaves, locked or not."""
+    nodes = replace(tree.nodes.without_splits(at), cut=np.where(at, np.int8(why), tree.nodes.cut))
+    return replace(tree, nodes=nodes.kept(~tree.shape.beneath(at)))
+
+
+def split_node(split: Split, index: int, width: int) -> Nodes:
+    """One locked node that tests the input at this index, still without counts."""
+    pairs = sorted((code, branch) for branch, group in enumerate(split.groups) for code in group)
+    codes, branches = np.array(pairs, np.int32).reshape(-1, 2).T
+    missing = EVERY_BRANCH if split.missing_branch is None else split.missing_branch
+    return replace(
+        Nodes.leaves(np.zeros((1, width))),
+        n_branches=np.array([split.n_branches], np.int32),
+        attribute=np.array([index], np.int32),
+        threshold=np.array([np.nan if split.threshold is None else split.threshold]),
+        missing_branch=np.array([missing], np.int32),
+        unseen_branch=np.array([split.unseen_branch], np.int32),
+        saw_missing=np.array([split.saw_missing]),
+        locked=np.ones(1, bool),
+        n_codes=np.array([len(codes)], np.int32),
+        group_code=codes,
+        group_branch=branches,
+    )
+
+
+def chosen_split(
+    seed: GrowTask, index: int, threshold: float | None, groups: Sequence[Sequence[int]], like: Split | None
+) -> Split:
+    """A person's split of the seed's rows. Values that it does not place go to its fullest branch, but for
+    missing ones that `like`, an earlier split on the same input, has a route for.
+    """
+    assert seed.reaching
+    problem, (positions, shares) = seed.problem, seed.reaching
+    attribute, values = problem.inputs[index], problem.values[index][problem.rows[positions]]
+    if threshold is None:
+        branch_of = _branch_of_each_code(attribute, groups)
+        branches, is_missing, missing = branch_of[values], values == MISSING, int(branch_of[MISSING])
+    else:
+        is_missing, missing = np.isnan(values), -1
+        branches = np.where(is_missing, -1, values > threshold)
+    weights = np.bincount(branches + 1, problem.weights[positions] * shares, (len(groups) or 2) + 1)[1:]
+    if not weights.all():
+        advice = (
+            "Give each group a category that occurs here" if groups else "Choose a value within their range"
+        )
+        raise DataError(
+            f"That split of “{attribute.name}” leaves a branch with none of these rows. {advice}."
+        )
+    fullest, saw_missing = int(weights.argmax()), bool(is_missing.any())
+    route = missing if missing >= 0 else None if problem.settings.missing == "fractional" else fullest
+    if like and saw_missing and not groups:
+        route = like.missing_branch
+    listed = tuple(tuple(sorted(set(group) - {MISSING})) for group in groups)
+    return Split(attribute, threshold, listed, route, fullest, saw_missing)
+
+
+def _branch_of_each_code(attribute: Attribute, groups: Sequence[Sequence[int]]) -> np.ndarray:
+    """-1 for a code in no group. The last entry is for missing values."""
+    if len(groups) < 2:
+        raise DataError("A split needs two branches or more. To have none, prune the node.")
+    branch_of = np.full(len(attribute.labels) + 1, -1)
+    for branch, group in enumerate(groups):
+        if (branch_of[list(group)] >= 0).any():
+            raise DataError(f"A value of “{attribute.name}” is in two groups. Put it in just one.")
+        branch_of[list(group)] = branch
+    return branch_of
+
+
+def grown_at(
+    tree: Tree, leaves: Flags, problem: Problem, visits: Visits, levels: int | None, progress: Progress
+) -> Tree:
+    """With these leaves grown on, unpruned. What grows is locked, though not yet the nodes above it."""
+    at_leaves = tasks_at_leaves(problem, tree, visits, leaves, progress)
+    reached, seeds = list(at_leaves), [replace(seed, levels=levels) for seed in at_leaves.values()]
+    pieces, done = [], 0
+    for leaf, growth in zip(reached, grow(seeds, progress), strict=True):
+        if (count := len(growth.nodes)) > 1:
+            pieces += [tree.nodes.between(done, leaf), replace(growth.nodes, locked=np.ones(count, bool))]
+            done = leaf + 1
+    return replace(tree, nodes=Nodes.joined([*pieces, tree.nodes.between(done, len(tree))]))
+
+
+def solved_below(tree: Tree, node: int, problem: Problem, progress: Progress) -> Tree:
+    """The method grows and prunes what is not locked at and below a node, and the rest stays as it is."""
+    frozen = with_locks(tree, tree.nodes.locked | ~span(tree, node))
+    solved = solve(problem.around(frozen), progress).tree
+    return tree.spliced(node, solved.nodes.between(node, solved.shape.end[node]))

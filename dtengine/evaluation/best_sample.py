@@ -1,0 +1,158 @@
+"""A tree from each of several samples, compared on the rows that each has not seen."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtengine.costs.mistakes import MistakesLike
+from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.table import Rows
+from dtengine.data.text import count_text
+from dtengine.errors import DataError
+from dtengine.evaluation.validation import Validation, validate_model, validate_rounds
+from dtengine.grow.problem import Problem
+from dtengine.kernels.compiled import Ints
+from dtengine.learners.fit import solve
+from dtengine.learners.model import Model
+from dtengine.progress import SILENT, Progress
+from dtengine.resampling.resampler import sample_mask
+from dtengine.settings import RANGES, Range, Settings
+from dtengine.tree.losses import balanced_weights, row_losses, weighs_total_cost
+from dtengine.tree.tree import Tree
+
+SAMPLES, SHARES = Range(2, 50, whole=True), Range(0.0001, 0.7)
+
+_KEPT_ASIDE = 0.2
+_FEWEST_IN_A_SAMPLE = 2
+_SALTS_PER_DRAW = 100
+
+
+@dataclass(frozen=True, eq=False)
+class SampleTree:
+    """One sample's tree. Its figures are there to choose by, so they flatter whichever tree is chosen."""
+
+    model: Model
+    rows: Ints
+    """The sample, as positions in the table."""
+    score: float
+    """Accuracy, or RMSE, on the other rows."""
+    score_text: str
+    loss: float
+    """What the best tree has least of, per row: errors as the settings weigh them, cost, or squared error."""
+
+    @property
+    def tree(self) -> Tree:
+        return self.model.tree
+
+    @property
+    def root(self) -> str | None:
+        """The attribute that the tree asks about first."""
+        split = self.tree.split_at(0)
+        return split.attribute.name if split else None
+
+
+@dataclass(frozen=True, eq=False)
+class SampleTrees:
+    trials: tuple[SampleTree, ...]
+    problem: Problem
+
+    @property
+    def best(self) -> int:
+        """The position of the tree with the least loss, and of equals the smallest."""
+        return min(range(len(self.trials)), key=lambda i: (self.trials[i].loss, self.trials[i].tree.n_leaves))
+
+    @property
+    def tree(self) -> Tree:
+        return self.trials[self.best].tree
+
+    @property
+    def summary(self) -> str:
+        grown, aside = len(self.trials[0].rows), len(self.problem.kept_aside or ())
+        return (
+            f"Each tree was grown on {count_text(grown, 'row')} and scored on "
+            f"{count_text(len(self.problem) - grown, 'other')}. "
+            f"Kept aside, to check the tree that is chosen: {count_text(aside, 'row')}."
+        )
+
+    def validation(self, index: int | None = None) -> Validation:
+        """The best tree, or another, on the rows that had no part in growing or scoring any of them."""
+        return validate_model(self.problem, self.trials[self.best if index is None else index].model)
+
+    def to_frame(self) -> pd.DataFrame:
+        score = "rmse" if self.problem.target.is_numeric else "accuracy"
+        return pd.DataFrame(
+            {"sample": i + 1, "root": each.root, "leaves": each.tree.n_leaves, "depth": each.tree.depth}
+            | {score: each.score, "best": i == self.best}
+            for i, each in enumerate(self.trials)
+        )
+
+
+def best_of_samples(
+    rows: Rows,
+    target: str,
+    samples: int = 5,
+    share: float = 0.1,
+    *,
+    draw: int = 0,
+    costs: CostsLike = None,
+    error_cost: MistakesLike | None = None,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> SampleTrees:
+    """Grow a tree on each of `samples` samples of this share of the rows. The keywords are those of `fit`.
+
+    A fifth of the rows, or `test_share`, is first kept aside, to check the tree that is chosen.
+    Another `draw` gives other samples, with the same rows kept aside.
+    """
+    for name, value, allowed in (
+        ("samples", samples, SAMPLES),
+        ("share", share, SHARES),
+        ("draw", draw, RANGES["seed"]),
+    ):
+        if not allowed.holds(value):
+            raise DataError(f"{name} must be {allowed}, not {value!r}.")
+    chosen = Settings().changed(settings)
+    chosen = replace(chosen, test_share=chosen.test_share or _KEPT_ASIDE)
+    preparing = progress.part(0, 0.05, "Preparing the columns")
+    problem = Problem.of(rows, target, chosen, as_costs(costs, error_cost), preparing)
+    size = _sample_size(problem, share)
+    ends = np.linspace(0.05, 1, samples + 1).tolist()
+    trials = [
+        _trial(
+            problem, size, draw, i, progress.part(ends[i], ends[i + 1], f"Growing tree {i + 1} of {samples}")
+        )
+        for i in range(samples)
+    ]
+    return SampleTrees(tuple(trials), problem)
+
+
+def _sample_size(problem: Problem, share: float) -> int:
+    total = len(problem) + len(problem.kept_aside or ())
+    size = round(share * total)
+    if size < _FEWEST_IN_A_SAMPLE:
+        raise DataError(
+            f"{share * 100:g}% of {count_text(total, 'row')} is too few for a tree. Use larger samples."
+        )
+    if size >= len(problem):
+        raise DataError(
+            f"Samples of {count_text(size, 'row')} leave none to score the trees on, once "
+            f"{total - len(problem):,} are kept aside. Use smaller samples."
+        )
+    return size
+
+
+def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progress) -> SampleTree:
+    is_drawn = sample_mask(problem, size / len(problem), _SALTS_PER_DRAW * (draw + 1) + index)
+    sample = problem.part(is_drawn)
+    grown = solve(sample, progress)
+    note = f"Grown on sample {index + 1}, so the counts are those of its {count_text(len(sample), 'row')}."
+    tree = replace(grown.tree, notes=(note, *grown.tree.notes))
+    scored = validate_rounds("the other rows", [(sample, problem.part(~is_drawn))], learn=lambda *_: tree)
+    score = scored.rmse if tree.target.is_numeric else scored.accuracy
+    model = Model(tree, grown.settings, holdout_fingerprint=problem.holdout_fingerprint)
+    target, answers = problem.target, scored.answers
+    losses = row_losses(target, answers, scored.decisions) + weighs_total_cost(tree) * scored.costs
+    loss = float(np.average(losses, weights=balanced_weights(target, answers, scored.weights)))
+    return SampleTree(model, sample.rows, score, scored.score_text, loss)

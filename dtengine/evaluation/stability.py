@@ -1,0 +1,126 @@
+"""How often each of a tree's top splits is chosen again when its rows are resampled."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from dtengine.data.text import value_text
+from dtengine.grow.full_tree import task_at
+from dtengine.grow.grower import grow
+from dtengine.grow.problem import Problem
+from dtengine.grow.task import GrowTask
+from dtengine.kernels.compiled import Floats
+from dtengine.learners.distilled.learner import is_searched
+from dtengine.learners.fit import solve
+from dtengine.learners.model import Model
+from dtengine.progress import SILENT, Progress
+from dtengine.resampling.resampler import sample_mask
+from dtengine.threads import thread_map
+from dtengine.tree.conditions import rule_text
+from dtengine.tree.outline import node_text
+from dtengine.tree.tree import Tree
+
+RESAMPLES, _TREES = 50, 10
+_SHARE_IN_A_BOOTSTRAP = 0.63
+_SALT = 50
+
+_LEVELS = 3
+_ROWS_WORTH_THREADS = 10_000
+_MOST_SPLITS = 10
+_CATEGORIES_LISTED = 3
+_COLUMNS = ["node", "where", "split", "recurs", "thresholds", "rival", "rival_share"]
+_BY_SPLITS = (
+    f"The rows at each top split are resampled {RESAMPLES} times, to see how often the same attribute is the "
+    "best one to split on."
+)
+_BY_TREES = (
+    f"This tree's splits were chosen together, so it is grown again on {_TREES} samples of the rows. A split "
+    "recurs if the new tree asks most of its rows about the same attribute, sooner or later."
+)
+
+Choice = tuple[int, float]
+"""An attribute, or -1 for none, and its threshold."""
+
+
+def stability(problem: Problem, model: Model, progress: Progress = SILENT) -> pd.DataFrame:
+    """For each top split: the share of samples in which its attribute is chosen again, where the middle 90% of
+    those thresholds lie, and the attribute that is most often chosen instead. `attrs["method"]` says how.
+    """
+    tree, problem = model.tree, problem.under(model.settings, problem.costs)
+    splits = np.flatnonzero(~tree.shape.is_leaf & (tree.shape.depth < _LEVELS))
+    top = splits[np.lexsort((-tree.counts[splits], tree.shape.depth[splits]))][:_MOST_SPLITS].tolist()
+    # A split that was chosen for the sake of the whole tree need not be the best one taken alone.
+    has_cost_aim = problem.target.error_costs is not None or problem.settings.cost_budget is not None
+    is_whole = is_searched(problem) or bool(problem.costs and has_cost_aim)
+    choices = (_in_other_trees if is_whole and top else _in_resamples)(problem, tree, top, progress)
+    frame = pd.DataFrame([_summary(tree, *each) for each in zip(top, choices, strict=True)], columns=_COLUMNS)
+    frame.attrs["method"] = _BY_TREES if is_whole else _BY_SPLITS
+    return frame
+
+
+def _in_resamples(problem: Problem, tree: Tree, top: list[int], progress: Progress) -> list[list[Choice]]:
+    visits, found = problem.route(tree), []
+    for number, node in enumerate(top):
+        resample = partial(_winner, replace(task_at(problem, tree, visits, node), levels=1), node)
+        step = progress.part(number / len(top), (number + 1) / len(top))
+        found.append(thread_map(resample, range(RESAMPLES), step, len(problem) > _ROWS_WORTH_THREADS))
+    return found
+
+
+def _in_other_trees(problem: Problem, tree: Tree, top: list[int], progress: Progress) -> list[list[Choice]]:
+    visits = problem.route(tree)
+    reaching = [visits.reaching(node, tree.shape)[0] for node in top]
+    found: list[list[Choice]] = [[] for _ in top]
+    for number in range(_TREES):
+        sample = problem.part(sample_mask(problem, _SHARE_IN_A_BOOTSTRAP, _SALT + number))
+        other = solve(sample, progress.part(number / _TREES, (number + 1) / _TREES)).tree
+        leaves = problem.route(other).main_leaves()
+        for node, rows, own in zip(top, reaching, found, strict=True):
+            shares = other.shape.subtree_sums(np.bincount(leaves[rows], minlength=len(other))) / len(rows)
+            own.append(_counterpart(tree, node, other, shares))
+    return found
+
+
+def _counterpart(tree: Tree, node: int, other: Tree, shares: Floats) -> Choice:
+    """The node's attribute if the other tree asks it of most of its rows, at any depth. Else what it does ask.
+
+    `shares` has the share of those rows at each node of the other tree.
+    """
+    own, tested = int(tree.nodes.attribute[node]), other.nodes.attribute
+    above = tree.nodes.attribute[tree.shape.path(node)]
+    for attribute in [own, *(each for each in dict.fromkeys(tested[shares > 0]) if each not in (-1, *above))]:
+        asks = tested == attribute
+        if shares[asks & ~other.shape.beneath(asks)].sum() > 0.5:
+            cuts = other.nodes.threshold[asks & (shares >= shares[asks].max() / 2)].tolist()
+            return int(attribute), min(cuts, key=lambda cut: abs(cut - float(tree.nodes.threshold[node])))
+    return -1, np.nan
+
+
+def _winner(seed: GrowTask, node: int, sample: int) -> Choice:
+    """The attribute and threshold that a bootstrap sample of the seed's rows is split by."""
+    assert seed.reaching
+    (positions, shares), rng = seed.reaching, np.random.default_rng([seed.problem.asked.seed, node, sample])
+    draws = np.bincount(rng.integers(len(positions), size=len(positions)), minlength=len(positions))
+    drawn = np.flatnonzero(draws)
+    [growth] = grow([replace(seed, reaching=(positions[drawn], np.multiply(shares, draws)[drawn]))])
+    return int(growth.nodes.attribute[0]), float(growth.nodes.threshold[0])
+
+
+def _summary(tree: Tree, node: int, winners: list[Choice]) -> tuple[object, ...]:
+    own = int(tree.nodes.attribute[node])
+    wins = Counter(attribute for attribute, _ in winners)
+    cuts = [cut for attribute, cut in winners if attribute == own and np.isfinite(cut)]
+    ends = np.quantile(cuts, [0.05, 0.95], method="nearest") if cuts else ()
+    rival, rival_wins = next((pair for pair in wins.most_common() if pair[0] not in (own, -1)), (-1, 0))
+    return (
+        node,
+        rule_text(tree.conditions(node), _CATEGORIES_LISTED),
+        node_text(tree, node),
+        wins[own] / len(winners),
+        " to ".join(dict.fromkeys(value_text(tree.inputs[own], each) for each in ends)),
+        tree.inputs[rival].name if rival_wins else "",
+        rival_wins / len(winners),
+    )

@@ -1,0 +1,154 @@
+"""`evaluate`: everything that the Evaluate page shows, for scripts and notebooks."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from dtengine.costs.mistakes import MistakesLike
+from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.read.reader import file_source
+from dtengine.data.second_file import SecondFile, are_named
+from dtengine.data.table import Rows, Table, as_table
+from dtengine.errors import DataError
+from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
+from dtengine.evaluation.comparison import PRESENT, validate_on
+from dtengine.evaluation.importance import importance
+from dtengine.evaluation.learning_curve import learning_curve
+from dtengine.evaluation.metrics import Measure, measures, verdict
+from dtengine.evaluation.plan import EvaluationPlan, Scheme
+from dtengine.evaluation.stability import stability
+from dtengine.evaluation.standings import Entry, Standings
+from dtengine.evaluation.validation import Validation
+from dtengine.files import PathLike
+from dtengine.learners.fit import solve
+from dtengine.learners.model import Model
+from dtengine.progress import SILENT, Progress
+from dtengine.settings import Settings
+
+
+def evaluate(
+    rows: Rows,
+    target: str,
+    *,
+    cv: int | None = None,
+    test: Rows | PathLike | None = None,
+    costs: CostsLike = None,
+    error_cost: MistakesLike | None = None,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> "Evaluation":
+    """How the tree that `fit` gives for these arguments does on unseen rows: in `cv` folds, on the rows or
+    file in `test`, on a `test_share` held out, or else in a way that suits the table's size.
+    """
+    table = as_table(rows)
+    if isinstance(test, str | os.PathLike):
+        test = read_test_file(test, table)
+    scheme = Scheme(cv, test=None if test is None else as_table(test))
+    trial = EvaluationPlan.of(
+        table, target, Settings().changed(settings), as_costs(costs, error_cost), scheme=scheme
+    )
+    return Evaluation(trial, trial.validate(progress))
+
+
+def read_test_file(path: PathLike, like: Table, progress: Progress = SILENT) -> Table:
+    """The columns that a file shares with a table, read as that table's were."""
+    source = file_source(path, {"header": are_named(like.names)})
+    file = SecondFile.open(source, like.names, progress.part(0, 0.6))
+    return file.read_like({each.name: each for each in like.stored}, progress.part(0.6, 1))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    trial: EvaluationPlan
+    validation: Validation
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{each.name}: {each.text(each.estimate.value)} ({each.interval_text}); "
+            f"{each.own_guess_name or 'a blind guess'} gets {each.text(each.guess)}"
+            for each in self._measures
+        ]
+        where = f"On {'unseen' if self.validation.unseen else 'training'} rows ({self.validation.scheme}):"
+        return "\n".join(
+            [where, *lines, verdict(self.validation, self.trial.problem.costs), *self.trial.notes]
+        )
+
+    def __getitem__(self, measure: str) -> float:
+        """One figure by its name in `measures`, such as "accuracy" or "rmse"."""
+        values = {each.key: each.estimate.value for each in self._measures}
+        if measure not in values:
+            raise DataError(f"There is no measure “{measure}” here. Choose from: {', '.join(values)}.")
+        return values[measure]
+
+    @property
+    def measures(self) -> pd.DataFrame:
+        rows = [(each.key, *each.estimate, each.guess) for each in self._measures]
+        return pd.DataFrame(rows, columns=["measure", "value", "low", "high", "guess"])
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        return Confusion.of(self.validation).to_frame()
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        return Confusion.of(self.validation).by_class()
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Indexed by position in the scored table."""
+        found = self.validation
+        columns = {
+            "actual": found.target.values(found.answers),
+            "prediction": found.target.values(found.decisions),
+        }
+        frame = pd.DataFrame(columns, found.rows).sort_index()
+        return frame.assign(residual=frame.actual - frame.prediction) if found.target.is_numeric else frame
+
+    def rows(self, true: object, predicted: object) -> Table:
+        """Those of one cell of the confusion matrix."""
+        table = self.trial.separate.table if self.trial.separate else self.trial.table
+        return table.take(
+            cell_rows(self.validation, *(class_code(self.validation, each) for each in (true, predicted)))
+        )
+
+    def curves(self, positive: object = None) -> Curves:
+        return Curves.of(self.validation, class_code(self.validation, positive))
+
+    def at_threshold(self, threshold: float, positive: object = None) -> "Evaluation":
+        code = class_code(self.validation, positive)
+        return replace(self, validation=at_threshold(self.validation, code, threshold))
+
+    def importance(self, progress: Progress = SILENT) -> pd.DataFrame:
+        return importance(self.trial, self._model(progress.part(0, 0.2)).tree, progress.part(0.2, 1))
+
+    def learning_curve(self, progress: Progress = SILENT) -> pd.DataFrame:
+        return learning_curve(self.trial, progress)
+
+    def stability(self, progress: Progress = SILENT) -> pd.DataFrame:
+        return stability(self.trial.problem, self._model(progress.part(0, 0.5)), progress.part(0.5, 1))
+
+    def rivals(self, progress: Progress = SILENT) -> Standings:
+        from dtengine.evaluation.baselines import rivals
+
+        return rivals(self.trial, progress)
+
+    def compare(self, others: Mapping[str, Mapping[str, Any]], progress: Progress = SILENT) -> pd.DataFrame:
+        """Trees on the same folds. Each is a name, and the settings in which it differs from this one."""
+        trial, entries = self.trial, [Entry(PRESENT, self.validation)]
+        for number, (name, changes) in enumerate(others.items()):
+            step = progress.part(number / len(others), (number + 1) / len(others))
+            entries.append(
+                Entry(name, validate_on(trial, trial.table, trial.problem.asked.changed(changes), None, step))
+            )
+        return Standings(entries).to_frame()
+
+    @cached_property
+    def _measures(self) -> list[Measure]:
+        return measures(self.validation, self.trial.problem.costs)
+
+    def _model(self, progress: Progress) -> Model:
+        return self.trial.model or solve(self.trial.problem, progress)

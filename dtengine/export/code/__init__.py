@@ -1,0 +1,1 @@
+"""A tree as code that scores rows elsewhere: SQL, Python and PMML."""

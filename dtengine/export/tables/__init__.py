@@ -1,0 +1,1 @@
+"""Rows and rules as CSV files and workbooks."""

@@ -1,0 +1,1 @@
+"""Encoding a table, and growing full trees from it."""

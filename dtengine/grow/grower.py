@@ -1,0 +1,287 @@
+"""A tree grows in pieces, each one call of the kernel. No piece depends on who grows it, or when."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+
+import numpy as np
+
+from dtengine.grow import pricing
+from dtengine.grow.task import GrowTask
+from dtengine.grow.thresholds import thresholds_between
+from dtengine.kernels.compiled import Flags, Floats, Ints
+from dtengine.kernels.grower import state
+from dtengine.kernels.grower.grow import grow_nodes
+from dtengine.kernels.grower.screen import MOST_LEADS
+from dtengine.progress import SILENT, Progress
+from dtengine.threads import thread_count
+from dtengine.tree.nodes import Nodes
+
+_CELLS_PER_PIECE = 1_500_000
+_CELLS_IN_CACHE = 2_000_000
+_LEVELS_WORTH_A_COPY = 4
+_SCATTERED = 12
+_SPARE_HEIGHT = 2 * state.MOST_BRANCHES
+_NO_CLASSES, _NO_NUMBERS = np.empty(0, np.int32), np.empty(0)
+# The kernel takes both kinds of target, read-only like any column, so that it is compiled once for both tasks.
+_NO_CLASSES.flags.writeable = _NO_NUMBERS.flags.writeable = False
+
+
+@dataclass(frozen=True, eq=False)
+class Growth:
+    """A grown tree's nodes, with each split's gain and the score by which it was chosen."""
+
+    nodes: Nodes
+    gains: Floats
+    scores: Floats
+    merits: Floats
+    """For a seed that rates all inputs and has one level, about how well each input would have split the root."""
+
+
+class Workspace:
+    """Enough for any node of up to `rows` rows."""
+
+    def __init__(self, inputs: state.Inputs, n_classes: int, rows: int) -> None:
+        width = n_classes or 3
+        self.rows, self._width = rows, width
+        self._most_codes = int(max(inputs.n_bins.max(initial=0), inputs.n_labels.max(initial=0))) + 1
+        n_cells = max(int(inputs.n_bins.max(initial=0)), state.N_BINS) + 1
+        self.room = state.Room(
+            np.zeros(rows, np.int32),
+            np.empty(0 if n_classes else rows),
+            state.Cells(
+                histogram=np.zeros(n_cells * width),
+                marks=np.zeros(n_cells // 64 + 1, np.int64),
+                stats=np.empty((n_cells, width)),
+                before=np.empty((state.N_BINS + 1, width)),
+                code=np.empty(n_cells, np.int32),
+                branch=np.empty(n_cells, np.int32),
+                figures=np.empty((3, n_cells)),
+            ),
+            state.Scratch(
+                np.empty((2, rows)), np.empty((2, rows), np.int32), np.zeros((state.N_SUMS, width))
+            ),
+            np.zeros((len(inputs.n_bins), state.N_RATINGS)),
+            np.empty((2, state.MOST_BRANCHES + 1)),
+            np.empty(len(inputs.n_bins), np.int32),
+            np.zeros((state.LANES, 3 * n_cells + _STAGGER)),
+            np.empty((state.LANES, 3), np.int32),
+            np.empty((_LEADS, state.N_LEAD_FIELDS)),
+            np.zeros(state.N_BINS + 1, bool),
+        )
+
+    def output(self, rows: int) -> state.Grown:
+        """Room for what one call grows from this many rows."""
+        nodes = min(2 * rows, _NODES_PER_CALL)
+        return state.Grown(
+            facts=np.zeros((nodes, state.N_CODES + 1), np.int32),
+            figures=np.full((nodes, state.WINNING_SCORE + 1), np.nan),
+            stats=np.empty((nodes, self._width)),
+            groups=np.empty((2 * self._most_codes + 8 * nodes, 2), np.int32),
+        )
+
+
+class Grower:
+    """What all the pieces of one tree share."""
+
+    def __init__(self, seed: GrowTask, stop: Flags, workspaces: threading.local) -> None:
+        problem, answers = seed.problem, seed.problem.outcome.values
+        self.seed, self.stop, self._workspaces = seed, stop, workspaces
+        self.candidates = (
+            np.arange(len(problem.inputs), dtype=np.int32)
+            if seed.candidates is None
+            else np.array(seed.candidates, np.int32)
+        )
+        self.inputs = problem.binned.inputs(problem.settings.categories == "each")
+        self.rules, self.prices = seed.rules(), pricing.prices(problem)
+        self.classes: Ints = _NO_CLASSES if problem.target.is_numeric else answers
+        self.numbers: Floats = answers if problem.target.is_numeric else _NO_NUMBERS
+        self._narrowed_from: Grower | None = None
+
+    @property
+    def whole(self) -> "Grower":
+        return self._narrowed_from or self
+
+    def narrowed(self, rows: Ints) -> "Grower":
+        """On a copy of just these rows, numbered from 0. Scattered over a large table, they would miss every cache."""
+        narrow = copy(self)
+        narrow._narrowed_from = self.whole
+        origin = self.inputs.origin.take(rows) if len(self.inputs.origin) else rows.copy()
+        narrow.inputs = self.inputs._replace(bins=self.inputs.bins.take(rows, axis=1), origin=origin)
+        narrow.classes = self.classes.take(rows) if len(self.classes) else self.classes
+        narrow.numbers = self.numbers.take(rows) if len(self.numbers) else self.numbers
+        narrow.classes.flags.writeable = narrow.numbers.flags.writeable = False
+        return narrow
+
+    def gains_by_narrowing(self, frontier: state.Frontier) -> bool:
+        (n_inputs, n_stored), n_rows = self.inputs.bins.shape, len(frontier.rows)
+        has_far_to_go = (
+            self.rules.max_depth - frontier.depth.min() >= _LEVELS_WORTH_A_COPY and not self.rules.n_drawn
+        )
+        return has_far_to_go and n_stored * n_inputs > _CELLS_IN_CACHE and n_rows * _SCATTERED < n_stored
+
+    def workspace(self, rows: int) -> Workspace:
+        workspace = getattr(self._workspaces, "own", None)
+        if workspace is None or workspace.rows < rows:
+            workspace = self._workspaces.own = Workspace(self.inputs, self.rules.n_classes, rows)
+        return workspace
+
+
+@dataclass(eq=False)
+class Piece:
+    """A run of nodes in preorder, and the pieces that follow it."""
+
+    grower: Grower
+    frontier: state.Frontier | None = None
+    """What it grows from, if not the root."""
+    rows_lacking: int = 0
+    grown: tuple[np.ndarray, ...] = ()
+    merits: Floats = field(default_factory=lambda: np.empty(0))
+    following: list["Piece"] = field(default_factory=list)
+    rows_settled: int = 0
+
+    def grow(self) -> "Piece":
+        grower = self.grower
+        given = self.frontier or grower.seed.frontier(grower.prices)
+        n_rows = len(given.rows)
+        if grower.gains_by_narrowing(given):
+            grower, given = (
+                grower.narrowed(given.rows),
+                given._replace(rows=np.arange(n_rows, dtype=np.int32)),
+            )
+        # Fractional rows go down every branch, so their children need more room than the parent.
+        room = max(2 * n_rows, self.rows_lacking) if grower.rules.missing == state.FRACTIONAL else n_rows
+        frontier = state.Frontier(
+            *(_lengthened(each, room - n_rows) for each in given[:2]),
+            *(_lengthened(each, _SPARE_HEIGHT) for each in given[2:]),
+        )
+        workspace = grower.workspace(int((given.start[1:] - given.start[:-1]).max()))
+        out = workspace.output(n_rows if grower.seed.levels != 1 else state.MOST_BRANCHES)
+        n_nodes, n_codes, height, lacking = grow_nodes(
+            grower.inputs,
+            grower.classes,
+            grower.numbers,
+            grower.candidates,
+            grower.rules,
+            grower.prices,
+            frontier,
+            len(given.depth),
+            _CELLS_PER_PIECE,
+            grower.stop,
+            workspace.room,
+            out,
+        )
+        self.grown = (*(each[:n_nodes].copy() for each in out[:3]), out.groups[:n_codes].copy())
+        if self.frontier is None:
+            self.merits = workspace.room.ratings[:, state.MERIT].copy()
+        self.grower = grower.whole  # so that a narrowed copy is freed with its last piece
+        self.frontier, self.rows_settled = None, n_rows - int(frontier.start[height])
+        if height:
+            middle = min(
+                int(np.searchsorted(frontier.start[:height], frontier.start[height] / 2)), height - 1
+            )
+            halves = [(middle, height, lacking), (0, middle, 0)]
+            self.following = [
+                Piece(grower, _entries(frontier, low, high), more) for low, high, more in halves if low < high
+            ]
+        return self
+
+    def assembled(self) -> Growth:
+        """The whole tree, once this root piece and all that follow it are grown."""
+        parts, waiting = [], [self]
+        while waiting:
+            piece = waiting.pop()
+            parts.append(piece.grown)
+            waiting += piece.following[::-1]
+        facts, figures, stats, groups = map(np.concatenate, zip(*parts, strict=True))
+        facts, figures, groups = (np.ascontiguousarray(each.T) for each in (facts, figures, groups))
+        problem = self.grower.seed.problem
+        emphasis, is_date = problem.target.emphasis, problem.binned.is_date[facts[state.ATTRIBUTE]]
+        nodes = Nodes(
+            n_branches=facts[state.N_BRANCHES],
+            attribute=facts[state.ATTRIBUTE],
+            threshold=thresholds_between(figures[state.BELOW], figures[state.ABOVE], is_date),
+            missing_branch=facts[state.MISSING_BRANCH],
+            unseen_branch=facts[state.UNSEEN_BRANCH],
+            saw_missing=facts[state.SAW_MISSING] > 0,
+            stats=stats if emphasis is None else np.round(stats / emphasis, 6),
+            cut=np.zeros(len(stats), np.int8),
+            cut_figure=np.zeros(len(stats)),
+            locked=np.zeros(len(stats), bool),
+            n_codes=facts[state.N_CODES],
+            group_code=groups[0],
+            group_branch=groups[1],
+        )
+        return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], self.merits)
+
+
+def _lengthened(array: np.ndarray, extra: int) -> np.ndarray:
+    if not extra:
+        return array
+    longer = np.zeros((len(array) + extra, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def _entries(frontier: state.Frontier, low: int, high: int) -> state.Frontier:
+    rows = slice(frontier.start[low], frontier.start[high])
+    start = frontier.start[low : high + 1] - frontier.start[low]
+    own = slice(low, high)
+    return state.Frontier(
+        frontier.rows[rows],
+        frontier.weights[rows],
+        start,
+        frontier.depth[own],
+        frontier.spent[own],
+        frontier.standing[own],
+    )
+
+
+_NODES_PER_CALL = 8192
+_LEADS = 2 * MOST_LEADS
+_STAGGER = 133
+"""Keeps the same bin of each lane from falling in the same line of the cache."""
+
+
+_CELLS_WORTH_THREADS = 20_000
+_SECONDS_BETWEEN_CHECKS = 0.05
+
+
+def grow(seeds: Sequence[GrowTask], progress: Progress = SILENT) -> list[Growth]:
+    """All seeds come from one table and target."""
+    stop, workspaces = np.zeros(1, bool), threading.local()
+    roots = [Piece(Grower(seed, stop, workspaces)) for seed in seeds]
+    if sum(len(root.grower.seed) * len(root.grower.candidates) for root in roots) < _CELLS_WORTH_THREADS:
+        progress.check()
+        waiting = list(roots)
+        while waiting:
+            waiting += waiting.pop().grow().following
+    else:
+        _grow_on_threads(roots, stop, progress)
+    return [root.assembled() for root in roots]
+
+
+def _grow_on_threads(roots: list[Piece], stop: Flags, progress: Progress) -> None:
+    finished: SimpleQueue[Future[Piece]] = SimpleQueue()
+    threads = thread_count()
+    pool = ThreadPoolExecutor(threads, "dtengine")
+    waiting, running = roots[::-1], 0
+    settled, total = 0.0, sum(len(root.grower.seed) for root in roots)
+    try:
+        while running or waiting:
+            # Newest first, and only as threads come free, so that few pieces hold copies of rows at once.
+            while waiting and running < 2 * threads:
+                pool.submit(waiting.pop().grow).add_done_callback(finished.put)
+                running += 1
+            with suppress(Empty):
+                piece = finished.get(timeout=_SECONDS_BETWEEN_CHECKS).result()
+                waiting += piece.following
+                running, settled = running - 1, settled + piece.rows_settled
+            progress.report(max(settled / total, 0.0))
+    finally:
+        stop[0] = True
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,241 @@
+"""A table made ready for learning: encoded once, then shared by every tree grown from it."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtengine.costs.prices import Costs, CostsLike, as_costs
+from dtengine.data.column import Attribute, Column
+from dtengine.data.kinds import Kind
+from dtengine.data.limits import check_classes
+from dtengine.data.retype import numbers_as_labels
+from dtengine.data.roles import choose_inputs, guess_task, weight_column
+from dtengine.data.table import Rows, Table, as_table
+from dtengine.data.text import count_text
+from dtengine.errors import DataError, LimitError
+from dtengine.grow.binning import MOST_CATEGORIES, Binned
+from dtengine.grow.locked_prefix import locked_prefix_of
+from dtengine.kernels.compiled import Floats, Ints
+from dtengine.progress import SILENT, Progress
+from dtengine.resampling.resampler import sample_mask
+from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Settings, Task
+from dtengine.stats.outcome import for_regression
+from dtengine.stats.weights import evidence_per_weight, row_weights
+from dtengine.tree.nodes import Nodes
+from dtengine.tree.routing import Visits
+from dtengine.tree.target import Target
+from dtengine.tree.tree import Tree
+
+_TEST_SALT = 2
+
+Searches = dict[bytes, tuple[Nodes, Floats, float]]
+"""By the digest of all that went into a search: its full tree, the price of each split, and the best price."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`rows` and `weights` say which rows to learn from. Every other array has an entry for each row of the table."""
+
+    inputs: tuple[Attribute, ...]
+    values: tuple[NDArray[Any], ...]
+    binned: Binned
+    outcome: Column
+    rows: Ints
+    weights: Floats
+    asked: Settings
+    costs: Costs
+    notes: tuple[str, ...]
+    test_rows: tuple[Ints, Floats] | None = None
+    """The rows and weights that `test_share` keeps from all learning."""
+    skeleton: Tree | None = None
+    """Locked splits that every tree is grown around."""
+    searches: Searches = field(default_factory=dict)
+    """Shared with its parts, so that each study of the same folds need not search them again."""
+
+    @classmethod
+    def of(
+        cls, rows: Rows, target: str, settings: Settings, costs: CostsLike = None, progress: Progress = SILENT
+    ) -> "Problem":
+        table = as_table(rows)
+        target = table.stored_column(target).name
+        outcome = target_column(table[target], settings.task or guess_task(table.stored_column(target)))
+        weighted_by = settings.weights or weight_column(table)
+        if weighted_by == target:
+            raise DataError(
+                f"“{target}” cannot be both the target and the weights. Choose another for one of them."
+            )
+        weights = learning_weights(table, weighted_by)
+        usable, notes = _usable_rows(outcome, weights)
+        columns, left_out = _input_columns(table, target, weighted_by)
+        notes += [f"“{name}” is left out. {reason}" for name, reason in left_out.items()]
+        costs = as_costs(costs).matched(table.names).for_target(target)
+        if costs.mistakes and not outcome.kind.coded:
+            notes.append(
+                "The cost of mistakes is not used, since a numeric target has no classes to mistake."
+            )
+        problem = cls(
+            tuple(column.attribute for column in columns),
+            tuple(column.values for column in columns),
+            Binned(columns, len(table), progress),
+            outcome,
+            usable,
+            weights if len(usable) == len(table) else weights[usable],
+            settings,
+            costs,
+            tuple(notes),
+        )
+        if not settings.test_share or len(problem) < 2:
+            return problem
+        is_test = sample_mask(problem, settings.test_share, _TEST_SALT)
+        return replace(problem.part(~is_test), test_rows=(problem.rows[is_test], problem.weights[is_test]))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def settings(self) -> Settings:
+        """With the method's own values filled in."""
+        asked, has_classes = self.asked, self.outcome.kind.coded
+        seeks_cheapest = has_classes and self.costs and self.costs.mistakes and asked.cost_budget is None
+        if asked.method == "auto" and seeks_cheapest and len(self) >= FEWEST_ROWS_TO_VALIDATE:
+            # Measured: Gini gives cheaper trees than gain.
+            asked = replace(asked, criterion=asked.criterion or "gini")
+        return asked.resolved("classification" if has_classes else "regression", len(self))
+
+    @cached_property
+    def answers(self) -> NDArray[Any]:
+        """The class code or number of each of `rows`."""
+        return self.outcome.values[self.rows]
+
+    @cached_property
+    def weight(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def evidence(self) -> float:
+        """How many observed rows a unit of weight is worth when chance is judged."""
+        return evidence_per_weight(self.weights)
+
+    @cached_property
+    def loss_of_guessing(self) -> float:
+        """The error rate of the commonest class, or the mean squared error of the mean."""
+        if self.outcome.kind.coded:
+            return 1 - float(np.bincount(self.answers, self.weights).max()) / self.weight
+        mean = np.average(self.answers, weights=self.weights)
+        return float(np.average((self.answers - mean) ** 2, weights=self.weights))
+
+    @cached_property
+    def target(self) -> Target:
+        class_weights = None
+        if self.asked.balance and self.outcome.kind.coded:
+            totals = np.bincount(self.answers, self.weights, len(self.outcome.labels))
+            even_share = totals.sum() / np.count_nonzero(totals)
+            class_weights = np.divide(even_share, totals, out=np.ones(len(totals)), where=totals > 0)
+        mistakes = self.costs.mistakes if self.outcome.kind.coded else None
+        return Target(
+            self.outcome.attribute, class_weights, mistakes.matrix(self.outcome.labels) if mistakes else None
+        )
+
+    def part(self, which: NDArray[Any], shares: Floats | float = 1.0) -> "Problem":
+        """The same problem for some of its rows, given as a mask or as positions in `rows`."""
+        return replace(self, rows=self.rows[which], weights=self.weights[which] * shares, test_rows=None)
+
+    @property
+    def kept_aside(self) -> "Problem | None":
+        if self.test_rows is None:
+            return None
+        return replace(self, rows=self.test_rows[0], weights=self.test_rows[1], test_rows=None)
+
+    @cached_property
+    def holdout_fingerprint(self) -> str:
+        """Tells whether two problems keep the same rows aside. Empty if this one keeps none."""
+        if self.test_rows is None:
+            return ""
+        rows = self.test_rows[0]
+        return hashlib.sha256(rows.tobytes() + self.outcome.values[rows].tobytes()).hexdigest()[:16]
+
+    def around(self, tree: Tree) -> "Problem":
+        """The same problem, with that tree's locked nodes to be kept."""
+        if not tree.nodes.locked[0]:
+            return replace(self, skeleton=None)
+        skeleton, notes = locked_prefix_of(tree, self.inputs, self.target)
+        return replace(self, skeleton=skeleton, notes=(*notes, *self.notes))
+
+    def using(self, **settings: Any) -> "Problem":
+        return replace(self, asked=self.asked.changed(settings))
+
+    def under(self, settings: Settings, costs: Costs | None) -> "Problem":
+        return replace(self, asked=settings, costs=as_costs(costs))
+
+    def remembering(self, searches: Searches) -> "Problem":
+        return replace(self, searches=searches)
+
+    def with_settings_fixed(self) -> "Problem":
+        """So that its parts keep these settings, where their own size would make the method choose others."""
+        return replace(self, asked=self.settings)
+
+    def tree(self, nodes: Nodes) -> Tree:
+        return Tree(nodes, self.inputs, self.target, self.costs, self.notes)
+
+    def route(self, tree: Tree, start: int = 0, progress: Progress = SILENT) -> Visits:
+        """The leaves that this problem's rows reach in a tree with the same inputs."""
+        return tree.router.route_values(self.values, self.rows, start, progress)
+
+
+def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:
+    unanswered, weightless = outcome.missing, weights == 0
+    usable = np.flatnonzero(~(unanswered | weightless)).astype(np.int32)
+    if not len(usable):
+        raise DataError(
+            f"No row has a value for “{outcome.name}”. Choose another target, or loosen the row filter."
+        )
+    set_aside = {f"no value for “{outcome.name}”": unanswered, "no weight": weightless & ~unanswered}
+    return usable, [
+        f"Left out: {count_text(rows.sum(), 'row')} with {why}."
+        for why, rows in set_aside.items()
+        if rows.any()
+    ]
+
+
+def _input_columns(table: Table, target: str, weighted_by: str | None) -> tuple[list[Column], dict[str, str]]:
+    names, left_out = choose_inputs(table, target, [weighted_by] if weighted_by else [])
+    for name in names:
+        stored = table.stored_column(name)
+        if stored.kind is not Kind.ORDERED and len(stored.labels) > MOST_CATEGORIES:
+            left_out[name] = f"It has more than {MOST_CATEGORIES:,} categories."
+    return [table[name] for name in names if name not in left_out], left_out
+
+
+_LARGEST_TARGET = 1e60
+"""The spread of squared errors, a fourth power, must stay finite."""
+
+
+def target_column(column: Column, task: Task) -> Column:
+    """Coded for classification, numbers or dates for regression."""
+    if task == "regression":
+        column = for_regression(column)
+        if max(np.nanmax(column.values, initial=0), -np.nanmin(column.values, initial=0)) > _LARGEST_TARGET:
+            raise LimitError(
+                f"“{column.name}” has values beyond {_LARGEST_TARGET:g}. Rescale it to predict it."
+            )
+        return column
+    if column.kind is Kind.DATE:
+        raise DataError(f"“{column.name}” holds dates, not classes. Cut it into bands, or use regression.")
+    if not column.kind.coded:
+        column = numbers_as_labels(column)
+    check_classes(column.name, len(column.labels))
+    return column
+
+
+def learning_weights(table: Table, name: str | None) -> Floats:
+    """A weight counts as that many rows. Weights that average below 1, such as shares, are scaled up to it."""
+    weights = row_weights(table, name or "")[1]
+    if weights is None:
+        return np.ones(len(table))
+    if not weights.any():
+        raise DataError(f"Every weight in “{name}” is zero or missing. Choose another column for them.")
+    return weights / min(weights[weights > 0].mean(), 1.0)

@@ -1,0 +1,102 @@
+"""Counting any rows into the nodes of a finished tree."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtengine.data.column import MISSING
+from dtengine.grow.problem import Problem
+from dtengine.kernels.compiled import Flags, Floats
+from dtengine.kernels.shape import pool_moments_upward
+from dtengine.progress import SILENT, Progress
+from dtengine.tree.routing import Visits
+from dtengine.tree.target import MEAN, WEIGHT
+from dtengine.tree.tree import Tree
+
+_MOST_RECOUNTS = 12
+
+
+def tally(tree: Tree, problem: Problem) -> Floats:
+    """The stats of a problem's rows at every node, in the form of the tree's own."""
+    return tally_visits(tree, problem.route(tree), problem.answers, problem.weights)
+
+
+def tally_visits(tree: Tree, visits: Visits, answers: NDArray[Any], weights: Floats) -> Floats:
+    if not visits.one_each:
+        answers, weights = answers[visits.position], weights[visits.position] * visits.share
+    if not tree.target.is_numeric:
+        width = tree.nodes.stats.shape[1]
+        at_leaves = np.bincount(visits.leaf * np.int64(width) + answers, weights, len(tree) * width)
+        return tree.shape.subtree_sums(at_leaves.reshape(-1, width))
+    pivot = answers[0] if len(answers) else 0.0
+    weight = np.bincount(visits.leaf, weights, len(tree)).astype(np.float64)
+    offset = np.bincount(visits.leaf, weights * (answers - pivot), len(tree)) / np.where(
+        weight > 0, weight, 1
+    )
+    squared_error = np.bincount(
+        visits.leaf, weights * (answers - pivot - offset[visits.leaf]) ** 2, len(tree)
+    )
+    moments = np.stack([weight, offset, squared_error], axis=1)
+    pool_moments_upward(tree.shape.parent, moments)
+    moments[:, MEAN] += pivot
+    return moments
+
+
+def recounted(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:
+    """The same splits with these rows' counts. A category new to a split is listed on the branch it takes."""
+    route = partial(problem.route, progress=progress.part(1, 1))
+    visits = route(tree)
+    while (visits.unseen_at >= 0).any():
+        tree = _with_new_categories(tree, problem, visits)
+        visits = route(tree)
+    stats = tally_visits(tree, visits, problem.answers, problem.weights)
+    # Fractional rows are shared out by the counts that they help to make, so count until the two agree.
+    for _ in range(0 if visits.one_each else _MOST_RECOUNTS):
+        tree = _with_stats(tree, stats)
+        stats = tally_visits(tree, route(tree), problem.answers, problem.weights)
+        if np.allclose(tree.target.weight(stats), tree.counts, rtol=1e-4):
+            break
+    tree = replace(tree, nodes=replace(tree.nodes, saw_missing=_sees_missing(tree, problem, visits)))
+    return replace(_with_stats(tree, stats), target=problem.target)
+
+
+def _sees_missing(tree: Tree, problem: Problem, visits: Visits) -> Flags:
+    """Whether a row arrives at each node without the value that it tests."""
+    sees, rows = np.zeros(len(tree), bool), problem.rows if visits.one_each else problem.rows[visits.position]
+    for index in np.unique(tree.nodes.attribute[tree.nodes.attribute >= 0]):
+        values = problem.values[index]
+        is_missing = values == MISSING if problem.inputs[index].kind.coded else np.isnan(values)
+        if is_missing.any():
+            arrivals = tree.shape.subtree_sums(
+                np.bincount(visits.leaf[is_missing[rows]], minlength=len(tree))
+            )
+            sees |= (tree.nodes.attribute == index) & (arrivals > 0)
+    return sees
+
+
+def _with_stats(tree: Tree, stats: Floats) -> Tree:
+    if tree.target.is_numeric:
+        # A node that no row reaches predicts as its parent does.
+        for node in np.flatnonzero(stats[1:, WEIGHT] == 0) + 1:
+            stats[node, MEAN] = stats[tree.shape.parent[node], MEAN]
+    return replace(tree, nodes=replace(tree.nodes, stats=stats))
+
+
+def _with_new_categories(tree: Tree, problem: Problem, visits: Visits) -> Tree:
+    nodes, positions = tree.nodes, np.flatnonzero(visits.unseen_at >= 0)
+    at, codes = visits.unseen_at[positions], np.empty(len(positions), np.int32)
+    for index in np.unique(nodes.attribute[at]):
+        tests_it = nodes.attribute[at] == index
+        codes[tests_it] = problem.values[index][problem.rows[positions[tests_it]]]
+    at, codes = np.unique(np.stack([at, codes]), axis=1)
+    owner = np.concatenate([np.repeat(np.arange(len(tree)), nodes.n_codes), at])
+    codes = np.concatenate([nodes.group_code, codes])
+    branches = np.concatenate([nodes.group_branch, nodes.unseen_branch[at]])
+    order = np.lexsort((codes, owner))
+    n_codes = np.bincount(owner, minlength=len(tree)).astype(np.int32)
+    return replace(
+        tree, nodes=replace(nodes, n_codes=n_codes, group_code=codes[order], group_branch=branches[order])
+    )

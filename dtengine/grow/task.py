@@ -1,0 +1,100 @@
+"""A tree to grow, and what the kernel is told about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtengine.grow import pricing
+from dtengine.grow.problem import Problem
+from dtengine.kernels.compiled import Floats
+from dtengine.kernels.grower import state
+
+_IMPURITIES = {
+    "gain": state.ENTROPY,
+    "gain_ratio": state.ENTROPY,
+    "gini": state.GINI,
+    "variance": state.VARIANCE,
+}
+_MISSING = {
+    "learned": state.LEARNED,
+    "common": state.COMMON,
+    "common_in_class": state.COMMON_IN_CLASS,
+    "fractional": state.FRACTIONAL,
+}
+
+
+@dataclass(frozen=True)
+class GrowTask:
+    """A tree to grow from a problem's rows, perhaps as a part of a larger one."""
+
+    problem: Problem
+    reaching: tuple[np.ndarray, Floats | float] | None = None
+    """If not all: positions in the problem's rows, and the share of each that takes part."""
+    tested_above: Sequence[int] = ()
+    """The inputs on the path to it, which are paid for and count toward the depth."""
+    levels: int | None = None
+    candidates: Sequence[int] | None = None
+    """The only inputs that it may test."""
+    first: int = -1
+    """The input that its root must test."""
+    n_drawn: int = 0
+    """If not 0, each node chooses among this many inputs, drawn by `luck`."""
+    luck: int = 0
+    least_loss: float = 0.0
+    """A node with fewer errors, or less squared error, stays a leaf."""
+    by_errors: bool = False
+    """Whether to split two classes for the fewest errors, whatever the criterion."""
+    rates_all: bool = False
+    """Whether inputs that cannot win are rated too."""
+
+    def __len__(self) -> int:
+        return len(self.problem if self.reaching is None else self.reaching[0])
+
+    def rules(self) -> state.Rules:
+        problem, settings, depth = self.problem, self.problem.settings, len(self.tested_above)
+        cost_rule = pricing.cost_rule(problem)
+        depth_limit = np.iinfo(np.int32).max if settings.max_depth is None else settings.max_depth
+        least = max(
+            settings.min_leaf or 0.0, settings.min_support and settings.min_support * problem.weight, 1e-9
+        )
+        by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
+        return state.Rules(
+            impurity=state.ERRORS if self.by_errors else _IMPURITIES[str(settings.criterion)],
+            by_ratio=by_ratio,
+            penalize_cuts=bool(settings.penalize_cuts),
+            pool_rare=bool(settings.pool_rare),
+            screens=not (by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors),
+            missing=_MISSING[str(settings.missing)],
+            n_classes=len(problem.outcome.labels),
+            max_depth=depth_limit if self.levels is None else depth + self.levels,
+            min_leaf=float(least * (1 - state.LEAF_SLACK)),
+            cost_rule=cost_rule,
+            n_drawn=int(self.n_drawn),
+            luck=int(self.luck),
+            least_loss=float(self.least_loss),
+            first_depth=depth,
+            first_attribute=int(self.first),
+        )
+
+    def frontier(self, prices: state.Prices) -> state.Frontier:
+        """With the root as its one entry."""
+        problem, emphasis = self.problem, self.problem.target.emphasis
+        positions, shares = self.reaching or (slice(None), 1.0)
+        rows, weights = problem.rows[positions].copy(), problem.weights[positions] * shares
+        if emphasis is not None:
+            weights *= emphasis[problem.outcome.values[rows]]
+        tested = np.array(self.tested_above, np.int32)
+        spent = (
+            problem.costs.total(problem.inputs[index].name for index in tested)
+            if problem.costs.prices
+            else 0.0
+        )
+        return state.Frontier(
+            rows,
+            weights,
+            start=np.array([0, len(rows)]),
+            depth=np.array([len(tested)], np.int32),
+            spent=np.array([spent]),
+            standing=pricing.standing_after(prices, tested)[None],
+        )

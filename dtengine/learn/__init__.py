@@ -1,1 +1,0 @@
-"""Growing, pruning, editing and judging trees."""

@@ -1,1 +1,0 @@
-"""Looking into a tree's nodes, and shaping it by hand."""

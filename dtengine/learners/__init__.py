@@ -1,0 +1,1 @@
+"""The methods that turn a problem into a tree."""

@@ -1,0 +1,1 @@
+"""The default method: a small tree distilled from an ensemble. docs/methods.md describes it."""

@@ -1,0 +1,1 @@
+"""Cutting a full tree back, and choosing its size."""

@@ -1,0 +1,1 @@
+"""Which rows may be parted, and every random choice among them."""

@@ -1,0 +1,64 @@
+"""Bands cut by gain on a shuffled target find a pattern that is not there. No figure may call it unseen."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtengine as dt
+from dtengine.cli.main import main
+from dtengine.data.recipe import Recipe
+from dtengine.data.steps.prepare import ColumnChoices
+from dtengine.data.steps.revise import with_bands
+from dtengine.export.code.rebuild import Origin, command_arguments
+from dtengine.rules.check import validate_rules
+from dtengine.stats.gain_bands import gain_edges
+
+
+def noise(seed):
+    random = np.random.default_rng(seed)
+    return pd.DataFrame({"x": random.normal(size=200), "y": random.choice(["a", "b"], 200)})
+
+
+@pytest.fixture
+def table():
+    return dt.prepare(noise(0), {"x": {"bands": gain_edges(noise(0), "x", "y", 30), "cut_for": "y"}})
+
+
+@pytest.mark.parametrize("options", [{}, {"cv": 3}, {"test_share": 0.3}])
+def test_rows_of_the_same_table_give_training_figures(table, options):
+    found = dt.evaluate(table, "y", **options)
+    assert not found.validation.unseen
+    assert str(found).startswith("On training rows") and "“x” was cut by gain" in str(found)
+
+
+def test_rules_and_the_report_say_so_too(table, tmp_path):
+    assert not validate_rules(table, "y").unseen
+    dt.report(table, "y").save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Accuracy on training rows" in page and "on unseen rows" not in page
+
+
+def test_a_test_table_is_still_unseen(table):
+    found = dt.evaluate(table, "y", test=noise(1))
+    assert found.validation.unseen and "gain" not in str(found)
+    assert found["accuracy"] < 0.6
+
+
+def test_an_ignored_column_or_edges_chosen_for_another_input_do_no_harm():
+    frame = noise(0).assign(z=noise(1).y)
+    for steps in ({"cut_for": "y", "role": "ignored"}, {"cut_for": "z"}):
+        assert dt.evaluate(dt.prepare(frame, {"x": {"bands": [0], **steps}}), "y").validation.unseen
+
+
+def test_typing_the_same_edges_again_does_not_hide_their_origin():
+    column, by_gain = dt.Table.from_frame(noise(0))["x"], Recipe(band_edges=(0.0,), cut_for="y")
+    assert with_bands(column, by_gain, (0.0,)).cut_for == "y"
+    assert with_bands(column, by_gain, (1.0,)).cut_for == ""
+
+
+def test_the_command_that_rebuilds_the_tree_is_as_honest(table, tmp_path, capsys):
+    noise(0).to_csv(path := tmp_path / "noise.csv", index=False)
+    choices = {"x": ColumnChoices(recipe=table["x"].recipe)}
+    origin = Origin(path=path, table=dt.read_table(path), target="y", choices=choices)
+    assert main(command_arguments(origin)[1:]) == 0
+    assert "right on training rows" in capsys.readouterr().out

@@ -1,0 +1,156 @@
+"""The default method's search."""
+
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import dtengine as dt
+from dtengine.evaluation.validation import validate
+from dtengine.grow.full_tree import grow_trees
+from dtengine.grow.problem import Problem
+from dtengine.grow.tally import recounted
+from dtengine.learners.distilled import learner as recipe
+from dtengine.learners.distilled.branch import leaf_losses
+from dtengine.learners.distilled.improve import improved
+from dtengine.learners.distilled.kernel_ridge import KernelRidge
+from dtengine.learners.distilled.size import _telling_leaves
+from dtengine.learners.fit import build, build_quickly
+from dtengine.progress import SILENT
+from dtengine.prune.merge import merge_alike
+from dtengine.prune.path import PruningPath
+from tests.tables import mixed
+
+
+@pytest.mark.parametrize("inputs", ["bits", "words", "numbers"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_xor_of_two_columns_among_twenty_of_noise(inputs, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(2000, 22)) if inputs == "numbers" else rng.integers(0, 2, (2000, 22))
+    frame = pd.DataFrame(x.astype(str) if inputs == "words" else x).assign(y=(x[:, 5] > 0.2) ^ (x[:, 11] > 0))
+    tree = dt.fit(frame, "y")
+    assert (tree.n_leaves, tree.tested) == (4, ["5", "11"])
+    assert not tree.nodes.locked.any()
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_it_beats_the_greedy_tree_on_unseen_rows(classes):
+    errors = np.zeros(2)
+    for seed in range(5):
+        frame = mixed(3200, seed, classes, missing=0.03)
+        for search in (False, True):
+            said, truth = dt.fit(frame[:200], "y", search=search).predict(frame[200:]), frame.y[200:]
+            errors[int(search)] += np.mean(said != truth if classes else (said - truth) ** 2)
+    assert errors[1] < errors[0]
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 1000), st.sampled_from([0, 2, 5]), st.sampled_from([0, 0.3]))
+def test_every_count_is_of_real_rows_and_every_rule_is_true(seed, classes, missing):
+    frame = mixed(120, seed, classes, missing)
+    tree, table = dt.fit(frame, "y"), dt.Table.from_frame(frame)
+    assert tree.counts.min() >= 1
+    for node in range(len(tree)):
+        holds = np.ones(len(frame), bool)
+        for condition in tree.conditions(node):
+            column = table[condition.attribute.name]
+            holds &= condition.holds(column.values) & (condition.shows_missing | ~column.missing)
+        assert holds.sum() == tree.counts[node]
+
+
+def test_the_seed_alone_decides_the_tree(monkeypatch):
+    trees = []
+    for threads, seed in ((1, 0), (5, 0), (5, 1)):
+        monkeypatch.setenv("BRANCHWORK_THREADS", str(threads))
+        trees.append(str(dt.fit(mixed(500, classes=3), "y", seed=seed)))
+    assert trees[0] == trees[1] != trees[2]
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000), st.sampled_from([0, 2, 4]), st.sampled_from([0, 3]))
+def test_improving_never_makes_a_tree_worse(seed, classes, rivals):
+    problem = Problem.of(mixed(300, seed, classes, 0.1), "y", dt.Settings())
+    [greedy] = grow_trees([problem])
+
+    def total(most):
+        nodes = improved(problem, len(problem), greedy.nodes, 2.5, rivals, most, SILENT)
+        assert problem.target.weight(nodes.stats)[nodes.n_branches == 0].sum() == 300
+        return (leaf_losses(problem, nodes.stats) + 2.5)[nodes.n_branches == 0].sum()
+
+    assert total(20) <= total(0) + 1e-6
+
+
+def test_the_smoother_is_judged_without_each_rows_own_help():
+    frame = mixed(150, classes=0).assign(y=np.random.default_rng(1).normal(size=150))
+    problem = Problem.of(frame, "y", dt.Settings())
+    smoother = KernelRidge(problem, problem.answers[:, None], np.ones(6), np.random.default_rng(0), SILENT)
+    fitted, unseen = smoother.estimates(problem.values, SILENT)[:, 0], smoother.unseen_estimates[:, 0]
+    assert (np.abs(unseen - frame.y) > np.abs(fitted - frame.y)).all()
+
+
+def test_noise_mostly_gives_a_single_leaf():
+    shuffled = [mixed(600).assign(y=np.random.default_rng(seed).choice(["a", "b"], 600)) for seed in range(7)]
+    assert np.median([dt.fit(frame, "y").n_leaves for frame in shuffled]) == 1
+
+
+def test_a_quick_tree_stands_in_only_for_a_search():
+    frame = mixed(300)
+    assert build_quickly(frame, "y", dt.Settings()).tree.counts[0] == 300
+    assert build_quickly(frame, "y", dt.Settings(method="cart")) is None
+    assert build_quickly(frame, "y", dt.Settings(), {"smooth": 3}) is None
+    assert build(frame, "y", dt.Settings(balance=True)).ladder is None
+
+
+def test_a_models_folds_are_searched_once_and_give_the_same_figures():
+    asked = mixed(400, 3, missing=0.05), "y", dt.Settings()
+    model = build(*asked)
+    first = validate(*asked, model=model)
+    with mock.patch.object(recipe, "_search_anew", side_effect=AssertionError):
+        again = validate(*asked, model=model)
+        smaller = validate(*asked[:2], dt.Settings(leaves=2), model=model)
+    assert again.decisions.tolist() == first.decisions.tolist() == validate(*asked).decisions.tolist()
+    assert smaller.accuracy == validate(*asked[:2], dt.Settings(leaves=2)).accuracy
+
+
+@pytest.mark.parametrize("change", [{"smooth": lambda f: -f.smooth}, {"y": lambda f: f.y[::-1].to_numpy()}])
+def test_searches_of_other_values_are_not_reused(change):
+    frame = mixed(400, 3)
+    model, other = build(frame, "y", dt.Settings()), (frame.assign(**change), "y", dt.Settings())
+    validate(frame, "y", dt.Settings(), model=model)
+    assert validate(*other, model=model).estimates.tolist() == validate(*other).estimates.tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_telling_leaves_equal_those_left_by_merging(seed):
+    problem = Problem.of(mixed(300, seed, 3), "y", dt.Settings())
+    [grown] = grow_trees([problem])
+    few = problem.part(np.arange(seed, 300, 2))
+    ladder = PruningPath(problem.tree(grown.nodes))
+    merged = [merge_alike(recounted(ladder.at(price), few)) for price in ladder.rungs()]
+    with_rows = [np.count_nonzero(tree.counts[tree.shape.is_leaf]) for tree in merged]
+    assert _telling_leaves(few, ladder).tolist() == with_rows
+
+
+def test_the_root_is_the_input_that_gains_most_where_the_order_hardly_matters():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"wide": rng.random(1500) < 0.7, "narrow": rng.random(1500) < 0.3, "x": rng.random(1500)}
+    )
+    frame["y"] = (frame.wide & frame.narrow) ^ (rng.random(1500) < 0.05)
+    for seed in range(3):
+        assert dt.fit(frame, "y", seed=seed).split_at(0).attribute.name == "narrow"
+
+
+def test_a_rare_class_that_can_be_told_is_found():
+    frame = pd.DataFrame(np.random.default_rng(0).random((3000, 6)), columns=list("abcdef"))
+    frame["y"] = (frame.a > 0.8) & (frame.b > 0.8) & (frame.c > 0.8)
+    assert sorted(dt.fit(frame, "y").tested) == ["a", "b", "c"]
+
+
+def test_priced_mistakes_give_fewer_leaves_than_cross_validation_alone():
+    frame, costs = mixed(6000, 3), {("c0", "c1"): 2.5}
+    worthwhile, lowest = (dt.fit(frame, "y", error_cost=costs, search=search) for search in (None, False))
+    assert 1 < worthwhile.n_leaves < lowest.n_leaves
