@@ -7,7 +7,6 @@ import signal
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QFileOpenEvent
@@ -17,7 +16,8 @@ from desktop.dialogs.errors import ErrorDialog, start_log
 from desktop.document.document import Document
 from desktop.document.opening import open_file
 from desktop.jobs import put_ui_thread_first
-from desktop.loading import load, load_engine
+from desktop.loading import importing, load_engine
+from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
 from desktop.theme.icons import app_icon, load_icons
 from desktop.window import Window
@@ -69,11 +69,12 @@ def warm_up(window: Window) -> None:
     )
 
 
-def _load_for_first_tree(progress: Progress) -> Any:
+def _load_for_first_tree(progress: Progress) -> type[Page]:
     load_engine(progress)
-    load("dtengine.data.read.reader")
-    load("dtengine.project.saved_tree")
-    return load(PAGES[FIRST_PAGE].source)
+    with importing():
+        import dtengine.data.read.reader
+        import dtengine.project.saved_tree  # noqa: F401
+    return PAGES[FIRST_PAGE].load()
 
 
 def _arguments() -> argparse.Namespace:

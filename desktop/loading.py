@@ -1,26 +1,27 @@
 """Loading the heavy libraries on workers, so that the window shows at once and never waits for them."""
 
-from importlib import import_module
-from threading import Event, Lock
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Lock, RLock
 
 from dtengine.progress import Progress
 from dtengine.warmup import load_kernels
 
 _SECONDS_BETWEEN_CHECKS = 0.02
 
-# Two threads that import one package from different ends can each be handed a half-made module.
-_importing = Lock()
+_importing = RLock()
 _loading_kernels = Lock()
 _kernels_loaded = Event()
 
 
-def load(name: str) -> Any:
-    """The module "a.b", or the object "a.b:c"."""
-    module_name, _, attribute = name.partition(":")
+@contextmanager
+def importing() -> Iterator[None]:
+    """Goes round each import on a worker, as a `with` block or a decorator.
+
+    Two threads that import one package from different ends can each be handed a half-made module.
+    """
     with _importing:
-        module = import_module(module_name)
-    return getattr(module, attribute) if attribute else module
+        yield
 
 
 def load_engine(progress: Progress) -> None:
@@ -29,7 +30,8 @@ def load_engine(progress: Progress) -> None:
         progress.check()
     try:
         if not _kernels_loaded.is_set():
-            load("dtengine.learners.fit")
+            with importing():
+                import dtengine.learners.fit  # noqa: F401
             load_kernels(progress)
             _kernels_loaded.set()
     finally:

@@ -2,39 +2,81 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QDialog
 
 from desktop.dialogs.files import ask_which_file
 from desktop.dialogs.help import HelpDialog
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.pages.registry import PAGES
 
 if TYPE_CHECKING:
     from desktop.window import Window
 
 
-def open_dialog(source: str, window: Window, *arguments: object) -> None:
-    """The dialog's class, given as "module:name" within desktop.dialogs, is imported on a worker."""
+_DialogClass = Callable[..., QDialog]
+
+
+def _open(window: Window, load: Callable[[], _DialogClass], *arguments: object) -> None:
+    """`load` imports the dialog's class, on a worker."""
     window.document.jobs.run(
-        "dialog",
-        lambda _: load(f"desktop.dialogs.{source}"),
-        lambda kind: kind(window.document, window, *arguments).open(),
+        "dialog", lambda _: load(), lambda kind: kind(window.document, window, *arguments).open()
     )
 
 
 def add_rows(window: Window) -> None:
+    @importing()
+    def load() -> _DialogClass:
+        from desktop.dialogs.new_data import NewDataDialog
+
+        return NewDataDialog
+
     if path := ask_which_file(window, "Add rows from a file", window.document.state):
-        open_dialog("new_data:NewDataDialog", window, path)
+        _open(window, load, path)
 
 
 def score_a_file(window: Window) -> None:
+    @importing()
+    def load() -> _DialogClass:
+        from desktop.dialogs.exporting.scoring import ScoringDialog
+
+        return ScoringDialog
+
     state = window.document.state
     if path := ask_which_file(window, "Choose the file to score", state):
-        open_dialog("exporting.scoring:ScoringDialog", window, state, path)
+        _open(window, load, state, path)
 
 
 def compare_samples(window: Window) -> None:
-    open_dialog("samples:SamplesDialog", window)
+    @importing()
+    def load() -> _DialogClass:
+        from desktop.dialogs.samples import SamplesDialog
+
+        return SamplesDialog
+
+    _open(window, load)
+
+
+def show_sql(window: Window) -> None:
+    @importing()
+    def load() -> _DialogClass:
+        from desktop.dialogs.exporting.sql import SqlDialog
+
+        return SqlDialog
+
+    _open(window, load, window.document.state)
+
+
+def show_rebuilding(window: Window) -> None:
+    @importing()
+    def load() -> _DialogClass:
+        from desktop.dialogs.exporting.rebuilding import RebuildDialog
+
+        return RebuildDialog
+
+    _open(window, load, window.document.state)
 
 
 def show_help(window: Window, topic: str = "") -> None:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QGuiApplication
 
 from desktop.commands.command import Command, can_regrow, has_settled_tree
-from desktop.commands.dialogs import open_dialog
+from desktop.commands.dialogs import show_rebuilding, show_sql
+from desktop.dialogs.exporting import work
 from desktop.dialogs.files import PICTURES, ask_where_to_save, file_types
 from desktop.document.state import State
-from desktop.loading import load
 from dtengine.export.formats import FORMATS
 from dtengine.progress import Progress
 
@@ -22,10 +22,7 @@ if TYPE_CHECKING:
     from desktop.window import Window
 
 Writer = Callable[[State, Path, Progress], object]
-
-
-def _dialog(source: str, window: Window) -> None:
-    open_dialog(f"exporting.{source}", window, window.document.state)
+FormatWriter = Callable[[State, Path, str, Progress], object]
 
 
 def _save(what: str, types: Mapping[str, str], write: Writer, window: Window) -> None:
@@ -37,23 +34,23 @@ def _save(what: str, types: Mapping[str, str], write: Writer, window: Window) ->
     ask_where_to_save(window, state, what, types, start)
 
 
-def _saver(what: str, *formats: str, writer: str = "write_export") -> Callable[[Window], None]:
+def _saver(what: str, *formats: str, writer: FormatWriter = work.write_export) -> Callable[[Window], None]:
     by_extension = {FORMATS[name].extension: name for name in formats}
 
     def write(state: State, path: Path, progress: Progress) -> None:
-        getattr(_work(), writer)(state, path, by_extension[path.suffix.lower()], progress)
+        writer(state, path, by_extension[path.suffix.lower()], progress)
 
     return partial(_save, what, file_types(*formats), write)
 
 
 def _save_report(window: Window) -> None:
     types = {".pdf": "PDF document", ".html": "Web page"}
-    _save("report", types, lambda *arguments: _work().write_report(*arguments), window)
+    _save("report", types, work.write_report, window)
 
 
 def _save_picture(window: Window) -> None:
     shown = _picture_on_screen(window)
-    _save("picture", PICTURES, lambda state, path, _: _work().picture(state, shown).save(path), window)
+    _save("picture", PICTURES, lambda state, path, _: work.picture(state, shown).save(path), window)
 
 
 def _copy_picture(window: Window) -> None:
@@ -64,17 +61,13 @@ def _copy_picture(window: Window) -> None:
         window.status.say("The picture is on the clipboard")
 
     window.document.jobs.run(
-        "copy picture", lambda _: _work().picture(state, shown).image(), copy, "Copying the picture"
+        "copy picture", lambda _: work.picture(state, shown).image(), copy, "Copying the picture"
     )
 
 
 def _picture_on_screen(window: Window) -> Picture | None:
     page: Any = window.workspace.pages.get("Tree")
     return page.toolbar.pictures.picture() if page else None
-
-
-def _work() -> Any:
-    return load("desktop.dialogs.exporting.work")
 
 
 _export = partial(Command, "E&xport", enabled=has_settled_tree)
@@ -110,14 +103,14 @@ EXPORTS = (
     _export(
         "Pru&ned rule list…",
         "The shorter, ordered list of the Rules page, as a workbook or text",
-        _saver("pruned rules", "xlsx", "rules", writer="write_pruned_rules"),
+        _saver("pruned rules", "xlsx", "rules", writer=work.write_pruned_rules),
         enabled=can_regrow,
         hint="Excel, text",
     ),
     _export(
         "&SQL query…",
         "Score a table in the database where it lives",
-        partial(_dialog, "sql:SqlDialog"),
+        show_sql,
         starts_group=True,
     ),
     _export("&Python function…", "A module that needs no other package", _saver("function", "python")),
@@ -131,7 +124,7 @@ EXPORTS = (
     _export(
         "&Lines that rebuild the tree…",
         "The command, or the Python, that grows this tree again from its file",
-        partial(_dialog, "rebuilding:RebuildDialog"),
+        show_rebuilding,
         hint="Shell, Python",
         starts_group=True,
     ),

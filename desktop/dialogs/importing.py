@@ -16,7 +16,7 @@ from desktop.document.document import Document
 from desktop.document.opening import open_origin
 from desktop.document.origin import Origin
 from desktop.document.state import State
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
@@ -184,7 +184,9 @@ def _preview_with_rows(origin: Origin, progress: Progress) -> Preview:
 
 
 def _read_again(origin: Origin, state: State, progress: Progress) -> State:
-    return load("desktop.document.preparing:read_again")(origin, state, progress)
+    with importing():
+        from desktop.document.preparing import read_again
+    return read_again(origin, state, progress)
 
 
 def _confirmation(document: Document, again: bool) -> tuple[str, str]:

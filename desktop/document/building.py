@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from desktop.document.state import State
-from desktop.loading import load, load_engine
+from desktop.loading import importing, load_engine
 from dtengine.progress import Progress
 
 
@@ -12,7 +12,9 @@ def with_quick_model(state: State, progress: Progress) -> State:
     load_engine(progress)
     if state.shaped:
         return state
-    build_quickly = load("dtengine.learners.fit:build_quickly")
+    with importing():
+        from dtengine.learners.fit import build_quickly
+    assert state.target is not None
     return replace(
         state, model=build_quickly(state.table, state.target, state.settings, state.costs, progress)
     )
@@ -20,13 +22,17 @@ def with_quick_model(state: State, progress: Progress) -> State:
 
 def with_model(state: State, progress: Progress) -> State:
     load_engine(progress)
-    build = load("dtengine.learners.fit:build")
+    with importing():
+        from dtengine.learners.fit import build
+    assert state.target is not None
     return replace(
         state, model=build(state.table, state.target, state.settings, state.costs, progress, state.shaped)
     )
 
 
 def with_validation(state: State, progress: Progress) -> State:
-    validate = load("dtengine.evaluation.validation:validate")
+    with importing():
+        from dtengine.evaluation.validation import validate
+    assert state.target is not None
     validation = validate(state.table, state.target, state.settings, state.costs, progress, state.model)
     return replace(state, validation=validation, validated=True)

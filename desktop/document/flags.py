@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from desktop.document.state import State
-from desktop.loading import load, load_engine
+from desktop.loading import importing, load_engine
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 
@@ -24,12 +24,14 @@ def giveaways(state: State, progress: Progress) -> dict[str, str]:
     if state.target is None:
         return {}
     load_engine(progress)
-    find, question = load("dtengine.stats.target_leakage:find_giveaways"), (state.target, state.settings.task)
+    with importing():
+        from dtengine.stats.target_leakage import find_giveaways
+    question = (state.target, state.settings.task)
     with _searching:
         answers = _found.setdefault(state.table, {})
         if question not in answers:
             try:
-                answers[question] = find(state.table, *question, progress)
+                answers[question] = find_giveaways(state.table, *question, progress)
             except DataError:  # a target that cannot be learned, as the Tree page explains
                 answers[question] = {}
     return {name: reason for name, reason in answers[question].items() if name != state.settings.weights}
@@ -37,6 +39,7 @@ def giveaways(state: State, progress: Progress) -> dict[str, str]:
 
 def left_out(state: State, progress: Progress) -> dict[str, str]:
     """The columns that the tree does not use, with the reasons."""
-    roles = load("dtengine.data.roles")
+    with importing():
+        from dtengine.data import roles
     weights = state.settings.weights or roles.weight_column(state.table)
     return roles.choose_inputs(state.table, state.target or "", [weights] if weights else [])[1]

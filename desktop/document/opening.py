@@ -10,7 +10,7 @@ from desktop.document.edits import set_target
 from desktop.document.origin import Origin
 from desktop.document.projects import ProjectFile, Resumed, read_state, tree_state
 from desktop.document.state import State
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.recent import remember
 from dtengine.errors import DataError
 from dtengine.progress import Progress
@@ -38,7 +38,9 @@ def open_sample(document: Document, sample: Sample) -> None:
 def _read_file(path: Path, target: str | None, progress: Progress) -> State | Resumed:
     if is_project(path):
         return _read_project(path, target, progress)
-    if not (path.is_file() and load("dtengine.project.saved_tree:is_saved_tree")(path)):
+    with importing():
+        from dtengine.project.saved_tree import is_saved_tree
+    if not (path.is_file() and is_saved_tree(path)):
         return _read(Origin(path), target, progress)
     state = tree_state(path, progress)
     if target not in (None, state.target):
@@ -56,13 +58,15 @@ def _read_project(path: Path, target: str | None, progress: Progress) -> Resumed
 
 def _read(origin: Origin, target: str | None, progress: Progress) -> State:
     table = origin.read(progress)
-    propose_target = load("dtengine.data.roles:propose_target")
+    with importing():
+        from dtengine.data.roles import propose_target
     target = propose_target(table) if target is None else table.stored_column(target).name
     return State(table, table, target, path=origin.path, pasted=origin.pasted, options=origin.options)
 
 
 def _read_sample(sample: Sample, progress: Progress) -> State:
-    load("dtengine.data.read.reader")
+    with importing():
+        import dtengine.data.read.reader  # noqa: F401
     table = sample.table()
     return State(
         table, table, sample.target, path=sample.path, settings=sample.settings, costs=sample.costs()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from desktop.document.state import State
-from desktop.loading import load
+from desktop.loading import importing
 from dtengine.data.read.options import ReadOptions
 from dtengine.progress import Progress
 
@@ -36,11 +36,13 @@ class Origin:
         return self.path.name if self.path else "the pasted text"
 
     def read(self, progress: Progress) -> Table:
-        reader = load("dtengine.data.read.reader")
+        with importing():
+            from dtengine.data.read import reader
         return self._give_to(reader.read_table if self.path else reader.read_text, progress)
 
     def preview(self, progress: Progress) -> Preview:
-        preview = load("dtengine.data.read.preview")
+        with importing():
+            from dtengine.data.read import preview
         return self._give_to(preview.preview_file if self.path else preview.preview_text, progress)
 
     def _give_to(self, reader: Any, progress: Progress) -> Any:

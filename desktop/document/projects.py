@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from desktop.document.state import State
-from desktop.loading import load, load_engine
+from desktop.loading import importing, load_engine
 from dtengine.progress import Progress
 from dtengine.settings import Settings
 
 if TYPE_CHECKING:
     from dtengine.data.table import Table
-
-_SAVED = "dtengine.project.saved_project"
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,11 @@ class Resumed:
 
 def write_state(state: State, path: Path, progress: Progress, with_rows: bool = True) -> None:
     """A project leaves out the author's folders, and pasted text, which may hold more than the table."""
-    engine = load(_SAVED)
-    project = engine.Project(**{each.name: getattr(state, each.name) for each in fields(engine.Project)})
-    engine.save_project(project, path, progress, with_rows)
+    with importing():
+        from dtengine.project.project import Project
+        from dtengine.project.saved_project import save_project
+    project = Project(**{each.name: getattr(state, each.name) for each in fields(Project)})
+    save_project(project, path, progress, with_rows)
 
 
 def write_rows(source: Table, path: Path, progress: Progress) -> None:
@@ -57,20 +57,28 @@ def write_rows(source: Table, path: Path, progress: Progress) -> None:
 
 
 def read_state(path: Path, progress: Progress, source: Table | None = None) -> State:
-    project = load(_SAVED).load_project(path, progress.part(0, 0.8), source)
+    with importing():
+        from dtengine.project.project import ready_to_edit
+        from dtengine.project.saved_project import load_project
+    project = load_project(path, progress.part(0, 0.8), source)
     load_engine(progress.part(0.8, 0.8))
-    project = load("dtengine.project.project").ready_to_edit(project, progress.part(0.8, 1))
+    project = ready_to_edit(project, progress.part(0.8, 1))
     saved = {each.name: getattr(project, each.name) for each in fields(project)}
     return State(**saved, table=project.table, validated=project.validation is not None)
 
 
 def tree_state(path: Path, progress: Progress) -> State:
     """A saved tree, with its columns and no rows."""
-    tree = load(_SAVED).load_tree(path)
+    with importing():
+        import numpy as np
+
+        from dtengine.data.table import Column, Table
+        from dtengine.learners.model import Model
+        from dtengine.project.saved_project import load_tree
+    tree = load_tree(path)
     load_engine(progress)
-    tables = load("dtengine.data.table")
     attributes = (*tree.inputs, tree.target.attribute)
-    columns = tuple(tables.Column(**vars(each), values=[]) for each in attributes)
-    table = tables.Table(columns, name=path.stem)
-    model = load("dtengine.learners.model:Model")(tree, Settings())
+    columns = tuple(Column(**vars(each), values=np.empty(0)) for each in attributes)
+    table = Table(columns, name=path.stem)
+    model = Model(tree, Settings())
     return State(table, table, tree.target.name, costs=tree.costs, model=model, validated=True)

@@ -1,53 +1,75 @@
 """The pages in the sidebar. To add one, write a subclass of Page and list it here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from desktop.loading import importing
+from desktop.pages.page import Page
+
+_Load = Callable[[], type[Page]]
 
 
 @dataclass(frozen=True)
 class PageEntry:
     icon: str
     tip: str
-    source: str
-    """Its class, as "module:name". It is imported on a worker, and made on the first visit."""
+    load: _Load
+    """Imports its class, on a worker. The page is made on the first visit."""
     help_topic: str = "start"
 
 
-PAGES = {
-    "Data": PageEntry(
-        "table", "See the rows, prepare columns and filter", "desktop.pages.data.page:DataPage"
-    ),
-    "Tables": PageEntry(
-        "squares-four",
-        "Browse contingency tables and find those worth reading",
-        "desktop.pages.tables.page:TablesPage",
-        "gain",
-    ),
-    "Attributes": PageEntry(
-        "chart-bar-horizontal",
-        "See which attributes tell most about the target",
-        "desktop.pages.attributes.page:AttributesPage",
-        "gain",
-    ),
-    "Tree": PageEntry(
-        "tree-structure", "See the tree and explore its nodes", "desktop.pages.tree.page:TreePage", "pruning"
-    ),
-    "Costs": PageEntry(
-        "scales",
-        "Price the tests and the mistakes, and see what accuracy costs",
-        "desktop.pages.costs.page:CostsPage",
-        "costs",
-    ),
-    "Rules": PageEntry(
-        "list-bullets",
-        "Read the tree as rules, and prune them",
-        "desktop.pages.rules.page:RulesPage",
-        "pruning",
-    ),
-    "Evaluate": PageEntry(
-        "target",
-        "See how well the tree does on unseen rows",
-        "desktop.pages.evaluate.page:EvaluatePage",
-        "validation",
-    ),
-}
+PAGES: dict[str, PageEntry] = {}
 FIRST_PAGE = "Tree"
+
+
+def _page(name: str, icon: str, tip: str, help_topic: str = "start") -> Callable[[_Load], PageEntry]:
+    return lambda load: PAGES.setdefault(name, PageEntry(icon, tip, importing()(load), help_topic))
+
+
+@_page("Data", "table", "See the rows, prepare columns and filter")
+def _data() -> type[Page]:
+    from desktop.pages.data.page import DataPage
+
+    return DataPage
+
+
+@_page("Tables", "squares-four", "Browse contingency tables and find those worth reading", "gain")
+def _tables() -> type[Page]:
+    from desktop.pages.tables.page import TablesPage
+
+    return TablesPage
+
+
+@_page("Attributes", "chart-bar-horizontal", "See which attributes tell most about the target", "gain")
+def _attributes() -> type[Page]:
+    from desktop.pages.attributes.page import AttributesPage
+
+    return AttributesPage
+
+
+@_page("Tree", "tree-structure", "See the tree and explore its nodes", "pruning")
+def _tree() -> type[Page]:
+    from desktop.pages.tree.page import TreePage
+
+    return TreePage
+
+
+@_page("Costs", "scales", "Price the tests and the mistakes, and see what accuracy costs", "costs")
+def _costs() -> type[Page]:
+    from desktop.pages.costs.page import CostsPage
+
+    return CostsPage
+
+
+@_page("Rules", "list-bullets", "Read the tree as rules, and prune them", "pruning")
+def _rules() -> type[Page]:
+    from desktop.pages.rules.page import RulesPage
+
+    return RulesPage
+
+
+@_page("Evaluate", "target", "See how well the tree does on unseen rows", "validation")
+def _evaluate() -> type[Page]:
+    from desktop.pages.evaluate.page import EvaluatePage
+
+    return EvaluatePage

@@ -10,7 +10,7 @@ from desktop.document import flags
 from desktop.document.document import Document
 from desktop.document.origin import Origin
 from desktop.document.state import State
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
 from dtengine.data.notes import Note, listed, quoted
@@ -121,7 +121,9 @@ class GiveawayBanner(Banner):
 
 
 def _ignoring(name: str, state: State, progress: Progress) -> State:
-    return load("desktop.document.preparing").with_role(name, Role.IGNORED, state, progress)
+    with importing():
+        from desktop.document.preparing import with_role
+    return with_role(name, Role.IGNORED, state, progress)
 
 
 def _options_may_help(preview: Preview) -> bool:

@@ -9,7 +9,6 @@ from desktop.dialogs.files import choose_file
 from desktop.dialogs.settings import SettingsPanel
 from desktop.document.document import Document
 from desktop.jobs import STOPPED
-from desktop.loading import load
 from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
 from desktop.shell.banners import GiveawayBanner, NotesBanner
@@ -17,7 +16,6 @@ from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import Label
-from dtengine.progress import Progress
 from dtengine.warmup import COMPILING
 
 _BUILD_TIP = "Grow the tree for the present data and settings"
@@ -93,7 +91,7 @@ class Workspace(QWidget):
             self._document.jobs.drop("page")
             self._arrive(payload if self._document.has_rows else None)
         else:
-            self._document.jobs.run("page", partial(_page_class, name), partial(self._add_page, payload))
+            self._document.jobs.run("page", lambda _: PAGES[name].load(), partial(self._add_page, payload))
 
     def make_page(self, name: str, kind: type[Page]) -> None:
         if name not in self.pages:
@@ -168,7 +166,3 @@ class Workspace(QWidget):
     def _focus_text(self) -> str:
         focus, rows = self._document.focus, len(self._document.state.table)
         return f"Showing {len(focus.table):,} of {rows:,} rows: {focus.name}" if focus else ""
-
-
-def _page_class(name: str, _: Progress) -> type[Page]:
-    return load(PAGES[name].source)

@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from desktop.jobs import Jobs
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.theme.colours import LIGHT, Colours, colours
 from dtengine.files import replacing
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
 Draw = Callable[["Figure", Colours], object]
 """Fills an empty figure, on a worker. It must touch no widget."""
 
-_STYLED_FIGURE = "desktop.theme.charts:styled_figure"
 _SAVED_SCALE = 3
 _REDRAW_ON = {
     QEvent.Type.Show,
@@ -98,18 +98,22 @@ class Chart(QWidget):
 def _render(
     draw: Draw, theme: Colours, width: int, height: int, scale: float, progress: Progress
 ) -> tuple[Figure, QImage]:
-    with load(_STYLED_FIGURE)(theme, width, height, scale) as figure:
+    with importing():
+        from desktop.theme.charts import styled_figure
+    with styled_figure(theme, width, height, scale) as figure:
         progress.check()
         draw(figure, theme)
         progress.check()
-        pixels, size = figure.canvas.print_to_buffer()
+        pixels, size = cast("FigureCanvasAgg", figure.canvas).print_to_buffer()
     image = QImage(pixels, size[0], size[1], QImage.Format.Format_RGBA8888).copy()
     image.setDevicePixelRatio(scale)
     return figure, image
 
 
 def _save(draw: Draw, width: int, height: int, path: Path, progress: Progress) -> None:
-    with load(_STYLED_FIGURE)(LIGHT, width, height, _SAVED_SCALE) as figure, replacing(path) as file:
+    with importing():
+        from desktop.theme.charts import styled_figure
+    with styled_figure(LIGHT, width, height, _SAVED_SCALE) as figure, replacing(path) as file:
         draw(figure, LIGHT)
         kind = path.suffix.lower()[1:]
         figure.savefig(file, format=kind if kind in ("svg", "pdf") else "png")

@@ -185,8 +185,7 @@ class Probe(Page):
 
 @pytest.fixture
 def probe_listed(monkeypatch):
-    monkeypatch.setitem(sys.modules, "probe", sys.modules[__name__])
-    monkeypatch.setitem(PAGES, "Probe", PageEntry("flag", "A page for tests", "probe:Probe"))
+    monkeypatch.setitem(PAGES, "Probe", PageEntry("flag", "A page for tests", lambda: Probe))
 
 
 def test_a_page_is_made_on_first_visit_and_refreshed_only_when_it_matters(

@@ -15,7 +15,6 @@ from desktop.dialogs.read_fields import ReadForm
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
-from desktop.loading import load
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, scrolling, stack
 from desktop.widgets.listing import Listing
@@ -23,6 +22,7 @@ from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel
 from dtengine.data.notes import listed
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.read.preview import preview_file
 from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError
 from dtengine.export.scoring import ScoredFile, score_file
@@ -156,7 +156,7 @@ class ScoringDialog(ExportDialog):
 
 
 def _guesses(path: Path, options: ReadOptions, progress: Progress) -> tuple[ReadOptions, list[str]]:
-    preview = load("dtengine.data.read.preview").preview_file(path, progress=progress, **asdict(options))
+    preview = preview_file(path, progress=progress, **asdict(options))
     # Numbers and dates are read as in training, whatever this file alone would suggest.
     return replace(preview.options, decimal=None, day_first=None), preview.sheets
 

@@ -1,17 +1,19 @@
 """What the exports do on a worker, each from a state whose tree is built."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from desktop.canvas.colouring import by_prediction
-from desktop.canvas.diagram import Diagram
-from desktop.canvas.pictures import Picture
-from desktop.canvas.scene import Scene
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from desktop.document.building import with_validation
 from desktop.document.state import State
-from desktop.loading import load, load_engine
+from desktop.loading import importing, load_engine
 from dtengine.export.formats import export_to
 from dtengine.progress import Progress
-from dtengine.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from desktop.canvas.pictures import Picture
+    from dtengine.tree.tree import Tree
 
 
 def ready_tree(state: State, progress: Progress) -> Tree:
@@ -27,7 +29,8 @@ def write_export(state: State, path: Path, format: str, progress: Progress) -> N
 def write_pruned_rules(state: State, path: Path, format: str, progress: Progress) -> None:
     assert state.model
     load_engine(progress)
-    list_for = load("dtengine.rules.check:list_for")
+    with importing():
+        from dtengine.rules.check import list_for
     rules, _ = list_for(state.model, state.table, state.settings, progress.part(0, 0.7))
     export_to(state.model.tree, path, format, progress=progress.part(0.7, 1), rules=rules)
 
@@ -35,7 +38,8 @@ def write_pruned_rules(state: State, path: Path, format: str, progress: Progress
 def write_report(state: State, path: Path, progress: Progress) -> None:
     model = state.model
     assert model
-    making = load("dtengine.export.report.making")
+    with importing():
+        from dtengine.export.report import making
     load_engine(progress)
     if len(state.table):
         state = state if state.validated else with_validation(state, progress.part(0, 0.5))
@@ -44,7 +48,8 @@ def write_report(state: State, path: Path, progress: Progress) -> None:
     else:
         report = making.report_on_tree(model.tree, progress.part(0, 0.7))
     if making.is_pdf(path):
-        load("dtengine.export.report.pdf")
+        with importing():
+            import dtengine.export.report.pdf  # noqa: F401
     report.save(path, progress.part(0.7, 1))
 
 
@@ -54,4 +59,9 @@ def picture(state: State, on_screen: Picture | None) -> Picture:
     tree = state.model.tree
     if on_screen and on_screen.scene.diagram.tree is tree:
         return on_screen
+    with importing():
+        from desktop.canvas.colouring import by_prediction
+        from desktop.canvas.diagram import Diagram
+        from desktop.canvas.pictures import Picture
+        from desktop.canvas.scene import Scene
     return Picture(Scene(Diagram(tree)), by_prediction(tree))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QSlider
 
 from desktop.document.document import Document
 from desktop.document.state import State
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.findings import Findings
 from desktop.widgets.buttons import Segments, button
@@ -147,5 +147,6 @@ class CurvesCard(QFrame):
 
 
 def _curves(validation: Validation, code: int, _: Progress) -> Curves:
-    load("sklearn.metrics")
+    with importing():
+        import sklearn.metrics  # noqa: F401
     return Curves.of(validation, code)

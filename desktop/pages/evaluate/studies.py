@@ -6,7 +6,7 @@ from typing import ClassVar
 from PySide6.QtWidgets import QStackedWidget
 
 from desktop.jobs import Jobs
-from desktop.loading import load
+from desktop.loading import importing
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.findings import Findings
 from desktop.pages.evaluate.standings import Shown, shown_standings
@@ -166,7 +166,8 @@ class Rivals(Study):
     )
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
-        rivals = load("dtengine.evaluation.baselines:rivals")
+        with importing():
+            from dtengine.evaluation.baselines import rivals
         return shown_standings(rivals(findings.trial(progress), progress), findings.state.costs)
 
 

@@ -12,7 +12,6 @@ from desktop.document import edits
 from desktop.document.document import Document
 from desktop.document.opening import open_file
 from desktop.jobs import put_ui_thread_first
-from desktop.loading import load
 from desktop.theme.icons import load_icons
 from desktop.window import Window
 from tests.benchmarks.stalls import timed, until_idle
@@ -140,12 +139,15 @@ class Visit:
         opening = partial(open_file, document, self.folder / "window.branchwork")
         self.report("Open a project", *timed(opening, lambda: document.tree not in (None, shown)))
         self.run("", document.show_page, "Costs")
-        read = partial(load("dtengine.costs.files:read_costs"), self.folder / "prices.csv")
+        from desktop.document.cost_edits import take_prices
+        from dtengine.costs.files import read_costs
+
+        read = partial(read_costs, self.folder / "prices.csv")
         self.run(
             "The cost frontier",
             document.edit,
             "Prices",
-            load("desktop.document.cost_edits:take_prices")(read, False),
+            take_prices(read, False),
         )
 
 
