@@ -24,7 +24,10 @@ from dtengine.settings import RANGES, Task
 
 
 class _TreeEstimator(BaseEstimator):
-    """The parameters are those of `dtengine.fit`, with `random_state` for its `seed`."""
+    """The parameters are those of `dtengine.fit`, with `random_state` for its `seed`.
+
+    `weight_kind` defaults to "counts", since scikit-learn defines a `sample_weight` as repeated rows.
+    """
 
     _task: ClassVar[Task]
 
@@ -42,6 +45,7 @@ class _TreeEstimator(BaseEstimator):
         min_leaf: float | None = None,
         min_support: float | None = None,
         max_leaves: int | None = None,
+        weight_kind: str = "counts",
         balance: bool = False,
         prune: str | None = None,
         max_p: float | None = None,
@@ -71,6 +75,7 @@ class _TreeEstimator(BaseEstimator):
         self.min_leaf = min_leaf
         self.min_support = min_support
         self.max_leaves = max_leaves
+        self.weight_kind = weight_kind
         self.balance = balance
         self.prune = prune
         self.max_p = max_p

@@ -15,6 +15,7 @@ Categories = Literal["each", "groups"]
 Missing = Literal["learned", "common", "common_in_class", "fractional"]
 Prune = Literal["none", "chi2", "reduced_error", "pessimistic", "cost_complexity"]
 CostRule = Literal["eg2", "cs_id3", "idx"]
+WeightKind = Literal["survey", "counts"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
     "method": get_args(Method),
@@ -24,10 +25,12 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "missing": get_args(Missing),
     "prune": get_args(Prune),
     "cost_rule": get_args(CostRule),
+    "weight_kind": get_args(WeightKind),
 }
 
 METHOD_TITLES = {"auto": "Automatic", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
 COST_RULE_TITLES = {"eg2": "EG2", "cs_id3": "CS-ID3", "idx": "IDX"}
+WEIGHT_KIND_TITLES = {"survey": "Survey weights", "counts": "Counts of rows"}
 
 FEWEST_ROWS_TO_VALIDATE = 40
 """Below this, held-out rows are too few to choose a size by, and the default prunes pessimistically."""
@@ -87,6 +90,7 @@ class Settings:
     min_support: float = 0.0
     max_leaves: int | None = None
     weights: str | None = None
+    weight_kind: WeightKind = "survey"
     balance: bool = False
     prune: Prune | None = None
     max_p: float = 0.05

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from dtengine.settings import COST_RULE_TITLES, Settings
+from dtengine.settings import COST_RULE_TITLES, WEIGHT_KIND_TITLES, Settings
 
 METHOD_SUMMARIES = {
     "auto": "Automatic searches for a small, accurate tree. With costs or locked nodes, it does not search.",
@@ -108,6 +108,13 @@ FOLDED = {
         ),
         Field("min_support", "Least support", "The smallest share of all rows in a leaf.", percent=True),
         Field("weights", "Row weights", "A column that says how many cases each row stands for."),
+        Field(
+            "weight_kind",
+            "Weights are",
+            "A survey's weights add no certainty. Counts say that a row was really observed so many times, "
+            "which narrows intervals and lowers p.",
+            WEIGHT_KIND_TITLES,
+        ),
     ),
     "Pruning": (
         Field(

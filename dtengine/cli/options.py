@@ -48,6 +48,7 @@ _SETTING_HELP = {
     "min_support": "The smallest share of all rows in a leaf.",
     "max_leaves": "The most leaves.",
     "weights": "The column of row weights.",
+    "weight_kind": "Whether the weights are a survey's, the default, or count repeated rows.",
     "balance": "Let rare classes count as much as common ones.",
     "prune": "How to cut back branches that only fit noise.",
     "max_p": "The largest p that chi2 pruning keeps.",

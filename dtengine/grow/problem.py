@@ -24,7 +24,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import sample_mask
 from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Settings, Task
 from dtengine.stats.outcome import for_regression
-from dtengine.stats.weights import evidence_per_weight, row_weights
+from dtengine.stats.weights import evidence_per_weight, row_weights, weights_note
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
 from dtengine.tree.target import Target
@@ -70,6 +70,8 @@ class Problem:
             )
         weights = learning_weights(table, weighted_by)
         usable, notes = _usable_rows(outcome, weights)
+        if weighted_by:
+            notes.append(weights_note(weighted_by, weights[usable], settings.weight_kind))
         columns, left_out = _input_columns(table, target, weighted_by)
         notes += [f"“{name}” is left out. {reason}" for name, reason in left_out.items()]
         costs = as_costs(costs).matched(table.names).for_target(target)
@@ -118,7 +120,7 @@ class Problem:
     @cached_property
     def evidence(self) -> float:
         """How many observed rows a unit of weight is worth when chance is judged."""
-        return evidence_per_weight(self.weights)
+        return evidence_per_weight(self.weights, self.asked.weight_kind)
 
     @cached_property
     def loss_of_guessing(self) -> float:

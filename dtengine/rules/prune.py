@@ -32,7 +32,7 @@ _PRUNING = "Pruning the rules"
 def prune_rules(tree: Tree, rows: Rows, *, progress: Progress = SILENT, **settings: Any) -> RuleList:
     """A shorter, ordered list from a tree and its training rows.
 
-    Of the settings, `confidence`, `weights` and `test_share` count.
+    Of the settings, `confidence`, `weights`, `weight_kind` and `test_share` count.
     """
     problem = problem_for(tree, rows, Settings().changed(settings), progress.part(0, 0.1, _PRUNING))
     return pruned_list(refreshed(tree, problem), problem, progress.part(0.1, 1, _PRUNING))

@@ -17,6 +17,7 @@ from dtengine.data.retype import read_typed, typed_texts
 from dtengine.data.table import Rows, as_table
 from dtengine.data.text import label_text
 from dtengine.errors import DataError, LimitError, suggestion
+from dtengine.settings import WeightKind
 from dtengine.stats.association import (
     Association,
     Counts,
@@ -187,6 +188,7 @@ def crosstab(
     bands: Mapping[str, Iterable[float]] | None = None,
     most_values: int = MOST_VALUES,
     weights: str | None = None,
+    weight_kind: WeightKind = "survey",
     mean_of: str | None = None,
     share_of: object = None,
 ) -> Crosstab:
@@ -228,7 +230,7 @@ def crosstab(
         with np.errstate(over="ignore", invalid="ignore"):
             sums = np.stack([totals, counts, add_up(known * values * values)], axis=-1)
     value = None if share_of is None else label_text(share_of)
-    evidence = evidence_per_weight(amounts)
+    evidence = evidence_per_weight(amounts, weight_kind)
     return Crosstab(axes, add_up(amounts), weighted_by, mean_of or "", value, sums, evidence)
 
 

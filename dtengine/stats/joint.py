@@ -9,6 +9,7 @@ from dtengine.data.table import Table
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.kernels.count import group_rows, score_by_rows
 from dtengine.progress import Progress
+from dtengine.settings import WeightKind
 from dtengine.stats.axis import axis_of
 from dtengine.stats.bitsets import Bitsets
 from dtengine.stats.chance import class_curve, luckiest, number_curve
@@ -35,12 +36,13 @@ class JointScorer:
         size: int,
         bands: dict[str, Sequence[float]],
         most_values: int,
+        weight_kind: WeightKind,
         progress: Progress,
     ) -> None:
         if not outcome.numeric:
             outcome = outcome.take(np.argsort(outcome.values, kind="stable"))
         self.rows = len(outcome.rows)
-        self._set_target(outcome, progress)
+        self._set_target(outcome, weight_kind, progress)
         self._set_attributes(table, names, outcome, bands, most_values, progress.part(0, 0.7))
         self._bitsets = None
         if size > 1 and not outcome.numeric and outcome.weights is None:
@@ -69,8 +71,8 @@ class JointScorer:
             np.divide(adjusted, 1 - chance, out=adjusted, where=(adjusted > 0) & (chance < 1))
         return gains, adjusted
 
-    def _set_target(self, outcome: Outcome, progress: Progress) -> None:
-        amounts = outcome.amounts * evidence_per_weight(outcome.weights)
+    def _set_target(self, outcome: Outcome, weight_kind: WeightKind, progress: Progress) -> None:
+        amounts = outcome.amounts * evidence_per_weight(outcome.weights, weight_kind)
         self._weights = _NONE if outcome.weights is None else amounts
         self._total = float(amounts.sum())
         self._logs = x_log_x(np.arange(min(self.rows + 1, _KNOWN_LOGS), dtype=np.float64))

@@ -14,7 +14,7 @@ from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError, LimitError
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import Task
+from dtengine.settings import Task, WeightKind
 from dtengine.stats.axis import MOST_VALUES
 from dtengine.stats.joint import JointScorer
 from dtengine.stats.outcome import outcome_of
@@ -51,6 +51,7 @@ def rank_tables(
     bands: Mapping[str, Sequence[float]] | None = None,
     most_values: int = MOST_VALUES,
     weights: str | None = None,
+    weight_kind: WeightKind = "survey",
     task: Task | None = None,
     on_best: Callable[[pd.DataFrame], None] | None = None,
     progress: Progress = SILENT,
@@ -66,9 +67,8 @@ def rank_tables(
     bands = {table.stored_column(name).name: edges for name, edges in (bands or {}).items()}
     _check(by, top, count, max([most_values, *(len(edges) + 1 for edges in bands.values())]))
     outcome = outcome_of(table, target, weights, task)
-    scorer = JointScorer(
-        table, names, outcome, size, bands, most_values, progress.part(0, 0.05, "Grouping values")
-    )
+    grouping = progress.part(0, 0.05, "Grouping values")
+    scorer = JointScorer(table, names, outcome, size, bands, most_values, weight_kind, grouping)
     search = _Search(scorer, names, size, _SORTED_BY[by], top)
     search.score_subsets(progress.part(0.05, 0.1, "Scoring smaller tables"))
     told = -math.inf

@@ -1,14 +1,15 @@
-"""Row weights, and how much evidence they stand for."""
+"""Row weights and their effective sample size (Kish, Survey Sampling, 1965)."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dtengine.data.kinds import Kind
+from dtengine.data.notes import quoted
 from dtengine.data.roles import weight_column
 from dtengine.data.table import Table
+from dtengine.data.text import count_text
 from dtengine.errors import DataError
-
-_LARGEST_LEAST_FREQUENCY = 20
+from dtengine.settings import WEIGHT_KIND_TITLES, WeightKind
 
 
 def row_weights(table: Table, name: str | None = None) -> tuple[str, NDArray[np.float64] | None]:
@@ -29,16 +30,26 @@ def row_weights(table: Table, name: str | None = None) -> tuple[str, NDArray[np.
     return column.name, weights
 
 
-def evidence_per_weight(weights: NDArray[np.float64] | None) -> float:
-    """How many observed rows a unit of weight is worth when chance is judged.
+def evidence_per_weight(weights: NDArray[np.float64] | None, kind: WeightKind = "survey") -> float:
+    """The effective sample size over the total weight: what a unit of weight is worth in a test or interval.
 
-    Whole weights that start small count repeated rows. Others, such as a survey's, only say how rows
-    compare, so together they are worth Kish's effective number of rows.
+    The kind is never guessed from the values, since counts and a survey's expansion weights look alike.
     """
-    if weights is None or not weights.any():
-        return 1.0
-    if ((weights > 0) & (weights <= _LARGEST_LEAST_FREQUENCY)).any() and (weights == np.rint(weights)).all():
+    if kind not in WEIGHT_KIND_TITLES:
+        raise DataError(f"weight_kind cannot be “{kind}”. Choose from: {', '.join(WEIGHT_KIND_TITLES)}.")
+    if kind == "counts" or weights is None or not weights.any():
         return 1.0
     largest = weights.max()
     relative = weights / largest
     return float(relative.sum() / np.square(relative).sum() / largest)
+
+
+def weights_text(name: str, kind: WeightKind) -> str:
+    """Such as "“w” as survey weights". Empty without a name."""
+    return name and f"{quoted(name)} as {WEIGHT_KIND_TITLES[kind].lower()}"
+
+
+def weights_note(name: str, weights: NDArray[np.float64], kind: WeightKind) -> str:
+    worth = count_text(round(weights.sum() * evidence_per_weight(weights, kind)), "row")
+    advice = " If they count repeated rows, set the kind of weights to counts." if kind == "survey" else ""
+    return f"Weighted by {weights_text(name, kind)}, worth {worth} in tests and intervals.{advice}"

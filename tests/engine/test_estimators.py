@@ -54,5 +54,6 @@ def test_every_setting_is_a_parameter():
     settings = {each.name for each in fields(dt.Settings)} - {"task", "weights", "seed"}
     given = {name: object() for name in settings | {"costs", "error_cost", "random_state"}}
     assert TreeClassifier(**given).get_params(deep=False) == given
+    expected = dt.Settings(weight_kind="counts")  # as scikit-learn defines sample_weight
     defaults = {name: value for name, value in TreeRegressor().get_params().items() if value is not None}
-    assert dt.Settings(**{name: defaults[name] for name in settings & set(defaults)}) == dt.Settings()
+    assert dt.Settings(**{name: defaults[name] for name in settings & set(defaults)}) == expected

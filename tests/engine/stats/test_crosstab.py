@@ -112,11 +112,14 @@ def test_many_levels_keep_their_counts(values):
     assert crosstab(frame, "x", most_values=1000).counts.tolist() == [1] * (values + 1)
 
 
-def test_the_weight_role_counts_repeated_rows_but_survey_weights_add_no_evidence():
+def test_counts_are_repeated_rows_but_survey_weights_add_no_certainty():
     frame = pd.DataFrame({"a": list("xxyy"), "b": list("pqpq"), "w": [20, 30, 40, 5], "survey": 1000})
     repeated = frame.loc[frame.index.repeat(frame["w"])]
     plain = crosstab(repeated, ["a", "b"]).association
-    assert crosstab(prepare(frame, {"w": {"role": "weight"}}), ["a", "b"]).association == plain
+    assert (
+        crosstab(prepare(frame, {"w": {"role": "weight"}}), ["a", "b"], weight_kind="counts").association
+        == plain
+    )
     assert crosstab(repeated, ["a", "b"], weights="survey").association.p == pytest.approx(plain.p)
 
 

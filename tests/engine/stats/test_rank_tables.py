@@ -103,7 +103,9 @@ def test_chance_equals_the_hypergeometric_mean(totals):
 def test_whole_weights_rank_as_repeated_rows():
     frame = noise(300, [3, 4, 5]).assign(w=np.arange(300) % 4)
     repeated = frame.loc[frame.index.repeat(frame["w"])].drop(columns="w")
-    pd.testing.assert_frame_equal(rank_tables(frame, "y", weights="w"), rank_tables(repeated, "y"))
+    pd.testing.assert_frame_equal(
+        rank_tables(frame, "y", weights="w", weight_kind="counts"), rank_tables(repeated, "y")
+    )
 
 
 def test_bands_and_folding_are_those_asked_for():
