@@ -14,8 +14,8 @@ from desktop.document.opening import open_file
 from desktop.jobs import put_ui_thread_first
 from desktop.theme.icons import load_icons
 from desktop.window import Window
-from tests.benchmarks.stalls import timed, until_idle
 from tests.benchmarks.sweep.features import PRUNINGS, READERS, TARGET
+from tests.benchmarks.window.stalls import timed, until_idle
 
 _EXPORTS = {
     "python": ("Python function", "py"),

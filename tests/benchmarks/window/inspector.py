@@ -1,6 +1,6 @@
 """How soon the inspector is filled at a million rows, and the longest that the window stalls meanwhile.
 
-Run `python -m tests.benchmarks.inspector [ROWS]`, with QT_QPA_PLATFORM=offscreen where there is no display.
+Run `python -m tests.benchmarks.window.inspector [ROWS]`, with QT_QPA_PLATFORM=offscreen where there is no display.
 """
 
 import gc
@@ -17,7 +17,7 @@ from desktop.pages.tree.page import TreePage
 from desktop.theme.style import apply_theme
 from dtengine.data.table import Table
 from dtengine.settings import Settings
-from tests.benchmarks.stalls import timed
+from tests.benchmarks.window.stalls import timed
 
 N_NUMBERS, N_CATEGORIES = 16, 4
 

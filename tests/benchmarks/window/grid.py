@@ -1,6 +1,6 @@
 """How long the Data page takes to show, scroll, select and sort very long and very wide tables.
 
-Run `python -m tests.benchmarks.grid`, with QT_QPA_PLATFORM=offscreen where there is no display.
+Run `python -m tests.benchmarks.window.grid`, with QT_QPA_PLATFORM=offscreen where there is no display.
 """
 
 import time

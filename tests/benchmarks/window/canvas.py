@@ -1,6 +1,6 @@
 """How soon a 100,000-node tree is on screen, and how long a frame takes at each zoom.
 
-Run `python -m tests.benchmarks.canvas`, with QT_QPA_PLATFORM=offscreen where there is no display.
+Run `python -m tests.benchmarks.window.canvas`, with QT_QPA_PLATFORM=offscreen where there is no display.
 """
 
 import time

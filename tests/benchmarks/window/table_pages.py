@@ -1,4 +1,4 @@
-"""Times the Tables and Attributes pages in the window. Run with `python -m tests.benchmarks.table_pages`."""
+"""Times the Tables and Attributes pages in the window. Run with `python -m tests.benchmarks.window.table_pages`."""
 
 import gc
 import os
@@ -14,8 +14,8 @@ from desktop.widgets.crosstab.display import Cell
 from desktop.window import Window
 from dtengine.costs.prices import Costs, Price
 from dtengine.settings import Settings
-from tests.benchmarks.stalls import until_idle
 from tests.benchmarks.tables import generated, without_weights
+from tests.benchmarks.window.stalls import until_idle
 
 CASES = [
     ("1M rows, four-valued", 1_000_000, 20, 4, 2),

@@ -1,4 +1,4 @@
-"""Seconds from launch to the window, the tree and its accuracy: `python -m tests.benchmarks.launch FILE`."""
+"""Seconds from launch to the window, the tree and its accuracy: `python -m tests.benchmarks.window.launch FILE`."""
 
 import json
 import subprocess
