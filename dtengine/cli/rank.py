@@ -42,9 +42,16 @@ def rank(
         if size == 1:
             ranking = rank_attributes(table, target, costs=costs, progress=step, **settings.chosen())[:top]
         else:
-            top = top or _TABLES_LISTED
             ranking = rank_tables(
-                table, target, size, top, by=by, weights=settings.weights, task=settings.task, progress=step
+                table,
+                target,
+                size,
+                top or _TABLES_LISTED,
+                by=by,
+                weights=settings.weights,
+                weight_kind=settings.weight_kind,
+                task=settings.task,
+                progress=step,
             )
     if as_json:
         show_json(ranking)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,6 +10,7 @@ from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson
 from dtengine.cli.output import show, show_frame, show_json
 from dtengine.cli.working import working
+from dtengine.settings import Settings
 
 if TYPE_CHECKING:
     from dtengine.stats.association import Association
@@ -25,6 +26,13 @@ def table(
     ] = None,
     mean_of: Annotated[str | None, typer.Option(metavar="COLUMN", help="Average this in each cell.")] = None,
     weights: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of row weights.")] = None,
+    weight_kind: Annotated[
+        Literal["survey", "counts"] | None,
+        typer.Option(help="Whether the weights are a survey's, the default, or count repeated rows."),
+    ] = None,
+    include_missing: Annotated[
+        bool, typer.Option("--include-missing", help="Test Missing as a level. Default: valid rows only.")
+    ] = False,
     most_values: Annotated[
         int | None, typer.Option(metavar="N", min=2, help="Past this, rare categories become “Other”.")
     ] = None,
@@ -36,8 +44,15 @@ def table(
 
     with working(needs_kernels=False) as progress:
         rows = data.load(progress)
+        saved = data.project.settings if data.project else Settings()
         counted = crosstab(
-            rows, columns, most_values=most_values or MOST_VALUES, weights=weights, mean_of=mean_of
+            rows,
+            columns,
+            most_values=most_values or MOST_VALUES,
+            weights=saved.weights if weights is None else weights,
+            weight_kind=weight_kind or saved.weight_kind,
+            mean_of=mean_of,
+            include_missing=include_missing,
         )
     measure = measure or ("mean" if mean_of else "count")
     if as_json:
@@ -45,6 +60,7 @@ def table(
         if measure not in cells:
             cells[measure] = counted.cells(measure).ravel()
         result = {"total": counted.total, "cells": cells, "association": asdict(counted.association)}
+        result["tested_on"] = counted.basis()
         show_json(result | ({"mean_test": asdict(counted.mean_test)} if counted.mean_test else {}))
         return
     grid = counted.grid(measure)
@@ -60,6 +76,7 @@ def table(
         between, within = means.degrees_of_freedom
         test = f"F {means.f:,.2f}, df {between:,} and {within:,.0f}, p {means.p:.3g}"
         show(f"For the means: {test}, variance explained {means.explained:.1%}.")
+    show(f"Tested on {counted.basis(of_means=measure == 'mean')}.")
 
 
 def _verdict(found: "Association") -> str:

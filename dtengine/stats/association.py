@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.stats.information import entropy, shares_of
+from dtengine.stats.information import entropies, shares_of
+from dtengine.stats.significance import chi_square_p, f_test, pearson_terms
 
 Counts = NDArray[np.float64]
 
@@ -44,8 +45,6 @@ class MeanTest:
 
 def mean_test(sums: Counts, counts: Counts, squared_errors: Counts) -> MeanTest | None:
     """From each cell's figures. None if there is nothing to compare."""
-    from scipy.special import fdtrc
-
     filled = counts > 0
     means, counts, within = sums[filled] / counts[filled], counts[filled], float(squared_errors.sum())
     freedom = len(counts) - 1, float(counts.sum()) - len(counts)
@@ -54,13 +53,13 @@ def mean_test(sums: Counts, counts: Counts, squared_errors: Counts) -> MeanTest 
     between = float(counts @ (means - np.average(means, weights=counts)) ** 2)
     if between + within <= (_ROUNDING * np.abs(means).max()) ** 2 * counts.sum():
         return None
-    f = between / freedom[0] / (within / freedom[1]) if within else np.inf
-    return MeanTest(f, freedom, float(fdtrc(*freedom, f)), between / (between + within))
+    f, p = f_test(between, within, len(counts), counts.sum())
+    return MeanTest(float(f), freedom, float(p), between / (between + within))
 
 
 def expected_counts(counts: Counts, one_way: bool) -> Counts:
     if one_way:
-        return np.full(counts.shape, counts.mean())
+        return np.full(counts.shape, counts.sum() / max(counts.size, 1))
     totals = counts.sum(axis=(0, 1))
     return counts.sum(axis=1, keepdims=True) * (counts.sum(axis=0) / np.where(totals > 0, totals, 1))
 
@@ -69,21 +68,18 @@ def adjusted_residuals(counts: Counts, one_way: bool) -> Counts:
     """Observed less expected, in standard errors: beyond ±2 is unusual."""
     expected = expected_counts(counts, one_way)
     row_shares, column_shares = (shares_of(counts.sum(axis=axis).T).T for axis in (1, 0))
-    free = 1 - 1 / len(counts) if one_way else (1 - row_shares[:, None]) * (1 - column_shares)
+    free = 1 - 1 / max(len(counts), 1) if one_way else (1 - row_shares[:, None]) * (1 - column_shares)
     error = np.sqrt(expected * free)
     return np.divide(counts - expected, error, out=np.zeros(counts.shape), where=error > 0)
 
 
 def association(counts: Counts, one_way: bool) -> Association:
-    from scipy.special import chdtrc
-
     expected = expected_counts(counts, one_way)
-    possible = expected > 0
-    expected = expected[possible]
-    chi_square = float(np.sum((counts[possible] - expected) ** 2 / expected))
+    chi_square = float(pearson_terms(counts, expected).sum())
+    expected = expected[expected > 0]
     free_rows, free_columns = (np.maximum((counts.sum(axis=axis) > 0).sum(axis=0) - 1, 0) for axis in (1, 0))
     freedom = max(len(expected) - 1, 0) if one_way else int(free_rows @ free_columns)
-    p = float(chdtrc(freedom, chi_square)) if freedom else 1.0
+    p = float(chi_square_p(chi_square, freedom))
     too_small = bool(
         not len(expected) or expected.min() < 1 or np.mean(expected < _SMALL_EXPECTED) > _SMALL_SHARE_ALLOWED
     )
@@ -91,6 +87,8 @@ def association(counts: Counts, one_way: bool) -> Association:
         return Association(chi_square, freedom, p, too_small, np.nan, np.nan)
     totals = counts.sum(axis=(0, 1))
     largest = float(totals @ np.minimum(free_rows, free_columns))
-    shared = entropy(counts.sum(axis=0)) + entropy(counts.sum(axis=1)) - entropy(counts) - entropy(totals)
+    parts = counts.sum(axis=0), counts.sum(axis=1), counts, totals
+    columns, rows, cells, layers = (float(entropies(each.ravel())) for each in parts)
+    shared = columns + rows - cells - layers
     cramers_v = min((chi_square / largest) ** 0.5, 1.0) if largest else 0.0
     return Association(chi_square, freedom, p, too_small, cramers_v, max(shared, 0.0))

@@ -39,6 +39,10 @@ class Axis:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def valid_levels(self) -> int:
+        return len(self) - self.has_missing
+
     def take(self, rows: NDArray[Any]) -> "Axis":
         return replace(self, codes=self.codes[rows])
 

@@ -15,7 +15,7 @@ from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.retype import read_typed, typed_texts
 from dtengine.data.table import Rows, as_table
-from dtengine.data.text import label_text
+from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError, LimitError, suggestion
 from dtengine.settings import WeightKind
 from dtengine.stats.association import (
@@ -28,7 +28,7 @@ from dtengine.stats.association import (
     mean_test,
 )
 from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
-from dtengine.stats.weights import evidence_per_weight, row_weights
+from dtengine.stats.weights import evidence_per_weight, row_weights, weights_text
 
 MOST_CELLS = 5_000_000
 
@@ -68,7 +68,11 @@ class Crosstab:
     """Set if the means are the shares of this value of `mean_of`."""
     sums: Counts | None = None
     """Along a last axis: each cell's sum of `mean_of`, its rows that have one, and their squared error."""
-    _evidence: float = 1.0
+    include_missing: bool = False
+    """Whether Missing is a level of the tests, expected counts and residuals. It is always counted."""
+    weight_kind: WeightKind = "survey"
+    _per_weight: tuple[float, float] = 1.0, 1.0
+    """Effective rows for a unit of weight: in the test of counts, and in that of means."""
 
     def __repr__(self) -> str:
         return repr(self.grid())
@@ -85,11 +89,24 @@ class Crosstab:
 
     @cached_property
     def association(self) -> Association:
-        return association(self._cube * self._evidence, self._one_way)
+        return association(self._cube[self._tested] * self._per_weight[0], self._one_way)
 
     @cached_property
     def mean_test(self) -> MeanTest | None:
-        return None if self.sums is None else mean_test(*self.sums.reshape(-1, 3).T * self._evidence)
+        if self.sums is None:
+            return None
+        sums = self.sums.reshape(*self._cube.shape, 3)[self._tested]
+        return mean_test(*sums.reshape(-1, 3).T * self._per_weight[1])
+
+    def basis(self, of_means: bool = False) -> str:
+        """Which rows a test rests on, such as "97 valid rows of 100, with “w” as survey weights"."""
+        counts = (
+            self.sums[..., 1].reshape(self._cube.shape) if of_means and self.sums is not None else self._cube
+        )
+        rows = count_text(self.total, "row")
+        if not math.isclose(tested := counts[self._tested].sum(), self.total):
+            rows = f"{count_text(tested, 'valid row')} of {count_text(self.total)}"
+        return ", with ".join(filter(None, [rows, weights_text(self.weighted_by, self.weight_kind)]))
 
     def is_share(self, measure: Measure) -> bool:
         return measure.endswith("_share") or (measure is Measure.MEAN and self.share_of is not None)
@@ -108,13 +125,13 @@ class Crosstab:
         """Always rows × columns × layers. Margins add a last row and column. NaN is an empty cell."""
         if measure not in self.measures:
             raise DataError(f"This table cannot show “{measure}”. {suggestion(measure, self.measures)}")
-        counts = _with_margins(self._cube)
+        counts, tested = _with_margins(self._cube), self._cube[self._tested]
         with np.errstate(invalid="ignore"):
             if measure == Measure.EXPECTED:
-                values = _with_margins(expected_counts(self._cube, self._one_way))
+                values = self._placed(_with_margins(expected_counts(tested, self._one_way)))
             elif measure == Measure.RESIDUAL:
-                residuals = adjusted_residuals(self._cube * self._evidence, self._one_way)
-                values = np.pad(residuals, [(0, 1), (0, 1), (0, 0)], constant_values=np.nan)
+                residuals = adjusted_residuals(tested * self._per_weight[0], self._one_way)
+                values = self._placed(np.pad(residuals, [(0, 1), (0, 1), (0, 0)], constant_values=np.nan))
             elif measure == Measure.MEAN and self.sums is not None:
                 sums = _with_margins(self.sums.reshape(*self._cube.shape, 3))
                 values = sums[..., 0] / sums[..., 1]
@@ -172,6 +189,18 @@ class Crosstab:
                 inside &= axis.codes == level
         return np.flatnonzero(inside)
 
+    def _placed(self, tested: Counts) -> Counts:
+        """Figures of the tested cells and their margins, with empty cells for the levels left out."""
+        rows, columns, layers = self._cube.shape
+        values = np.full((rows + 1, columns + 1, layers), np.nan)
+        places = ([*range(size - 1), -1] for size in tested.shape[:2])
+        values[*np.ix_(*places, np.arange(tested.shape[2]))] = tested
+        return values
+
+    @property
+    def _tested(self) -> tuple[slice, ...]:
+        return tuple(slice(None if self.include_missing else axis.valid_levels) for axis in self.axes)
+
     @property
     def _one_way(self) -> bool:
         return len(self.axes) == 1
@@ -191,12 +220,14 @@ def crosstab(
     weight_kind: WeightKind = "survey",
     mean_of: str | None = None,
     share_of: object = None,
+    include_missing: bool = False,
 ) -> Crosstab:
     """Counts the rows by one, two or three attributes.
 
     `bands` gives edges for numbers and dates. Past `most_values`, the rarest categories become "Other".
     `weights` names a column, by default the one whose role that is. `mean_of` names a number to average.
     With `share_of`, one of that column's values, the mean is the share of the rows that have the value.
+    Tests leave out the rows that lack one of the attributes, unless `include_missing` is set.
     """
     table = as_table(table)
     names = [names] if isinstance(names, str) else list(names)
@@ -218,7 +249,7 @@ def crosstab(
     def add_up(each_row: NDArray[np.float64] | None) -> Counts:
         return np.bincount(cells, each_row, size).astype(np.float64).reshape(shape)
 
-    sums = None
+    sums, known = None, amounts
     if mean_of is not None:
         numbers = table[mean_of] if share_of is None else _indicator(table[mean_of], share_of)
         if numbers.kind is not Kind.NUMBER:
@@ -230,8 +261,15 @@ def crosstab(
         with np.errstate(over="ignore", invalid="ignore"):
             sums = np.stack([totals, counts, add_up(known * values * values)], axis=-1)
     value = None if share_of is None else label_text(share_of)
-    evidence = evidence_per_weight(amounts, weight_kind)
-    return Crosstab(axes, add_up(amounts), weighted_by, mean_of or "", value, sums, evidence)
+    tested: slice | NDArray[np.bool_] = slice(None)
+    if weighted_by and not include_missing:
+        tested = np.all([axis.codes < axis.valid_levels for axis in axes], axis=0)
+    of_counts, of_means = (
+        evidence_per_weight(each[tested] if weighted_by and each is not None else None, weight_kind)
+        for each in (amounts, known)
+    )
+    about = weighted_by, mean_of or "", value, sums, include_missing, weight_kind
+    return Crosstab(axes, add_up(amounts), *about, (of_counts, of_means))
 
 
 def _indicator(column: Column, value: object) -> Column:

@@ -51,7 +51,9 @@ class Counter:
         target = self.subject.target
         return target is not None and self.subject.table.stored_column(target).kind is Kind.NUMBER
 
-    def display(self, names: Names, levels: Levels, measure: Measure, share_of: str | None) -> Display:
+    def display(
+        self, names: Names, levels: Levels, measure: Measure, share_of: str | None, include_missing: bool
+    ) -> Display:
         """A measure that the table cannot show gives way to counts."""
         rows, target, classes = self.subject.rows, self.subject.target, self.classes
         if share_of not in classes:
@@ -64,6 +66,8 @@ class Counter:
             bands=levels.bands,
             most_values=levels.most_values,
             weights=self.subject.weights,
+            weight_kind=self.subject.weight_kind,
+            include_missing=include_missing,
             mean_of=target if is_averaged else None,
             share_of=share_of if is_averaged else None,
         )

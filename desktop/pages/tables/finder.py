@@ -59,6 +59,7 @@ class _Search:
             bands=self.levels.bands,
             most_values=self.levels.most_values,
             weights=subject.weights,
+            weight_kind=subject.weight_kind,
             task=subject.task,
             on_best=self._hear,
             progress=progress,

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from desktop.document.document import Document
+from desktop.document.edits import set_setting
 from desktop.document.state import State
 from desktop.pages.page import Page
 from desktop.pages.tables.cards import ChartCard, TableCard
@@ -105,6 +106,8 @@ class TablesPage(Page):
         self.pickers.levels_wanted.connect(self._edit_levels)
         self.levels.changed.connect(self._regroup)
         self.table_card.figures_chosen.connect(self._choose_figures)
+        self.statistics.include_missing.toggled.connect(lambda: self._choose(self.names))
+        self.statistics.weight_kind.chosen.connect(self._choose_weight_kind)
         self.table_card.copy_with_keys_in(self)
         self.finder.tables.chosen.connect(self._open)
         self.finder.ended.connect(self._open_best_table)
@@ -153,13 +156,17 @@ class TablesPage(Page):
         self.names = names
         self.pickers.show_names(names)
         self.finder.tables.mark(frozenset(names) - {self._counter.subject.target})
-        count = partial(self._counter.display, names, self._levels, self._measure, self._share_of)
+        figures = self._measure, self._share_of, self.statistics.include_missing.isChecked()
+        count = partial(self._counter.display, names, self._levels, *figures)
         self.document.jobs.run(self, lambda _: count(), self._show, on_stop=self._refuse)
 
     def _choose_figures(self) -> None:
         self._measure = Measure(self.table_card.measure.value or Measure.COUNT)
         self._share_of = self.table_card.share_of.value
         self._choose(self.names)
+
+    def _choose_weight_kind(self, kind: str) -> None:
+        self.document.edit("Change the kind of weights", set_setting("weight_kind", kind))
 
     def _edit_levels(self, side: int) -> None:
         if self._counter and side < len(self.names):

@@ -2,13 +2,15 @@
 
 import math
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from desktop.widgets.crosstab.display import Display
 from desktop.widgets.figures import gain_text, p_text
-from desktop.widgets.layout import column, panel, row
+from desktop.widgets.inputs import Choice
+from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
-from dtengine.data.text import count_text, rounded_text, share_text
+from dtengine.data.text import rounded_text, share_text
+from dtengine.settings import WEIGHT_KIND_TITLES
 from dtengine.stats.association import Association, MeanTest
 from dtengine.stats.crosstab import Crosstab, Measure
 
@@ -22,6 +24,10 @@ _TIPS = {
 }
 _TOO_SMALL = "* Expected counts are too small to trust p."
 _FOLDED_TIP = "To show more values, use the button beside the attribute, above."
+_MISSING_TIP = (
+    "Test Missing as a level of its own. Otherwise rows that lack a value are counted but not tested."
+)
+_WEIGHTS_TIP = "A survey's weights add no certainty, and counts of rows do. This is the tree's setting too."
 _TOO_SMALL_TIP = "An expected count is under 1, or over a fifth are under 5. Use fewer bands or values."
 
 
@@ -37,8 +43,11 @@ class Statistics(QFrame):
         }
         for name, tile in self._tiles.items():
             tile.setToolTip(plain_tip(_TIPS[name]))
-        notes = column(self.extent, self.caveat, spacing=1)
-        self.setLayout(row(*self._tiles.values(), notes, margins=(16, 8, 16, 8), spacing=26, grow=notes))
+        self.include_missing = QCheckBox("Include Missing")
+        self.include_missing.setToolTip(plain_tip(_MISSING_TIP))
+        self.weight_kind = Choice(_WEIGHTS_TIP, WEIGHT_KIND_TITLES, characters=11)
+        figures = row(*self._tiles.values(), STRETCH, self.include_missing, self.weight_kind, spacing=22)
+        self.setLayout(column(figures, self.extent, self.caveat, margins=(16, 8, 16, 8), spacing=2))
 
     def show_table(self, display: Display) -> None:
         table = display.table
@@ -48,9 +57,11 @@ class Statistics(QFrame):
         for name, figure in self.figures.items():
             figure.setText(texts.get(name, ""))
             self._tiles[name].setVisible(bool(figure.text()))
-        weighted = f", weighted by {table.weighted_by}" if table.weighted_by else ""
+        self.include_missing.setVisible(any(axis.has_missing for axis in table.axes))
+        self.weight_kind.setVisible(bool(table.weighted_by))
+        self.weight_kind.set_value(table.weight_kind)
         tested = f"{table.heading(Measure.MEAN)}, from cell to cell" if means else _counts_tested(table)
-        self.extent.setText(f"Tested: {tested}. {count_text(table.total, 'row')}{weighted}.")
+        self.extent.setText(f"Tested: {tested}, on {table.basis(of_means=bool(means))}.")
         folded = [f"Other holds {axis.folded:,} values of {axis.name}." for axis in table.axes if axis.folded]
         self.caveat.setText(" ".join([_TOO_SMALL] * is_doubtful + folded))
         self.caveat.setToolTip(plain_tip(_TOO_SMALL_TIP if is_doubtful else _FOLDED_TIP))

@@ -51,10 +51,10 @@ def _bars(sketch: Sketch, box: Box, display: Display) -> None:
 
 def _stacked(sketch: Sketch, box: Box, display: Display) -> None:
     figures, colours = np.nan_to_num(display.figures[display.measure]), display.level_colours(1, sketch.theme)
-    longest = figures[:-1, -1].max()
+    longest = figures[:-1, -1].max() or 1.0
     end_measure = Measure.COUNT if display.measure is Measure.ROW_SHARE else display.measure
     ends = display.figures[end_measure][:-1, -1]
-    end_room = text_width(display.text(np.nanmax(ends), end_measure)) + GAP
+    end_room = text_width(display.text(np.nan_to_num(ends).max(), end_measure)) + GAP
     for layer, panel in panels(sketch, box, display, _BAR_ROW):
         pitch = panel.height / len(ends)
         has_ends = pitch >= LINE * 0.75 and panel.width > 3 * end_room

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from desktop.document.document import Document
 from dtengine.data.table import Table
-from dtengine.settings import Task
+from dtengine.settings import Task, WeightKind
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,11 @@ class Subject:
     target: str | None
     task: Task | None
     weights: str | None
+    weight_kind: WeightKind
 
     @classmethod
     def of(cls, document: Document) -> "Subject":
-        state = document.state
-        return cls(state.table, document.rows, state.target, state.settings.task, state.settings.weights)
+        state, settings = document.state, document.state.settings
+        return cls(
+            state.table, document.rows, state.target, settings.task, settings.weights, settings.weight_kind
+        )

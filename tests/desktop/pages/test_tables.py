@@ -264,3 +264,23 @@ def test_a_table_of_means_is_tested_for_its_means(visit):
     figures = visit(pd.concat([frame.assign(y=frame.y + n / 100) for n in range(5)]), "y").statistics.figures
     assert figures["Variance explained"].text() == "85.7%"
     assert not figures["Chi-square"].isVisible()
+
+
+def test_missing_values_and_the_kind_of_weights_can_be_switched(visit, document, click, pick, settle):
+    frame = pd.DataFrame({"a": [*"pq" * 30, None], "w": 10, "y": [*"ynyyn" * 12, "y"]})
+    page = visit(frame, "y")
+    strip = page.statistics
+    assert (
+        strip.figures["Chi-square"].text().endswith("(1 df)") and "60 valid rows of 61" in strip.extent.text()
+    )
+    pick(page.table_card.measure, "Expected")
+    assert shown(page)["Missing"] == ["", "", ""] and not strip.weight_kind.isVisible()
+    click(strip.include_missing)
+    once = page.display.table.association.chi_square
+    assert strip.figures["Chi-square"].text().endswith("(2 df)") and "on 61 rows" in strip.extent.text()
+    document.edit("Weigh", set_setting("weights", "w"))
+    settle()
+    assert page.display.table.association.chi_square == pytest.approx(once)
+    pick(strip.weight_kind, "Counts of rows")
+    assert page.display.table.association.chi_square == pytest.approx(10 * once)
+    assert document.state.settings.weight_kind == "counts" and "counts of rows" in strip.extent.text()

@@ -1,3 +1,6 @@
+from dataclasses import astuple
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -141,6 +144,7 @@ def test_an_attribute_may_be_called_count():
         ("z", {}, "no column"),
         ("a", {"weights": "b"}, "negative"),
         ("b", {"weights": "a"}, "not numbers"),
+        ("a", {"weight_kind": "many"}, "survey, counts"),
         ("b", {"mean_of": "a"}, "no mean"),
         ("a", {"bands": {"a": [1]}}, "holds categories"),
     ],
@@ -161,3 +165,41 @@ def test_the_test_of_means_equals_an_analysis_of_variance():
     assert (found.f, found.p) == pytest.approx(tuple(f_oneway(*(each for _, each in groups))), rel=1e-5)
     assert found.explained == pytest.approx(groups.transform("mean").var() / frame.y.var())
     assert crosstab(frame, "a").mean_test is crosstab(frame.assign(y=0.1), "a", mean_of="y").mean_test is None
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize("names", ["a", "ab", "abc"])
+def test_tests_are_those_of_the_valid_cases_unless_missing_is_included(names, weights):
+    random, names = np.random.default_rng(0), list(names)
+    whole = pd.DataFrame({name: random.choice(list("pqr"), 400) for name in "abc"})
+    frame = whole.mask(random.random(whole.shape) < 0.01).assign(y=random.random(400), w=random.random(400))
+    count = partial(crosstab, names=names, weights=weights, mean_of="y")
+    table, valid = count(frame), count(frame.dropna(subset=names))
+    assert astuple(table.association) == pytest.approx(astuple(valid.association), nan_ok=True)
+    assert table.mean_test.p == pytest.approx(valid.mean_test.p)
+    assert table.total > valid.total and "valid rows of" in table.basis()
+    for measure in ("expected", "residual"):
+        cells = table.cells(measure)
+        assert cells[:3, :3, :3] == pytest.approx(valid.cells(measure)) and np.isnan(cells[3]).all()
+    included, filled = count(frame, include_missing=True), count(frame.fillna("z"))
+    assert astuple(included.association) == pytest.approx(astuple(filled.association), nan_ok=True)
+    assert included.mean_test.p == pytest.approx(filled.mean_test.p)
+
+
+@given(FRAMES, NAMES, st.booleans())
+def test_every_figure_can_be_had_however_much_is_missing(frame, names, include_missing):
+    table = crosstab(frame, names, mean_of="y", include_missing=include_missing)
+    assert 0 <= table.association.p <= 1 and (table.mean_test is None or 0 <= table.mean_test.p <= 1)
+    assert len({table.cells(each, margins=True).shape for each in table.measures}) == 1
+
+
+def test_no_single_weight_changes_what_kind_the_weights_are():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"a": random.choice(2, 400), "b": random.choice(2, 400), "w": random.integers(21, 301, 400)}
+    )
+    frame.loc[200:, "b"] = frame.a
+    changed = frame.assign(w=[20, *frame.w[1:]])
+    before, after = (crosstab(each, ["a", "b"], weights="w") for each in (frame, changed))
+    assert after.association.chi_square == pytest.approx(before.association.chi_square, rel=0.03)
+    assert after.basis().endswith("“w” as survey weights")
