@@ -25,13 +25,13 @@ def giveaways(state: State, progress: Progress) -> dict[str, str]:
         return {}
     load_engine(progress)
     with importing():
-        from dtengine.stats.target_leakage import find_giveaways
+        from dtengine.stats.target_leakage import find_target_leakage
     question = (state.target, state.settings.task)
     with _searching:
         answers = _found.setdefault(state.table, {})
         if question not in answers:
             try:
-                answers[question] = find_giveaways(state.table, *question, progress)
+                answers[question] = find_target_leakage(state.table, *question, progress)
             except DataError:  # a target that cannot be learned, as the Tree page explains
                 answers[question] = {}
     return {name: reason for name, reason in answers[question].items() if name != state.settings.weights}

@@ -13,7 +13,7 @@ from desktop.document.state import State
 from desktop.loading import importing
 from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
-from dtengine.data.notes import Note, listed, quoted
+from dtengine.data.notes import Note
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -103,12 +103,12 @@ class GiveawayBanner(Banner):
     def _show(self, state: State, reasons: dict[str, str]) -> None:
         self._names = [name for name in reasons if (state.target, name) not in self._dismissed]
         self.ignore.setEnabled(True)
-        if not self._names:
+        if self._names:
+            from dtengine.stats.target_leakage import leakage_warning  # the worker has loaded it
+
+            self.say(leakage_warning({name: reasons[name] for name in self._names}))
+        else:
             self.say("")
-            return
-        first, *others = self._names
-        also = f" Also flagged: {listed([quoted(name) for name in others])}." if others else ""
-        self.say(f"{quoted(first)} all but gives away the answer. {reasons[first]}{also}")
 
     def _remember(self) -> None:
         self._dismissed.update((self._document.state.target, name) for name in self._names)

@@ -193,8 +193,8 @@ class Crosstab:
         """Figures of the tested cells and their margins, with empty cells for the levels left out."""
         rows, columns, layers = self._cube.shape
         values = np.full((rows + 1, columns + 1, layers), np.nan)
-        places = ([*range(size - 1), -1] for size in tested.shape[:2])
-        values[*np.ix_(*places, np.arange(tested.shape[2]))] = tested
+        down, across = ([*range(size - 1), -1] for size in tested.shape[:2])
+        values[np.ix_(down, across, np.arange(tested.shape[2]))] = tested
         return values
 
     @property

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from dtengine.data.column import Column
 from dtengine.data.steps.bands import Edges, check_bands, edge_between
 from dtengine.data.table import Rows, as_table
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Task
-from dtengine.stats.information import x_log_x
 from dtengine.stats.outcome import Outcome, outcome_of
 
 _LEAST_GAIN = 1e-9
@@ -46,14 +43,14 @@ def best_edges(column: Column, outcome: Outcome, count: int, progress: Progress 
     if not len(order):
         return ()
     values, outcome = values[order], outcome.take(order)
-    targets = outcome.standardised() if outcome.numeric else outcome.values
+    targets = outcome.standardised()
     weights = outcome.amounts / outcome.amounts.sum()
 
     def best_cut(start: int, stop: int) -> _Cut:
         progress.check()
         target, weight = targets[start:stop], weights[start:stop]
-        left = _running_purity(target, weight, outcome.numeric)
-        right = _running_purity(target[::-1], weight[::-1], outcome.numeric)[::-1]
+        left = outcome.running_purity(target, weight)
+        right = outcome.running_purity(target[::-1], weight[::-1])[::-1]
         gains = np.append(0, (left[:-1] + right[1:] - left[-1]) * (np.diff(values[start:stop]) > 0))
         return _Cut(gains.max(), start, start + int(gains.argmax()), stop)
 
@@ -66,13 +63,3 @@ def best_edges(column: Column, outcome: Outcome, count: int, progress: Progress 
         if len(edges) < count - 1:
             cuts += [best_cut(cut.start, cut.at), best_cut(cut.at, cut.stop)]
     return tuple(sorted(edges))
-
-
-def _running_purity(targets: np.ndarray, weights: NDArray[np.float64], numeric: bool) -> NDArray[np.float64]:
-    """For the first 1, 2, 3, … rows: minus their total entropy or squared error, up to a constant."""
-    sizes = np.cumsum(weights)
-    if numeric:
-        return np.cumsum(weights * targets) ** 2 / sizes
-    # Each row changes only its own class's term, so the number of classes costs nothing.
-    own: np.ndarray = pd.Series(weights).groupby(targets).cumsum().to_numpy()
-    return np.cumsum(x_log_x(own) - x_log_x(own - weights)) - x_log_x(sizes)

@@ -12,14 +12,13 @@ from dtengine.progress import Progress
 from dtengine.settings import WeightKind
 from dtengine.stats.axis import axis_of
 from dtengine.stats.bitsets import Bitsets
-from dtengine.stats.chance import class_curve, luckiest, number_curve
+from dtengine.stats.chance import luckiest
 from dtengine.stats.information import x_log_x
 from dtengine.stats.outcome import Outcome
 from dtengine.stats.weights import evidence_per_weight, row_weights
 from dtengine.threads import thread_map
 
 _KNOWN_LOGS = 1 << 16
-_NONE = np.empty(0)
 
 
 class JointScorer:
@@ -39,15 +38,16 @@ class JointScorer:
         weight_kind: WeightKind,
         progress: Progress,
     ) -> None:
-        if not outcome.numeric:
-            outcome = outcome.take(np.argsort(outcome.values, kind="stable"))
-        self.rows = len(outcome.rows)
-        self._set_target(outcome, weight_kind, progress)
+        outcome = outcome.for_counting()
+        amounts = outcome.amounts * evidence_per_weight(outcome.weights, weight_kind)
+        self.rows, self._outcome = len(outcome.rows), outcome
+        self._weights, self._total = np.empty(0) if outcome.weights is None else amounts, float(amounts.sum())
+        self._terms = outcome.gain_terms(amounts, progress)
+        self._logs = x_log_x(np.arange(min(self.rows + 1, _KNOWN_LOGS), dtype=np.float64))
         self._set_attributes(table, names, outcome, bands, most_values, progress.part(0, 0.7))
         self._bitsets = None
-        if size > 1 and not outcome.numeric and outcome.weights is None:
-            class_totals = np.bincount(self._labels)
-            self._bitsets = Bitsets.of(self._by_attribute, self.levels, class_totals, progress.part(0.7, 1))
+        if size > 1 and (class_rows := self._terms.class_rows) is not None:
+            self._bitsets = Bitsets.of(self._by_attribute, self.levels, class_rows, progress.part(0.7, 1))
 
     def effort(self, tables: Longs) -> Floats:
         """About how long each table takes, in rows counted."""
@@ -57,36 +57,16 @@ class JointScorer:
 
     def gains(self, tables: Longs, among: int) -> tuple[Floats, Floats]:
         """Each table's gain, and its gain beyond what chance gives the luckiest `among` so many."""
-        scores = np.zeros((len(tables), 2))
+        scores, terms = np.zeros((len(tables), 2)), self._terms
         by_bits = self.effort(tables) < self.rows
         if self._bitsets and by_bits.any():
-            scores[by_bits] = self._bitsets.score(tables[by_bits], self._logs, self._curve, self._total)
+            scores[by_bits] = self._bitsets.score(
+                tables[by_bits], self._logs, terms.chance_curve, self._total
+            )
         if not by_bits.all():
             scores[~by_bits] = self._score_by_rows(tables[~by_bits])
-        gains = np.maximum(scores[:, 0] - self._baseline, 0) / self._unit
-        chance = luckiest(scores[:, 1], among) / self._unit
-        adjusted = gains - chance
-        if len(self._deviations):
-            # As in adjusted R²: chance works only on the variance that the table leaves.
-            np.divide(adjusted, 1 - chance, out=adjusted, where=(adjusted > 0) & (chance < 1))
-        return gains, adjusted
-
-    def _set_target(self, outcome: Outcome, weight_kind: WeightKind, progress: Progress) -> None:
-        amounts = outcome.amounts * evidence_per_weight(outcome.weights, weight_kind)
-        self._weights = _NONE if outcome.weights is None else amounts
-        self._total = float(amounts.sum())
-        self._logs = x_log_x(np.arange(min(self.rows + 1, _KNOWN_LOGS), dtype=np.float64))
-        if outcome.numeric:
-            self._labels = np.zeros(self.rows, np.int32)
-            self._deviations = outcome.standardised() * amounts * np.sqrt(0.5)
-            self._curve = number_curve(self._total)
-            self._baseline, self._unit = 0.0, self._total / 2
-        else:
-            self._labels, self._deviations = outcome.values.astype(np.int32), _NONE
-            class_totals = np.bincount(self._labels, amounts).astype(np.float64)
-            self._curve = class_curve(class_totals, progress)
-            self._baseline = self._total * x_log_x(class_totals / self._total).sum()
-            self._unit = self._total * np.log(2)
+        gains = np.maximum(scores[:, 0] - terms.baseline, 0) / terms.unit
+        return gains, self._outcome.beyond_chance(gains, luckiest(scores[:, 1], among) / terms.unit)
 
     def _set_attributes(
         self,
@@ -119,7 +99,8 @@ class JointScorer:
 
     def _score_by_rows(self, tables: Longs) -> Floats:
         scores = np.zeros((len(tables), 2))
-        order = np.empty(self.rows, np.uint32)
+        order, terms = np.empty(self.rows, np.uint32), self._terms
+        target = terms.labels, self._weights, terms.deviations, self._logs, terms.chance_curve, self._total
         # Tables that differ only in a last attribute, one higher each time, share a pass over the rows.
         breaks = np.flatnonzero((np.diff(tables, axis=0) != (0, 0, 1)).any(axis=1)) + 1
         for start, stop in pairwise([0, *breaks, len(tables)]):
@@ -128,6 +109,5 @@ class JointScorer:
             group_rows(self._by_attribute[a], self._by_attribute[b], self.levels[b], ends, order)
             levels = self.levels[c : c + stop - start]
             sums, sizes = np.zeros((2, len(levels), levels[-1]))
-            target = self._labels, self._weights, self._deviations, self._logs, self._curve, self._total
             score_by_rows(order, ends, self._by_row, c, levels, *target, sums, sizes, scores[start:stop])
         return scores

@@ -7,12 +7,9 @@ from functools import cached_property
 from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.subject import Subject
 from dtengine.data.kinds import Kind
-from dtengine.data.roles import guess_task
 from dtengine.data.steps.bands import Edges
-from dtengine.data.text import label_text
-from dtengine.errors import DataError
-from dtengine.grow.problem import target_column
 from dtengine.stats.crosstab import Measure, crosstab
+from dtengine.stats.outcome import class_codes
 
 Names = tuple[str, ...]
 
@@ -37,14 +34,8 @@ class Counter:
     @cached_property
     def classes(self) -> dict[str, int]:
         """Empty unless the target is made of classes."""
-        table, target = self.subject.table, self.subject.target
-        if target is None or (self.subject.task or guess_task(table.stored_column(target))) == "regression":
-            return {}
-        try:
-            labels = target_column(table[target], "classification").labels
-        except DataError:
-            return {}  # No tree can predict such a target, but it can still be counted.
-        return {label_text(label): code for code, label in enumerate(labels)}
+        subject = self.subject
+        return class_codes(subject.table, subject.target, subject.task) if subject.target else {}
 
     @property
     def has_means(self) -> bool:

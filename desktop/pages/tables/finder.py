@@ -17,6 +17,7 @@ from desktop.widgets.layout import column, row
 from desktop.widgets.text import Label, SectionHeading
 from dtengine.data.text import count_text
 from dtengine.progress import Progress
+from dtengine.stats.outcome import outcome_type
 from dtengine.stats.rank_tables import count_tables, rank_tables
 
 _WIDTH = 244
@@ -48,7 +49,7 @@ class _Search:
     def run(self, progress: Progress) -> None:
         subject = self.counter.subject
         assert subject.target
-        self.of_variance = not self.counter.classes
+        self.of_variance = not outcome_type(subject.table, subject.target, subject.task).in_bits
         self.tables = count_tables(subject.rows, subject.target, self.size, subject.weights)
         load_engine(progress)
         ranking = rank_tables(
