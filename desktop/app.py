@@ -2,6 +2,7 @@
 
 import argparse
 import builtins
+import gc
 import multiprocessing
 import signal
 import sys
@@ -74,7 +75,10 @@ def _load_for_first_tree(progress: Progress) -> type[Page]:
     with importing():
         import dtengine.data.read.reader
         import dtengine.project.saved_tree  # noqa: F401
-    return PAGES[FIRST_PAGE].load()
+    page = PAGES[FIRST_PAGE].load()
+    # The libraries would make each full collection a stall. Only this once, so later work is always collected.
+    gc.freeze()
+    return page
 
 
 def _arguments() -> argparse.Namespace:

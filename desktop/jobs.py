@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -63,6 +62,7 @@ class Jobs(QObject):
         self._wanted: dict[Hashable, _Job] = {}
         self._running: dict[Future[Any], _Job] = {}
         self._closed = False
+        self._after_writing: Callable[[], object] | None = None
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -74,6 +74,10 @@ class Jobs(QObject):
     def activities(self) -> list[Activity]:
         """The jobs that the user sees and may cancel, oldest first."""
         return [job.activity for job in self._wanted.values() if job.activity.label]
+
+    @property
+    def is_writing(self) -> bool:
+        return any(isinstance(key, Path) for key in self._wanted)
 
     def is_running(self, key: Hashable) -> bool:
         return key in self._wanted
@@ -100,14 +104,36 @@ class Jobs(QObject):
         future.add_done_callback(self._ended.emit)
         self.changed.emit()
 
-    def write(self, path: Path, work: Callable[[Progress], object]) -> None:
-        """Start `work`, which makes this file."""
-        self.run(path, work, lambda _: self.written.emit(path), f"Saving {path.name}")
+    def write(
+        self, path: Path, work: Callable[[Progress], object], on_stop: Callable[[str], object] | None = None
+    ) -> None:
+        """Start `work`, which makes this file. The path is its key, and the window does not close before it ends."""
+
+        def finish(_: object) -> None:
+            self.written.emit(path)
+            if self._after_writing and not self.is_writing:
+                proceed, self._after_writing = self._after_writing, None
+                proceed()
+
+        def stop(message: str) -> None:
+            self._after_writing = None
+            if on_stop:
+                on_stop(message)
+            elif message:
+                self.failed.emit(message)
+
+        self.run(path, work, finish, f"Saving {path.name}", stop)
+
+    def after_writing(self, proceed: Callable[[], object]) -> None:
+        """Call `proceed` once the files that are being written are whole, and never if one of them is not."""
+        self._after_writing = proceed
 
     def drop(self, key: Hashable) -> None:
         """Stop a job whose result is no longer wanted, without a word to anyone."""
         if job := self._wanted.pop(key, None):
             job.progress.cancel()
+            if isinstance(key, Path):
+                self._after_writing = None
             self.changed.emit()
 
     def cancel(self) -> None:
@@ -156,21 +182,17 @@ class Jobs(QObject):
 
 
 def put_ui_thread_first(owner: QObject) -> None:
-    """Also takes over from Python's collector, which could otherwise destroy a Qt object on a worker."""
+    """Call it at launch. It also takes over from Python's collector, which could destroy a Qt object on a worker."""
     # Each call into Qt may let the GIL go, and then waits this long for a busy worker to give it back.
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
+    gc.freeze()  # What has been imported lasts for good, and would make each full collection a stall.
     timer = QTimer(owner, interval=_GARBAGE_INTERVAL_MS)
-    timer.timeout.connect(partial(_collect_what_is_due, [len(sys.modules)]))
+    timer.timeout.connect(_collect_what_is_due)
     timer.start()
 
 
-def _collect_what_is_due(modules_seen: list[int]) -> None:
-    if modules_seen != [len(sys.modules)]:
-        # A library's objects last for good, and would make each full collection a stall.
-        modules_seen[0] = len(sys.modules)
-        gc.collect(1)
-        gc.freeze()
+def _collect_what_is_due() -> None:
     counts, thresholds = gc.get_count(), gc.get_threshold()
     if due := [generation for generation in range(3) if counts[generation] > thresholds[generation]]:
         gc.collect(due[-1])

@@ -1,12 +1,13 @@
 """The main window: it puts the parts together, and remembers how the user left it."""
 
 from pathlib import Path
-from typing import cast
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from desktop.commands.command import Context
+from desktop.commands.menus import Menus
 from desktop.dialogs.files import saved_text
 from desktop.document.document import Document
 from desktop.document.opening import open_file
@@ -15,32 +16,33 @@ from desktop.pages.registry import FIRST_PAGE
 from desktop.pages.welcome import WelcomePage
 from desktop.shell.banners import ProblemBanner
 from desktop.shell.header import Header
-from desktop.shell.menus import Menus
 from desktop.shell.recovery import Autosave, RecoveryBanner
 from desktop.shell.saving import Saver
 from desktop.shell.sidebar import Sidebar
 from desktop.shell.status import StatusBar
 from desktop.shell.workspace import Workspace
-from desktop.theme.style import Appearance, apply_theme
+from desktop.theme.style import apply_theme, chosen_appearance
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.messages import EmptyState
+from desktop.widgets.text import plain_title
 
 
 class Window(QMainWindow):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.document: Document = document
-        self.appearance = cast(Appearance, preferences().value("appearance", "system"))
+        self.document = document
         self._dress()
-        self.saver: Saver = Saver(document, self)
+        self.saver = Saver(document, self)
         self._autosave = Autosave(document)
         self.recovery = RecoveryBanner(document, self._autosave)
         self._is_leaving = False
-        self.menus = Menus(self)
-        self.header = Header(document, self.menus.actions)
-        self.status: StatusBar = StatusBar(document)
-        self.sidebar = Sidebar(document)
-        self.workspace: Workspace = Workspace(document)
+        self.status, self.sidebar, self.workspace = (
+            StatusBar(document),
+            Sidebar(document),
+            Workspace(document),
+        )
+        self.menus = menus = Menus(Context(self, document, self.workspace, self.status, self.saver))
+        self.header = Header(document, menus.actions["Settings"], menus.in_header, menus.exports)
         self.welcome, self.problem = WelcomePage(document), ProblemBanner(document)
         self._opening = EmptyState("file-arrow-down", "Opening…", "The tree follows in a moment.")
         self._work = panel(row(self.sidebar, self.workspace, spacing=0))
@@ -53,11 +55,6 @@ class Window(QMainWindow):
         self._connect()
         self._refresh()
 
-    def set_appearance(self, appearance: Appearance) -> None:
-        self.appearance = appearance
-        preferences().setValue("appearance", appearance)
-        self._dress()
-
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager deletes the file
@@ -69,6 +66,11 @@ class Window(QMainWindow):
             open_file(self.document, path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.document.jobs.is_writing:
+            event.ignore()
+            self.status.say("Closing once the file is saved…")
+            self.document.jobs.after_writing(self.close)
+            return
         if not (self._is_leaving or self.saver.may_close()):
             event.ignore()
             self.saver.guard(self._leave)
@@ -80,7 +82,7 @@ class Window(QMainWindow):
 
     def _leave(self) -> None:
         self._is_leaving = True
-        self.close()
+        self._is_leaving = self.close()  # A file that is being written may hold it open.
 
     def _connect(self) -> None:
         document = self.document
@@ -97,7 +99,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
 
     def _dress(self) -> None:
-        apply_theme(self.appearance)
+        apply_theme(chosen_appearance())
 
     def _restore_geometry(self) -> None:
         self.setMinimumSize(960, 600)
@@ -116,8 +118,7 @@ class Window(QMainWindow):
 
 
 def _title(document: Document) -> str:
-    name = document.name.replace("[*]", "[*][*]")  # or Qt would take it for a placeholder
-    return f"{name}{'*' if document.is_dirty else ''} – Branchwork"
+    return f"{plain_title(document.name)}{'*' if document.is_dirty else ''} – Branchwork"
 
 
 def _dropped_file(event: QDropEvent) -> Path | None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from desktop.document.document import Document
 from desktop.document.opening import open_sample
 from desktop.jobs import put_ui_thread_first
+from desktop.theme.style import choose_appearance
 from desktop.window import Window
 from dtengine.samples import sample
 
@@ -38,7 +39,7 @@ def main() -> None:
     put_ui_thread_first(app)
     document = Document()
     window = Window(document)
-    window.set_appearance("light")
+    choose_appearance("light")
     window.resize(*SIZES["Tree"])
     window.show()
     open_sample(document, sample("heart"))

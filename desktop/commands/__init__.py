@@ -1,1 +1,1 @@
-"""What the menu commands do, one topic a file. Each is quick to import."""
+"""The window's commands, what they do, and the menus that offer them. Each is quick to import."""

@@ -1,17 +1,28 @@
 """What a command of the window is, and when one can be used."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow
 
 from desktop.document.document import Document
+from desktop.shell.saving import Saver
+from desktop.shell.status import StatusBar
+from desktop.shell.workspace import Workspace
 
-if TYPE_CHECKING:
-    from desktop.window import Window
+
+@dataclass(frozen=True)
+class Context:
+    """What commands act on."""
+
+    window: QMainWindow
+    document: Document
+    workspace: Workspace
+    status: StatusBar
+    saver: Saver
+    actions: dict[str, QAction] = field(default_factory=dict)
+    """By the name of their command."""
 
 
 @dataclass(frozen=True)
@@ -20,10 +31,10 @@ class Command:
     """Such as "&File", or "&File/Open a &sample" for a submenu."""
     text: str
     tip: str
-    run: Callable[[Window], object]
+    run: Callable[[Context], object]
     keys: tuple[str | QKeySequence.StandardKey, ...] = ()
     enabled: Callable[[Document], bool] = lambda document: True
-    checked: Callable[[Window], bool] | None = None
+    checked: Callable[[Context], bool] | None = None
     starts_group: bool = False
     """Whether a line comes before it in its menu."""
     in_header: bool = False

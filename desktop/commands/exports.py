@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QGuiApplication
 
-from desktop.commands.command import Command, can_regrow, has_settled_tree
+from desktop.commands.command import Command, Context, can_regrow, has_settled_tree
 from desktop.commands.dialogs import show_rebuilding, show_sql
 from desktop.dialogs.exporting import work
 from desktop.dialogs.files import PICTURES, ask_where_to_save, file_types
@@ -19,22 +19,21 @@ from dtengine.progress import Progress
 
 if TYPE_CHECKING:
     from desktop.canvas.pictures import Picture
-    from desktop.window import Window
 
 Writer = Callable[[State, Path, Progress], object]
 FormatWriter = Callable[[State, Path, str, Progress], object]
 
 
-def _save(what: str, types: Mapping[str, str], write: Writer, window: Window) -> None:
-    state = window.document.state
+def _save(what: str, types: Mapping[str, str], write: Writer, context: Context) -> None:
+    state = context.document.state
 
     def start(path: Path) -> None:
-        window.document.jobs.write(path, partial(write, state, path))
+        context.document.jobs.write(path, partial(write, state, path))
 
-    ask_where_to_save(window, state, what, types, start)
+    ask_where_to_save(context.window, state, what, types, start)
 
 
-def _saver(what: str, *formats: str, writer: FormatWriter = work.write_export) -> Callable[[Window], None]:
+def _saver(what: str, *formats: str, writer: FormatWriter = work.write_export) -> Callable[[Context], None]:
     by_extension = {FORMATS[name].extension: name for name in formats}
 
     def write(state: State, path: Path, progress: Progress) -> None:
@@ -43,30 +42,30 @@ def _saver(what: str, *formats: str, writer: FormatWriter = work.write_export) -
     return partial(_save, what, file_types(*formats), write)
 
 
-def _save_report(window: Window) -> None:
+def _save_report(context: Context) -> None:
     types = {".pdf": "PDF document", ".html": "Web page"}
-    _save("report", types, work.write_report, window)
+    _save("report", types, work.write_report, context)
 
 
-def _save_picture(window: Window) -> None:
-    shown = _picture_on_screen(window)
-    _save("picture", PICTURES, lambda state, path, _: work.picture(state, shown).save(path), window)
+def _save_picture(context: Context) -> None:
+    shown = _picture_on_screen(context)
+    _save("picture", PICTURES, lambda state, path, _: work.picture(state, shown).save(path), context)
 
 
-def _copy_picture(window: Window) -> None:
-    state, shown = window.document.state, _picture_on_screen(window)
+def _copy_picture(context: Context) -> None:
+    state, shown = context.document.state, _picture_on_screen(context)
 
     def copy(image: Any) -> None:
         QGuiApplication.clipboard().setImage(image)
-        window.status.say("The picture is on the clipboard")
+        context.status.say("The picture is on the clipboard")
 
-    window.document.jobs.run(
+    context.document.jobs.run(
         "copy picture", lambda _: work.picture(state, shown).image(), copy, "Copying the picture"
     )
 
 
-def _picture_on_screen(window: Window) -> Picture | None:
-    page: Any = window.workspace.pages.get("Tree")
+def _picture_on_screen(context: Context) -> Picture | None:
+    page: Any = context.workspace.pages.get("Tree")
     return page.toolbar.pictures.picture() if page else None
 
 

@@ -21,7 +21,7 @@ from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
 from desktop.widgets.messages import Banner
-from desktop.widgets.text import ElidedLabel, Label, SectionHeading
+from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_title
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
 from dtengine.errors import DataError
@@ -73,7 +73,7 @@ class ImportDialog(QDialog):
         self.confirm = button(*_confirmation(document, again), self._confirm, "primary")
         self.automatic = button("All automatic", "Leave every choice to the reader", self._reset, "link")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"Import {origin.name}")
+        self.setWindowTitle(plain_title(f"Import {origin.name}"))
         self.resize(min(1080, parent.window().width() - 40), min(660, parent.window().height() - 40))
         self._lay_out()
         self.form.changed.connect(self._set_option)

@@ -3,22 +3,22 @@
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
-from desktop.actions import COMMANDS
-from desktop.commands.exports import EXPORTS
 from desktop.document import edits
 from desktop.document.document import Document
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row
-from desktop.widgets.menu import Menu
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.settings import METHOD_TITLES
 
 
 class Header(QFrame):
-    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, document: Document, settings: QAction, actions: Mapping[str, QAction], exports: QMenu
+    ) -> None:
+        """`actions` have a button each, on the right, under these captions."""
         super().__init__()
         self.setProperty("look", "top")
         self._document = document
@@ -30,10 +30,9 @@ class Header(QFrame):
             "How the tree is grown and pruned. Automatic suits most tables.", METHOD_TITLES, 9
         )
         self.method.setPlaceholderText("Not known")
-        on_the_right = [command.name for command in COMMANDS if command.in_header]
-        self.buttons = {name: _button_for(name, actions[name]) for name in ["Settings", *on_the_right]}
-        self.buttons["Export"] = _export_button(actions)
-        on_the_right.append("Export")
+        on_the_right = {name: _button_for(name, action) for name, action in actions.items()}
+        on_the_right["Export"] = _export_button(exports)
+        self.buttons = {"Settings": _button_for("Settings", settings), **on_the_right}
         title = panel(column(self.name, self.extent, spacing=1))
         title.setMinimumWidth(100)
         title.setMaximumWidth(280)
@@ -41,7 +40,7 @@ class Header(QFrame):
             row(
                 *(title, 8, _caption("Predict", self.target), self.target),
                 *(10, _caption("Method", self.method), self.method, self.buttons["Settings"]),
-                *(STRETCH, *(self.buttons[name] for name in on_the_right)),
+                *(STRETCH, *on_the_right.values()),
                 margins=(20, 9, 16, 9),
             )
         )
@@ -86,15 +85,10 @@ def _button_for(text: str, action: QAction) -> QPushButton:
     return made
 
 
-def _export_button(actions: Mapping[str, QAction]) -> QPushButton:
+def _export_button(menu: QMenu) -> QPushButton:
     made = button("Export ▾", "Take the tree elsewhere: a report, a picture, rules or code", look="primary")
-    menu = Menu(made, toolTipsVisible=True)
-    for each in EXPORTS:
-        if each.starts_group and not menu.isEmpty():
-            menu.addSeparator()
-        menu.addAction(actions[each.name])
     made.setMenu(menu)
-    first = actions[EXPORTS[0].name]
+    first = menu.actions()[0]
     made.setEnabled(first.isEnabled())
     first.enabledChanged.connect(made.setEnabled)
     return made

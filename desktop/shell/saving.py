@@ -7,17 +7,20 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from desktop.dialogs.files import usual_folder
-from desktop.dialogs.unsaved import UnsavedDialog
 from desktop.document.document import Document
 from desktop.document.history import Step
 from desktop.document.projects import ProjectFile, write_state
 from desktop.document.state import State
 from desktop.folders import preferences
 from desktop.recent import remember
+from desktop.widgets.buttons import button
+from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.text import Label
+from dtengine.data.notes import quoted
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX
@@ -131,3 +134,36 @@ def _write(state: State, path: Path, own: ProjectFile | None, progress: Progress
             raise DataError(f"“{path.name}” was changed elsewhere since it was opened here. Use Save as.")
         write_state(state, path, progress)
         return ProjectFile.at(path)
+
+
+class UnsavedDialog(QDialog):
+    def __init__(
+        self, name: str, parent: QWidget, on_save: Callable[[], object], on_discard: Callable[[], object]
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Unsaved changes")
+        self.setFixedWidth(460)
+        self.save = button("Save", "Save the work, then go on", lambda: self._end(on_save), "primary")
+        self.discard = button("Don’t save", "Go on, and lose the changes", lambda: self._end(on_discard))
+        self.cancel = button("Cancel", "Go back to the work", self.reject)
+        layout = column(
+            Label(f"Save your work on {quoted(name)} as a project?", "heading", wrap=True),
+            Label(
+                "A project keeps the rows, your choices and the trees in a file of its own. "
+                "The table's file is never changed.",
+                "muted",
+                wrap=True,
+            ),
+            12,
+            row(self.discard, STRETCH, self.cancel, self.save),
+            margins=24,
+        )
+        self.setLayout(layout)
+        self.resize(self.width(), layout.heightForWidth(self.width()))
+        self.save.setDefault(True)
+        self.save.setFocus()
+
+    def _end(self, answer: Callable[[], object]) -> None:
+        self.accept()
+        answer()

@@ -23,13 +23,17 @@ _ONE_AT_A_TIME = Lock()
 
 
 class _LetteredFigure(Figure):
-    """Takes from the system's typefaces the letters that ours lacks."""
+    """Shows users' text as it is, taking from the system's typefaces the letters that ours lacks."""
 
     def draw(self, renderer: RendererBase) -> None:
         for axes in self.axes:
             for axis in (axes.xaxis, axes.yaxis) if axes.axison else ():
                 axis.get_ticklabels()  # They are blank until asked for.
         texts = self.findobj(Text)
+        for each in texts:
+            # To wrap a text, matplotlib reads "$…$" as a formula even where `parse_math` is off.
+            if each.get_wrap() and not each.get_parse_math():
+                each.set(text=each.get_text().replace("$", r"\$"), parse_math=True)
         if len(families := families_for("".join(each.get_text() for each in texts))) > 1:
             for each in texts:
                 each.set_fontfamily(families)

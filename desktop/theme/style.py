@@ -2,12 +2,13 @@
 
 from dataclasses import asdict
 from string import Template
-from typing import Literal
+from typing import Literal, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from desktop.folders import preferences
 from desktop.theme.colours import DARK, LIGHT, Colours
 from desktop.theme.fonts import font
 from dtengine.resources import resource
@@ -25,6 +26,15 @@ _ROLES = {
     "accent": (_Role.Accent, _Role.Link, _Role.LinkVisited),
     "accent_soft": (_Role.Highlight,),
 }
+
+
+def chosen_appearance() -> Appearance:
+    return cast(Appearance, preferences().value("appearance", "system"))
+
+
+def choose_appearance(appearance: Appearance) -> None:
+    preferences().setValue("appearance", appearance)
+    apply_theme(appearance)
 
 
 def apply_theme(appearance: Appearance = "system") -> None:

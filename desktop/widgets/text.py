@@ -16,8 +16,13 @@ def plain_tip(text: str) -> str:
 
 
 def plain_caption(text: str) -> str:
-    """Text for a button, tab or menu, where Qt would take "&" for a shortcut."""
-    return text.replace("&", "&&")
+    """Text for a button, tab or menu, where Qt would take "&" for a shortcut and a tab for a column."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def plain_title(text: str) -> str:
+    """Text for a window's title, where Qt would take "[*]" for a placeholder."""
+    return text.replace("[*]", "[*][*]")
 
 
 class Label(QLabel):

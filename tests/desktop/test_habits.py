@@ -28,14 +28,14 @@ from PySide6.QtWidgets import (
 )
 
 import desktop
-from desktop.actions import COMMANDS
+from desktop.commands.table import COMMANDS
 from desktop.dialogs.about import NoticesDialog
 from desktop.dialogs.errors import ErrorDialog
 from desktop.dialogs.exporting.scoring import ScoringDialog
 from desktop.dialogs.help import TOPICS, HelpDialog
 from desktop.dialogs.new_data import NewDataDialog
-from desktop.dialogs.unsaved import UnsavedDialog
 from desktop.pages.registry import PAGES
+from desktop.shell.saving import UnsavedDialog
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.splitter import CardSplitter

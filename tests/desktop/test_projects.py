@@ -11,7 +11,6 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QFileDialog, QToolButton
 
 from desktop.dialogs.importing import ImportDialog
-from desktop.dialogs.unsaved import UnsavedDialog
 from desktop.document import drafts, projects
 from desktop.document.document import Document
 from desktop.document.drafts import Draft
@@ -21,6 +20,7 @@ from desktop.folders import drafts_folder
 from desktop.pages.registry import PAGES
 from desktop.recent import recent_files
 from desktop.shell import recovery, saving
+from desktop.shell.saving import UnsavedDialog
 from desktop.window import Window
 from dtengine.data.table import Table
 from dtengine.progress import SILENT

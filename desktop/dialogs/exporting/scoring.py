@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from desktop.dialogs.exporting.frame import ExportDialog
 from desktop.dialogs.exporting.work import ready_tree
-from desktop.dialogs.files import ask_where_to_save, saved_text
+from desktop.dialogs.files import ask_where_to_save
 from desktop.dialogs.read_fields import ReadForm
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -106,12 +106,12 @@ class ScoringDialog(ExportDialog):
         self.notes.setVisible(bool(notes))
         self._body.setCurrentWidget(self._result)
         has_answers = any(each.name == self.state.target for each in self.scored.originals)
-        self._rest(f"Nothing is written until you save.{_TO_TEST * has_answers}")
+        self.rest(f"Nothing is written until you save.{_TO_TEST * has_answers}")
 
     def _refuse(self, message: str) -> None:
         self._explain("This file was not scored", message or STOPPED)
         self.form.show_options(self._options, self._guessed, self._sheets, True)
-        self._rest("")
+        self.rest("")
 
     def _explain(self, title: str, advice: str) -> None:
         self.summary.setText("")
@@ -125,21 +125,15 @@ class ScoringDialog(ExportDialog):
     def _save(self, path: Path) -> None:
         scored = self.scored
         assert scored is not None
-        self.problem.say("")
-        self._run(
-            lambda progress: scored.write(path, progress=progress),
-            lambda _: self._rest(saved_text(path)),
-            "Saving",
-            self._fail_to_save,
-        )
-
-    def _fail_to_save(self, message: str) -> None:
-        self.problem.say(message)
-        self._rest("Nothing was saved.")
+        self.write(path, lambda progress: scored.write(path, progress=progress))
+        self._watch()
 
     def _run(self, work: Any, on_done: Any, label: str, on_stop: Any) -> None:
-        """The status bar is out of reach behind a dialog, so progress and Cancel are here."""
         self.jobs.run(self, work, on_done, label, on_stop)
+        self._watch()
+
+    def _watch(self) -> None:
+        """The status bar is out of reach behind a dialog, so progress and Cancel are here."""
         self._activity = self.jobs.activities[-1]
         self.save.setEnabled(False)
         self.dismiss.setText("Cancel")
@@ -148,10 +142,9 @@ class ScoringDialog(ExportDialog):
     def _show_progress(self) -> None:
         self.remark.setText(f"{self._activity.message or self._activity.label}… {self._activity.done:.0%}")
 
-    def _rest(self, remark: str) -> None:
+    def rest(self, remark: str) -> None:
         self._ticks.stop()
-        self.remark.setText(remark)
-        self.dismiss.setText("Close")
+        super().rest(remark)
         self.save.setEnabled(self.scored is not None)
 
 

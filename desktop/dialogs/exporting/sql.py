@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from desktop.dialogs.exporting.frame import CodeDialog
 from desktop.dialogs.exporting.work import ready_tree
-from desktop.dialogs.files import ask_where_to_save, file_types, saved_text
+from desktop.dialogs.files import ask_where_to_save, file_types
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.folders import preferences
@@ -59,13 +59,7 @@ class SqlDialog(CodeDialog):
         ask_where_to_save(self, self.state, "query", file_types("sql"), self._save)
 
     def _save(self, path: Path) -> None:
-        def done(_: None) -> None:
-            self.remark.setText(saved_text(path))
-
-        self.problem.say("")
-        self.jobs.run(
-            self, partial(_write_file, self.code, path), done, f"Saving {path.name}", self.problem.say
-        )
+        self.write(path, partial(_write_file, self.code, path))
 
 
 def _query(state: State, dialect: str, table: str, progress: Progress) -> str:

@@ -15,7 +15,7 @@ from desktop.dialogs.importing import paste_table, show_import_options
 from desktop.document.opening import open_sample
 from desktop.document.origin import Origin
 from desktop.pages.registry import PAGES
-from desktop.theme.style import Appearance
+from desktop.theme.style import Appearance, choose_appearance, chosen_appearance
 from dtengine.samples import SAMPLES, Sample
 
 Key = QKeySequence.StandardKey
@@ -23,13 +23,18 @@ Key = QKeySequence.StandardKey
 
 def _sample(sample: Sample) -> Command:
     return Command(
-        "&File/Open a &sample", sample.title, sample.question, lambda w: open_sample(w.document, sample)
+        "&File/Open a &sample",
+        sample.title,
+        sample.question,
+        lambda context: open_sample(context.document, sample),
     )
 
 
 def _page(number: int, name: str) -> Command:
     keys = (f"Ctrl+{number}",)
-    return Command("&View", name, PAGES[name].tip, lambda w: w.document.show_page(name), keys, is_open)
+    return Command(
+        "&View", name, PAGES[name].tip, lambda context: context.document.show_page(name), keys, is_open
+    )
 
 
 def _appearance(appearance: Appearance, text: str, tip: str) -> Command:
@@ -37,8 +42,8 @@ def _appearance(appearance: Appearance, text: str, tip: str) -> Command:
         "&View/&Appearance",
         text,
         tip,
-        lambda w: w.set_appearance(appearance),
-        checked=lambda w: w.appearance == appearance,
+        lambda _: choose_appearance(appearance),
+        checked=lambda _: chosen_appearance() == appearance,
     )
 
 
@@ -47,7 +52,7 @@ COMMANDS = (
         "&File",
         "&Open…",
         "Open a table, a project or a saved tree",
-        lambda w: choose_file(w.document, w),
+        lambda context: choose_file(context.document, context.window),
         (Key.Open,),
     ),
     *map(_sample, SAMPLES),
@@ -55,14 +60,14 @@ COMMANDS = (
         "&File",
         "&Paste as a new table",
         "Open the cells on the clipboard",
-        lambda w: paste_table(w.document, w),
+        lambda context: paste_table(context.document, context.window),
         (Key.Paste,),
     ),
     Command(
         "&File",
         "&Import options…",
         "See how the table was read, and change any guess",
-        lambda w: show_import_options(w.document, w),
+        lambda context: show_import_options(context.document, context.window),
         enabled=lambda document: document.is_open and bool(Origin.of(document.state)),
     ),
     Command(
@@ -76,7 +81,7 @@ COMMANDS = (
         "&File",
         "Sa&ve",
         "Keep the rows, choices and trees in one project file",
-        lambda w: w.saver.save(),
+        lambda context: context.saver.save(),
         (Key.Save,),
         has_rows,
         starts_group=True,
@@ -85,16 +90,23 @@ COMMANDS = (
         "&File",
         "Save &as…",
         "Save the project under another name",
-        lambda w: w.saver.save_as(),
+        lambda context: context.saver.save_as(),
         ("Ctrl+Shift+S",),
         has_rows,
     ),
-    Command("&File", "&Quit", "Leave Branchwork", lambda w: w.close(), ("Ctrl+Q",), starts_group=True),
+    Command(
+        "&File",
+        "&Quit",
+        "Leave Branchwork",
+        lambda context: context.window.close(),
+        ("Ctrl+Q",),
+        starts_group=True,
+    ),
     Command(
         "&Edit",
         "&Undo",
         "Take back the last change",
-        lambda w: w.document.undo(),
+        lambda context: context.document.undo(),
         (Key.Undo,),
         lambda document: document.history.canUndo() or document.is_editing,
         in_header=True,
@@ -103,7 +115,7 @@ COMMANDS = (
         "&Edit",
         "&Redo",
         "Make the change again",
-        lambda w: w.document.redo(),
+        lambda context: context.document.redo(),
         (Key.Redo,),
         lambda document: document.history.canRedo(),
         in_header=True,
@@ -112,10 +124,10 @@ COMMANDS = (
         "&Edit",
         "&Settings",
         "Choose how the tree is grown and pruned",
-        lambda w: w.workspace.toggle_settings(),
+        lambda context: context.workspace.toggle_settings(),
         ("Ctrl+,",),
         has_rows,
-        lambda w: w.workspace.shows_settings,
+        lambda context: context.workspace.shows_settings,
         starts_group=True,
     ),
     Command(
@@ -129,7 +141,7 @@ COMMANDS = (
         "&Edit",
         "&Cancel the running work",
         "Stop what the status bar shows",
-        lambda w: w.document.jobs.cancel(),
+        lambda context: context.document.jobs.cancel(),
         ("Ctrl+.",),
         lambda document: bool(document.jobs.activities),
     ),
@@ -148,9 +160,11 @@ COMMANDS = (
         "&View",
         "&Full screen",
         "Give the window the whole screen, or go back",
-        lambda w: w.setWindowState(w.windowState() ^ Qt.WindowState.WindowFullScreen),
+        lambda context: context.window.setWindowState(
+            context.window.windowState() ^ Qt.WindowState.WindowFullScreen
+        ),
         (Key.FullScreen,),
-        checked=lambda w: w.isFullScreen(),
+        checked=lambda context: context.window.isFullScreen(),
         starts_group=True,
     ),
     _appearance("system", "Follow the &system", "Be light or dark as the system is"),
@@ -173,7 +187,7 @@ COMMANDS = (
         "&Help",
         "&About Branchwork",
         "Version, licences and credits",
-        lambda w: AboutDialog(w).open(),
+        lambda context: AboutDialog(context.window).open(),
         starts_group=True,
     ),
 )
