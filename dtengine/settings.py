@@ -124,9 +124,15 @@ class Settings:
         """The settings that differ from the defaults."""
         return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
 
+    @property
+    def searches(self) -> bool:
+        return self.method == "auto" if self.search is None else self.search
+
     def resolved(self, task: Task, rows: int) -> "Settings":
         """With every None that the method has a value for filled in, for a table of this size."""
-        preset: dict[str, Any] = _COMMON | {"folds": 10 if rows < 20_000 else 5} | _PRESETS[self.method]
+        preset: dict[str, Any] = (
+            _COMMON | {"search": self.searches, "folds": 10 if rows < 20_000 else 5} | _PRESETS[self.method]
+        )
         if self.method == "auto" and rows < FEWEST_ROWS_TO_VALIDATE:
             preset |= _TINY_TABLE
         if self.method == "c45" and self.min_leaf is None and not self.min_support:
@@ -143,7 +149,6 @@ class Settings:
 
 
 _COMMON: dict[str, Any] = {
-    "search": False,
     "criterion": "gain",
     "penalize_cuts": False,
     "categories": "groups",
@@ -156,7 +161,7 @@ _COMMON: dict[str, Any] = {
     "cost_rule": "eg2",
 }
 _PRESETS: dict[str, dict[str, Any]] = {
-    "auto": {"search": True},
+    "auto": {},
     "id3": {"categories": "each", "missing": "common", "prune": "none"},
     "c45": {
         "criterion": "gain_ratio",

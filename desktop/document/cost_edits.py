@@ -11,7 +11,7 @@ from dtengine.costs.cells import typed_amount
 from dtengine.costs.mistakes import Mistakes
 from dtengine.costs.prices import Costs, Price
 from dtengine.errors import DataError
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
 RULE_FORMULAS = {

@@ -73,7 +73,7 @@ def tree_state(path: Path, progress: Progress) -> State:
         import numpy as np
 
         from dtengine.data.table import Column, Table
-        from dtengine.learners.model import Model
+        from dtengine.learners.learner import Model
         from dtengine.project.saved_project import load_tree
     tree = load_tree(path)
     load_engine(progress)

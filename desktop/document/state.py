@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dtengine.data.steps.prepare import ColumnChoices
     from dtengine.data.table import Table
     from dtengine.evaluation.validation import Validation
-    from dtengine.learners.model import Model
+    from dtengine.learners.learner import Model
     from dtengine.learners.named import NamedTree
 
 

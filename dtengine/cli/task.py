@@ -11,7 +11,7 @@ from dtengine.settings import Settings
 if TYPE_CHECKING:
     from dtengine.costs.prices import Costs
     from dtengine.data.table import Table
-    from dtengine.learners.model import Model
+    from dtengine.learners.learner import Model
 
 
 @dataclass(frozen=True, eq=False)

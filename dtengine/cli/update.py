@@ -44,7 +44,7 @@ def update(
     from dtengine.data.steps.append import append_rows, read_addition
     from dtengine.edit.update import updated
     from dtengine.learners.fit import build
-    from dtengine.learners.model import Model
+    from dtengine.learners.learner import Model
     from dtengine.project.saved_tree import load_tree, save_tree
 
     if is_project(data.path):

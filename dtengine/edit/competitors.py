@@ -8,10 +8,10 @@ from dtengine.grow.grower import Growth, grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
+from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT
 from dtengine.progress import Progress
 from dtengine.tree.outline import split_text
 from dtengine.tree.split import Split
-from dtengine.tree.target import MEAN, SQUARED_ERROR, WEIGHT
 from dtengine.tree.tree import Tree
 
 
@@ -108,7 +108,7 @@ def gains_of(sums: Floats, problem: Problem, unplaced: Floats | float = 0.0) -> 
     the weight, sum and sum of squares of its distance from any one value. `unplaced` has the sums of
     the rows that go down every branch, which gain nothing.
     """
-    emphasis = 1.0 if problem.target.emphasis is None else problem.target.emphasis
+    emphasis = 1.0 if problem.target.growing_weights is None else problem.target.growing_weights
     placed, whole = sums.sum(axis=-2) * emphasis, (sums.sum(axis=-2) + unplaced) * emphasis
     before, after = _impurity(placed, problem), _impurity(sums * emphasis, problem).sum(axis=-1)
     scale = _impurity(whole, problem) if problem.target.is_numeric else whole.sum(axis=-1)

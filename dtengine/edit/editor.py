@@ -24,7 +24,7 @@ from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.grow.task import GrowTask
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.nodes import Cut, Nodes

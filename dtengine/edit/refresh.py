@@ -18,8 +18,7 @@ REFRESHED = "The counts include rows that were added after the splits were chose
 
 def problem_for(tree: Tree, rows: Rows, settings: Settings, progress: Progress = SILENT) -> Problem:
     """These rows, with the target, task, balance and costs that the tree has."""
-    task = "regression" if tree.target.is_numeric else "classification"
-    settings = settings.changed({"task": task, "balance": tree.target.class_weights is not None})
+    settings = settings.changed({"task": tree.target.task, "balance": tree.target.class_weights is not None})
     return Problem.of(rows, tree.target.name, settings, tree.costs, progress)
 
 
@@ -34,10 +33,10 @@ def refreshed(tree: Tree, problem: Problem) -> Tree:
     if lost := sorted(set(tree.tested) - {each.name for each in problem.inputs}):
         raise DataError(f"The tree tests “{lost[0]}”, which is not an input in these rows. Rebuild the tree.")
     whole = replace(tree, nodes=replace(tree.nodes, locked=np.ones(len(tree), bool)))
-    skeleton, _ = locked_prefix_of(whole, problem.inputs, problem.target)
-    if len(skeleton) < len(tree):
+    locked_prefix, _ = locked_prefix_of(whole, problem.inputs, problem.target)
+    if len(locked_prefix) < len(tree):
         raise DataError("A column that the tree tests has another type in these rows. Rebuild the tree.")
-    return recounted(problem.tree(replace(skeleton.nodes, locked=tree.nodes.locked)), problem)
+    return recounted(problem.tree(replace(locked_prefix.nodes, locked=tree.nodes.locked)), problem)
 
 
 def was_refreshed(tree: Tree) -> bool:

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from dtengine.edit.editor import TreeEditor
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
-from dtengine.learners.distilled.learner import is_searched, searched_curve
-from dtengine.learners.model import Model
+from dtengine.learners.fit import learner_for
+from dtengine.learners.learner import Model
+from dtengine.objectives.objective import Scale
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.finish import finished
-from dtengine.prune.size_curve import SizeCurve, size_curve
-from dtengine.tree.outline import error_text
+from dtengine.prune.size_curve import SizeCurve
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +27,7 @@ class Sizes:
         model, asked = shaper.model, shaper.problem.asked
         problem = shaper.problem.using(leaves=None, cost_budget=None).around(shaper.tree)
         problem = problem.remembering(model.searches)
-        curve = model.curve or (
-            searched_curve(problem, model.ladder, progress)
-            if is_searched(problem)
-            else size_curve(problem, progress)
-        )
+        curve = model.curve or learner_for(problem).size_curve(problem, progress)
         chose_itself = asked.method == "auto" and not (
             asked.prune or asked.leaves or asked.cost_budget is not None or model.is_edited
         )
@@ -61,22 +55,15 @@ class Sizes:
 
     @property
     def measure(self) -> str:
-        target = self.problem.target
-        if target.is_numeric:
-            return "RMSE"
-        if target.error_costs is not None:
-            return "cost per case"
-        return "accuracy" if target.class_weights is None else "balanced accuracy"
+        return self._scale.name
 
     def figures(self, losses: Floats) -> Floats:
         """The curve's losses in the terms of `measure`."""
-        target = self.problem.target
-        if target.is_numeric:
-            return np.sqrt(np.maximum(losses, 0))
-        return 1 - losses if target.error_costs is None else losses
+        return self._scale.figures(losses)
 
     def text(self, figure: float) -> str:
-        target = self.problem.target
-        if target.is_numeric:
-            return error_text(target, figure)
-        return f"{figure:.1%}" if target.error_costs is None else self.problem.costs.text(figure)
+        return self._scale.text(figure)
+
+    @property
+    def _scale(self) -> Scale:
+        return self.problem.target.scale(self.problem.costs)

@@ -8,7 +8,7 @@ from dtengine.edit.editor import TreeEditor
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.tally import tally_visits
 from dtengine.kernels.compiled import Floats
-from dtengine.tree.target import SQUARED_ERROR
+from dtengine.objectives.regression import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 

@@ -20,19 +20,18 @@ from dtengine.files import PathLike
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Longs
 from dtengine.learners.fit import build, solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
+from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import sample_mask
+from dtengine.resampling.resampler import Stream
 from dtengine.settings import Settings
 from dtengine.tree.outline import node_text
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
 How = Literal["refresh", "rebuild"]
 
 _FOLDS_UP_TO = 10_000
 _NOTICEABLE_SHARE_OF_SPREAD = 0.1
-_SALT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +102,7 @@ class Update:
     def changed_text(self) -> str:
         count = len(self.changed_rows)
         rows = f"{count_text(count, 'row')} ({count / len(self.table):.1%})" if count else "No row"
-        by = ", by more than a tenth of the target's spread" if self.tree.target.is_numeric else ""
+        by = "" if self.tree.classes else ", by more than a tenth of the target's spread"
         return f"{rows} {'are' if count > 1 else 'is'} now predicted differently{by}."
 
     def changes(self) -> pd.DataFrame:
@@ -163,7 +162,7 @@ def updated(
     after = validate_rounds(scheme, rounds, progress.part(0.5, 0.95, "Checking on the new rows"), learn)
     old, new = (_Predictions(each, table, problem.target) for each in (earlier, model.tree))
     before = validate_rounds(scheme, rounds, learn=lambda *_: old)
-    slack = _NOTICEABLE_SHARE_OF_SPREAD * model.tree.spreads[0] if problem.target.is_numeric else 0
+    slack = 0 if earlier.classes else _NOTICEABLE_SHARE_OF_SPREAD * model.tree.spreads[0]
     changed = np.flatnonzero(np.abs(old.decisions - new.decisions) > slack)
     predictions = old.decisions[changed], new.decisions[changed]
     return Update(
@@ -180,7 +179,9 @@ def _rounds(problem: Problem, n_earlier: int) -> tuple[str, list[Round]]:
             "there is nothing to learn from. To predict such rows, score the file instead."
         )
     problem, new = problem.with_settings_fixed(), problem.part(added)
-    parts = [sample_mask(new, 0.5, _SALT)] if len(problem) > _FOLDS_UP_TO else held_out_parts(new)[1]
+    parts = (
+        [new.resampler.sample(0.5, Stream.UPDATE)] if len(problem) > _FOLDS_UP_TO else held_out_parts(new)[1]
+    )
     rounds = [
         (problem.part(np.delete(np.arange(len(problem)), added[part])), new.part(part)) for part in parts
     ]
@@ -191,7 +192,7 @@ def _rounds(problem: Problem, n_earlier: int) -> tuple[str, list[Round]]:
 class _Predictions:
     """A tree's verdicts on every row of a table, whose target may have classes that are new to it."""
 
-    def __init__(self, tree: Tree, table: Table, target: Target) -> None:
+    def __init__(self, tree: Tree, table: Table, target: Objective) -> None:
         self._tree, self._table, self._target = tree, table, target
         self.decisions = tree.decide(tree.route(table))
         self._codes = match_labels(tree.target.attribute.labels, target.attribute.labels)
@@ -199,14 +200,14 @@ class _Predictions:
             raise DataError(
                 f"“{target.name}” lacks some of the tree's classes. Use the rows it was grown on."
             )
-        if not target.is_numeric:
+        if tree.classes:
             self.decisions = self._codes[self.decisions]
 
     def judge(self, problem: Problem) -> Predictions:
         tree = self._tree
         visits = tree.route(self._table.take(problem.rows))
         estimates = own = visits.blend(tree.estimates)
-        if not self._target.is_numeric:
+        if tree.classes:
             estimates = np.zeros((len(problem), len(self._target.attribute.labels)))
             estimates[:, self._codes] = own
         return Predictions(self.decisions[problem.rows], estimates, tree.paid_for(visits))

@@ -26,8 +26,6 @@ from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.fit import solve
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import sample_mask
-from dtengine.tree.losses import balanced_weights
 
 _MOST_ROWS, _LEAST_BOUND = 20_000, 500
 _MOST_CELLS = 2_000_000
@@ -147,7 +145,7 @@ class BlackBox:
 
     def judge(self, problem: Problem) -> Predictions:
         stages = self._stages(self.training, self._best_steps(), problem, self.progress.part(0.5, 1))
-        [estimates] = deque(stages, maxlen=1)
+        estimates = self.training.target.unbalanced(deque(stages, maxlen=1)[0])
         every_test = problem.costs.total(each.name for each in problem.inputs)
         return Predictions(
             self.training.target.decide(estimates), estimates, np.full(len(problem), every_test)
@@ -156,7 +154,7 @@ class BlackBox:
     def _best_steps(self) -> int:
         if len(self.training) < _FEWEST_TO_WATCH:
             return _UNWATCHED_STEPS
-        is_watched = sample_mask(self.training, _WATCHED_SHARE)
+        is_watched = self.training.resampler.sample(_WATCHED_SHARE)
         rest, watched, losses = self.training.part(~is_watched), self.training.part(is_watched), []
         for estimates in self._stages(rest, _MOST_STEPS, watched, self.progress.part(0, 0.5)):
             losses.append(np.average(_losses(estimates, watched), weights=self._weights(watched)))
@@ -184,7 +182,7 @@ class BlackBox:
                 yield estimates
 
     def _weights(self, problem: Problem) -> Floats:
-        return balanced_weights(self.training.target, problem.answers, problem.weights)
+        return self.training.target.balanced_weights(problem.answers, problem.weights)
 
 
 def _losses(estimates: Floats, problem: Problem) -> Floats:

@@ -15,18 +15,17 @@ from dtengine.evaluation.validation import Validation, validate_model, validate_
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Ints
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import sample_mask
+from dtengine.resampling.resampler import Stream
 from dtengine.settings import RANGES, Range, Settings
-from dtengine.tree.losses import balanced_weights, row_losses, weighs_total_cost
+from dtengine.tree.losses import weighs_total_cost
 from dtengine.tree.tree import Tree
 
 SAMPLES, SHARES = Range(2, 50, whole=True), Range(0.0001, 0.7)
 
 _KEPT_ASIDE = 0.2
 _FEWEST_IN_A_SAMPLE = 2
-_SALTS_PER_DRAW = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +143,7 @@ def _sample_size(problem: Problem, share: float) -> int:
 
 
 def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progress) -> SampleTree:
-    is_drawn = sample_mask(problem, size / len(problem), _SALTS_PER_DRAW * (draw + 1) + index)
+    is_drawn = problem.resampler.sample(size / len(problem), Stream.SAMPLES * (draw + 1) + index)
     sample = problem.part(is_drawn)
     grown = solve(sample, progress)
     note = f"Grown on sample {index + 1}, so the counts are those of its {count_text(len(sample), 'row')}."
@@ -153,6 +152,6 @@ def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progres
     score = scored.rmse if tree.target.is_numeric else scored.accuracy
     model = Model(tree, grown.settings, holdout_fingerprint=problem.holdout_fingerprint)
     target, answers = problem.target, scored.answers
-    losses = row_losses(target, answers, scored.decisions) + weighs_total_cost(tree) * scored.costs
-    loss = float(np.average(losses, weights=balanced_weights(target, answers, scored.weights)))
+    losses = target.row_losses(answers, scored.decisions) + weighs_total_cost(tree) * scored.costs
+    loss = float(np.average(losses, weights=target.balanced_weights(answers, scored.weights)))
     return SampleTree(model, sample.rows, score, scored.score_text, loss)

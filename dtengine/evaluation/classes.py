@@ -11,7 +11,7 @@ from dtengine.data.text import label_text
 from dtengine.errors import DataError, suggestion
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats, Ints
-from dtengine.tree.target import Target
+from dtengine.objectives.objective import Objective
 
 _CALIBRATION_BANDS = 10
 _LIFT_STEPS = 200
@@ -99,7 +99,7 @@ class Curves:
         return pd.DataFrame({"picked": picked, "lift": recall / picked})
 
 
-def class_names(target: Target) -> list[str]:
+def class_names(target: Objective) -> list[str]:
     if target.is_numeric:
         raise DataError(f"“{target.name}” is predicted as a number, which has no classes. See the residuals.")
     return [label_text(label) for label in target.attribute.labels]
@@ -140,11 +140,11 @@ def at_threshold(validation: Validation, code: int, threshold: float) -> Validat
     return replace(validation, decisions=np.where(is_above, code, others.argmax(axis=1)))
 
 
-def own_threshold(target: Target, code: int) -> float:
+def own_threshold(target: Objective, code: int) -> float:
     """The threshold at which a tree of two classes changes its mind."""
-    costs = target.error_costs
-    if costs is None or len(costs) != 2:
+    if target.width != 2:
         return 0.5
+    costs = target.balanced((1 - np.eye(2) if target.error_costs is None else target.error_costs).T).T
     false_alarm, miss = (
         costs[1 - code, code] - costs[1 - code, 1 - code],
         costs[code, 1 - code] - costs[code, code],
@@ -152,7 +152,7 @@ def own_threshold(target: Target, code: int) -> float:
     return float(np.clip(false_alarm / (false_alarm + miss), 0, 1)) if false_alarm + miss > 0 else 0.5
 
 
-def usual_false_alarm(target: Target, code: int, costs: Costs) -> float:
+def usual_false_alarm(target: Objective, code: int, costs: Costs) -> float:
     """The cost set for one, else a figure large enough that priced tests stay worth making."""
     if target.error_costs is not None and (cost := target.error_costs[:, code].max()) > 0:
         return float(cost)
@@ -163,7 +163,7 @@ def miss_cost(threshold: float, false_alarm: float) -> float:
     return false_alarm * (1 - threshold) / threshold
 
 
-def threshold_mistakes(target: Target, code: int, threshold: float, false_alarm: float = 1.0) -> Mistakes:
+def threshold_mistakes(target: Objective, code: int, threshold: float, false_alarm: float = 1.0) -> Mistakes:
     """The error costs under which a tree of two classes decides at this threshold."""
     sought, other = target.text(code), target.text(1 - code)
     pairs = ((other, sought, false_alarm), (sought, other, miss_cost(threshold, false_alarm)))

@@ -16,7 +16,7 @@ from dtengine.evaluation.test_table import with_inputs_from
 from dtengine.evaluation.validation import Validation, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings

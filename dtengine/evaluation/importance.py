@@ -10,9 +10,9 @@ from dtengine.evaluation.plan import EvaluationPlan, at_most
 from dtengine.evaluation.validation import Predictions, Validation, predictions_of
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
+from dtengine.objectives.regression import SQUARED_ERROR
 from dtengine.progress import SILENT, Progress
 from dtengine.stats.information import x_log_x
-from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 OTHER_TREES = (
@@ -69,7 +69,7 @@ class _Shuffling:
     def judge(self, problem: Problem) -> Predictions:
         values = list(problem.values)
         if self.shuffled is not None:
-            rng = np.random.default_rng([problem.asked.seed, self.shuffled])
+            rng = problem.resampler.random(self.shuffled)
             column = values[self.shuffled] = values[self.shuffled].copy()
             # Drawn from the whole column, since a small fold has few values to swap.
             column[problem.rows] = rng.choice(column, len(problem))

@@ -14,11 +14,9 @@ from dtengine.data.notes import quoted
 from dtengine.data.text import share_text
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats
+from dtengine.objectives.objective import Objective
 from dtengine.stats.intervals import wilson_interval
 from dtengine.stats.weights import evidence_per_weight
-from dtengine.tree.losses import row_losses
-from dtengine.tree.outline import error_text
-from dtengine.tree.target import Target
 
 _Z = 1.959964
 
@@ -70,7 +68,7 @@ def headline(validation: Validation) -> Measure:
             meaning,
             rmse,
             validation.mean_guess_rmse,
-            partial(error_text, target),
+            target.error_text,
         )
     count = weights.sum() * evidence_per_weight(weights)
     accuracy = Estimate(validation.accuracy, *wilson_interval(validation.accuracy * count, count))
@@ -87,15 +85,15 @@ def lead(one: Validation, other: Validation) -> Estimate:
     return gained.through(lambda squares: squares / (one.rmse + other.rmse or 1))
 
 
-def lead_text(target: Target, amount: float) -> str:
-    return error_text(target, amount) if target.is_numeric else f"{amount * 100:.1f} points"
+def lead_text(target: Objective, amount: float) -> str:
+    return target.error_text(amount) if target.is_numeric else f"{amount * 100:.1f} points"
 
 
-def guess_name(target: Target) -> str:
+def guess_name(target: Objective) -> str:
     return "guessing the mean" if target.is_numeric else "the majority guess"
 
 
-def is_about_cost(target: Target, costs: Costs) -> bool:
+def is_about_cost(target: Objective, costs: Costs) -> bool:
     """Whether the tree gives up accuracy on purpose, to save on tests or on the dearer mistakes."""
     return target.error_costs is not None and (bool(costs) or not is_even(target.error_costs))
 
@@ -113,14 +111,14 @@ def verdict(validation: Validation, costs: Costs) -> str:
     if not target.is_numeric:
         side = "more" if ahead.value > 0 else "less"
         return f"The tree is {side} accurate than {guess_name(target)}, by {lead_text(target, abs(ahead.value))}."
-    own, guess = (error_text(target, each) for each in (validation.rmse, validation.mean_guess_rmse))
+    own, guess = (target.error_text(each) for each in (validation.rmse, validation.mean_guess_rmse))
     return f"The tree's predictions are typically off by {own}. Guessing the mean is off by {guess}."
 
 
 def _verdict_on_cost(validation: Validation, costs: Costs) -> str:
     name, blind = _cheapest_guess(validation)
     paid = (
-        row_losses(validation.target, validation.answers, validation.decisions)
+        validation.target.row_losses(validation.answers, validation.decisions)
         + bool(costs) * validation.costs
     )
     own, guess = (costs.text(_mean(each, validation.weights).value) for each in (paid, blind))
@@ -166,7 +164,7 @@ def _balanced(validation: Validation) -> Estimate:
 
 
 def _of_numbers(validation: Validation) -> list[Measure]:
-    answers, weights, text = validation.answers, validation.weights, partial(error_text, validation.target)
+    answers, weights, text = validation.answers, validation.weights, validation.target.error_text
     mae, guess = (
         _amount(np.abs(each - answers), weights) for each in (validation.decisions, validation.guesses)
     )

@@ -20,15 +20,13 @@ from dtengine.evaluation.validation import (
 )
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import sample_mask
+from dtengine.resampling.resampler import Stream
 from dtengine.settings import RANGES, Settings
 from dtengine.tree.tree import Tree
 
 WITHOUT_EDITS = "Edits by hand cannot be repeated on other rows, so this is about the tree without them."
-
-_SALT = 1
 
 
 @dataclass(frozen=True)
@@ -118,4 +116,8 @@ class EvaluationPlan:
 
 def at_most(problem: Problem, rows: int) -> Problem:
     """The problem, or a sample of it with each class's share."""
-    return problem if len(problem) <= rows else problem.part(sample_mask(problem, rows / len(problem), _SALT))
+    return (
+        problem
+        if len(problem) <= rows
+        else problem.part(problem.resampler.sample(rows / len(problem), Stream.VALIDATION))
+    )

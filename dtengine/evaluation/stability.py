@@ -13,11 +13,10 @@ from dtengine.grow.grower import grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
-from dtengine.learners.distilled.learner import is_searched
-from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.fit import learner_for, solve
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import sample_mask
+from dtengine.resampling.resampler import Stream
 from dtengine.threads import thread_map
 from dtengine.tree.conditions import rule_text
 from dtengine.tree.outline import node_text
@@ -25,7 +24,6 @@ from dtengine.tree.tree import Tree
 
 RESAMPLES, _TREES = 50, 10
 _SHARE_IN_A_BOOTSTRAP = 0.63
-_SALT = 50
 
 _LEVELS = 3
 _ROWS_WORTH_THREADS = 10_000
@@ -52,9 +50,7 @@ def stability(problem: Problem, model: Model, progress: Progress = SILENT) -> pd
     tree, problem = model.tree, problem.under(model.settings, problem.costs)
     splits = np.flatnonzero(~tree.shape.is_leaf & (tree.shape.depth < _LEVELS))
     top = splits[np.lexsort((-tree.counts[splits], tree.shape.depth[splits]))][:_MOST_SPLITS].tolist()
-    # A split that was chosen for the sake of the whole tree need not be the best one taken alone.
-    has_cost_aim = problem.target.error_costs is not None or problem.settings.cost_budget is not None
-    is_whole = is_searched(problem) or bool(problem.costs and has_cost_aim)
+    is_whole = not learner_for(problem).is_greedy
     choices = (_in_other_trees if is_whole and top else _in_resamples)(problem, tree, top, progress)
     frame = pd.DataFrame([_summary(tree, *each) for each in zip(top, choices, strict=True)], columns=_COLUMNS)
     frame.attrs["method"] = _BY_TREES if is_whole else _BY_SPLITS
@@ -75,7 +71,7 @@ def _in_other_trees(problem: Problem, tree: Tree, top: list[int], progress: Prog
     reaching = [visits.reaching(node, tree.shape)[0] for node in top]
     found: list[list[Choice]] = [[] for _ in top]
     for number in range(_TREES):
-        sample = problem.part(sample_mask(problem, _SHARE_IN_A_BOOTSTRAP, _SALT + number))
+        sample = problem.part(problem.resampler.sample(_SHARE_IN_A_BOOTSTRAP, Stream.STABILITY + number))
         other = solve(sample, progress.part(number / _TREES, (number + 1) / _TREES)).tree
         leaves = problem.route(other).main_leaves()
         for node, rows, own in zip(top, reaching, found, strict=True):
@@ -102,8 +98,8 @@ def _counterpart(tree: Tree, node: int, other: Tree, shares: Floats) -> Choice:
 def _winner(seed: GrowTask, node: int, sample: int) -> Choice:
     """The attribute and threshold that a bootstrap sample of the seed's rows is split by."""
     assert seed.reaching
-    (positions, shares), rng = seed.reaching, np.random.default_rng([seed.problem.asked.seed, node, sample])
-    draws = np.bincount(rng.integers(len(positions), size=len(positions)), minlength=len(positions))
+    (positions, shares), resampler = seed.reaching, seed.problem.resampler
+    draws = resampler.bootstrap(resampler.random(node, sample), positions)
     drawn = np.flatnonzero(draws)
     [growth] = grow([replace(seed, reaching=(positions[drawn], np.multiply(shares, draws)[drawn]))])
     return int(growth.nodes.attribute[0]), float(growth.nodes.threshold[0])

@@ -25,7 +25,7 @@ from dtengine.evaluation.standings import Entry, Standings
 from dtengine.evaluation.validation import Validation
 from dtengine.files import PathLike
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 

@@ -16,13 +16,11 @@ from dtengine.evaluation.leakage import peek
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
+from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import fold_numbers, sample_mask
+from dtengine.resampling.resampler import Stream
 from dtengine.settings import Settings
-from dtengine.tree.losses import row_losses
-from dtengine.tree.outline import error_text
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
 FEWEST_ROWS = 4
@@ -30,7 +28,6 @@ FEWEST_ROWS = 4
 _TEN_FOLDS_UP_TO = 300
 _FIVE_FOLDS_UP_TO = 10_000
 _HELD_OUT_SHARE = 0.2
-_SALT = 1
 _CHECKING = "Checking on unseen rows"
 
 
@@ -57,7 +54,7 @@ Round = tuple[Problem, Problem]
 class Validation:
     """What was predicted for the scored rows. Each array has an entry per such row."""
 
-    target: Target
+    target: Objective
     scheme: str
     rows: Ints
     """Positions in the table."""
@@ -74,7 +71,7 @@ class Validation:
     @property
     def errors(self) -> Floats:
         """For each row its squared error, or 1 if its class is wrong, whatever that costs."""
-        return row_losses(Target(self.target.attribute), self.answers, self.decisions)
+        return self.target.errors(self.answers, self.decisions)
 
     @cached_property
     def accuracy(self) -> float:
@@ -103,17 +100,24 @@ class Validation:
         return 0.0 if matrix is None else self._mean(matrix[self.answers, self.decisions])
 
     @property
+    def frontier_accuracy(self) -> float:
+        """Where it stands by the measure of the cost frontier."""
+        target, answers = self.target, self.answers
+        loss = target.balanced_weights(answers, self.weights) @ target.row_losses(answers, self.decisions)
+        return float(1 - loss / (target.reference_loss(answers, self.weights)[1] or 1.0))
+
+    @property
     def score_text(self) -> str:
         """The main figure, to stand beside another's: "81.2% right", or "RMSE 4.2"."""
         if self.target.is_numeric:
-            return f"RMSE {error_text(self.target, self.rmse)}"
+            return f"RMSE {self.target.error_text(self.rmse)}"
         return f"{self.accuracy:.1%} right"
 
     @cached_property
     def summary(self) -> str:
         where = f"on unseen rows ({self.scheme})" if self.unseen else f"on training rows ({self.scheme})"
         if self.target.is_numeric:
-            guess = error_text(self.target, self.mean_guess_rmse)
+            guess = self.target.error_text(self.mean_guess_rmse)
             return f"{self.score_text} {where}; guessing the mean gives {guess}"
         return f"{self.score_text} {where}; the majority guess gets {self.majority_accuracy:.1%}"
 
@@ -201,10 +205,10 @@ def held_out_parts(
     problem: Problem, cv: int | None = None, share: float | None = None
 ) -> tuple[str, list[Flags]]:
     if share or (not cv and len(problem) > _FIVE_FOLDS_UP_TO):
-        is_held_out = sample_mask(problem, share or _HELD_OUT_SHARE, _SALT)
+        is_held_out = problem.resampler.sample(share or _HELD_OUT_SHARE, Stream.VALIDATION)
         return f"{count_text(is_held_out.sum(), 'row')} held out", [is_held_out]
     n_folds = min(cv or (10 if len(problem) <= _TEN_FOLDS_UP_TO else 5), len(problem))
-    folds = fold_numbers(problem, n_folds, _SALT)
+    folds = problem.resampler.folds(n_folds, Stream.VALIDATION)
     return f"{n_folds}-fold cross-validation", [folds == fold for fold in range(n_folds)]
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT, Sizes
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.layout import N_LINKS, N_OFFSETS, place_nodes
-from dtengine.tree.shape import Shape
+from dtengine.topology import Shape
 from dtengine.tree.tree import Tree
 
 LABEL_GAP = 8.0

@@ -1,6 +1,8 @@
 """A table's inputs as the small codes that the grower counts."""
 
+import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +53,13 @@ class Binned:
 
     def inputs(self, branch_for_each: bool) -> state.Inputs:
         return self._by_form[branch_for_each]
+
+    @cached_property
+    def digest(self) -> bytes:
+        digest = hashlib.sha256(repr([(each.kind, len(each.labels)) for each in self._columns]).encode())
+        for column in self._columns:
+            digest.update(np.ascontiguousarray(column.values).data)
+        return digest.digest()
 
     def _bin(self, index: int) -> None:
         inputs, numbers = self._inputs, self.numbers[index]

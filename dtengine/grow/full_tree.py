@@ -20,7 +20,7 @@ from dtengine.tree.tree import Tree
 def grow_trees(
     problems: Sequence[Problem], progress: Progress = SILENT, least_loss: float = 0.0
 ) -> list[Tree]:
-    if all(problem.skeleton is None for problem in problems):
+    if all(problem.locked_prefix is None for problem in problems):
         grown = grow([GrowTask(problem, least_loss=least_loss) for problem in problems], progress)
         return [problem.tree(growth.nodes) for problem, growth in zip(problems, grown, strict=True)]
     share = 1 / len(problems)
@@ -54,8 +54,8 @@ def _tested_above(tree: Tree, node: int) -> list[int]:
 
 
 def _grow_around(problem: Problem, least_loss: float, progress: Progress) -> Tree:
-    assert problem.skeleton is not None
-    base = recounted(problem.tree(problem.skeleton.nodes), problem)
+    assert problem.locked_prefix is not None
+    base = recounted(problem.tree(problem.locked_prefix.nodes), problem)
     visits, nodes = problem.route(base), base.nodes
     is_open = base.shape.is_leaf & ~nodes.locked & (base.counts > 0) & (node_losses(base) >= least_loss)
     seeds = tasks_at_leaves(problem, base, visits, is_open, progress)

@@ -89,7 +89,8 @@ class Grower:
     """What all the pieces of one tree share."""
 
     def __init__(self, seed: GrowTask, stop: Flags, workspaces: threading.local) -> None:
-        problem, answers = seed.problem, seed.problem.outcome.values
+        problem = seed.problem
+        classes, numbers = problem.target.kernel_columns(problem.outcome.values)
         self.seed, self.stop, self._workspaces = seed, stop, workspaces
         self.candidates = (
             np.arange(len(problem.inputs), dtype=np.int32)
@@ -98,8 +99,8 @@ class Grower:
         )
         self.inputs = problem.binned.inputs(problem.settings.categories == "each")
         self.rules, self.prices = seed.rules(), pricing.prices(problem)
-        self.classes: Ints = _NO_CLASSES if problem.target.is_numeric else answers
-        self.numbers: Floats = answers if problem.target.is_numeric else _NO_NUMBERS
+        self.classes: Ints = _NO_CLASSES if classes is None else classes
+        self.numbers: Floats = _NO_NUMBERS if numbers is None else numbers
         self._narrowed_from: Grower | None = None
 
     @property
@@ -200,7 +201,7 @@ class Piece:
         facts, figures, stats, groups = map(np.concatenate, zip(*parts, strict=True))
         facts, figures, groups = (np.ascontiguousarray(each.T) for each in (facts, figures, groups))
         problem = self.grower.seed.problem
-        emphasis, is_date = problem.target.emphasis, problem.binned.is_date[facts[state.ATTRIBUTE]]
+        emphasis, is_date = problem.target.growing_weights, problem.binned.is_date[facts[state.ATTRIBUTE]]
         nodes = Nodes(
             n_branches=facts[state.N_BRANCHES],
             attribute=facts[state.ATTRIBUTE],

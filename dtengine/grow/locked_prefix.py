@@ -7,12 +7,12 @@ import numpy as np
 
 from dtengine.data.column import Attribute
 from dtengine.data.matching import match_labels
+from dtengine.objectives.objective import Objective
 from dtengine.tree.nodes import Cut
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
 
-def locked_prefix_of(tree: Tree, inputs: Sequence[Attribute], target: Target) -> tuple[Tree, list[str]]:
+def locked_prefix_of(tree: Tree, inputs: Sequence[Attribute], target: Objective) -> tuple[Tree, list[str]]:
     """The locked nodes and their children, with no counts yet, and a sentence for each split that cannot stay.
 
     An unlocked leaf of the result is open: the method grows on from there.
@@ -37,7 +37,7 @@ def locked_prefix_of(tree: Tree, inputs: Sequence[Attribute], target: Target) ->
     nodes = replace(
         nodes,
         attribute=moved[nodes.attribute],
-        stats=np.zeros((len(nodes), 3 if target.is_numeric else len(target.attribute.labels))),
+        stats=np.zeros((len(nodes), target.width)),
         cut=np.where(nodes.locked, nodes.cut, np.int8(Cut.NONE)),
         n_codes=np.bincount(owner[codes >= 0], minlength=len(nodes)).astype(np.int32),
         group_code=codes[codes >= 0].astype(np.int32),

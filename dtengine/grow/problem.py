@@ -11,26 +11,22 @@ from numpy.typing import NDArray
 from dtengine.costs.prices import Costs, CostsLike, as_costs
 from dtengine.data.column import Attribute, Column
 from dtengine.data.kinds import Kind
-from dtengine.data.limits import check_classes
-from dtengine.data.retype import numbers_as_labels
 from dtengine.data.roles import choose_inputs, guess_task, weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
-from dtengine.errors import DataError, LimitError
+from dtengine.errors import DataError
 from dtengine.grow.binning import MOST_CATEGORIES, Binned
 from dtengine.grow.locked_prefix import locked_prefix_of
 from dtengine.kernels.compiled import Floats, Ints
+from dtengine.objectives.objective import Objective
+from dtengine.objectives.registry import OBJECTIVES
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import sample_mask
+from dtengine.resampling.resampler import Resampler, Stream
 from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Settings, Task
-from dtengine.stats.outcome import for_regression
 from dtengine.stats.weights import evidence_per_weight, row_weights, weights_note
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
-
-_TEST_SALT = 2
 
 Searches = dict[bytes, tuple[Nodes, Floats, float]]
 """By the digest of all that went into a search: its full tree, the price of each split, and the best price."""
@@ -44,6 +40,7 @@ class Problem:
     values: tuple[NDArray[Any], ...]
     binned: Binned
     outcome: Column
+    task: Task
     rows: Ints
     weights: Floats
     asked: Settings
@@ -51,7 +48,7 @@ class Problem:
     notes: tuple[str, ...]
     test_rows: tuple[Ints, Floats] | None = None
     """The rows and weights that `test_share` keeps from all learning."""
-    skeleton: Tree | None = None
+    locked_prefix: Tree | None = None
     """Locked splits that every tree is grown around."""
     searches: Searches = field(default_factory=dict)
     """Shared with its parts, so that each study of the same folds need not search them again."""
@@ -62,7 +59,8 @@ class Problem:
     ) -> "Problem":
         table = as_table(rows)
         target = table.stored_column(target).name
-        outcome = target_column(table[target], settings.task or guess_task(table.stored_column(target)))
+        task = settings.task or guess_task(table.stored_column(target))
+        outcome = OBJECTIVES[task].encode(table[target])
         weighted_by = settings.weights or weight_column(table)
         if weighted_by == target:
             raise DataError(
@@ -84,6 +82,7 @@ class Problem:
             tuple(column.values for column in columns),
             Binned(columns, len(table), progress),
             outcome,
+            task,
             usable,
             weights if len(usable) == len(table) else weights[usable],
             settings,
@@ -92,7 +91,7 @@ class Problem:
         )
         if not settings.test_share or len(problem) < 2:
             return problem
-        is_test = sample_mask(problem, settings.test_share, _TEST_SALT)
+        is_test = problem.resampler.sample(settings.test_share, Stream.TEST)
         return replace(problem.part(~is_test), test_rows=(problem.rows[is_test], problem.weights[is_test]))
 
     def __len__(self) -> int:
@@ -106,7 +105,7 @@ class Problem:
         if asked.method == "auto" and seeks_cheapest and len(self) >= FEWEST_ROWS_TO_VALIDATE:
             # Measured: Gini gives cheaper trees than gain.
             asked = replace(asked, criterion=asked.criterion or "gini")
-        return asked.resolved("classification" if has_classes else "regression", len(self))
+        return asked.resolved(self.task, len(self))
 
     @cached_property
     def answers(self) -> NDArray[Any]:
@@ -118,29 +117,34 @@ class Problem:
         return float(self.weights.sum())
 
     @cached_property
-    def evidence(self) -> float:
-        """How many observed rows a unit of weight is worth when chance is judged."""
+    def ess_per_weight(self) -> float:
+        """The effective sample size over the total weight: what a unit of weight is worth in a test."""
         return evidence_per_weight(self.weights, self.asked.weight_kind)
 
     @cached_property
     def loss_of_guessing(self) -> float:
         """The error rate of the commonest class, or the mean squared error of the mean."""
-        if self.outcome.kind.coded:
-            return 1 - float(np.bincount(self.answers, self.weights).max()) / self.weight
-        mean = np.average(self.answers, weights=self.weights)
-        return float(np.average((self.answers - mean) ** 2, weights=self.weights))
+        return self.target.loss_of_guessing(self.answers, self.weights)
 
     @cached_property
-    def target(self) -> Target:
-        class_weights = None
-        if self.asked.balance and self.outcome.kind.coded:
-            totals = np.bincount(self.answers, self.weights, len(self.outcome.labels))
-            even_share = totals.sum() / np.count_nonzero(totals)
-            class_weights = np.divide(even_share, totals, out=np.ones(len(totals)), where=totals > 0)
-        mistakes = self.costs.mistakes if self.outcome.kind.coded else None
-        return Target(
-            self.outcome.attribute, class_weights, mistakes.matrix(self.outcome.labels) if mistakes else None
+    def target(self) -> Objective:
+        return OBJECTIVES[self.task].of(self.outcome, self.answers, self.weights, self.asked, self.costs)
+
+    @cached_property
+    def resampler(self) -> Resampler:
+        return Resampler(self.asked.seed, self.target, self.answers)
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of all that a full tree depends on, so not of the size that is picked from it."""
+        settings = replace(self.settings, leaves=None, max_leaves=None)
+        digest = hashlib.sha256(
+            repr((self.binned.digest, self.outcome.labels.size, settings, self.costs)).encode()
         )
+        locked = vars(self.locked_prefix.nodes).values() if self.locked_prefix else ()
+        for values in (self.answers, self.rows, self.weights, *locked):
+            digest.update(np.ascontiguousarray(values).data)
+        return digest.digest()
 
     def part(self, which: NDArray[Any], shares: Floats | float = 1.0) -> "Problem":
         """The same problem for some of its rows, given as a mask or as positions in `rows`."""
@@ -163,9 +167,9 @@ class Problem:
     def around(self, tree: Tree) -> "Problem":
         """The same problem, with that tree's locked nodes to be kept."""
         if not tree.nodes.locked[0]:
-            return replace(self, skeleton=None)
-        skeleton, notes = locked_prefix_of(tree, self.inputs, self.target)
-        return replace(self, skeleton=skeleton, notes=(*notes, *self.notes))
+            return replace(self, locked_prefix=None)
+        locked_prefix, notes = locked_prefix_of(tree, self.inputs, self.target)
+        return replace(self, locked_prefix=locked_prefix, notes=(*notes, *self.notes))
 
     def using(self, **settings: Any) -> "Problem":
         return replace(self, asked=self.asked.changed(settings))
@@ -210,27 +214,6 @@ def _input_columns(table: Table, target: str, weighted_by: str | None) -> tuple[
         if stored.kind is not Kind.ORDERED and len(stored.labels) > MOST_CATEGORIES:
             left_out[name] = f"It has more than {MOST_CATEGORIES:,} categories."
     return [table[name] for name in names if name not in left_out], left_out
-
-
-_LARGEST_TARGET = 1e60
-"""The spread of squared errors, a fourth power, must stay finite."""
-
-
-def target_column(column: Column, task: Task) -> Column:
-    """Coded for classification, numbers or dates for regression."""
-    if task == "regression":
-        column = for_regression(column)
-        if max(np.nanmax(column.values, initial=0), -np.nanmin(column.values, initial=0)) > _LARGEST_TARGET:
-            raise LimitError(
-                f"“{column.name}” has values beyond {_LARGEST_TARGET:g}. Rescale it to predict it."
-            )
-        return column
-    if column.kind is Kind.DATE:
-        raise DataError(f"“{column.name}” holds dates, not classes. Cut it into bands, or use regression.")
-    if not column.kind.coded:
-        column = numbers_as_labels(column)
-    check_classes(column.name, len(column.labels))
-    return column
 
 
 def learning_weights(table: Table, name: str | None) -> Floats:

@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from dtengine.data.column import MISSING
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats
-from dtengine.kernels.shape import pool_moments_upward
 from dtengine.progress import SILENT, Progress
 from dtengine.tree.routing import Visits
-from dtengine.tree.target import MEAN, WEIGHT
 from dtengine.tree.tree import Tree
 
 _MOST_RECOUNTS = 12
@@ -27,22 +25,7 @@ def tally(tree: Tree, problem: Problem) -> Floats:
 def tally_visits(tree: Tree, visits: Visits, answers: NDArray[Any], weights: Floats) -> Floats:
     if not visits.one_each:
         answers, weights = answers[visits.position], weights[visits.position] * visits.share
-    if not tree.target.is_numeric:
-        width = tree.nodes.stats.shape[1]
-        at_leaves = np.bincount(visits.leaf * np.int64(width) + answers, weights, len(tree) * width)
-        return tree.shape.subtree_sums(at_leaves.reshape(-1, width))
-    pivot = answers[0] if len(answers) else 0.0
-    weight = np.bincount(visits.leaf, weights, len(tree)).astype(np.float64)
-    offset = np.bincount(visits.leaf, weights * (answers - pivot), len(tree)) / np.where(
-        weight > 0, weight, 1
-    )
-    squared_error = np.bincount(
-        visits.leaf, weights * (answers - pivot - offset[visits.leaf]) ** 2, len(tree)
-    )
-    moments = np.stack([weight, offset, squared_error], axis=1)
-    pool_moments_upward(tree.shape.parent, moments)
-    moments[:, MEAN] += pivot
-    return moments
+    return tree.target.tally(tree.shape, visits.leaf, answers, weights)
 
 
 def recounted(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:
@@ -78,11 +61,7 @@ def _sees_missing(tree: Tree, problem: Problem, visits: Visits) -> Flags:
 
 
 def _with_stats(tree: Tree, stats: Floats) -> Tree:
-    if tree.target.is_numeric:
-        # A node that no row reaches predicts as its parent does.
-        for node in np.flatnonzero(stats[1:, WEIGHT] == 0) + 1:
-            stats[node, MEAN] = stats[tree.shape.parent[node], MEAN]
-    return replace(tree, nodes=replace(tree.nodes, stats=stats))
+    return replace(tree, nodes=replace(tree.nodes, stats=tree.target.filled(stats, tree.shape)))
 
 
 def _with_new_categories(tree: Tree, problem: Problem, visits: Visits) -> Tree:

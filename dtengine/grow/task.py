@@ -79,7 +79,7 @@ class GrowTask:
 
     def frontier(self, prices: state.Prices) -> state.Frontier:
         """With the root as its one entry."""
-        problem, emphasis = self.problem, self.problem.target.emphasis
+        problem, emphasis = self.problem, self.problem.target.growing_weights
         positions, shares = self.reaching or (slice(None), 1.0)
         rows, weights = problem.rows[positions].copy(), problem.weights[positions] * shares
         if emphasis is not None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dtengine.costs.prices import Costs
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.settings import Settings
 
 

@@ -18,7 +18,6 @@ from dtengine.prune.bottom_up import split_p_values
 from dtengine.settings import Settings
 from dtengine.stats.information import entropies
 from dtengine.tree.outline import branches_text, split_text
-from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 
@@ -33,16 +32,13 @@ class Rating:
     @property
     def impurities(self) -> Floats:
         """Before the split and then in each branch: entropy in bits, or a numeric target's variance."""
-        stats = self.stump.nodes.stats
-        return (
-            stats[:, SQUARED_ERROR] / self.stump.counts if self.stump.target.is_numeric else entropies(stats)
-        )
+        return self.stump.target.impurities(self.stump.nodes.stats) / self.stump.counts
 
     @property
     def gain(self) -> float:
         """In bits, or for a numeric target the share of its variance that the split removes."""
-        impurities = self.impurities
-        return self._fall(impurities) / (impurities[0] or 1.0 if self.stump.target.is_numeric else 1.0)
+        scale = float(self.stump.target.gain_scales(self.stump.nodes.stats[0]) / self.stump.counts[0])
+        return self._fall(self.impurities) / (scale or 1.0)
 
     @property
     def gain_ratio(self) -> float:
@@ -50,7 +46,7 @@ class Rating:
 
     @property
     def gini_decrease(self) -> float:
-        if self.stump.target.is_numeric:
+        if not self.stump.classes:
             return np.nan
         return self._fall(1 - ((self.stump.nodes.stats / self.stump.counts[:, None]) ** 2).sum(axis=1))
 
@@ -100,7 +96,7 @@ def ranking_frame(ratings: list[Rating], problem: Problem) -> pd.DataFrame:
             "gain": gains,
             "gain_ratio": [rating.gain_ratio for rating in ratings],
             "gini_decrease": [rating.gini_decrease for rating in ratings],
-            "p": [split_p_values(rating.stump, problem.evidence)[0] for rating in ratings],
+            "p": [split_p_values(rating.stump, problem.ess_per_weight)[0] for rating in ratings],
             "cost": [problem.costs[rating.attribute].cost for rating in ratings],
             "cost_weighted_gain": cost_weighted(problem, gains),
             "missing_share": [rating.missing_share for rating in ratings],

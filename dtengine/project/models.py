@@ -8,7 +8,8 @@ import numpy as np
 
 from dtengine.data.limits import MAX_CLASSES
 from dtengine.evaluation.validation import Validation
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
+from dtengine.objectives.objective import Objective
 from dtengine.project.archive import Arrays, no_rows, read_arrays, read_json, write_arrays, write_json
 from dtengine.project.arrays import array_entry, array_to_json
 from dtengine.project.trees import tree_from_json, tree_to_json
@@ -17,7 +18,6 @@ from dtengine.prune.path import PruningPath
 from dtengine.prune.size_curve import SizeCurve
 from dtengine.settings import Settings
 from dtengine.tree.nodes import Nodes
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
 _VALIDATION = "validation.parquet"
@@ -61,7 +61,7 @@ def write_validation(archive: ZipFile, validation: Validation) -> None:
     write_arrays(archive, _VALIDATION, _arrays_of(validation, _scored_like(validation.target)))
 
 
-def read_validation(archive: ZipFile, target: Target, n_rows: int) -> Validation:
+def read_validation(archive: ZipFile, target: Objective, n_rows: int) -> Validation:
     """Of a tree with this target, on a table with this many rows."""
     about, n_classes = read_json(archive, "validation.json"), len(target.attribute.labels)
     scored = read_arrays(archive, _VALIDATION, _scored_like(target))
@@ -79,7 +79,7 @@ def read_validation(archive: ZipFile, target: Target, n_rows: int) -> Validation
     return Validation(replace(target, class_weights=weights), scheme, unseen=unseen, **scored)
 
 
-def _scored_like(target: Target) -> Arrays:
+def _scored_like(target: Objective) -> Arrays:
     figure, answer = no_rows(np.float64), no_rows(np.float64 if target.is_numeric else np.int32)
     return {
         "rows": no_rows(np.int32),

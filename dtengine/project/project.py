@@ -13,7 +13,7 @@ from dtengine.edit.refresh import lines_up
 from dtengine.errors import DataError, suggestion
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings

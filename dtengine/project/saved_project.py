@@ -13,7 +13,7 @@ from dtengine.data.steps.prepare import ColumnChoices
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
 from dtengine.files import PathLike, expanded, replacing
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.project.archive import read_json, unpacking, write_json

@@ -10,11 +10,13 @@ from dtengine.data.column import Attribute
 from dtengine.data.kinds import Kind
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.objectives.objective import Objective
+from dtengine.objectives.registry import objective_for
+from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT
 from dtengine.project.arrays import array_entry, array_to_json
 from dtengine.project.attributes import are_dates, attribute_from_json, attribute_to_json
 from dtengine.project.values import entry, require, to_json
 from dtengine.tree.nodes import Cut, Nodes
-from dtengine.tree.target import MEAN, SQUARED_ERROR, WEIGHT, Target
 from dtengine.tree.tree import Tree
 
 _LARGEST_FIGURE = 1e100
@@ -51,7 +53,7 @@ def tree_from_json(data: Any, nodes: Nodes | None = None) -> Tree:
     return Tree(nodes, inputs, target, entry(data, "costs", Costs), entry(data, "notes", tuple[str, ...]))
 
 
-def _target(data: dict[str, Any]) -> Target:
+def _target(data: dict[str, Any]) -> Objective:
     attribute = attribute_from_json(data)
     n_classes = len(attribute.labels)
     require(n_classes or not attribute.kind.coded, "the target has no classes")
@@ -64,7 +66,7 @@ def _target(data: dict[str, Any]) -> Target:
         require(len(figures) == n_classes and _are_amounts(figures), f"“{name}” does not fit the classes")
         return figures
 
-    return Target(attribute, per_class("class_weights", None), per_class("error_costs", n_classes))
+    return objective_for(attribute, per_class("class_weights", None), per_class("error_costs", n_classes))
 
 
 def _nodes(data: dict[str, Any], width: int) -> Nodes:
@@ -118,7 +120,7 @@ def _check_groups(nodes: Nodes, inputs: tuple[Attribute, ...]) -> None:
     require(((np.diff(codes) > 0) | (np.diff(owner) > 0)).all(), "a node's categories are out of order")
 
 
-def _check_stats(stats: Floats, target: Target) -> None:
+def _check_stats(stats: Floats, target: Objective) -> None:
     if not target.is_numeric:
         require(_are_amounts(stats), "a count of rows is out of range")
         return

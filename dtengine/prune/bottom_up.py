@@ -8,7 +8,6 @@ from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.prune import weigh_subtrees
 from dtengine.tree.losses import node_losses
 from dtengine.tree.nodes import Cut
-from dtengine.tree.target import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 _ROUNDING = 1e-10
@@ -34,30 +33,17 @@ def prune_reduced_error(tree: Tree, held_out: Problem) -> Tree:
     return prune_by_loss(tree, node_losses(tree, tally(tree, held_out)), Cut.REDUCED_ERROR)
 
 
-def prune_chi2(tree: Tree, max_p: float, evidence: float) -> Tree:
+def prune_chi2(tree: Tree, max_p: float, ess_per_weight: float) -> Tree:
     """Cut the subtrees in which every split could be chance."""
-    p = split_p_values(tree, evidence)
+    p = split_p_values(tree, ess_per_weight)
     return tree.pruned(tree.shape.subtree_sums(~tree.shape.is_leaf & (p <= max_p)) == 0, Cut.CHI2, p)
 
 
-def split_p_values(tree: Tree, evidence: float) -> Floats:
+def split_p_values(tree: Tree, ess_per_weight: float) -> Floats:
     """Pearson's chi-square test of branch against class, or for a numeric target the F test. 1 at a leaf."""
-    from scipy import special
-
-    shape, stats, counts = tree.shape, tree.nodes.stats, tree.counts
-    between = tree.nodes.n_branches - 1
     with np.errstate(divide="ignore", invalid="ignore"):
-        if tree.target.is_numeric:
-            left, within = shape.sums_over_children(stats[:, SQUARED_ERROR]), counts * evidence - between - 1
-            ratio = np.maximum(stats[:, SQUARED_ERROR] - left, 0) / between / (left / within)
-            p = special.fdtrc(between, within, ratio)
-        else:
-            expected = stats[shape.parent] * (counts / counts[shape.parent])[:, None]
-            statistic = shape.sums_over_children(
-                np.where(expected > 0, (stats - expected) ** 2 / expected, 0).sum(axis=1)
-            )
-            p = special.chdtrc(between * (np.count_nonzero(stats, axis=1) - 1), statistic * evidence)
-    return np.where(shape.is_leaf | np.isnan(p), 1.0, p)
+        p = tree.target.split_p_values(tree.nodes.stats, tree.shape, ess_per_weight)
+    return np.where(tree.shape.is_leaf | np.isnan(p), 1.0, p)
 
 
 def best_leaves(tree: Tree, as_leaf: Floats) -> Flags:

@@ -19,7 +19,10 @@ def finished(tree: Tree, problem: Problem) -> Tree:
     if settings.cost_cap is not None:
         tree = prune_to_cap(tree, cost_cap(problem))
     if settings.prune != "none":
-        tree = merge_alike(prune_total_cost(tree) if weighs_total_cost(tree) else tree)
+        tree = prune_total_cost(tree) if weighs_total_cost(tree) else tree
+    # A test of significance keeps branches whose rates differ, whichever class they predict.
+    if settings.prune not in ("none", "chi2"):
+        tree = merge_alike(tree)
     if settings.max_leaves:
         tree = limit_leaves(tree, settings.max_leaves)
     if len(tree) == 1 and not tree.nodes.locked[0]:
@@ -38,9 +41,7 @@ def _why_no_split(tree: Tree, problem: Problem) -> str:
         return "no other column can be used as an input"
     if tree.nodes.cut[0]:
         hint = (
-            ""
-            if tree.target.is_numeric or problem.asked.balance
-            else ". To find a rare class, balance the classes"
+            "" if not tree.classes or problem.asked.balance else ". To find a rare class, balance the classes"
         )
         return f"no split did well enough to survive pruning{hint}"
     return "no input parts the rows within the limits on depth and rows per leaf"

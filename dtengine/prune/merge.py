@@ -11,7 +11,7 @@ from dtengine.tree.tree import Tree
 
 def merge_alike(tree: Tree) -> Tree:
     """Make a leaf of each subtree that predicts one class throughout, then join sibling leaves of one class."""
-    if tree.target.is_numeric:
+    if not tree.target.merges_alike:
         return tree
     shape = tree.shape
     leaves = np.flatnonzero(shape.is_leaf)

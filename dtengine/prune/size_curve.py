@@ -11,7 +11,6 @@ from dtengine.grow.tally import tally
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.progress import Progress
 from dtengine.prune.path import PruningPath
-from dtengine.resampling.resampler import fold_numbers
 from dtengine.threads import thread_map
 from dtengine.tree.losses import node_losses
 from dtengine.tree.tree import Tree
@@ -67,7 +66,7 @@ def cross_validated(
 ) -> SizeCurve:
     """Make a ladder from all rows and one without each fold, and score every size of those on its fold."""
     n_folds = min(n_folds, len(problem)) if len(problem) > 1 else 0
-    folds = fold_numbers(problem, max(n_folds, 1))
+    folds = problem.resampler.folds(max(n_folds, 1))
     n_folds = min(n_folds, most_rounds or n_folds)
     parts = [problem.with_settings_fixed().part(folds != fold) for fold in range(n_folds)]
     ladder, *others = ladders([problem, *parts], progress.part(0, 0.9))

@@ -1,40 +1,63 @@
-"""Dealing a problem's rows into parts, each with its share of every class or of the target's range."""
+"""Every random choice among a problem's rows: folds, samples, bootstraps and streams of random numbers."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from dtengine.kernels.compiled import Flags, Longs
-
-if TYPE_CHECKING:
-    from dtengine.grow.problem import Problem
-
-_STRATA = 16
+from dtengine.objectives.objective import Answers, Objective
 
 
-def fold_numbers(problem: Problem, folds: int, salt: int = 0) -> Longs:
-    """A fold for each row. Different salts give unrelated folds from the one seed."""
-    numbers = np.empty(len(problem), np.int64)
-    numbers[_dealing_order(problem, salt)] = np.arange(len(problem)) % folds
-    return numbers
+class Stream(IntEnum):
+    """What random numbers are for. One seed gives each use its own. Add a repeat's number to those with room."""
+
+    SIZE = 0
+    VALIDATION = 1
+    TEST = 2
+    TEACHER = 3
+    RULES = 3
+    UPDATE = 4
+    AUGMENTATION = 7
+    FRONTIER = 30
+    STABILITY = 50
+    SAMPLES = 100
 
 
-def sample_mask(problem: Problem, share: float, salt: int = 0) -> Flags:
-    """About this share of the rows: at least one, and never all of several."""
-    count = min(max(round(share * len(problem)), 1), max(len(problem) - 1, 1))
-    chosen = np.zeros(len(problem), bool)
-    chosen[
-        _dealing_order(problem, salt)[((np.arange(count) + 0.5) * len(problem) / count).astype(np.int64)]
-    ] = True
-    return chosen
+@dataclass(frozen=True, eq=False)
+class Resampler:
+    """Parts are stratified: each has its share of every class, or of the target's range."""
 
+    seed: int
+    objective: Objective
+    answers: Answers
 
-def _dealing_order(problem: Problem, salt: int) -> Longs:
-    shuffled = np.random.default_rng([problem.asked.seed, salt]).permutation(len(problem))
-    strata = problem.answers[shuffled]
-    if problem.target.is_numeric:
-        sample = np.sort(strata[:10_000])
-        strata = np.searchsorted(sample[np.arange(1, _STRATA) * len(sample) // _STRATA], strata)
-    return shuffled[np.argsort(strata.astype(np.int16), kind="stable")]
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def random(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *stream])
+
+    def folds(self, count: int, stream: int = Stream.SIZE) -> Longs:
+        """A fold for each row."""
+        numbers = np.empty(len(self), np.int64)
+        numbers[self._dealing_order(stream)] = np.arange(len(self)) % count
+        return numbers
+
+    def sample(self, share: float, stream: int = Stream.SIZE) -> Flags:
+        """About this share of the rows: at least one, and never all of several."""
+        count = min(max(round(share * len(self)), 1), max(len(self) - 1, 1))
+        places = ((np.arange(count) + 0.5) * len(self) / count).astype(np.int64)
+        chosen = np.zeros(len(self), bool)
+        chosen[self._dealing_order(stream)[places]] = True
+        return chosen
+
+    def bootstrap(self, random: np.random.Generator, positions: Longs | None = None) -> Longs:
+        """How often each row, or each of these, is drawn in as many draws with replacement."""
+        count = len(self if positions is None else positions)
+        return np.bincount(random.integers(count, size=count), minlength=count)
+
+    def _dealing_order(self, stream: int) -> Longs:
+        shuffled = self.random(stream).permutation(len(self))
+        strata = self.objective.strata(self.answers[shuffled])
+        return shuffled[np.argsort(strata.astype(np.int16), kind="stable")]

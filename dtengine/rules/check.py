@@ -10,7 +10,7 @@ from dtengine.edit.refresh import problem_for, refreshed, was_refreshed
 from dtengine.evaluation.validation import Validation, rounds_for, validate_problem, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.rules.ordered import RuleList
 from dtengine.rules.prune import pruned_list

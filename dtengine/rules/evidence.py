@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.kernels.cover import Bits, count_near_misses
+from dtengine.objectives.classification import pessimistic_errors
 from dtengine.progress import Progress
-from dtengine.prune.pessimistic import pessimistic_errors
-from dtengine.resampling.resampler import sample_mask
+from dtengine.resampling.resampler import Stream
 from dtengine.rules.bits import meeting, packed
 from dtengine.rules.candidates import Candidate, candidates_of
 from dtengine.rules.leaves import TreeRules
 from dtengine.threads import thread_map
-from dtengine.tree.losses import balanced_weights, row_losses
 
 _MOST_BITS = 1 << 30
 """Conditions times rows. Past this a sample of the rows stands for all, which bounds both time and memory."""
@@ -26,7 +25,6 @@ _BITS_WORTH_THREADS = 1 << 22
 _MISTAKES_PER_CONDITION = 0.45
 """Under a half, so that one row can earn two conditions."""
 _VARIANCES_PER_CONDITION = 1.8
-_SALT = 3
 
 
 class Evidence:
@@ -36,12 +34,12 @@ class Evidence:
         # With the rows of a leaf side by side, a word of 64 rows mostly fails a condition as one.
         order = np.argsort(visits.main_leaves(), kind="stable")
         if (share := _MOST_BITS / (len(self.conditions) * len(problem) or 1)) < 1:
-            order = order[sample_mask(problem, share, _SALT)[order]]
-        problem = problem.part(order, problem.evidence)
+            order = order[problem.resampler.sample(share, Stream.RULES)[order]]
+        problem = problem.part(order, problem.ess_per_weight)
         self.target, self.answers, self.weights = rules.target, problem.answers, problem.weights
         self.everyone = packed(np.ones(len(problem), bool))
         self._answers = self.answers.astype(np.float64)
-        emphasis = self.target.emphasis
+        emphasis = self.target.growing_weights
         self._emphasised = self.weights if emphasis is None else self.weights * emphasis[self.answers]
         self._confidence = problem.settings.confidence
         self.price = _price_of_a_condition(rules)
@@ -56,8 +54,8 @@ class Evidence:
 
     def losses(self, rows: Longs, decisions: NDArray[Any] | float) -> float:
         """What these decisions lose on these rows: errors, their cost, or squared error."""
-        losses = row_losses(self.target, self.answers[rows], np.asarray(decisions, self.answers.dtype))
-        return float(balanced_weights(self.target, self.answers[rows], self.weights[rows]) @ losses)
+        losses = self.target.row_losses(self.answers[rows], np.asarray(decisions, self.answers.dtype))
+        return float(self.target.balanced_weights(self.answers[rows], self.weights[rows]) @ losses)
 
     def generalised(self, candidate: Candidate, among: Bits) -> Candidate:
         """A class's rule without each condition, worst first, that does not lower its pessimistic error."""

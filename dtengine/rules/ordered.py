@@ -18,6 +18,7 @@ from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally_visits
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.kernels.cover import Bits
+from dtengine.objectives.regression import MEAN, WEIGHT
 from dtengine.progress import SILENT, Progress
 from dtengine.rules.bits import meeting, packed, rows_in
 from dtengine.rules.rule import Rules
@@ -25,7 +26,6 @@ from dtengine.threads import thread_map
 from dtengine.tree.conditions import Condition, narrowed
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Values, Visits, values_for
-from dtengine.tree.target import MEAN, WEIGHT
 from dtengine.tree.tree import Tree
 
 _ROWS_PER_TASK = 1 << 16

@@ -105,7 +105,7 @@ def _defaults(evidence: Evidence, last_rows: Longs) -> list[float]:
         return [float(np.average(answers, weights=weights)) for answers, weights in parts]
     n_classes = len(evidence.target.attribute.labels)
     stats = np.array([np.bincount(answers, weights, n_classes) for answers, weights in parts], float)
-    return np.unique(evidence.target.decide(evidence.target.balanced(stats))).tolist()
+    return np.unique(evidence.target.decide(stats)).tolist()
 
 
 def _above(

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from dtengine.data.text import count_text, share_text
 from dtengine.kernels.compiled import Floats, Longs
+from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
 from dtengine.tree.conditions import Condition, rule_text
 from dtengine.tree.outline import certainty_text
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
 _TEXTS_REMEMBERED = 4096
@@ -48,7 +48,7 @@ class Rules:
         """The leaves of `counted` hold the rules' training rows, in order."""
         self._counted = counted
         self._leaves = np.flatnonzero(counted.shape.is_leaf)
-        self.target: Target = counted.target
+        self.target: Objective = counted.target
         self.prices = counted.costs
         self.decisions: NDArray[Any] = counted.decisions[self._leaves]
         self.counts: Floats = counted.counts[self._leaves]

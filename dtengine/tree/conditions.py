@@ -60,6 +60,11 @@ class Condition:
             None if self.unless is None or lower.unless is None else self.unless | lower.unless,
         )
 
+    def within(self, upper: "Condition") -> "Condition":
+        """Without the categories, or the missing values, that a condition further up the path turns away."""
+        codes = frozenset(filter(upper._takes, self.codes))
+        return replace(self, codes=codes, shows_missing=self.shows_missing and upper.takes_missing)
+
     def _takes(self, code: int) -> bool:
         return code in self.codes if self.unless is None else code not in self.unless
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY, count_text, rounded_text
+from dtengine.data.text import count_text
 from dtengine.tree.conditions import Condition
 from dtengine.tree.nodes import Cut
-from dtengine.tree.target import Target
 
 if TYPE_CHECKING:
     from dtengine.tree.tree import Tree
@@ -39,16 +37,7 @@ def cut_reason(why: int, figure: float) -> str:
 
 def certainty_text(tree: "Tree", node: int) -> str:
     """A node's confidence, or for a numeric target its spread: "93%", "± 4.2"."""
-    if tree.target.is_numeric:
-        return f"± {error_text(tree.target, tree.spreads[node])}"
-    return f"{tree.confidences[node]:.0%}"
-
-
-def error_text(target: Target, error: float) -> str:
-    """A distance between two values of a numeric target."""
-    if target.attribute.kind is Kind.DATE:
-        return f"{rounded_text(error / SECONDS_PER_DAY)} days"
-    return rounded_text(error, target.attribute.spelling.percent)
+    return tree.target.certainty_text(tree.nodes.stats[node], tree.decisions[node])
 
 
 def split_text(tree: "Tree", node: int = 0) -> str:

@@ -18,8 +18,8 @@ from dtengine.kernels.compiled import Floats, Ints, addresses_of
 from dtengine.kernels.route import BLOCK, EVERY_BRANCH, Routes, route_rows, route_whole_rows
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
+from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
-from dtengine.tree.shape import Shape
 
 _ROWS_PER_TASK = 1 << 16
 

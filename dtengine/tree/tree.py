@@ -1,7 +1,7 @@
 """A decision tree. It is immutable and holds no rows."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from importlib import import_module
 from typing import Any
 
@@ -14,15 +14,14 @@ from dtengine.data.table import Rows
 from dtengine.errors import DataError
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.objectives.objective import Objective
+from dtengine.objectives.regression import spreads
+from dtengine.topology import Shape
 from dtengine.tree.conditions import Condition, narrowed, rule_text
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.outline import outline
 from dtengine.tree.routing import Router, Visits
-from dtengine.tree.shape import Shape
 from dtengine.tree.split import Split
-from dtengine.tree.target import MEAN, SQUARED_ERROR, Target
-
-_TIE_BREAK = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +30,7 @@ class Tree:
 
     nodes: Nodes
     inputs: tuple[Attribute, ...]
-    target: Target
+    target: Objective
     costs: Costs = field(default_factory=Costs)
     notes: tuple[str, ...] = ()
     """Sentences on what was left out in building it, and why."""
@@ -79,29 +78,17 @@ class Tree:
     @cached_property
     def estimates(self) -> Floats:
         """Each node's class probabilities, or its mean as a single column."""
-        if self.target.is_numeric:
-            return self.nodes.stats[:, [MEAN]]
-        weights = self.target.balanced(self.nodes.stats)
-        shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-        is_tied = np.count_nonzero(shares == shares.max(axis=1, keepdims=True), axis=1) > 1
-        is_tied[0] = False
-        # A node whose classes are tied, or that has no rows, leans the way its parent does.
-        for depth in np.unique(self.shape.depth[is_tied]):
-            tied = np.flatnonzero(is_tied & (self.shape.depth == depth))
-            leaning = shares[tied] + _TIE_BREAK * shares[self.shape.parent[tied]] * self._can_lean(
-                shares[tied]
-            )
-            shares[tied] = leaning / np.maximum(leaning.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-        return shares
+        return self.target.estimates(self.nodes.stats, self.shape)
 
-    @staticmethod
-    def _can_lean(shares: Floats) -> Flags:
-        return shares == shares.max(axis=1, keepdims=True)
+    @cached_property
+    def votes(self) -> Floats:
+        """The estimates after balance and error costs. Their blend decides a row that reaches several leaves."""
+        return self.target.votes(self.estimates)
 
     @cached_property
     def decisions(self) -> NDArray[Any]:
         """What each node would predict as a leaf: a class code or a number."""
-        return self.target.decide(self.estimates)
+        return self.target.winners(self.votes)
 
     @cached_property
     def confidences(self) -> Floats:
@@ -112,8 +99,7 @@ class Tree:
     @cached_property
     def spreads(self) -> Floats:
         """The standard deviation of a numeric target at each node."""
-        squared_errors = self.nodes.stats[:, SQUARED_ERROR]
-        return np.sqrt(np.divide(squared_errors, self.counts, out=np.zeros(len(self)), where=self.counts > 0))
+        return spreads(self.nodes.stats)
 
     @cached_property
     def costs_to_reach(self) -> Floats:
@@ -149,7 +135,18 @@ class Tree:
         )
 
     def branch_condition(self, node: int) -> Condition:
-        """The condition on the edge into a node other than the root."""
+        """The condition on the edge into a node other than the root. It names only values that can arrive."""
+        own, tested = self._edge(node), self.nodes.attribute[self.shape.parent[node]]
+        if not own.attribute.kind.coded and not own.shows_missing:
+            return own
+        above = (
+            step
+            for step in self.shape.path(node)[1:-1]
+            if self.nodes.attribute[self.shape.parent[step]] == tested
+        )
+        return reduce(Condition.within, map(self._edge, above), own)
+
+    def _edge(self, node: int) -> Condition:
         split = self.split_at(self.shape.parent[node])
         assert split is not None
         return Condition.of_branch(split, int(self.shape.branch[node]))
@@ -158,7 +155,7 @@ class Tree:
         """What holds for the rows that reach a node, merged into one condition per attribute."""
         conditions: list[Condition] = []
         for step in self.shape.path(node)[1:]:
-            conditions = narrowed(conditions, self.branch_condition(step))
+            conditions = narrowed(conditions, self._edge(step))
         return conditions
 
     def rule(self, node: int) -> str:
@@ -175,7 +172,7 @@ class Tree:
         return self.target.values(self.decide(visits))
 
     def predict_proba(self, rows: Rows) -> Floats:
-        if self.target.is_numeric:
+        if not self.classes:
             raise DataError(
                 f"This tree predicts the number “{self.target.name}”, which has no classes. Use predict."
             )
@@ -191,9 +188,7 @@ class Tree:
     def decide(self, visits: Visits) -> NDArray[Any]:
         """A class code or number for each routed row."""
         return (
-            self.decisions[visits.leaf]
-            if visits.one_each
-            else self.target.decide(visits.blend(self.estimates))
+            self.decisions[visits.leaf] if visits.one_each else self.target.winners(visits.blend(self.votes))
         )
 
     def pruned(self, at: Flags, why: Cut, figures: Floats | float = 0.0) -> "Tree":

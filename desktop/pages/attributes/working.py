@@ -12,12 +12,12 @@ from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, rounded_text, share_text
 from dtengine.kernels.compiled import Longs
 from dtengine.learners.ranking import Rating
+from dtengine.objectives.regression import MEAN, SQUARED_ERROR
 from dtengine.stats.association import Counts
 from dtengine.stats.axis import Axis
 from dtengine.stats.crosstab import Crosstab, Measure
 from dtengine.stats.information import GainSteps
 from dtengine.tree.conditions import Condition
-from dtengine.tree.target import MEAN, SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 _MOST_CLASSES, _MOST_BARS = 8, 7

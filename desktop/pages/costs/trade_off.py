@@ -26,8 +26,7 @@ from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.evaluation.leakage import peek
 from dtengine.grow.problem import Problem
 from dtengine.learners.budget.frontier import Frontier, Point, frontier_of
-from dtengine.learners.budget.measure import validated_accuracy
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -135,7 +134,7 @@ class TradeOff(QWidget):
             return
         present = None
         if state.model and state.validation and state.validation.unseen:
-            present = state.model.tree, validated_accuracy(state.validation)
+            present = state.model.tree, state.validation.frontier_accuracy
         self.chart.plot(partial(draw_frontier, frontier, chosen, present))
         advice = (
             "This tree aims at the lowest total cost"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,8 +14,7 @@ from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.evaluation.classes import Curves
 from dtengine.evaluation.metrics import Measure, guess_name
 from dtengine.evaluation.validation import Validation
-from dtengine.tree.outline import error_text
-from dtengine.tree.target import Target
+from dtengine.objectives.objective import Objective
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,7 +97,7 @@ def residuals(validation: Validation, figure: Figure, theme: Colours) -> None:
             _label_ticks(axes.yaxis, _grouped)
 
 
-def importance(frame: pd.DataFrame, target: Target, scored: str, figure: Figure, theme: Colours) -> None:
+def importance(frame: pd.DataFrame, target: Objective, scored: str, figure: Figure, theme: Colours) -> None:
     shown = frame[frame.low.ne(0) | frame.high.ne(0) | frame.gain_share.gt(0)].head(_MOST_BARS)
     if shown.empty:
         message("The tree tests no attribute.", figure, theme)
@@ -118,7 +116,9 @@ def importance(frame: pd.DataFrame, target: Target, scored: str, figure: Figure,
         axes.grid(axis="x")
 
 
-def learning_curve(frame: pd.DataFrame, target: Target, scored: str, figure: Figure, theme: Colours) -> None:
+def learning_curve(
+    frame: pd.DataFrame, target: Objective, scored: str, figure: Figure, theme: Colours
+) -> None:
     axes = figure.subplots()
     axes.fill_between(frame.rows, frame.low, frame.high, color=theme.accent, alpha=0.15, linewidth=0)
     axes.plot(
@@ -143,7 +143,7 @@ def recurrence(frame: pd.DataFrame, figure: Figure, theme: Colours) -> None:
     figure.legend(loc="outside right upper")
 
 
-def scores(named: Sequence[tuple[str, Measure]], target: Target, figure: Figure, theme: Colours) -> None:
+def scores(named: Sequence[tuple[str, Measure]], target: Objective, figure: Figure, theme: Colours) -> None:
     """Each model's headline figure with its interval, beside that of a guess."""
     axes, named = figure.subplots(), named[:_MOST_BARS]
     places, first = _named_lines(axes, [name for name, _ in named]), named[0][1]
@@ -190,8 +190,8 @@ def _chance(theme: Colours, label: str = "Chance") -> dict[str, Any]:
     return {"color": theme.muted, "linewidth": 1, "linestyle": "--", "label": label}
 
 
-def _score_text(target: Target) -> Callable[[float], str]:
-    return partial(error_text, target) if target.is_numeric else _percent
+def _score_text(target: Objective) -> Callable[[float], str]:
+    return target.error_text if target.is_numeric else _percent
 
 
 def _grouped(number: float) -> str:

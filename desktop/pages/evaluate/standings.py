@@ -9,7 +9,7 @@ from dtengine.costs.prices import Costs
 from dtengine.data.notes import quoted
 from dtengine.evaluation.metrics import Measure, headline, lead_text
 from dtengine.evaluation.standings import Entry, Standings
-from dtengine.tree.target import Target
+from dtengine.objectives.objective import Objective
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def shown_standings(standings: Standings, costs: Costs) -> Shown:
     return Shown(standings.verdict or _leader(named, target), standings.notes, headings, lines, draw)
 
 
-def _leader(named: list[tuple[str, Measure]], target: Target) -> str:
+def _leader(named: list[tuple[str, Measure]], target: Objective) -> str:
     if len(named) < 2:
         return ""
     name, score = (min if target.is_numeric else max)(named, key=lambda each: each[1].estimate.value)

@@ -23,7 +23,6 @@ from dtengine.evaluation.learning_curve import learning_curve
 from dtengine.evaluation.plan import WITHOUT_EDITS, EvaluationPlan
 from dtengine.evaluation.stability import stability
 from dtengine.progress import Progress
-from dtengine.tree.outline import error_text
 
 _USUALLY = 0.7
 
@@ -119,9 +118,7 @@ class LearningCurve(Study):
         trial = findings.trial(progress)
         frame, target = learning_curve(trial, progress), trial.problem.target
         half, last = frame.loc[(frame.rows - frame.rows.max() / 2).abs().idxmin()], frame.iloc[-1]
-        measure, text = (
-            ("RMSE", partial(error_text, target)) if target.is_numeric else ("accuracy", share_text)
-        )
+        measure, text = ("RMSE", target.error_text) if target.is_numeric else ("accuracy", share_text)
         sentence = (
             f"Going from {half.rows:,.0f} to {last.rows:,.0f} rows took {measure} "
             f"from {text(half.unseen)} to {text(last.unseen)}."

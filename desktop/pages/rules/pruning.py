@@ -8,7 +8,7 @@ from desktop.document.state import State
 from desktop.jobs import Jobs
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.rules.check import check_list, list_for
 from dtengine.rules.ordered import RuleList
 

@@ -11,7 +11,7 @@ from desktop.document.state import State
 from dtengine.edit.editor import TreeEditor
 from dtengine.errors import DataError
 from dtengine.grow.problem import Problem
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 

@@ -17,8 +17,7 @@ from dtengine.edit.editor import TreeEditor
 from dtengine.edit.unseen import NodeScores, training_scores, unseen_scores
 from dtengine.evaluation.leakage import peek
 from dtengine.evaluation.validation import Validation
-from dtengine.tree.outline import error_text
-from dtengine.tree.target import MEAN
+from dtengine.objectives.regression import MEAN
 from dtengine.tree.tree import Tree
 
 _MOST_CLASSES = 4
@@ -69,7 +68,7 @@ class HeldOut(Section):
     def _arrive(self, tree: Tree, scores: list[NodeScores]) -> None:
         self._scores = tree, scores
         if len(scores) > 1:
-            text = partial(error_text, tree.target) if tree.target.is_numeric else percent_text
+            text = tree.target.error_text if tree.target.is_numeric else percent_text
             self.errors_found.emit(tree, by_error(tree, scores[1].errors, text))
         self._describe()
 
@@ -115,7 +114,7 @@ def _figures(tree: Tree, node: int, scores: NodeScores, by_class: bool) -> dict[
     figures = {"Rows": count_text(count)}
     if target.is_numeric:
         figures["Mean"] = target.text(scores.stats[node, MEAN]) if count else "–"
-        return figures | {"RMSE": error_text(target, error) if count else "–"}
+        return figures | {"RMSE": target.error_text(error) if count else "–"}
     for code in np.sort(np.argsort(-tree.nodes.stats[node], kind="stable")[: _MOST_CLASSES * by_class]):
         figures[f"   {target.text(code)}"] = count_text(scores.stats[node, code])
     right = f"{count_text(count * (1 - error))} ({percent_text(1 - error)})" if count else "–"

@@ -21,7 +21,7 @@ from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.edit.editor import TreeEditor
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
 

@@ -13,13 +13,13 @@ from desktop.widgets.models import Texts
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text
 from dtengine.edit.histogram import CategoryHistogram
-from dtengine.tree.target import Target
+from dtengine.objectives.objective import Objective
 
 _MOST_FOR_A_BRANCH_EACH = 64
 
 
 class _Categories(Texts):
-    def __init__(self, histogram: CategoryHistogram, target: Target, parent: QWidget) -> None:
+    def __init__(self, histogram: CategoryHistogram, target: Objective, parent: QWidget) -> None:
         super().__init__(parent)
         self._histogram, self._target = histogram, target
         self.branches = histogram.branches.copy()
@@ -49,7 +49,7 @@ class _Categories(Texts):
 
 
 class RegroupDialog(QDialog):
-    def __init__(self, histogram: CategoryHistogram, target: Target, parent: QWidget) -> None:
+    def __init__(self, histogram: CategoryHistogram, target: Objective, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Regroup {histogram.split.attribute.name}")
         self._histogram, self._model = histogram, _Categories(histogram, target, self)

@@ -19,7 +19,7 @@ from dtengine.edit.editor import TreeEditor
 from dtengine.edit.sizes import Sizes
 from dtengine.evaluation.leakage import peek
 from dtengine.evaluation.validation import Validation
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
 _KEY_TIP = (
@@ -188,6 +188,6 @@ def _key(sizes: Sizes, held: int | None) -> str:
         f" {sizes.text(sizes.figures(each)[index])}" if curve.leaves[index] == held else ""
         for each in (curve.validated, curve.training)
     )
-    caveat = ", flattered by the edits" if sizes.problem.skeleton else ""
+    caveat = ", flattered by the edits" if sizes.problem.locked_prefix else ""
     caveat = caveat or ", flattered by bands cut by gain" * bool(peek(sizes.problem.inputs))
     return f"{sizes.measure}:   — cross-validated{validated}{caveat}   ··· training{training}"

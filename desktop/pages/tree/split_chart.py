@@ -13,7 +13,7 @@ from dtengine.data.kinds import Kind
 from dtengine.data.text import count_text, date_text, rounded_text, value_text
 from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.kernels.compiled import Longs
-from dtengine.tree.target import Target
+from dtengine.objectives.objective import Objective
 
 _HEIGHT, _TOP, _BOTTOM = 104, 16, 18
 _GAP, _BRANCH_GAP = 1.5, 14
@@ -31,7 +31,7 @@ class SplitChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.histogram: Histogram | None = None
-        self._target: Target | None = None
+        self._target: Objective | None = None
         self._held: int | None = None
         """The cut or the bar that is being moved."""
         self._pointer = 0.0
@@ -43,7 +43,7 @@ class SplitChart(QWidget):
             "Histogram of the split. Left and Right move the threshold, and Enter sets it."
         )
 
-    def show_histogram(self, histogram: Histogram | None, target: Target) -> None:
+    def show_histogram(self, histogram: Histogram | None, target: Objective) -> None:
         self.histogram, self._target, self._held = histogram, target, None
         is_number = isinstance(histogram, NumberHistogram)
         self.setCursor(Qt.CursorShape.SizeHorCursor if is_number else Qt.CursorShape.OpenHandCursor)
@@ -239,7 +239,7 @@ def category_text(histogram: CategoryHistogram, bar: int) -> str:
     return value_text(histogram.split.attribute, histogram.codes[bar]) or "(missing)"
 
 
-def makeup_lines(histogram: Histogram, bar: int, target: Target) -> list[str]:
+def makeup_lines(histogram: Histogram, bar: int, target: Objective) -> list[str]:
     """A bar's classes, commonest first, or its mean."""
     counts = histogram.counts[bar]
     if histogram.means is not None:

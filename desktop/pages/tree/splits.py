@@ -18,7 +18,7 @@ from dtengine.data.text import value_text
 from dtengine.edit.competitors import Rival, gain_unit
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
-from dtengine.learners.distilled.learner import is_searched
+from dtengine.learners.distilled.learner import Distilled
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 
@@ -225,7 +225,7 @@ def _why_not_the_most(shaper: TreeEditor, node: int, rivals: list[Rival]) -> str
         return ""
     if shaper.tree.nodes.locked[node]:
         return "Another gains more, but this one is locked."
-    if is_searched(shaper.problem) and not shaper.model.is_edited:
+    if Distilled().suits(shaper.problem) and not shaper.model.is_edited:
         return "Chosen by looking ahead: less gain, a better tree."
     if shaper.tree.costs:
         return "Chosen by setting gain against price."

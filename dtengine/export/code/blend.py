@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from dtengine.export.code.logic import Logic, Test
 from dtengine.export.code.sources import Source
-from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.progress import Progress
 from dtengine.tree.conditions import Condition
@@ -49,14 +46,3 @@ def leaf_factors(logic: Logic, progress: Progress) -> Iterator[tuple[int, list[F
             waiting.append(
                 path | {name: (condition, Factor(logic.sources[name], logic.known(condition), share))}
             )
-
-
-def scores(tree: Tree) -> Floats:
-    """Each node's mean, or for each class a figure from 0 to 1. The highest blend is the prediction.
-
-    That is the probability, unless mistakes have costs. Either way a node's figures add up to 1.
-    """
-    if tree.target.error_costs is None:
-        return tree.estimates
-    expected = tree.estimates @ tree.target.error_costs / (np.max(tree.target.error_costs) or 1.0)
-    return (1 + expected.mean(axis=1, keepdims=True) - expected) / expected.shape[1]

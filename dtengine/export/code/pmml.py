@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from dtengine.data.frames import unique_names
 from dtengine.errors import DataError
-from dtengine.export.code.blend import TIE, blends, leaf_factors, scores
+from dtengine.export.code.blend import TIE, blends, leaf_factors
 from dtengine.export.code.logic import Clause, Logic
 from dtengine.export.code.pmml_fields import Fields, data_type, value_text
 from dtengine.export.markup import DECLARATION, UNWRITABLE, element, opening
@@ -108,10 +108,10 @@ def _nested_clauses(logic: Logic, progress: Progress) -> Iterator[Clause]:
 
 def _weighted_sum(logic: Logic, fields: Fields, progress: Progress) -> Iterator[str]:
     tree = logic.tree
-    yield from _model_start("RegressionModel", logic, tree.target.error_costs is None)
+    yield from _model_start("RegressionModel", logic, tree.votes is tree.estimates)
     shares = {leaf: fields.share(leaf, factors) for leaf, factors in leaf_factors(logic, progress)}
     yield from _section("LocalTransformations", [*fields.derived(), *shares.values()])
-    figures = scores(tree)
+    figures = tree.votes
     labels: list[str | None] = [*map(value_text, tree.classes)] or [None]
     for code, label in enumerate(labels):
         progress.check()

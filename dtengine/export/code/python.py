@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dtengine.data.kinds import Kind
-from dtengine.export.code.blend import TIE, blends, leaf_factors, scores
+from dtengine.export.code.blend import TIE, blends, leaf_factors
 from dtengine.export.code.logic import Joined, Logic, Test
 from dtengine.export.code.sources import Source
 from dtengine.progress import Progress
@@ -72,7 +72,7 @@ def _statements(logic: Logic, progress: Progress) -> Iterator[str]:
 
 
 def _blend(logic: Logic, progress: Progress) -> Iterator[str]:
-    figures, target = scores(logic.tree), logic.tree.target
+    figures, target = logic.tree.votes, logic.tree.target
     if target.attribute.kind is Kind.DATE:
         answer = "datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=round(totals[0]))"
     elif target.is_numeric:

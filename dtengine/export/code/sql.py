@@ -6,7 +6,7 @@ from typing import Any
 
 from dtengine.data.kinds import Kind
 from dtengine.errors import DataError, suggestion
-from dtengine.export.code.blend import TIE, Factor, blends, leaf_factors, scores
+from dtengine.export.code.blend import TIE, Factor, blends, leaf_factors
 from dtengine.export.code.dialects import DIALECTS, OTHER_NAMES, Dialect
 from dtengine.export.code.logic import Check, Joined, Logic, Test
 from dtengine.export.code.sources import Source
@@ -72,7 +72,7 @@ class _Query:
 
     def _sums(self, progress: Progress) -> dict[int, str]:
         """For each class that any leaf gives a score to, or for the mean."""
-        figures, terms = scores(self._tree), dict[int, list[str]]()
+        figures, terms = self._tree.votes, dict[int, list[str]]()
         for leaf, factors in leaf_factors(self._logic, progress):
             share = " * ".join(map(self._factor, factors))
             for code, figure in enumerate(figures[leaf].tolist()):

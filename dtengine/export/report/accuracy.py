@@ -21,7 +21,6 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
-from dtengine.tree.outline import error_text
 from dtengine.tree.tree import Tree
 
 _MOST_CLASSES = 7
@@ -126,7 +125,7 @@ def _misses(validation: Validation) -> list[Block]:
     step = float(f"{validation.rmse / unit / 2:.1g}") * unit
     if step == 0:
         return []
-    sizes = [error_text(target, step * multiple) for multiple in (1, 2, 4)]
+    sizes = [target.error_text(step * multiple) for multiple in (1, 2, 4)]
     spans = [*(f"{low} to {high}" for low, high in pairwise(sizes)), f"more than {sizes[-1]}"]
     under, over = ("early", "late") if unit > 1 else ("low", "high")
     labels = [f"Too {under} by {each}" for each in reversed(spans)]

@@ -17,7 +17,7 @@ from dtengine.export.report.blocks import (
     name_cell,
 )
 from dtengine.grow.problem import Problem
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.learners.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings

@@ -20,9 +20,9 @@ from dtengine.export.report.highlights import highlights_section
 from dtengine.export.report.tree import picture_section, rules_section
 from dtengine.files import PathLike, replacing
 from dtengine.grow.problem import Problem
-from dtengine.learners.distilled.learner import is_searched
+from dtengine.learners.distilled.learner import Distilled
 from dtengine.learners.fit import build
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
@@ -113,7 +113,7 @@ def report_on_model(
     tree, progress = model.tree, progress.part(0, 1, "Writing the report")
     settings = replace(model.settings, weights=model.settings.weights or weight_column(table))
     problem = Problem.of(table, tree.target.name, settings, None, progress.part(0, 0.3))
-    was_searched = is_searched(replace(problem, costs=tree.costs)) and not model.is_edited
+    was_searched = Distilled().suits(replace(problem, costs=tree.costs)) and not model.is_edited
     sections = [
         summary_section(
             tree, validation, "There are too few rows to say how well the tree does on unseen ones."

@@ -9,6 +9,7 @@ from dtengine.grow.binning import Binned
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats, Ints, Longs
 from dtengine.progress import SILENT
+from dtengine.resampling.resampler import Stream
 
 _CASES = 6000
 _BORROWED = 0.65
@@ -17,12 +18,11 @@ _SHIFT = 0.55
 """How far a number moves among its column's sorted values, as a share of their spread within a class."""
 _FEWEST_TO_SHIFT = 7
 """Fewer distinct numbers than this are codes or counts, between which nothing lies."""
-_SALT = 7
 
 
 def blurred(problem: Problem) -> Problem:
     """Several altered copies of each row, which share its class and its weight. Only real values occur."""
-    random = np.random.default_rng([problem.asked.seed, _SALT])
+    random = problem.resampler.random(Stream.AUGMENTATION)
     copies = -(-_CASES // len(problem))
     originals = np.tile(np.arange(len(problem)), copies)
     columns = []

@@ -15,12 +15,11 @@ from dtengine.grow.tally import recounted
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.learners.budget.augment import blurred
 from dtengine.learners.budget.cost_bias import CostBias, grow_leaning
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Learner, Model
 from dtengine.progress import Progress
 from dtengine.prune.bottom_up import best_leaves, sum_over
 from dtengine.prune.finish import finished
-from dtengine.resampling.resampler import fold_numbers
-from dtengine.tree.losses import balanced_weights, node_losses, row_losses
+from dtengine.tree.losses import node_losses
 from dtengine.tree.nodes import Cut
 from dtengine.tree.tree import Tree
 
@@ -43,13 +42,19 @@ class _Pruning:
     leaves: Flags
 
 
-def cheapest_model(problem: Problem, progress: Progress) -> Model:
-    """For a problem with classes, prices and error costs."""
-    fixed = problem.with_settings_fixed()
-    charge, blur = _choose(fixed, progress.part(0, 0.8))
-    [pruning] = _prunings(fixed, (charge,), blur, progress.part(0.8, 1))
-    tree = pruning.full.pruned(pruning.leaves, Cut.NO_SAVING)
-    return Model(finished(tree, problem), problem.settings, None, problem.holdout_fingerprint)
+class Cheapest(Learner):
+    def suits(self, problem: Problem) -> bool:
+        settings = problem.settings
+        chooses_by_itself = (
+            settings.method == "auto" and settings.prune == "cost_complexity" and not settings.leaves
+        )
+        return chooses_by_itself and bool(problem.costs) and problem.target.error_costs is not None
+
+    def fit(self, problem: Problem, progress: Progress) -> Model:
+        fixed = problem.with_settings_fixed()
+        charge, blur = _choose(fixed, progress.part(0, 0.8))
+        [pruning] = _prunings(fixed, (charge,), blur, progress.part(0.8, 1))
+        return Model.of(problem, finished(pruning.full.pruned(pruning.leaves, Cut.NO_SAVING), problem))
 
 
 def _choose(problem: Problem, progress: Progress) -> tuple[float, bool]:
@@ -57,7 +62,7 @@ def _choose(problem: Problem, progress: Progress) -> tuple[float, bool]:
     n_folds = min(problem.settings.folds or _MOST_FOLDS, _MOST_FOLDS, len(problem))
     if n_folds < 2:
         return _CHARGES[-1], False
-    folds, may_blur = fold_numbers(problem, n_folds), len(problem) <= _MOST_ROWS_TO_BLUR
+    folds, may_blur = problem.resampler.folds(n_folds), len(problem) <= _MOST_ROWS_TO_BLUR
     n_rounds = 1 if len(problem) > _ROWS_FOR_ONE_FOLD else n_folds
     paid, weights = [], []
     for fold in range(n_rounds):
@@ -67,7 +72,7 @@ def _choose(problem: Problem, progress: Progress) -> tuple[float, bool]:
         if may_blur:
             prunings += _prunings(training, (_BLURRED_CHARGE,), True, step.part(0.5, 1))
         paid.append([_paid_by_each(pruning, held_out) for pruning in prunings])
-        weights.append(balanced_weights(problem.target, held_out.answers, held_out.weights))
+        weights.append(problem.target.balanced_weights(held_out.answers, held_out.weights))
     by_row = np.concatenate(paid, axis=1) * np.concatenate(weights)
     totals = by_row[: len(_CHARGES)].sum(axis=1)
     best = int(np.argmax(totals <= totals.min() * (1 + 1e-9)))
@@ -112,7 +117,7 @@ def _typical_mistake(problem: Problem) -> float:
     assert matrix is not None
     at_stake = np.abs(matrix - matrix.diagonal()[:, None]).sum(axis=1) / max(len(matrix) - 1, 1)
     totals = problem.target.balanced(np.bincount(problem.answers, problem.weights, len(matrix)).astype(float))
-    return float(at_stake @ totals / totals.sum() / problem.evidence)
+    return float(at_stake @ totals / totals.sum() / problem.ess_per_weight)
 
 
 def _paid_by_each(pruning: _Pruning, rows: Problem) -> Floats:
@@ -120,6 +125,6 @@ def _paid_by_each(pruning: _Pruning, rows: Problem) -> Floats:
     visits, ends = rows.route(tree), np.flatnonzero(pruning.leaves)
     # In preorder, a node's ancestor among the leaves is the last of them that does not come after it.
     reached = ends[np.searchsorted(ends, visits.leaf, side="right") - 1]
-    for_mistakes = row_losses(rows.target, rows.answers[visits.position], tree.decisions[reached])
+    for_mistakes = rows.target.row_losses(rows.answers[visits.position], tree.decisions[reached])
     paid = tree.costs_to_reach[reached] + for_mistakes
     return np.bincount(visits.position, paid * visits.share, len(rows)).astype(float)

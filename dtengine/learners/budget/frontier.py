@@ -15,9 +15,8 @@ from dtengine.data.table import Rows
 from dtengine.errors import DataError
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats
-from dtengine.learners.budget.measure import Measure
 from dtengine.learners.budget.nested import Trials
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Learner, Model
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.merge import merge_alike
 from dtengine.settings import Settings
@@ -30,6 +29,21 @@ _DIGITS = 10
 _LEAST_GAIN = 0.001
 _LEEWAY = 1.05
 """A tree grown again from most of its rows costs a little more or less, and still stands for it."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What "accuracy" means on a frontier: one less the share of a reference loss that a tree makes."""
+
+    name: str
+    reference_loss: float
+
+    def accuracy(self, losses: Floats) -> Floats:
+        return 1 - losses / (self.reference_loss or 1.0)
+
+    def loss_text(self, difference: float) -> str:
+        points = f"{100 * difference:.1f}"
+        return "About as accurate" if points == "0.0" else f"{points} points less accurate"
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,28 +144,36 @@ def cost_frontier(
     return frontier_of(problem, progress.part(0.05, 1, "Trying trees of every cost"))
 
 
-def budget_model(problem: Problem, progress: Progress) -> Model:
-    """The best tree within `cost_budget`."""
-    assert problem.settings.cost_budget is not None
-    point = frontier_of(problem, progress).within(problem.settings.cost_budget)
-    return Model(point.tree, problem.settings, None, problem.holdout_fingerprint)
+class WithinBudget(Learner):
+    """The frontier's best tree within `cost_budget`."""
+
+    def suits(self, problem: Problem) -> bool:
+        return problem.settings.cost_budget is not None and bool(problem.costs)
+
+    def fit(self, problem: Problem, progress: Progress) -> Model:
+        return Model.of(
+            problem, frontier_of(problem, progress).within(problem.settings.cost_budget or 0.0).tree
+        )
 
 
 def frontier_of(problem: Problem, progress: Progress = SILENT) -> Frontier:
+    from scipy.optimize import isotonic_regression
+
     if len(problem) < _FEWEST_ROWS:
         raise DataError(f"Trees cannot be compared on fewer than {_FEWEST_ROWS} rows. Use more rows.")
     # The method grows by another criterion once mistakes have a cost, which alone must not move the frontier.
     settings = problem.under(problem.asked, replace(problem.costs, mistakes=None)).settings
     trials = Trials.of(problem.under(settings, problem.costs), progress)
-    measure = Measure.of(problem.target, problem.answers, problem.weights)
+    measure = Measure(*problem.target.reference_loss(problem.answers, problem.weights))
     members, costs, scores = _distinct(trials, measure.accuracy(trials.losses.sum(axis=0)))
     # The best score up to each cost flatters its tree. It is brought down to what the same choice earns on
     # rows that had no part in it, and the trees that it beat come down with it.
     best_so_far = np.maximum.accumulate(scores)
     is_record = np.diff(best_so_far, prepend=-np.inf) > 0
-    earned = _rising(measure.accuracy(np.array([trials.unseen_loss(c * _LEEWAY) for c in costs[is_record]])))
-    flattery = np.maximum(best_so_far - earned[np.cumsum(is_record) - 1], 0)
-    accuracies = _without_slight_gains(np.round(scores - flattery, _DIGITS))
+    unseen_losses = np.array([trials.unseen_loss(cost * _LEEWAY) for cost in costs[is_record]])
+    earned = isotonic_regression(measure.accuracy(unseen_losses)).x
+    optimism = np.maximum(best_so_far - earned[np.cumsum(is_record) - 1], 0)
+    accuracies = _without_slight_gains(np.round(scores - optimism, _DIGITS))
     is_unbeaten = np.diff(np.maximum.accumulate(accuracies), prepend=-np.inf) > 0
     points = [
         Point(float(cost), float(accuracy), *trials.family.member(member))
@@ -180,16 +202,6 @@ def _distinct(trials: Trials, scores: Floats) -> tuple[list[int], Floats, Floats
     relative = np.round(costs / (costs.max() or 1.0), _DIGITS)
     members = sorted(pooled, key=lambda each: (relative[each], -pooled[each], family.member(each)[1].sum()))
     return members, costs[members], np.array([pooled[member] for member in members])
-
-
-def _rising(values: Floats) -> Floats:
-    """The nearest sequence that never falls: runs that do are replaced by their mean."""
-    runs: list[list[float]] = []
-    for value in values.tolist():
-        runs.append([value])
-        while len(runs) > 1 and np.mean(runs[-2]) > np.mean(runs[-1]):
-            runs[-2:] = [runs[-2] + runs[-1]]
-    return np.concatenate([np.full(len(run), np.mean(run)) for run in runs])
 
 
 def _without_slight_gains(accuracies: Floats) -> Floats:

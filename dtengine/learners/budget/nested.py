@@ -12,7 +12,7 @@ from dtengine.learners.budget.cost_bias import CostBias, dearest_price, grow_lea
 from dtengine.progress import Progress
 from dtengine.prune.bottom_up import best_leaves, prune_by_loss, sum_over
 from dtengine.prune.path import limit_leaves
-from dtengine.resampling.resampler import fold_numbers
+from dtengine.resampling.resampler import Stream
 from dtengine.tree.nodes import Cut
 from dtengine.tree.tree import Tree
 
@@ -25,7 +25,6 @@ _NEGLIGIBLE_SHARE = 2e-4
 """A node with less of the root's loss is not split. On a large table, such nodes would be most of the work."""
 _FIVE_FOLDS_UP_TO = 5000
 _TWO_REPEATS_UP_TO = 1000
-_SALT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,7 @@ class Family:
             progress.check()
             losses = _losses(full, full.nodes.stats)
             per_row = losses[0] / full.counts[0]
-            per_leaf = _LEAF_CHARGES * per_row * np.sqrt(full.counts[0] / problem.evidence)
+            per_leaf = _LEAF_CHARGES * per_row * np.sqrt(full.counts[0] / problem.ess_per_weight)
             # Every member lies within the one that is charged least, which is far smaller than the full tree.
             tree = prune_by_loss(full, losses + per_leaf.min(), Cut.COST_COMPLEXITY, losses[0] or 1.0)
             tree = limit_leaves(tree, problem.settings.max_leaves or tree.n_leaves)
@@ -90,7 +89,9 @@ class Trials:
         n_repeats = 2 if len(problem) <= _TWO_REPEATS_UP_TO else 1
         whole, share = Family.of(problem, progress.part(0, 0.1)), 0.9 / n_repeats
         repeats = [
-            _nested(problem, _SALT + each, progress.part(0.1 + each * share, 0.1 + (each + 1) * share))
+            _nested(
+                problem, Stream.FRONTIER + each, progress.part(0.1 + each * share, 0.1 + (each + 1) * share)
+            )
             for each in range(n_repeats)
         ]
         costs, losses, inner_losses = map(np.concatenate, zip(*repeats, strict=True))
@@ -104,10 +105,10 @@ class Trials:
         return float(self.losses[np.arange(len(chosen)), chosen].sum())
 
 
-def _nested(problem: Problem, salt: int, progress: Progress) -> tuple[Floats, Floats, Floats]:
+def _nested(problem: Problem, stream: int, progress: Progress) -> tuple[Floats, Floats, Floats]:
     """A family made without two folds serves as an inner round for each of them."""
     n_folds = min(5 if len(problem) <= _FIVE_FOLDS_UP_TO else 3, len(problem))
-    folds = fold_numbers(problem, n_folds, salt)
+    folds = problem.resampler.folds(n_folds, stream)
     held_out = [problem.part(folds == fold) for fold in range(n_folds)]
     pairs = list(combinations(range(n_folds), 2))
     n_steps = n_folds + len(pairs)

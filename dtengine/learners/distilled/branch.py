@@ -11,10 +11,10 @@ from dtengine.grow.tally import tally
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.prune import weigh_subtrees
+from dtengine.objectives.regression import SQUARED_ERROR
 from dtengine.prune.bottom_up import prune_by_loss
+from dtengine.topology import Shape
 from dtengine.tree.nodes import Cut, Nodes
-from dtengine.tree.shape import Shape
-from dtengine.tree.target import SQUARED_ERROR
 
 _ROUNDING = 1e-9
 _LEAVES_FOR_A_SURPRISE = 1.0

@@ -12,6 +12,7 @@ from dtengine.learners.distilled.teacher import Teacher
 from dtengine.progress import Progress
 from dtengine.prune.path import PruningPath
 from dtengine.prune.size_curve import SizeCurve, size_curve
+from dtengine.resampling.resampler import Stream
 from dtengine.tree.tree import Tree
 
 _CELLS_FOR_MANY_FOLDS = 4_000_000
@@ -19,7 +20,6 @@ _NEGLIGIBLE_SHARE = 2e-5
 """A node with less of the root's loss than this could never earn a split its place."""
 _MOST_VOTES = 20_000_000
 _LARGEST_FOREST_LEAF = 20
-_SALT = 3
 _MISSES_PER_FOREST_ROW = 10
 _CELLS_AT_1000_ROWS = 600_000
 _MOST_CELLS_FOR_NUMBERS = 1_000_000
@@ -58,7 +58,7 @@ def taught_draft(problem: Problem, curve: SizeCurve, progress: Progress) -> Draf
     count, greedy_loss = _affordable_lessons(problem), float(curve.validated.min())
     if count < _FEWEST_LESSONS_PER_ROW * len(problem) or greedy_loss == 0 or np.ptp(problem.weights) > 0:
         return None
-    rng = np.random.default_rng([problem.settings.seed, _SALT])
+    rng = problem.resampler.random(Stream.TEACHER)
     teacher = Teacher(problem, _forest_leaf(problem, curve), rng, progress.part(0, 0.4))
     if teacher.loss > _WORST_TEACHER * greedy_loss or teacher.loss >= problem.loss_of_guessing:
         return None

@@ -10,9 +10,9 @@ from dtengine.grow.grower import Growth, grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats, Ints
+from dtengine.objectives.regression import MEAN, SQUARED_ERROR
 from dtengine.progress import Progress
 from dtengine.threads import thread_map
-from dtengine.tree.target import MEAN, SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 _ROWS_WORTH_THREADS = 3000
@@ -27,7 +27,7 @@ class Forest:
         self._problem, n_rows = problem, len(problem)
         criterion = "variance" if problem.target.is_numeric else "gini"
         free = problem.using(criterion=criterion, max_depth=None, min_leaf=min_leaf)
-        self._draws = [np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows) for _ in range(size)]
+        self._draws = [problem.resampler.bootstrap(rng) for _ in range(size)]
         seeds = [
             GrowTask(
                 free,

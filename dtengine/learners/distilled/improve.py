@@ -12,9 +12,9 @@ from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.distilled.branch import Branch
+from dtengine.objectives.regression import MEAN
 from dtengine.progress import Progress
 from dtengine.tree.nodes import Nodes
-from dtengine.tree.target import MEAN
 
 _LEVELS_READ_FIRST = 2
 _PATCH_SHARE = 0.03
@@ -91,7 +91,7 @@ def refit(branches: list[Branch], progress: Progress, coarsely: bool = False) ->
     for branch, regret in zip(branches, regrets, strict=True):
         sides[problem.rows[branch.positions]] = regret > 0
     outcome = Column(name="side", kind=Kind.CATEGORY, labels=pd.Index([False, True]), values=sides)
-    sorting = replace(problem.using(criterion="gain", min_leaf=0), outcome=outcome)
+    sorting = replace(problem.using(criterion="gain", min_leaf=0), outcome=outcome, task="classification")
     caring = [(branch, regret) for branch, regret in zip(branches, regrets, strict=True) if regret.any()]
     seeds = [
         GrowTask(

@@ -1,6 +1,5 @@
 """The steps of the search, in order."""
 
-import hashlib
 from dataclasses import replace
 
 import numpy as np
@@ -14,12 +13,11 @@ from dtengine.learners.distilled.drafts import greedy_curve, plain_draft, taught
 from dtengine.learners.distilled.improve import improved
 from dtengine.learners.distilled.pairs import hidden_root
 from dtengine.learners.distilled.size import proven_size
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Learner, Model
 from dtengine.progress import Progress
 from dtengine.prune.finish import finished
 from dtengine.prune.path import PruningPath
 from dtengine.prune.size_curve import SizeCurve, cross_validated
-from dtengine.resampling.resampler import sample_mask
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.tree import Tree
 
@@ -33,71 +31,63 @@ _RIVALS = 4
 _NODES_IMPROVED = 32
 
 
-def is_searched(problem: Problem) -> bool:
-    """The search counts plain errors on two-way splits. Settings that ask for more get the greedy tree."""
-    settings, target = problem.settings, problem.target
-    return bool(
-        settings.search
-        and (settings.prune, settings.categories, settings.missing)
-        == ("cost_complexity", "groups", "learned")
-        and settings.criterion in ("gain", "variance")
-        and not (
-            settings.penalize_cuts or settings.one_se or settings.min_support or (settings.min_leaf or 0) > 1
+class Distilled(Learner):
+    doing = "Improving the tree"
+
+    def suits(self, problem: Problem) -> bool:
+        """The search counts plain errors on two-way splits. Settings that ask for more get the greedy tree."""
+        settings, target = problem.settings, problem.target
+        return bool(
+            settings.search
+            and (settings.prune, settings.categories, settings.missing)
+            == ("cost_complexity", "groups", "learned")
+            and settings.criterion in ("gain", "variance")
+            and not (
+                settings.penalize_cuts
+                or settings.one_se
+                or settings.min_support
+                or (settings.min_leaf or 0) > 1
+            )
+            and not (problem.costs or problem.locked_prefix)
+            and target.class_weights is None
+            and target.error_costs is None
+            and problem.inputs
         )
-        and not (problem.costs or problem.skeleton)
-        and target.class_weights is None
-        and target.error_costs is None
-        and problem.inputs
-    )
 
+    def fit(self, problem: Problem, progress: Progress) -> Model:
+        ladder, price = _search(problem.with_settings_fixed(), progress)
+        leaves = problem.settings.leaves
+        return Model.of(
+            problem, finished(ladder.with_at_most(leaves) if leaves else ladder.at(price), problem)
+        )
 
-def searched_model(problem: Problem, progress: Progress) -> Model:
-    ladder, price = _search(problem.with_settings_fixed(), progress)
-    leaves = problem.settings.leaves
-    tree = finished(ladder.with_at_most(leaves) if leaves else ladder.at(price), problem)
-    return Model(tree, problem.settings, None, problem.holdout_fingerprint, ladder, problem.searches)
+    def size_curve(self, problem: Problem, progress: Progress) -> SizeCurve:
+        """The search is repeated without each fold."""
 
+        def ladders(parts: list[Problem], step: Progress) -> list[PruningPath]:
+            steps = (step.part(i / len(parts), (i + 1) / len(parts)) for i in range(len(parts)))
+            return [_search(part.with_settings_fixed(), next(steps))[0] for part in parts]
 
-def quick_model(problem: Problem, progress: Progress) -> Model:
-    """A greedy tree from a sample, to show while the search runs."""
-    share = max(_CELLS_FOR_A_QUICK_TREE / len(problem.inputs), _FEWEST_ROWS_FOR_A_QUICK_TREE) / len(problem)
-    sample = problem.with_settings_fixed().part(sample_mask(problem, share)) if share < 1 else problem
-    curve = greedy_curve(sample.using(folds=_FOLDS), progress)
-    tree = curve.tree_at(proven_size(sample, curve))
-    tree = finished(recounted(tree, problem) if share < 1 else tree, problem)
-    return Model(tree, problem.settings, curve, problem.holdout_fingerprint)
+        rounds = _FOLDS if len(problem) <= _ROWS_FOR_EVERY_FOLD else 1
+        return cross_validated(problem, _FOLDS, ladders, progress, rounds)
 
-
-def searched_curve(problem: Problem, ladder: PruningPath | None, progress: Progress) -> SizeCurve:
-    """The search repeated without each fold. `ladder` is the whole problem's, if it is at hand."""
-
-    def ladders(parts: list[Problem], step: Progress) -> list[PruningPath]:
-        return [
-            ladder
-            if ladder and not i
-            else _search(part.with_settings_fixed(), step.part(i / len(parts), (i + 1) / len(parts)))[0]
-            for i, part in enumerate(parts)
-        ]
-
-    return cross_validated(
-        problem, _FOLDS, ladders, progress, _FOLDS if len(problem) <= _ROWS_FOR_EVERY_FOLD else 1
-    )
+    def preview(self, problem: Problem, progress: Progress) -> Model:
+        """A greedy tree from a sample."""
+        share = max(_CELLS_FOR_A_QUICK_TREE / len(problem.inputs), _FEWEST_ROWS_FOR_A_QUICK_TREE) / len(
+            problem
+        )
+        sample = problem.with_settings_fixed().part(problem.resampler.sample(share)) if share < 1 else problem
+        curve = greedy_curve(sample.using(folds=_FOLDS), progress)
+        tree = curve.tree_at(proven_size(sample, curve))
+        return Model.of(problem, finished(recounted(tree, problem) if share < 1 else tree, problem), curve)
 
 
 def _search(problem: Problem, progress: Progress) -> tuple[PruningPath, float]:
     """Every size of the best tree found, with real rows' counts, and the price that picks the best size."""
-    if (key := _digest(problem)) not in problem.searches:
-        problem.searches[key] = _search_anew(problem, progress)
-    nodes, prices, price = problem.searches[key]
+    if problem.digest not in problem.searches:
+        problem.searches[problem.digest] = _search_anew(problem, progress)
+    nodes, prices, price = problem.searches[problem.digest]
     return PruningPath(problem.tree(nodes), prices), price
-
-
-def _digest(problem: Problem) -> bytes:
-    columns = [(each.kind, len(each.labels)) for each in (*problem.inputs, problem.outcome)]
-    digest = hashlib.sha256(repr((columns, replace(problem.settings, leaves=None, max_leaves=None))).encode())
-    for values in (*problem.values, problem.outcome.values, problem.rows, problem.weights):
-        digest.update(np.ascontiguousarray(values).data)
-    return digest.digest()
 
 
 def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, float]:

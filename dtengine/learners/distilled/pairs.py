@@ -11,7 +11,6 @@ from dtengine.kernels.compiled import Floats
 from dtengine.learners.distilled.branch import Branch
 from dtengine.learners.distilled.improve import refit
 from dtengine.progress import Progress
-from dtengine.resampling.resampler import sample_mask
 from dtengine.tree.tree import Tree
 
 _MOST_CELLS = 6_000_000
@@ -31,7 +30,7 @@ def hidden_root(problem: Problem, progress: Progress) -> Tree | None:
     sample = (
         problem
         if len(problem) <= affordable
-        else problem.part(sample_mask(problem, affordable / len(problem)))
+        else problem.part(problem.resampler.sample(affordable / len(problem)))
     )
     # A first split that gains nothing lands anywhere, so keep it from the ends, where its children are too small.
     sample = sample.using(min_support=_LEAST_SHARE_IN_A_BRANCH)
@@ -55,7 +54,7 @@ def hidden_root(problem: Problem, progress: Progress) -> Tree | None:
 
 
 def _bits_gained(problem: Problem, growth: Growth) -> float:
-    weights = problem.target.weight(growth.nodes.stats) * problem.evidence
+    weights = problem.target.weight(growth.nodes.stats) * problem.ess_per_weight
     gains: Floats = np.nan_to_num(growth.gains)
     if problem.target.is_numeric:
         gains = -np.log2(np.maximum(1 - gains, 1e-9)) / 2

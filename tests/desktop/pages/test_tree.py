@@ -9,7 +9,7 @@ from desktop.document.state import State
 from desktop.pages.tree.page import TreePage
 from dtengine.costs.prices import as_costs
 from dtengine.data.table import Table
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.settings import Settings
 from dtengine.tree.nodes import Cut
 from tests.engine.graph.trees import random_tree, titanic

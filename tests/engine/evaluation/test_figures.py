@@ -11,7 +11,7 @@ from dtengine.evaluation import classes
 from dtengine.evaluation.metrics import headline, lead
 from dtengine.evaluation.summary import evaluate
 from dtengine.evaluation.validation import Validation, validate
-from dtengine.tree.target import Target
+from dtengine.objectives.registry import objective_for
 from tests.tables import golf, mixed
 
 
@@ -97,7 +97,7 @@ def test_a_cells_rows_are_those_counted(three):
 def test_a_threshold_decides_as_its_error_costs_do(two, percent, code):
     found, threshold = two.validation, percent / 100 + 1e-7
     mistakes = classes.threshold_mistakes(found.target, code, threshold, 30)
-    priced = Target(found.target.attribute, error_costs=mistakes.matrix(found.target.attribute.labels))
+    priced = objective_for(found.target.attribute, error_costs=mistakes.matrix(found.target.attribute.labels))
     moved = classes.at_threshold(found, code, threshold)
     assert np.array_equal(moved.decisions, priced.decide(found.estimates))
     assert classes.own_threshold(priced, code) == pytest.approx(threshold)
@@ -116,7 +116,7 @@ def test_costs_are_in_the_users_unit():
 def test_intervals_cover_the_truth_about_95_times_in_100():
     rng, target = (
         np.random.default_rng(0),
-        Target(dt.Table.from_frame(pd.DataFrame({"y": [1.0]}))["y"].attribute),
+        objective_for(dt.Table.from_frame(pd.DataFrame({"y": [1.0]}))["y"].attribute),
     )
     zeros, covered = np.zeros(300), []
     for _ in range(300):

@@ -5,9 +5,9 @@ import pandas as pd
 
 from dtengine.data.column import Attribute
 from dtengine.data.kinds import Kind
+from dtengine.objectives.registry import objective_for
+from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
-from dtengine.tree.shape import Shape
-from dtengine.tree.target import Target
 from dtengine.tree.tree import Tree
 
 
@@ -39,7 +39,7 @@ def made(inputs, target, entries):
         "group_code": codes,
         "group_branch": branches,
     }
-    return Tree(Nodes(**vars(nodes) | sums), tuple(inputs), Target(target))
+    return Tree(Nodes(**vars(nodes) | sums), tuple(inputs), objective_for(target))
 
 
 def titanic():

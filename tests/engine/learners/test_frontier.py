@@ -9,7 +9,6 @@ import dtengine as dt
 from dtengine.costs.prices import as_costs
 from dtengine.errors import Cancelled
 from dtengine.evaluation.validation import validate
-from dtengine.learners.budget.measure import validated_accuracy
 from dtengine.progress import Progress
 from tests import tables
 
@@ -108,7 +107,7 @@ def test_uneven_error_costs_weigh_the_accuracy():
     [point] = frontier = dt.cost_frontier(frame, "y", costs)
     # Calling all ill costs 30, of the 30 + 90 that getting every row wrong would.
     assert (frontier.measure.name, point.accuracy) == ("cost-weighted accuracy", 0.75)
-    assert validated_accuracy(validate(frame, "y", dt.Settings(), costs)) == 0.75
+    assert validate(frame, "y", dt.Settings(), costs).frontier_accuracy == 0.75
 
 
 def test_free_tests_tiny_tables_and_cancelling():

@@ -9,10 +9,10 @@ import dtengine as dt
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally
 from dtengine.learners.fit import build
+from dtengine.objectives.classification import pessimistic_errors
 from dtengine.prune.bottom_up import split_p_values
 from dtengine.prune.merge import merge_alike
 from dtengine.prune.path import PruningPath
-from dtengine.prune.pessimistic import pessimistic_errors
 from dtengine.tree.nodes import Cut
 from dtengine.tree.outline import cut_reason
 from tests.tables import mixed

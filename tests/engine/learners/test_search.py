@@ -101,7 +101,7 @@ def test_a_quick_tree_stands_in_only_for_a_search():
     assert build_quickly(frame, "y", dt.Settings()).tree.counts[0] == 300
     assert build_quickly(frame, "y", dt.Settings(method="cart")) is None
     assert build_quickly(frame, "y", dt.Settings(), {"smooth": 3}) is None
-    assert build(frame, "y", dt.Settings(balance=True)).ladder is None
+    assert not build(frame, "y", dt.Settings(balance=True)).searches
 
 
 def test_a_models_folds_are_searched_once_and_give_the_same_figures():

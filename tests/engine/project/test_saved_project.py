@@ -22,7 +22,7 @@ from dtengine.errors import Cancelled, DataError, LimitError
 from dtengine.evaluation.validation import predictions_of, validate
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import build
-from dtengine.learners.model import Model
+from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 from dtengine.project import archive
 from dtengine.project.marks import is_project
@@ -51,7 +51,7 @@ def assert_same(a, b):
     if is_dataclass(a):
         for each in fields(a):
             # A searched tree's other sizes are found again.
-            if not (isinstance(a, Model) and each.name in ("ladder", "searches")):
+            if not (isinstance(a, Model) and each.name == "searches"):
                 assert_same(getattr(a, each.name), getattr(b, each.name))
     elif isinstance(a, pd.Index):
         pd.testing.assert_index_equal(a, b, exact=True)

@@ -1,0 +1,1 @@
+"""What a tree predicts: its node statistics, estimates, losses and wording. One class for each kind of target."""

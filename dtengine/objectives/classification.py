@@ -1,0 +1,211 @@
+"""Classes, judged by wrong answers or by what they cost. A node's stats are its weight in each class."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtengine.costs.mistakes import is_even
+from dtengine.costs.prices import Costs
+from dtengine.data.column import Column
+from dtengine.data.kinds import Kind
+from dtengine.data.limits import check_classes
+from dtengine.data.retype import numbers_as_labels
+from dtengine.data.text import label_text
+from dtengine.errors import DataError
+from dtengine.kernels import prune as kernels
+from dtengine.kernels.compiled import Floats, Ints
+from dtengine.objectives.objective import Answers, Objective, Scale
+from dtengine.settings import Settings
+from dtengine.stats.information import entropies
+from dtengine.stats.significance import chi_square_p, pearson_terms
+from dtengine.topology import Shape
+
+_ROUNDING = 1e-12
+_TIE_BREAK = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Classification(Objective):
+    task = "classification"
+    is_numeric = False
+    merges_alike = True
+
+    @classmethod
+    def encode(cls, column: Column) -> Column:
+        if column.kind is Kind.DATE:
+            raise DataError(
+                f"“{column.name}” holds dates, not classes. Cut it into bands, or use regression."
+            )
+        if not column.kind.coded:
+            column = numbers_as_labels(column)
+        check_classes(column.name, len(column.labels))
+        return column
+
+    @classmethod
+    def of(
+        cls, outcome: Column, answers: Answers, weights: Floats, settings: Settings, costs: Costs
+    ) -> Objective:
+        class_weights = None
+        if settings.balance:
+            totals = np.bincount(answers, weights, len(outcome.labels))
+            even_share = totals.sum() / np.count_nonzero(totals)
+            class_weights = np.divide(even_share, totals, out=np.ones(len(totals)), where=totals > 0)
+        return cls(
+            outcome.attribute,
+            class_weights,
+            costs.mistakes.matrix(outcome.labels) if costs.mistakes else None,
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self.attribute.labels)
+
+    def weight(self, stats: Floats) -> Floats:
+        return stats.sum(axis=-1)
+
+    def tally(self, shape: Shape, leaves: Ints, answers: Answers, weights: Floats) -> Floats:
+        at_leaves = np.bincount(
+            leaves * np.int64(self.width) + answers, weights, len(shape.parent) * self.width
+        )
+        return shape.subtree_sums(at_leaves.reshape(-1, self.width))
+
+    def strata(self, answers: Answers) -> Answers:
+        return answers
+
+    def kernel_columns(self, values: Answers) -> tuple[Answers, None]:
+        return values, None
+
+    @property
+    def growing_weights(self) -> Floats | None:
+        """By balance, and by what a mistake on the class costs."""
+        if self.error_costs is None:
+            return self.class_weights
+        at_stake = self.error_costs.sum(axis=1) - self.error_costs.diagonal() * len(self.error_costs)
+        if np.ptp(at_stake) == 0 or at_stake.max() <= 0:
+            return self.class_weights
+        at_stake = np.maximum(at_stake, at_stake.max() / 1000)
+        return self.balanced(at_stake / at_stake.min())
+
+    def impurities(self, stats: Floats) -> Floats:
+        return entropies(stats) * self.weight(stats)
+
+    def gain_scales(self, stats: Floats) -> Floats:
+        return self.weight(stats)
+
+    def split_p_values(self, stats: Floats, shape: Shape, ess_per_weight: float) -> Floats:
+        """Pearson's chi-square test of branch against class."""
+        counts = self.weight(stats)
+        expected = stats[shape.parent] * (counts / counts[shape.parent])[:, None]
+        by_branch = pearson_terms(stats, expected).sum(axis=1)
+        freedom = (np.diff(shape.child_start) - 1) * (np.count_nonzero(stats, axis=1) - 1)
+        return chi_square_p(shape.sums_over_children(by_branch) * ess_per_weight, freedom)
+
+    def estimates(self, stats: Floats, shape: Shape) -> Floats:
+        shares = _shares(self.balanced(stats))
+        is_top = shares == shares.max(axis=1, keepdims=True)
+        is_tied = np.count_nonzero(is_top, axis=1) > 1
+        is_tied[0] = False
+        # A node whose classes are tied, or that has no rows, leans the way its parent does.
+        for depth in np.unique(shape.depth[is_tied]):
+            tied = np.flatnonzero(is_tied & (shape.depth == depth))
+            shares[tied] = _shares(shares[tied] + _TIE_BREAK * shares[shape.parent[tied]] * is_top[tied])
+        return self.unbalanced(shares)
+
+    def unbalanced(self, estimates: Floats) -> Floats:
+        if self.class_weights is None:
+            return estimates
+        return _shares(
+            np.divide(estimates, self.class_weights, out=np.zeros_like(estimates), where=estimates > 0)
+        )
+
+    def votes(self, estimates: Floats) -> Floats:
+        """For each class a figure from 0 to 1, which add up to 1: its probability, after balance and costs."""
+        shares = estimates if self.class_weights is None else _shares(self.balanced(estimates))
+        if self.error_costs is None:
+            return shares
+        expected = shares @ self.error_costs / (self.error_costs.max() or 1.0)
+        return (1 + expected.mean(axis=1, keepdims=True) - expected) / self.width
+
+    def winners(self, votes: Floats) -> Answers:
+        # The first class wins a tie, here as in every export, whichever way rounding fell.
+        return (votes >= votes.max(axis=1, keepdims=True) - _ROUNDING).argmax(axis=1)
+
+    def guess(self, answers: Answers, weights: Floats) -> Any:
+        return np.bincount(answers, weights).argmax()
+
+    def values(self, decisions: Answers) -> NDArray[Any]:
+        return self.attribute.labels.to_numpy()[decisions]
+
+    def losses(self, stats: Floats, decisions: Answers) -> Floats:
+        weights = self.balanced(stats)
+        if self.error_costs is None:
+            return weights.sum(axis=1) - weights[np.arange(len(weights)), decisions]
+        return np.einsum("ij,ij->i", weights, self.error_costs.T[decisions])
+
+    def row_losses(self, answers: Answers, decisions: Answers) -> Floats:
+        return (
+            self.errors(answers, decisions)
+            if self.error_costs is None
+            else self.error_costs[answers, decisions]
+        )
+
+    def errors(self, answers: Answers, decisions: Answers) -> Floats:
+        return (decisions != answers).astype(np.float64)
+
+    def pessimistic_losses(
+        self, stats: Floats, shape: Shape, confidence: float, ess_per_weight: float
+    ) -> Floats:
+        weights = self.growing_weights
+        return pessimistic_errors(
+            stats * (ess_per_weight * (1.0 if weights is None else weights)), confidence
+        )
+
+    def reference_loss(self, answers: Answers, weights: Floats) -> tuple[str, float]:
+        """That of getting every row as wrong as can be."""
+        totals, matrix = (
+            self.balanced(np.bincount(answers, weights, self.width).astype(float)),
+            self.error_costs,
+        )
+        if matrix is None:
+            return self._accuracy_name, float(totals.sum())
+        return self._accuracy_name if is_even(matrix) else "cost-weighted accuracy", float(
+            totals @ matrix.max(axis=1)
+        )
+
+    def text(self, decision: float) -> str:
+        return label_text(self.attribute.labels[int(decision)])
+
+    def certainty_text(self, stats: Floats, decision: float) -> str:
+        return f"{stats[int(decision)] / (stats.sum() or 1.0):.0%}"
+
+    def error_text(self, error: float) -> str:
+        return f"{error:.1%}"
+
+    def scale(self, costs: Costs) -> Scale:
+        if self.error_costs is not None:
+            return Scale("cost per case", lambda losses: losses, costs.text)
+        return Scale(self._accuracy_name, lambda losses: 1 - losses, self.error_text)
+
+    @property
+    def _accuracy_name(self) -> str:
+        return "accuracy" if self.class_weights is None else "balanced accuracy"
+
+
+def pessimistic_errors(class_weights: Floats, confidence: float) -> Floats:
+    """For each row of weights by class, C4.5's upper limit on the errors of predicting its heaviest."""
+    errors = np.empty(len(class_weights))
+    kernels.pessimistic_errors(
+        np.ascontiguousarray(class_weights), confidence, normal_deviate(confidence), errors
+    )
+    return errors
+
+
+def normal_deviate(confidence: float) -> float:
+    return NormalDist().inv_cdf(1 - confidence)
+
+
+def _shares(weights: Floats) -> Floats:
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
