@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -10,7 +11,7 @@ from desktop.canvas.bars import Bars, Segment, paint_bar
 from desktop.canvas.camera import FULL_ZOOM, Camera
 from desktop.canvas.colouring import NO_COLOUR
 from desktop.canvas.palette import Palette, Type
-from desktop.canvas.scene import Scene
+from desktop.canvas.scene import Places, Scene
 from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text, value_text
 from dtengine.graph.layout import LABEL_GAP, Direction
@@ -24,6 +25,9 @@ _CATEGORIES_TRIED = (8, 5, 3, 2, 1)
 _GHOST_OPACITY = 0.5
 _TAG_PADDING = 10.0
 _MEAN = "avg "
+_WIDEST_NAME = 160.0
+_LEAST_ROOM = np.array((56.0, TAG_HEIGHT + 2))
+_MOST_NAMED = 48
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,9 @@ class _Card:
 class Cards:
     """Points are the centres of nodes in the view."""
 
-    def __init__(self, scene: Scene, ink: Palette) -> None:
-        self._scene, self._ink = scene, ink
-        self._bars = Bars(scene.diagram.drawn, ink.colours)
+    def __init__(self, scene: Scene, palette: Palette) -> None:
+        self._scene, self._palette = scene, palette
+        self._bars = Bars(scene.diagram.drawn, palette.colours)
         self._card = lru_cache(_CARDS_KEPT)(self._describe)
         self._edge_text = lru_cache(_CARDS_KEPT)(self._fit_edge)
         self._edge_texts = lru_cache(_CARDS_KEPT)(self._list_edge)
@@ -59,65 +63,65 @@ class Cards:
             painter.translate(x, y)
             painter.scale(zoom, zoom)
             self._paint_full(painter, card, width)
-            self._paint_label(painter, place, 0.0, 0.0, 1.0, 1.0, self._ink.small)
+            self._paint_label(painter, place, 0.0, 0.0, 1.0, 1.0, self._palette.small)
             painter.restore()
         else:
             self._paint_brief(painter, card, centred(x, y, width * across, NODE_HEIGHT * zoom))
-            self._paint_label(painter, place, x, y, across, zoom, self._ink.tiny)
+            self._paint_label(painter, place, x, y, across, zoom, self._palette.tiny)
         if card.is_ghost:
             painter.setOpacity(1.0)
 
     def name_width(self, place: int, room: float) -> float:
-        return min(self._ink.brief.width(self._card(place).title) + _TAG_PADDING + 1, room)
+        return min(self._palette.brief.width(self._card(place).title) + _TAG_PADDING + 1, room)
 
     def paint_name(self, painter: QPainter, place: int, x: float, y: float, width: float) -> None:
         """In place of a card that would be too small to read."""
-        card, brief = self._card(place), self._ink.brief
+        card, brief = self._card(place), self._palette.brief
         text = brief.fitted(card.title, width - _TAG_PADDING)
         _paint_box(painter, centred(x, y, width, TAG_HEIGHT), 4, card.fill, card.outline)
-        brief.write(painter, x, y, text, self._ink.muted if card.is_ghost else self._ink.text, 0.5)
+        brief.write(painter, x, y, text, self._palette.muted if card.is_ghost else self._palette.text, 0.5)
 
     def paint_handle(self, painter: QPainter, place: int, x: float, y: float) -> None:
         """The button that expands a collapsed node, with how many it hides, or collapses an open one."""
-        scene, ink, node = self._scene, self._ink, self._scene.nodes[place]
+        scene, palette, node = self._scene, self._palette, self._scene.nodes[place]
         text = f"+{scene.diagram.n_beneath(node):,}" if scene.collapsed[node] else "−"
-        box = centred(x, y, max(ink.tiny.width(text) + 12, TAG_HEIGHT), TAG_HEIGHT - 2)
-        _paint_box(painter, box, box.height() / 2, ink.surface, QPen(ink.muted))
-        ink.tiny.write(painter, x, y, text, ink.text, 0.5)
+        box = centred(x, y, max(palette.tiny.width(text) + 12, TAG_HEIGHT), TAG_HEIGHT - 2)
+        _paint_box(painter, box, box.height() / 2, palette.surface, QPen(palette.muted))
+        palette.tiny.write(painter, x, y, text, palette.text, 0.5)
 
     def _paint_full(self, painter: QPainter, card: _Card, width: float) -> None:
-        ink, right = self._ink, width / 2 - NODE_PADDING
+        palette, right = self._palette, width / 2 - NODE_PADDING
         _paint_box(painter, centred(0, 0, width, NODE_HEIGHT), 8, card.fill, card.outline)
         paint_bar(painter, QRectF(-right, -2, 2 * right, 8), card.segments)
-        room = 2 * right - (ink.small.width(card.figure) + 6 if card.figure else 0)
-        ink.title.write(painter, -right, -17, ink.title.fitted(card.title, room), ink.text)
-        ink.small.write(painter, right, -17, card.figure, ink.text, 1)
-        ink.small.write(painter, -right, 20, card.rows, ink.muted)
-        ink.small.write(painter, right, 20, card.share, ink.muted, 1)
+        room = 2 * right - (palette.small.width(card.figure) + 6 if card.figure else 0)
+        palette.title.write(painter, -right, -17, palette.title.fitted(card.title, room), palette.text)
+        palette.small.write(painter, right, -17, card.figure, palette.text, 1)
+        palette.small.write(painter, -right, 20, card.rows, palette.muted)
+        palette.small.write(painter, right, 20, card.share, palette.muted, 1)
         if card.is_locked:
             self._paint_lock(painter, width / 2 - 3, 3 - NODE_HEIGHT / 2)
 
     def _paint_lock(self, painter: QPainter, x: float, y: float) -> None:
-        ink = self._ink
-        _paint_box(painter, centred(x, y, 17, 17), 8.5, ink.surface, QPen(ink.edge))
-        _paint_box(painter, centred(x, y - 1, 4.4, 7), 2.2, ink.surface, QPen(ink.muted, 1.2))
-        _paint_box(painter, centred(x, y + 1.5, 7, 4.5), 1, ink.muted, QPen(ink.muted))
+        palette = self._palette
+        _paint_box(painter, centred(x, y, 17, 17), 8.5, palette.surface, QPen(palette.edge))
+        _paint_box(painter, centred(x, y - 1, 4.4, 7), 2.2, palette.surface, QPen(palette.muted, 1.2))
+        _paint_box(painter, centred(x, y + 1.5, 7, 4.5), 1, palette.muted, QPen(palette.muted))
 
     def _paint_brief(self, painter: QPainter, card: _Card, box: QRectF) -> None:
-        brief, height, middle = self._ink.brief, box.height(), box.center()
+        brief, height, middle = self._palette.brief, box.height(), box.center()
         _paint_box(painter, box, 4, card.fill, card.outline)
         paint_bar(painter, box.adjusted(5, height * 0.66, -5, -height * 0.2), card.segments)
         title = f"{card.title}  {card.figure}".rstrip()
         if brief.width(title) > box.width() - 8:
             title = brief.fitted(card.title, box.width() - 4)
-        brief.write(painter, middle.x(), middle.y() - height * 0.14, title, self._ink.text, 0.5)
+        brief.write(painter, middle.x(), middle.y() - height * 0.14, title, self._palette.text, 0.5)
 
     def _paint_label(
         self, painter: QPainter, place: int, x: float, y: float, across: float, zoom: float, face: Type
     ) -> None:
         if place == 0:
             return
-        layout, ink = self._scene.layout, self._ink
+        layout, palette = self._scene.layout, self._palette
         padding, height = 2 * LABEL_PADDING * zoom**2, max(LABEL_HEIGHT * zoom, 13)
         room = float(self._scene.label_room[place]) * across - padding
         text = self._edge_text(place, face, room // 1)
@@ -126,8 +130,8 @@ class Cards:
             y -= (NODE_HEIGHT / 2 + LABEL_GAP) * zoom + height / 2
         else:
             x -= (float(layout.node_width[place]) / 2 + LABEL_GAP) * across + width / 2
-        _paint_box(painter, centred(x, y, width, height), height / 2, ink.surface, QPen(ink.border))
-        face.write(painter, x, y, text, ink.text, 0.5)
+        _paint_box(painter, centred(x, y, width, height), height / 2, palette.surface, QPen(palette.border))
+        face.write(painter, x, y, text, palette.text, 0.5)
 
     def _list_edge(self, place: int) -> tuple[list[str], str, str]:
         """An edge's labels, longest first. Then its first category, and a mark for any others."""
@@ -145,28 +149,31 @@ class Cards:
         return face.fitted(whole, room) or face.fitted(first, room - face.width(others)) + others
 
     def _describe(self, place: int) -> _Card:
-        scene, ink, diagram = self._scene, self._ink, self._scene.diagram
+        scene, palette, diagram = self._scene, self._palette, self._scene.diagram
         node, is_ghost = int(scene.nodes[place]), bool(scene.is_ghost[place])
-        shade = ink.shade[node] if ink.scale or diagram.predicts[node] else NO_COLOUR
-        outline = QPen(ink.edge if shade == NO_COLOUR else ink.hues[shade])
+        shade = palette.shade[node] if palette.scale or diagram.predicts[node] else NO_COLOUR
+        outline = QPen(palette.edge if shade == NO_COLOUR else palette.hues[shade])
         if is_ghost:
-            outline = QPen(ink.muted, 1, Qt.PenStyle.DashLine)
+            outline = QPen(palette.muted, 1, Qt.PenStyle.DashLine)
         rows = count_text(diagram.drawn.counts[node], "row")
-        room = scene.sizes[place, 0] - 2 * NODE_PADDING - ink.small.width(rows) - 6
+        room = scene.sizes[place, 0] - 2 * NODE_PADDING - palette.small.width(rows) - 6
         share = percent_text(diagram.shares[node])
-        share = next((text for text in (f"{share} of all", share) if ink.small.width(text) <= room), "")
+        share = next((text for text in (f"{share} of all", share) if palette.small.width(text) <= room), "")
         title, segments = diagram.title(node), self._bars.segments(node)
-        figure = ink.small.fitted(self._figure(node), scene.sizes[place, 0] / 2)
-        if ink.title.width(title) + ink.small.width(figure) + 6 > scene.sizes[place, 0] - 2 * NODE_PADDING:
+        figure = palette.small.fitted(self._figure(node), scene.sizes[place, 0] / 2)
+        if (
+            palette.title.width(title) + palette.small.width(figure) + 6
+            > scene.sizes[place, 0] - 2 * NODE_PADDING
+        ):
             figure = figure.removeprefix(_MEAN)
         is_locked = not is_ghost and bool(diagram.tree.nodes.locked[diagram.real[node]])
-        return _Card(title, figure, rows, share, segments, ink.fills[shade], outline, is_ghost, is_locked)
+        return _Card(title, figure, rows, share, segments, palette.fills[shade], outline, is_ghost, is_locked)
 
     def _figure(self, node: int) -> str:
         """What the colour stands for, or else how sure a leaf is."""
-        diagram, scale = self._scene.diagram, self._ink.scale
+        diagram, scale = self._scene.diagram, self._palette.scale
         if scale and scale.unit:
-            if self._ink.shade[node] == NO_COLOUR:
+            if self._palette.shade[node] == NO_COLOUR:
                 return ""
             return f"{scale.text(scale.values[diagram.real[node]])} {scale.unit}"
         if diagram.predicts[node]:
@@ -182,3 +189,24 @@ def _paint_box(painter: QPainter, box: QRectF, radius: float, fill: QColor, outl
     painter.setPen(outline)
     painter.setBrush(fill)
     painter.drawRoundedRect(box, radius, radius)
+
+
+def name_widths(scene: Scene, cards: Cards, camera: Camera, places: Places) -> dict[int, float]:
+    """From far off, the fullest places keep their names where no two tags overlap. Gives each tag's width."""
+    space = scene.space[places] * camera.scale
+    # A tag may reach halfway over the next level, but never over a neighbour on its own.
+    space[:, scene.along] *= 2
+    has_room = (space[:, 0] >= _LEAST_ROOM[0]) & (space[:, 1] >= _LEAST_ROOM[1])
+    places, rooms = places[has_room], np.minimum(space[has_room, 0] - 2, _WIDEST_NAME)
+    fullest = np.argsort(-scene.shares[places], kind="stable")[:_MOST_NAMED]
+    places, rooms = places[fullest], rooms[fullest]
+
+    widths = np.array([cards.name_width(*each) for each in zip(places.tolist(), rooms.tolist(), strict=True)])
+    x, y = camera.to_view(scene.centres[places]).T
+    clashes = np.abs(x[:, None] - x) < (widths[:, None] + widths) / 2 + 1
+    clashes &= np.abs(y[:, None] - y) < TAG_HEIGHT + 1
+    kept: list[int] = []
+    for position in range(len(places)):
+        if not clashes[position, kept].any():
+            kept.append(position)
+    return dict(zip(places[kept].tolist(), widths[kept].tolist(), strict=True))

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktop.widgets.figures import percent_text
+from dtengine.data.text import count_text
 from dtengine.graph.labels import Labels
 from dtengine.graph.matching import counterparts, nearest_counterpart
 from dtengine.graph.sizes import Sizes
 from dtengine.kernels.compiled import Ints
 from dtengine.tree.nodes import Cut
-from dtengine.tree.outline import cut_reason
+from dtengine.tree.outline import certainty_text, cut_reason
 from dtengine.tree.tree import Tree
+
+_MOST_CATEGORIES = 300
+"""More would not fit on a screen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,3 +71,19 @@ class Diagram:
     def nearest_real(self, node: int) -> int:
         """A node's number in the real tree, or for a ghost that of the leaf it was pruned from."""
         return nearest_counterpart(self.drawn, self.real, node)
+
+
+def node_lines(diagram: Diagram, node: int, most_categories: int = _MOST_CATEGORIES) -> list[str]:
+    """One of the drawn nodes in sentences, for its tooltip and for screen readers."""
+    drawn, labels, real = diagram.drawn, diagram.labels, diagram.real[node]
+    prediction = f"{labels.prediction(node)} ({certainty_text(drawn, node)})"
+    lines = [
+        labels.condition(node).text(most_categories) if node else "All rows",
+        f"Predicts {prediction}" if diagram.predicts[node] else f"Splits on {labels.title(node)}",
+        f"{count_text(drawn.counts[node], 'row')}, {percent_text(diagram.shares[node])} of all",
+    ]
+    if diagram.ghosts and real < 0:
+        return [*lines, diagram.ghosts.reason(node)]
+    reason = cut_reason(diagram.tree.nodes.cut[real], diagram.tree.nodes.cut_figure[real])
+    lock = "Locked, so rebuilding keeps it." if diagram.tree.nodes.locked[real] else ""
+    return [*lines, *filter(None, (reason, lock))]

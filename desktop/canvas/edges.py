@@ -1,10 +1,13 @@
-"""Edges, each as thick as its share of the rows."""
+"""Edges, each as thick as its share of the rows, and drawing thousands of lines or boxes in one call."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from shiboken6 import Shiboken
 
-from desktop.canvas.batches import draw_lines
 from desktop.canvas.camera import Camera
 from desktop.canvas.scene import Places, Scene
 from dtengine.kernels.compiled import Floats
@@ -73,3 +76,18 @@ def _worth_drawing(starts: Floats, ends: Floats, view: Floats) -> tuple[Floats, 
     stride = 1 + int(2 * lengths[seen[n_short:]].sum() / _MOST_HAIRLINE_PIXELS)
     seen = np.concatenate((seen[:n_short], np.sort(seen[n_short:])[::stride]))
     return starts[seen] + runs[seen] * enters[seen, None], starts[seen] + runs[seen] * leaves[seen, None]
+
+
+def draw_lines(painter: QPainter, starts: Floats, ends: Floats) -> None:
+    _draw(painter.drawLines, QLineF, starts, ends)
+
+
+def draw_boxes(painter: QPainter, centres: Floats, sizes: Floats) -> None:
+    _draw(painter.drawRects, QRectF, centres - sizes / 2, sizes)
+
+
+def _draw(method: Callable[[Any, int], None], shape: type, first: Floats, second: Floats) -> None:
+    # Qt reads them straight from the array's memory. Both shapes are four doubles.
+    rows = np.ascontiguousarray(np.hstack((first, second)), np.float64)
+    if len(rows):
+        method(Shiboken.wrapInstance(rows.ctypes.data, shape), len(rows))

@@ -35,7 +35,7 @@ class Minimap(QWidget):
             return
         if self._overview is None or self._overview.devicePixelRatio() != self.devicePixelRatio():
             self._overview = self._painted(self._tree_painter)
-        own, main, accent = self._camera(), self._viewer.camera, self._tree_painter.ink.accent
+        own, main, accent = self._camera(), self._viewer.camera, self._tree_painter.palette.accent
         size = np.maximum(main.view / main.scale * own.scale, _SMALLEST_FRAME)
         frame = centred(*own.to_view(main.centre), *size) & QRectF(self.rect()).adjusted(2, 2, -2, -2)
         with QPainter(self) as painter:
@@ -62,8 +62,8 @@ class Minimap(QWidget):
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(tree_painter.ink.edge)
-            painter.setBrush(tree_painter.ink.surface)
+            painter.setPen(tree_painter.palette.edge)
+            painter.setBrush(tree_painter.palette.surface)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             tree_painter.paint_overview(painter, self._camera())
         return pixmap

@@ -6,9 +6,8 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
-from desktop.canvas.diagram import Diagram
+from desktop.canvas.diagram import Diagram, node_lines
 from desktop.canvas.viewer import Viewer
-from desktop.canvas.wording import node_lines
 from desktop.theme.colours import colours
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.painting import LEFT, RIGHT

@@ -6,12 +6,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from desktop.canvas.batches import draw_boxes
 from desktop.canvas.camera import BRIEF_ZOOM, Camera
-from desktop.canvas.cards import TAG_HEIGHT, Cards, centred
+from desktop.canvas.cards import TAG_HEIGHT, Cards, centred, name_widths
 from desktop.canvas.colouring import NO_COLOUR, Scale
-from desktop.canvas.edges import paint_edges
-from desktop.canvas.names import name_widths
+from desktop.canvas.edges import draw_boxes, paint_edges
 from desktop.canvas.palette import Palette
 from desktop.canvas.scene import Places, Scene
 from desktop.theme.colours import Colours
@@ -39,9 +37,9 @@ class TreePainter:
     def __init__(self, scene: Scene, scale: Scale | None, colours: Colours, hurried: bool = True) -> None:
         """A painter that is not hurried curves every edge, however many are in view."""
         self.scene, self._hurried = scene, hurried
-        self.ink = Palette(scene.diagram, scale, colours)
-        self._cards = Cards(scene, self.ink)
-        self._shades = np.where(scene.is_end | bool(scale), self.ink.shade[scene.nodes], NO_COLOUR)
+        self.palette = Palette(scene.diagram, scale, colours)
+        self._cards = Cards(scene, self.palette)
+        self._shades = np.where(scene.is_end | bool(scale), self.palette.shade[scene.nodes], NO_COLOUR)
         self._named: tuple[Camera, dict[int, float]] | None = None
         self._is_collapsed = scene.collapsed[scene.nodes]
         self._reach = (scene.sizes / 2).max(axis=0) + np.eye(2)[scene.along] * (
@@ -55,9 +53,9 @@ class TreePainter:
         places = np.flatnonzero(in_view if is_near else in_view & self._merged(camera))
         most_curves = (_MOST_CURVES if is_near else _MOST_FAR_CURVES) if self._hurried else None
         is_ghost, lit = self.scene.is_ghost[places], emphasis.path[in_view[emphasis.path]]
-        paint_edges(painter, self.scene, camera, places[is_ghost], self.ink.faint, most_curves)
-        paint_edges(painter, self.scene, camera, places[~is_ghost], self.ink.branch, most_curves)
-        paint_edges(painter, self.scene, camera, lit, self.ink.lit, most_curves, extra_width=1.0)
+        paint_edges(painter, self.scene, camera, places[is_ghost], self.palette.faint, most_curves)
+        paint_edges(painter, self.scene, camera, places[~is_ghost], self.palette.branch, most_curves)
+        paint_edges(painter, self.scene, camera, lit, self.palette.lit, most_curves, extra_width=1.0)
 
         places = self._on_screen(camera, places)
         if is_near:
@@ -118,7 +116,7 @@ class TreePainter:
     def _paint_marks(self, painter: QPainter, camera: Camera, places: Places) -> None:
         shades = self._shades[places]
         for shade in np.unique(shades):
-            self._fill(painter, camera, places[shades == shade], self.ink.hues[shade])
+            self._fill(painter, camera, places[shades == shade], self.palette.hues[shade])
 
     def _fill(
         self, painter: QPainter, camera: Camera, places: Places, colour: QColor, grow: float = 0
@@ -150,12 +148,12 @@ class TreePainter:
     def _paint_emphasis(self, painter: QPainter, camera: Camera, emphasis: Emphasis) -> None:
         matches = self._on_screen(camera, emphasis.matches)
         if len(matches) > _MOST_RINGS:
-            self._fill(painter, camera, self._one_per_cell(camera, matches), self.ink.text, grow=1)
+            self._fill(painter, camera, self._one_per_cell(camera, matches), self.palette.text, grow=1)
         else:
-            self._ring(painter, camera, matches, QPen(self.ink.text, 2), gap=3.5)
+            self._ring(painter, camera, matches, QPen(self.palette.text, 2), gap=3.5)
         if emphasis.hovered is not None:
-            self._ring(painter, camera, np.array([emphasis.hovered]), QPen(self.ink.muted, 1.5))
-        self._ring(painter, camera, emphasis.path[-1:], QPen(self.ink.accent, 2.5))
+            self._ring(painter, camera, np.array([emphasis.hovered]), QPen(self.palette.muted, 1.5))
+        self._ring(painter, camera, emphasis.path[-1:], QPen(self.palette.accent, 2.5))
 
     def _one_per_cell(self, camera: Camera, places: Places) -> Places:
         cells = np.clip(camera.to_view(self.scene.centres[places]), 0, camera.view) // _CELL

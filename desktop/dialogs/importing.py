@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTableView, QWidget
 
-from desktop.dialogs.preview_view import PreviewView
 from desktop.dialogs.read_fields import OptionChoice, ReadForm
 from desktop.document.document import Document
 from desktop.document.opening import open_origin
@@ -21,6 +20,7 @@ from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
 from desktop.widgets.messages import Banner
+from desktop.widgets.models import Texts
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_title
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
@@ -37,6 +37,12 @@ _VIEWS = (
 _KINDS = {kind: kind.title() for kind in Kind}
 _NEW_COLUMNS = ("format", "sheet", "encoding", "separator", "quote", "header", "skip_above")
 _OF_ONE_SHEET = ("header", "skip_above", "skip_below")
+if TYPE_CHECKING:
+    from dtengine.data.table import Table
+
+
+_ROWS_SHOWN = 100
+_COLUMN_WIDTH, _NAME_WIDTH = 132, 108
 
 
 def show_import_options(document: Document, parent: QWidget) -> None:
@@ -202,3 +208,34 @@ def _extent(preview: Preview) -> str:
         return "Change the options until the table can be read."
     size = f"{len(preview.table):,} rows × {len(preview.table.stored):,} columns"
     return f"The first {size}. Later rows may yet change a type." if preview.partial else size
+
+
+class PreviewView(QTableView):
+    def __init__(self) -> None:
+        super().__init__(wordWrap=False)
+        self._texts = Texts(self)
+        self.setModel(self._texts)
+        self.setTabKeyNavigation(False)
+        self.setToolTip("The first rows. Click in a column to change its type.")
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().setDefaultSectionSize(26)
+        self.horizontalHeader().setDefaultSectionSize(_COLUMN_WIDTH)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+
+    def show_table(self, table: Table) -> None:
+        from dtengine.data.text import value_text  # needs pandas, which the preview has loaded
+
+        def text(row: int, place: int) -> str:
+            return value_text(table.stored[place], table.stored[place].values[row])
+
+        headings = [f"{self._fitted(each.name)}\n({each.kind})" for each in table.stored]
+        self._texts.show(headings, min(len(table), _ROWS_SHOWN), text)
+
+    def show_rows(self, rows: list[list[str]]) -> None:
+        headings = [str(place + 1) for place in range(max(map(len, rows), default=0))]
+        shown = min(len(rows), _ROWS_SHOWN)
+        self._texts.show(headings, shown, lambda row, place: "".join(rows[row][place : place + 1]))
+
+    def _fitted(self, name: str) -> str:
+        """The header's own eliding would cut the line below as well."""
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _NAME_WIDTH)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QAbstractItemModel, Qt
 from PySide6.QtWidgets import QHeaderView, QListWidget, QTableView
 
 from desktop.widgets.models import Texts
@@ -11,25 +11,36 @@ _LINE, _LINES_IN_VIEW = 30, 7
 _WIDEST = 340
 
 
-class Listing(QTableView):
-    def __init__(self, name: str) -> None:
+class PlainTable(QTableView):
+    """With no grid and no row numbers, and Tab leaves it."""
+
+    def __init__(self, model: QAbstractItemModel, name: str = "") -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
+        model.setParent(self)
+        self.setModel(model)
         self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setDefaultAlignment(
+            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        )
+        self.horizontalHeader().setHighlightSections(False)
+
+
+class Listing(PlainTable):
+    def __init__(self, name: str) -> None:
+        texts = Texts()
+        super().__init__(texts, name)
+        self.setAlternatingRowColors(True)
         self.lines: Sequence[Sequence[str]] = ()
-        self._texts = Texts(self)
-        self.setModel(self._texts)
+        self._texts = texts
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(_LINE)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setStyleSheet("QHeaderView::section { padding: 6px 18px 6px 3px }")
         header.setMaximumSectionSize(_WIDEST)
         header.setResizeContentsPrecision(30)
-        header.setHighlightSections(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
 
     def list_lines(self, headings: Sequence[str], lines: Sequence[Sequence[str]]) -> None:

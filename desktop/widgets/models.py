@@ -17,7 +17,7 @@ _LONGEST_CELL = 1000
 
 
 class Texts(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.show((), 0, lambda *_: "")
 

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from desktop.pages.attributes.listing import COLUMN, FIELDS, Listing
-from desktop.pages.attributes.rating import FREE
+from desktop.pages.attributes.listing import COLUMN, FIELDS, FREE, Listing
 from desktop.theme.colours import colours
+from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Index
 from desktop.widgets.painting import bar, rounded, rule_below, write
 
@@ -23,24 +23,19 @@ _WIDTHS = (160, 160, 116, 126, 76, 96, 136, 100, 130)
 _LEAST_SCALE = 0.9
 
 
-class AttributeBars(QTableView):
+class AttributeBars(PlainTable):
     chosen = Signal()
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False)
-        self.setTabKeyNavigation(False)
-        self.listing = Listing()
+        listing = Listing()
+        super().__init__(listing, "Attributes")
+        self.listing = listing
         self.in_tree: frozenset[str] = frozenset()
-        self.setAccessibleName("Attributes")
-        self.setModel(self.listing)
         self.setItemDelegate(_Cells(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(_LINE)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setHighlightSections(False)
         self.sort_by("gain")
         self.setSortingEnabled(True)
         self.clicked.connect(self._edit_cost)

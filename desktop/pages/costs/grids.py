@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from desktop.theme.colours import colours
+from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.costs.amounts import amount_text
@@ -156,13 +157,9 @@ class MistakeGrid(_Grid):
 
 
 def grid_view(model: QAbstractTableModel, name: str) -> QTableView:
-    view = QTableView(showGrid=False, wordWrap=False)
-    view.setTabKeyNavigation(False)
-    view.setModel(model)
-    view.setAccessibleName(name)
+    view = PlainTable(model, name)
     view.setAlternatingRowColors(True)
     view.setStyleSheet("QTableView::item { padding: 0 5px; }")
     view.setEditTriggers(view.editTriggers() | QTableView.EditTrigger.SelectedClicked)
     view.verticalHeader().setDefaultSectionSize(26)
-    view.horizontalHeader().setHighlightSections(False)
     return view

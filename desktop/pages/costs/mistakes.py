@@ -33,6 +33,7 @@ class MistakesPanel(QWidget):
         self.view.horizontalHeader().setMinimumSectionSize(96)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.view.verticalHeader().setMaximumWidth(160)
+        self.view.verticalHeader().show()
         self.view.hide()
         self.advice = Label(look="small", wrap=True)
         figure = row(Label("A mistake costs"), self.each, STRETCH, self.by_class)

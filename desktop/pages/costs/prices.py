@@ -27,7 +27,6 @@ class Prices(QWidget):
         self._document = document
         self.grid = PriceGrid()
         self.view = grid_view(self.grid, "Prices")
-        self.view.verticalHeader().hide()
         self.view.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         for section, width in _WIDTHS.items():
             self.view.setColumnWidth(section, width)

@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QFrame
 from desktop.document.document import Document
 from desktop.document.preparing import choices_of
 from desktop.pages.data.commands import ColumnCommands
-from desktop.pages.data.drawing import KIND_NAMES
-from desktop.pages.data.sections import BandsSection, MissingSection
+from desktop.pages.data.sections import MOST_LISTED, BandsSection, MissingSection, ValuesSection
 from desktop.pages.data.sheet import Sheet
-from desktop.pages.data.values import MOST_LISTED, ValuesSection
+from desktop.pages.data.surface import KIND_NAMES
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
-from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, column, panel, row, scrolling
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
@@ -25,7 +24,6 @@ from dtengine.data.table import Table
 from dtengine.data.text import count_text
 from dtengine.progress import Progress
 
-_WIDTH = 336
 _ROLES = (
     (Role.TARGET, "Target", "Predict this column"),
     (Role.INPUT, "Input", "Let the tree ask about this column"),
@@ -59,7 +57,7 @@ class ColumnPanel(QFrame):
             )
         )
         self.setProperty("look", "right")
-        self.setFixedWidth(_WIDTH)
+        self.setFixedWidth(SIDE_PANEL_WIDTH)
         self.setLayout(column(scrolling(self._content), margins=(1, 0, 0, 0)))
         self.role.chosen.connect(lambda role: self.commands.set_role(Role(role)))
         self.kind.chosen.connect(lambda kind: self.commands.set_kind(Kind(kind)))

@@ -17,10 +17,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip
 
-from desktop.pages.data import drawing
-from desktop.pages.data.drawing import HEADING_HEIGHT, SORT_SIZE
 from desktop.pages.data.sheet import Cell, Selection, Sheet
-from desktop.pages.data.surface import Surface
+from desktop.pages.data.surface import (
+    HEADING_HEIGHT,
+    ROW_HEIGHT,
+    SORT_SIZE,
+    Surface,
+    fitted_width,
+    heading_tip,
+)
 from desktop.theme.fonts import font
 from desktop.widgets.text import plain_tip
 from dtengine.data.column import Column
@@ -86,7 +91,7 @@ class Grid(Surface):
             self.mousePressEvent(event)
         else:
             column = self.sheet.table.stored[place]
-            self.set_width(place, drawing.fitted_width(column, QFontMetrics(font(bold=True))))
+            self.set_width(place, fitted_width(column, QFontMetrics(font(bold=True))))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -151,7 +156,7 @@ class Grid(Surface):
         if self._is_on_sort(point):
             return "Sort by this column: rising, falling, then as read"
         if point.y() < HEADING_HEIGHT:
-            return drawing.heading_tip(self.sheet, column)
+            return heading_tip(self.sheet, column)
         return self.sheet.text(cell) or "Missing"
 
     def _step(self, event: QKeyEvent) -> Cell | None:
@@ -188,7 +193,7 @@ class Grid(Surface):
 
     def _is_blank(self, point: QPoint) -> bool:
         columns = len(self.sheet.table.stored)
-        bottom = HEADING_HEIGHT + len(self.rows_in_view) * drawing.ROW_HEIGHT
+        bottom = HEADING_HEIGHT + len(self.rows_in_view) * ROW_HEIGHT
         return not columns or point.x() > self.heading_box(columns - 1).right() + _GRIP or point.y() >= bottom
 
     def _edge_at(self, point: QPoint) -> int | None:

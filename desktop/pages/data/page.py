@@ -1,26 +1,33 @@
 """The rows, with a panel to prepare each column."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu
 
 from desktop.document.document import Document
 from desktop.document.state import State
-from desktop.pages.data import menu
 from desktop.pages.data.column_panel import ColumnPanel
 from desktop.pages.data.commands import ColumnCommands
-from desktop.pages.data.feed import Feed
 from desktop.pages.data.grid import Grid
-from desktop.pages.data.sheet import Cell, Sheet, Sort
+from desktop.pages.data.sheet import Cell, Feed, Sheet, Sort
 from desktop.pages.data.toolbar import Toolbar
 from desktop.pages.page import Page
 from desktop.widgets.layout import column, row, stack
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
+from desktop.widgets.text import plain_caption
 from dtengine.data.clipboard import clipboard_text
+from dtengine.data.column import Column
+from dtengine.data.kinds import Role
+from dtengine.data.notes import quoted
+from dtengine.data.steps.filters import Operator
 from dtengine.progress import Progress
+
+_Entry = tuple[str, Callable[[], object]]
 
 
 class DataPage(Page):
@@ -129,14 +136,14 @@ class DataPage(Page):
         shown = self.sheet.table.stored[cell[1]] if cell else self.grid.column
         commands = ColumnCommands(self.document, shown.name)
         if cell:
-            own = menu.value_entries(commands, shown, self.sheet.text(cell))
+            own = _value_entries(commands, shown, self.sheet.text(cell))
         else:
-            own = menu.role_entries(commands, self.sheet.role(shown))
-        of_rows: list[menu.Entry] = [("Copy", self.copy)]
+            own = _role_entries(commands, self.sheet.role(shown))
+        of_rows: list[_Entry] = [("Copy", self.copy)]
         if cell and self.document.state.target is not None:
             stored = self.sheet.stored_row(cell[0])
             of_rows.append(("Follow this row down the tree", partial(self._follow_row, stored)))
-        menu.fill(self.menu, of_rows, own, menu.sort_entries(shown.name, self._sort_by))
+        _fill(self.menu, of_rows, own, _sort_entries(shown.name, self._sort_by))
         self.menu.popup(where)
 
     def _follow_row(self, stored: int) -> None:
@@ -144,3 +151,41 @@ class DataPage(Page):
         kept = self.document.state.table.rows
         for position in [stored] if kept is None else np.flatnonzero(kept == stored)[:1].tolist():
             self.document.show_page("Tree", position)
+
+
+def _fill(menu: QMenu, *groups: list[_Entry]) -> None:
+    menu.clear()
+    for group in groups:
+        menu.addSeparator()
+        for text, run in group:
+            menu.addAction(plain_caption(text), run)
+
+
+def _sort_entries(name: str, sort_by: Callable[[Sort | None], None]) -> list[_Entry]:
+    orders = {"Sort rising": Sort(name), "Sort falling": Sort(name, True), "Order as read": None}
+    return [(text, partial(sort_by, order)) for text, order in orders.items()]
+
+
+def _role_entries(commands: ColumnCommands, present: Role) -> list[_Entry]:
+    texts = {
+        Role.TARGET: "Predict this column",
+        Role.INPUT: "Use as an input",
+        Role.IGNORED: "Ignore this column",
+    }
+    return [(text, partial(commands.set_role, role)) for role, text in texts.items() if role is not present]
+
+
+def _value_entries(commands: ColumnCommands, column: Column, text: str) -> list[_Entry]:
+    """For a cell that shows this text, which is empty if its value is missing."""
+    if not text:
+        return [
+            ("Keep only rows where this is missing", partial(commands.keep_rows, Operator.MISSING)),
+            ("Leave out rows where this is missing", partial(commands.keep_rows, Operator.PRESENT)),
+        ]
+    entries: list[_Entry] = [
+        (f"Keep only rows with {quoted(text)}", partial(commands.keep_rows, Operator.IS, [text])),
+        (f"Leave out rows with {quoted(text)}", partial(commands.keep_rows, Operator.IS_NOT, [text])),
+    ]
+    if not column.recipe.band_edges:
+        entries.append((f"Mark {quoted(text)} as missing", partial(commands.mark_missing, [text])))
+    return entries

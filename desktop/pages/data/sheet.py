@@ -1,14 +1,23 @@
-"""What the grid shows, apart from how it is drawn."""
+"""What the grid shows, and the jobs that fill it in: sorted rows, flags, and summaries of the columns in view."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QObject, Signal
 
+from desktop.document import flags
+from desktop.document.document import Document
+from desktop.document.preparing import weights_of
+from desktop.document.state import State
 from dtengine.data.column import Column
 from dtengine.data.kinds import Role
-from dtengine.data.summary import Summary
+from dtengine.data.steps.filters import sort_order
+from dtengine.data.summary import Summary, summarise
 from dtengine.data.table import Table
 from dtengine.data.text import value_text
+from dtengine.progress import Progress
 
 Cell = tuple[int, int]
 """A row and a column of the grid."""
@@ -82,3 +91,93 @@ class Sheet:
 
 def _span(one: int, other: int) -> range:
     return range(min(one, other), max(one, other) + 1)
+
+
+class Feed(QObject):
+    table_changed = Signal()
+    details_changed = Signal()
+
+    def __init__(self, document: Document, sheet: Sheet, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._jobs, self._sheet = document, document.jobs, sheet
+        self._source: Table | None = None
+        self._rows = sheet.table
+        self._sort: Sort | None = None
+        self._wanted: Sequence[str] = ()
+        self._fresh: set[str] = set()
+
+    def show_state(self, state: State) -> None:
+        sheet, old, rows = self._sheet, self._rows, self._document.rows
+        if state.source is not self._source:
+            self._source, self._sort = state.source, None
+            sheet.summaries, sheet.left_out, sheet.giveaways = {}, {}, {}
+        if state.target != sheet.target:
+            sheet.giveaways = {}
+        sheet.target, sheet.weights = state.target, weights_of(state)
+        if rows is not old:
+            # An outdated summary stays in view until the next arrives, so that headings do not blink.
+            self._fresh = {name for name in self._fresh if name in sheet.summaries and _same(old, rows, name)}
+            self._rows, self._wanted = rows, ()
+            self._jobs.drop((self, "summary"))
+            is_sorted = not self._jobs.is_running((self, "sort"))
+            if self._sort and is_sorted and _same(old, rows, self._sort.name):
+                self._take_rows(replace(rows, rows=sheet.table.rows))
+            else:
+                self.sort_by(self._sort)
+        self._jobs.run((self, "left out"), partial(flags.left_out, state), partial(self._flag, "left_out"))
+        self._jobs.run((self, "giveaways"), partial(flags.giveaways, state), partial(self._flag, "giveaways"))
+        self.details_changed.emit()
+
+    def sort_by(self, sort: Sort | None) -> None:
+        self._sort = sort
+        if sort is None:
+            self._jobs.drop((self, "sort"))
+            self._take_rows(self._rows)
+        else:
+            work = partial(_sorted, self._rows, sort)
+            self._jobs.run(
+                (self, "sort"), work, self._take_rows, f"Sorting by {sort.name}", self._stop_sorting
+            )
+
+    def next_sort(self, name: str) -> Sort | None:
+        """Clicks on a column go round: rising, falling, as read."""
+        if self._sort is None or self._sort.name != name:
+            return Sort(name)
+        return None if self._sort.descending else Sort(name, descending=True)
+
+    def summarise(self, names: Sequence[str]) -> None:
+        """Count these columns, one after another, in place of any that were asked for before."""
+        self._wanted = names
+        name = next((each for each in names if each not in self._fresh and each in self._rows), None)
+        if name is not None and not self._jobs.is_running((self, "summary")):
+            rows = self._rows
+            self._jobs.run(
+                (self, "summary"), lambda _: summarise(rows[name]), partial(self._take_summary, name)
+            )
+
+    def _take_summary(self, name: str, summary: Summary) -> None:
+        self._sheet.summaries[name] = summary
+        self._fresh.add(name)
+        self.summarise(self._wanted)
+        self.details_changed.emit()
+
+    def _take_rows(self, rows: Table) -> None:
+        self._sheet.table, self._sheet.sort = rows, self._sort
+        self.table_changed.emit()
+
+    def _stop_sorting(self, message: str) -> None:
+        self.sort_by(None)
+        if message:
+            self._jobs.failed.emit(message)
+
+    def _flag(self, which: str, reasons: dict[str, str]) -> None:
+        setattr(self._sheet, which, reasons)
+        self.details_changed.emit()
+
+
+def _same(old: Table, new: Table, name: str) -> bool:
+    return old.rows is new.rows and old.stored_column(name) is new.stored_column(name)
+
+
+def _sorted(rows: Table, sort: Sort, _: Progress) -> Table:
+    return rows.take(sort_order(rows, sort.name, sort.descending))

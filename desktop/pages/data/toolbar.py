@@ -1,26 +1,38 @@
-"""The strip above the grid."""
+"""The strip above the grid, with the row filter: a line to add a condition, and the conditions in force."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
+from PySide6.QtWidgets import QComboBox, QCompleter, QFrame, QGridLayout, QLineEdit, QStyledItemDelegate
 
 from desktop.dialogs.importing import show_import_options
 from desktop.document.document import Document
 from desktop.document.origin import Origin
 from desktop.document.state import State
-from desktop.pages.data.filter_bar import ConditionEditor, ConditionList
+from desktop.pages.data.commands import change_filter
+from desktop.pages.data.sections import MOST_LISTED
 from desktop.pages.data.sheet import Sheet
 from desktop.theme.icons import icon
-from desktop.widgets.buttons import button
-from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.buttons import Segments, button, icon_button
+from desktop.widgets.inputs import Choice
+from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.menu import Menu
-from desktop.widgets.text import plain_caption
+from desktop.widgets.text import ElidedLabel, Label, plain_caption
+from dtengine.data.column import Column
+from dtengine.data.kinds import Kind
+from dtengine.data.matching import label_texts
 from dtengine.data.notes import quoted
+from dtengine.data.steps.filters import Condition, Operator, RowFilter, operators_for
 from dtengine.data.text import count_text
 
 _MOST_FLAGS_LISTED = 30
 _COPIED_MS = 1500
+_CHIPS_IN_A_LINE = 3
+_MATCHES = (
+    ("all", "All", "Keep the rows that meet every condition"),
+    ("any", "Any", "Keep the rows that meet at least one condition"),
+)
 
 
 class Toolbar(QFrame):
@@ -99,3 +111,131 @@ class Toolbar(QFrame):
         found = [name for name in self._names.stringList() if text.strip().casefold() in name.casefold()]
         if found and text.strip():
             self.column_wanted.emit(text if text in found else min(found, key=len))
+
+
+class ConditionEditor(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._offered: Column | None = None
+        self.column, self.operator = Choice("The column to test"), Choice("The test", characters=9)
+        self.value = QComboBox(editable=True, maxVisibleItems=16, minimumContentsLength=12)
+        self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.value.setItemDelegate(QStyledItemDelegate(self.value))
+        self.value.setToolTip("Choose or type a value. Add “is” again to allow several.")
+        self.first, self.last = QLineEdit(), QLineEdit()
+        self.first.setToolTip("The value to compare with")
+        self.last.setToolTip("The other end of the range. Both ends are kept.")
+        self._and = Label("and", "muted")
+        self.add = button("Apply", "Restrict the whole analysis to these rows", self._add, "primary")
+        self._entries = panel(row(self.value, self.first, self._and, self.last, spacing=6))
+        self._entries.setMaximumWidth(380)
+        parts = (Label("Keep rows where", "muted"), self.column, self.operator, self._entries, self.add)
+        self.setLayout(row(*parts, STRETCH, spacing=6, grow=self._entries))
+        self.column.chosen.connect(self.offer)
+        self.operator.chosen.connect(self._follow_operator)
+        for entry in (self.value.lineEdit(), self.first, self.last):
+            assert entry
+            entry.returnPressed.connect(self.add.click)
+            entry.textChanged.connect(self._enable)
+
+    def offer(self, name: str) -> None:
+        """Set the line up for a condition on this column."""
+        table = self._document.state.table
+        self.column.offer({each: each for each in table.names})
+        self.column.set_value(name)
+        tested = table.stored_column(name)
+        if tested is self._offered:
+            return
+        self._offered = tested
+        self.operator.offer({str(each): each.text for each in operators_for(tested.kind)})
+        self.operator.set_value(Operator.IS if tested.kind.coded else Operator.AT_LEAST)
+        self.value.clear()
+        self.value.addItems(label_texts(tested.labels[:MOST_LISTED]).tolist())
+        for entry in (self.first, self.last):
+            entry.clear()
+            entry.setPlaceholderText("2024-12-31" if tested.kind is Kind.DATE else "Value")
+        self._follow_operator()
+
+    def take_keyboard(self) -> None:
+        (self.first if self.value.isHidden() else self.value).setFocus()
+
+    @property
+    def _test(self) -> Operator:
+        return Operator(self.operator.value or Operator.IS)
+
+    @property
+    def _values(self) -> list[str]:
+        first = self.first.text() if self.value.isHidden() else self.value.currentText()
+        count = self._test.value_count
+        return [first, self.last.text()][: 1 if count is None else count]
+
+    def _follow_operator(self) -> None:
+        count = self._test.value_count
+        from_list = bool(self._offered and self._offered.kind.coded) and self._test is not Operator.CONTAINS
+        self._entries.setVisible(count != 0)
+        self.value.setVisible(from_list)
+        self.first.setVisible(not from_list)
+        for each in (self._and, self.last):
+            each.setVisible(count == 2)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.add.setEnabled(all(value.strip() for value in self._values))
+
+    def _add(self) -> None:
+        condition = Condition(self.column.value or "", self._test, tuple(self._values))
+        change_filter(self._document, f"Filter by {condition}", lambda old: old.adding(condition))
+
+
+class ConditionList(QFrame):
+    """Hidden while there is no filter."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.chips: list[Chip] = []
+        self.match = Segments(_MATCHES)
+        self.clear = button("Remove filter", "Analyse all rows again", self._clear, "link")
+        self._lines = QGridLayout()
+        self._lines.setSpacing(6)
+        self.setLayout(row(self.match, self._lines, STRETCH, self.clear))
+        self.match.chosen.connect(self._set_match)
+
+    def show_filter(self, state: State) -> None:
+        row_filter = state.row_filter or RowFilter()
+        self.setVisible(bool(row_filter))
+        self.match.setVisible(len(row_filter.conditions) > 1)
+        self.match.set_value("any" if row_filter.match_any else "all")
+        if [chip.condition for chip in self.chips] == list(row_filter.conditions):
+            return
+        for chip in self.chips:
+            chip.hide()
+            chip.deleteLater()
+        self.chips = [Chip(self._document, condition) for condition in row_filter.conditions]
+        for place, chip in enumerate(self.chips):
+            self._lines.addWidget(chip, *divmod(place, _CHIPS_IN_A_LINE))
+
+    def _set_match(self, match: str) -> None:
+        change_filter(self._document, f"Match {match} of the conditions", partial(_matching, match == "any"))
+
+    def _clear(self) -> None:
+        change_filter(self._document, "Remove the row filter", lambda _: RowFilter())
+
+
+class Chip(QFrame):
+    def __init__(self, document: Document, condition: Condition) -> None:
+        super().__init__()
+        self.condition = condition
+        remove = partial(change_filter, document, f"Remove {condition}", lambda old: old.without(condition))
+        self.remove = icon_button("x", "Remove this condition", remove, "flat")
+        self.remove.setStyleSheet("QToolButton { padding: 0 1px; }")
+        label = ElidedLabel(str(condition))
+        self.setProperty("look", "pill")
+        self.setLayout(row(label, self.remove, margins=(12, 2, 6, 2), spacing=4, grow=label))
+        self.setFixedHeight(28)
+
+
+def _matching(match_any: bool, row_filter: RowFilter) -> RowFilter:
+    return replace(row_filter, match_any=match_any)

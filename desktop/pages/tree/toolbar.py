@@ -1,21 +1,31 @@
 """The controls above the canvas."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from desktop.canvas.canvas import TreeCanvas
-from desktop.canvas.keys import KEYS_HELP
+from desktop.canvas.canvas import KEYS_HELP, TreeCanvas
+from desktop.canvas.colouring import Scale, by_cost, by_share
 from desktop.canvas.legend import Legend
+from desktop.canvas.pictures import Picture
 from desktop.canvas.viewer import ZOOM_STEP
+from desktop.dialogs.files import PICTURES, ask_where_to_save
 from desktop.document.document import Document
-from desktop.pages.tree.colour_menu import ColourMenu
-from desktop.pages.tree.picture_actions import PictureActions
 from desktop.pages.tree.search import SearchBox
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.layout import row
 from desktop.widgets.menu import Menu, offer_actions
+from desktop.widgets.text import plain_caption
 from dtengine.graph.layout import Direction
+from dtengine.tree.tree import Tree
 
 _ZOOM_WIDTH = 62
+_MOST_CLASSES = 30
+_LONGEST_CAPTION = 60
 
 
 class Toolbar(QWidget):
@@ -94,3 +104,79 @@ def _menu_button(icon_name: str, tip: str, menu: QMenu) -> QToolButton:
     made.setMenu(menu)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return made
+
+
+class PictureActions:
+    def __init__(self, canvas: TreeCanvas, document: Document) -> None:
+        self._canvas, self._document = canvas, document
+        self.copy = QAction("Copy picture", canvas, toolTip="Copy the tree as it is now opened and coloured")
+        self.save = QAction("Save picture…", canvas, toolTip="Save the tree as PNG, SVG or PDF")
+        self.copy.triggered.connect(self._copy)
+        self.save.triggered.connect(self._ask_where)
+
+    def picture(self) -> Picture | None:
+        scene = self._canvas.viewer.scene
+        return Picture(scene, self._canvas.scale) if scene else None
+
+    def _copy(self) -> None:
+        if picture := self.picture():
+            clipboard = QGuiApplication.clipboard()
+            self._document.jobs.run(
+                self, lambda _: picture.image(), clipboard.setImage, "Copying the picture"
+            )
+
+    def _ask_where(self) -> None:
+        if picture := self.picture():
+
+            def save(path: Path) -> None:
+                self._document.jobs.write(path, lambda _: picture.save(path))
+
+            ask_where_to_save(self._canvas, self._document.state, "picture", PICTURES, save)
+
+
+class ColourMenu(Menu):
+    """The choice outlasts a new tree, for as long as that tree can be coloured that way."""
+
+    def __init__(self, canvas: TreeCanvas, legend: Legend, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._canvas, self._legend = canvas, legend
+        self._chosen = ""
+        self._errors: tuple[Tree, Scale] | None = None
+        self._group = QActionGroup(self)
+        canvas.viewer.scene_changed.connect(self._apply)
+        self.aboutToShow.connect(self._list)
+
+    def offer_errors(self, tree: Tree, errors: Scale) -> None:
+        """Offer `by_error`'s scale whenever this tree is on screen."""
+        self._errors = tree, errors
+        self._apply()
+
+    def _scales(self, tree: Tree) -> dict[str, Callable[[], Scale | None]]:
+        scales: dict[str, Callable[[], Scale | None]] = {}
+        scales["Predicted value" if tree.target.is_numeric else "Predicted class"] = lambda: None
+        if (errors := self._errors) and errors[0] is tree:
+            scales["Error on unseen rows"] = lambda: errors[1]
+        if tree.costs:
+            scales["Cost to reach"] = partial(by_cost, tree)
+        if not tree.target.is_numeric:
+            for code in np.sort(np.argsort(-tree.nodes.stats[0])[:_MOST_CLASSES]).tolist():
+                scales[f"Share of {tree.target.text(code)}"] = partial(by_share, tree, code)
+        return scales
+
+    def _list(self) -> None:
+        self.clear()
+        tree = self._canvas.viewer.tree
+        for position, caption in enumerate(self._scales(tree) if tree else ()):
+            action = self.addAction(plain_caption(caption[:_LONGEST_CAPTION]), partial(self._choose, caption))
+            action.setCheckable(True)
+            action.setActionGroup(self._group)
+            action.setChecked(position == 0 or caption == self._chosen)
+
+    def _choose(self, caption: str) -> None:
+        self._chosen = caption
+        self._apply()
+
+    def _apply(self) -> None:
+        if tree := self._canvas.viewer.tree:
+            self._canvas.set_scale(self._scales(tree).get(self._chosen, lambda: None)())
+            self._legend.describe(tree, self._canvas.scale)
