@@ -3,11 +3,13 @@
 Each name loads on first use, so that importing the package costs nothing.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dtengine.data.table import Table as Table
+    from dtengine.tree.tree import Tree as Tree
 
 _HOMES = {
     "Costs": "costs.prices",
@@ -67,3 +69,15 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _notebook_picture(tree: "Tree") -> str:
+    from dtengine.export.pictures.picture import notebook_picture
+
+    return notebook_picture(tree)
+
+
+# A notebook shows a tree as a picture. IPython is told so here, since a tree knows nothing of exports.
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    _svg = _shell.display_formatter.formatters["image/svg+xml"]
+    _svg.for_type_by_name("dtengine.tree.tree", "Tree", _notebook_picture)

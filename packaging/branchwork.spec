@@ -13,7 +13,7 @@ from desktop.notices import packages
 from dtengine.kernels.digest import SHIPPED
 
 # Ours are imported by name. The others are compiled, which hides their imports.
-WHOLE_PACKAGES = ("desktop", "dtengine", "branchwork_resources", "chardet", "pyreadstat")
+WHOLE_PACKAGES = ("desktop", "dtengine", "branchwork_resources", "chardet", "msgspec", "pyreadstat")
 
 found = Analysis(
     [str(PACKAGING / "start.py")],

@@ -54,9 +54,7 @@ def is_wanted(entry: Entry) -> bool:
 
 def qt_library(path: PurePath) -> str | None:
     """Such as "Core", for a file of that library or of its binding, as any platform names them."""
-    found = re.search(
-        r"(?:^|/)(?:lib)?Qt6?([A-Z0-9]\w+)(?:\.(?:so|abi3|dll|pyd|framework)|$)", path.as_posix()
-    )
+    found = _QT_FILE.search(path.as_posix())
     return found[1] if found else None
 
 

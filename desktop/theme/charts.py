@@ -14,7 +14,7 @@ from matplotlib.text import Text
 
 from desktop.theme.colours import Colours
 from desktop.theme.fonts import FAMILY, NORMAL, SMALL
-from dtengine.export.pictures.lettering import families_for
+from dtengine.export.pictures.fonts import families_for
 
 # At 72 dots to the inch, matplotlib's points are Qt's pixels.
 _DPI = 72

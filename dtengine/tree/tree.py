@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -43,10 +42,6 @@ class Tree:
 
     def __str__(self) -> str:
         return "\n".join(outline(self))
-
-    def _repr_svg_(self) -> str:
-        """How a notebook shows it. Imported by name, since exports lie above trees in the layers."""
-        return import_module("dtengine.export.pictures.svg").tree_svg(self)
 
     @cached_property
     def shape(self) -> Shape:

@@ -49,7 +49,7 @@ def write_report(state: State, path: Path, progress: Progress) -> None:
         report = making.report_on_tree(model.tree, progress.part(0, 0.7))
     if making.is_pdf(path):
         with importing():
-            import dtengine.export.report.pdf  # noqa: F401
+            import dtengine.export.pictures.fonts  # noqa: F401
     report.save(path, progress.part(0.7, 1))
 
 

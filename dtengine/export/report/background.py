@@ -112,7 +112,7 @@ def needs_section(tree: Tree) -> Section:
     grid = Grid([Heading("Column"), Heading("Type")], rows[:_MOST_COLUMNS])
     return Section(
         "The data",
-        [opening, grid, *cut_note(len(grid.rows), len(rows), "columns"), *_notes(list(tree.notes))],
+        [opening, grid, *cut_note(len(grid.cells), len(rows), "columns"), *_notes(list(tree.notes))],
     )
 
 

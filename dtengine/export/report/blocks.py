@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dtengine.export.pictures.shapes import Drawing
+
 _LONGEST_NAME = 80
 
 
@@ -10,7 +12,7 @@ _LONGEST_NAME = 80
 class Paragraph:
     text: str
     look: str = "plain"
-    """Or lead, note or caption."""
+    """Or lead, warning, note or caption."""
 
 
 @dataclass(frozen=True)
@@ -40,24 +42,14 @@ class Heading:
     is_figure: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(init=False)
 class Grid:
     headings: Sequence[Heading]
-    rows: Sequence[Sequence[Cell | str]]
+    cells: list[list[Cell]]
 
-    @property
-    def cells(self) -> list[list[Cell]]:
-        return [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in self.rows]
-
-    @property
-    def shares(self) -> list[float]:
-        """Of the whole width, for each column."""
-        return [each.width / sum(each.width for each in self.headings) for each in self.headings]
-
-
-@dataclass(frozen=True)
-class Drawing:
-    svg: str
+    def __init__(self, headings: Sequence[Heading], rows: Sequence[Sequence[Cell | str]]) -> None:
+        self.headings = headings
+        self.cells = [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows]
 
 
 Block = Paragraph | Tiles | Grid | Drawing

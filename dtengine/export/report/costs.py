@@ -66,7 +66,7 @@ def _price_blocks(tree: Tree) -> list[Block]:
     return [
         Paragraph(span),
         grid,
-        *cut_note(len(grid.rows), len(names), "prices, those that the tree uses first"),
+        *cut_note(len(grid.cells), len(names), "prices, those that the tree uses first"),
     ]
 
 

@@ -6,12 +6,16 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment, StrictUndefined
+
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.roles import weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Validation, validate
+from dtengine.export.pictures.svg import svg_text
+from dtengine.export.pictures.typesetting import typeset
 from dtengine.export.report.accuracy import accuracy_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Section, clipped
@@ -24,6 +28,7 @@ from dtengine.learners.distilled.learner import Distilled
 from dtengine.learners.fit import build
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
+from dtengine.resources import resource
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
@@ -48,14 +53,16 @@ class Report:
 
     def html(self) -> str:
         """One page that needs no other file, no script and no network."""
-        from dtengine.export.report.html import html_page
-
-        return html_page(self.title, self.subtitle, self.sections)
+        environment = Environment(
+            autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        environment.filters |= {"kind": lambda block: type(block).__name__, "svg": svg_text}
+        template = environment.from_string(resource("templates/report.html").read_text("utf-8"))
+        return template.render(title=self.title, subtitle=self.subtitle, sections=self.sections)
 
     def pdf(self, progress: Progress = SILENT) -> bytes:
-        from dtengine.export.report.pdf import pdf_document
-
-        return pdf_document(self.title, self.subtitle, self.sections, progress)
+        progress.report(0)
+        return typeset("report.typ", "pdf", title=self.title, subtitle=self.subtitle, sections=self.sections)
 
     def save(self, path: PathLike, progress: Progress = SILENT) -> None:
         """As .html or .pdf."""
@@ -120,7 +127,7 @@ def report_on_model(
         ),
         highlights_section(tree, validation),
         *([accuracy_section(tree, validation)] if validation else []),
-        picture_section(tree, progress),
+        picture_section(tree),
         rules_section(tree),
         costs_section(tree, validation),
         gains_section(tree, problem, progress.part(0.3, 0.7)),
@@ -131,10 +138,11 @@ def report_on_model(
 
 
 def report_on_tree(tree: Tree, progress: Progress = SILENT) -> Report:
+    progress.check()
     summary = summary_section(tree, None, "This tree comes without rows, so its accuracy was not measured.")
     rest = [
         highlights_section(tree, None),
-        picture_section(tree, progress),
+        picture_section(tree),
         rules_section(tree),
         costs_section(tree, None),
         needs_section(tree),

@@ -5,11 +5,11 @@ import numpy as np
 from dtengine.costs.mistakes import is_even
 from dtengine.data.text import count_text, rounded_text, share_text
 from dtengine.evaluation.classes import own_threshold
-from dtengine.export.pictures.svg import tree_svg
+from dtengine.export.pictures.drawing import draw_tree
+from dtengine.export.pictures.shapes import Group
 from dtengine.export.report.blocks import (
     Block,
     Cell,
-    Drawing,
     Grid,
     Heading,
     Paragraph,
@@ -19,7 +19,6 @@ from dtengine.export.report.blocks import (
     name_cell,
 )
 from dtengine.graph.layout import folded_to_fit
-from dtengine.progress import Progress
 from dtengine.rules.leaves import rules_of
 from dtengine.tree.conditions import Condition
 from dtengine.tree.tree import Tree
@@ -32,7 +31,7 @@ _LONGEST_RULE = 1000
 _MOST_CONDITIONS, _CATEGORIES_LISTED, _LONGEST_CONDITION = 10, 20, 250
 
 
-def picture_section(tree: Tree, progress: Progress) -> Section:
+def picture_section(tree: Tree) -> Section:
     reading = "Start at the top, and follow the branch that fits the case. "
     if tree.target.is_numeric:
         reading += (
@@ -44,12 +43,12 @@ def picture_section(tree: Tree, progress: Progress) -> Section:
     blocks: list[Block] = [Paragraph(reading if len(tree) > 1 else "Every case gets the same prediction.")]
     blocks += _leaning(tree)
     way_out = "A box marked with a number of leaves stands for the branches below it."
-    svg = tree_svg(tree, progress, folded_to_fit(tree, _PICTURE_ROOM))
-    if svg.count("<g>") < len(tree):  # a group for each node that is drawn
+    drawing = draw_tree(tree, folded_to_fit(tree, _PICTURE_ROOM))
+    if sum(isinstance(each, Group) for each in drawing.shapes) < len(tree):
         blocks.append(
             Paragraph(f"Only the top of this tree of {tree.n_leaves:,} leaves fits. {way_out}", "note")
         )
-    return Section("The tree", [*blocks, Drawing(svg)])
+    return Section("The tree", [*blocks, drawing])
 
 
 def rules_section(tree: Tree) -> Section:

@@ -8,7 +8,7 @@ from desktop.theme.charts import styled_figure
 from desktop.theme.colours import LIGHT
 from desktop.widgets.crosstab.display import Display
 from desktop.widgets.crosstab.marks import draw_table
-from dtengine.export.pictures.lettering import NO_LETTER, printable
+from dtengine.export.pictures.fonts import NO_LETTER, printable
 from dtengine.stats.crosstab import Measure, crosstab
 
 

@@ -13,7 +13,6 @@ import dtengine as dt
 from dtengine.cli.main import main
 from dtengine.errors import Cancelled
 from dtengine.evaluation.validation import validate
-from dtengine.export.pictures.lettering import width_of, wrapped
 from dtengine.export.report.blocks import Grid
 from dtengine.export.report.making import report, report_on_model
 from dtengine.learners.fit import build
@@ -21,6 +20,7 @@ from dtengine.progress import Progress
 from tests.tables import golf, mixed
 
 AWKWARD = ["<script>alert(1)</script>", "$x^$ & y", "=1+1", "Москва", "Ελλάδα", 'O\'Neil "Jr"']
+AWKWARD += ["$10_$20", "#page *a* _b_ \\ // c", "1 -- 2..."]
 
 
 class Page(HTMLParser):
@@ -188,11 +188,21 @@ def test_a_wrong_name_or_a_cancel_leaves_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_lines_fit_their_room_and_lose_nothing():
-    text = f"age ≤ 30 and {'W' * 60} and city is Москва"
-    lines = wrapped(text, 100, 9)
-    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
-    assert max(width_of(line, 9) for line in lines) <= 102
+def test_a_long_word_is_broken_within_its_column_and_loses_nothing():
+    name = "W" * 70
+    content = report(pd.DataFrame({name: list("ab") * 20, "y": list("cd") * 20}), "y").pdf()
+    lines = [
+        line for page in PdfReader(io.BytesIO(content)).pages for line in page.extract_text().split("\n")
+    ]
+    assert max(line.count("W") for line in lines) < len(name)
+    assert f"{name}inthetree" in pdf_text(content)
+
+
+def test_a_wide_tree_gets_a_page_turned_sideways():
+    frame = pd.DataFrame({"x": list("abcdefghij") * 10, "y": list("klmnopqrst") * 10})
+    pages = PdfReader(io.BytesIO(report(frame, "y", method="id3").pdf())).pages
+    [turned] = [page for page in pages if page.mediabox.width > page.mediabox.height]
+    assert turned.extract_text().count("10 rows") == 10
 
 
 def test_the_commands_write_reports_and_pictures(tmp_path, monkeypatch, capsys):

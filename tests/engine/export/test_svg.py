@@ -1,15 +1,18 @@
+import runpy
+import sys
+from unittest.mock import MagicMock
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.export.pictures.svg import tree_svg
+from dtengine.export.pictures.picture import notebook_picture
 from tests.tables import mixed, tennis
 
 
 def texts(tree):
-    return [each.text for each in ElementTree.fromstring(tree_svg(tree)).findall(".//{*}text")]
+    return [each.text for each in ElementTree.fromstring(notebook_picture(tree)).findall(".//{*}text")]
 
 
 def test_a_small_tree_is_drawn_whole():
@@ -34,3 +37,14 @@ def test_a_single_leaf():
 def test_users_text_stays_text():
     frame = pd.DataFrame({"<script>": ["a & b", '"\x01\n'] * 4, "y": ["</svg>", "$x$"] * 4})
     assert {"<script>", "a & b", "</svg>", "$x$"} <= set(texts(dt.fit(frame, "y", method="id3")))
+
+
+def test_ipython_is_told_how_to_draw_a_tree(monkeypatch):
+    ipython, svg = MagicMock(), MagicMock()
+    ipython.get_ipython().display_formatter.formatters = {"image/svg+xml": svg}
+    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    runpy.run_path(dt.__file__)
+    module, name, draw = svg.for_type_by_name.call_args.args
+    tree = dt.fit(tennis(), "PlayTennis")
+    assert (module, name) == (type(tree).__module__, type(tree).__name__)
+    assert draw(tree) == notebook_picture(tree)
