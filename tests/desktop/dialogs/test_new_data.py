@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
-from desktop.commands.dialogs import add_rows
 from desktop.dialogs.new_data import NewDataDialog
 from dtengine.data.steps.filters import Condition, Operator, RowFilter
 from dtengine.data.steps.prepare import choices_from, prepare
@@ -26,7 +25,7 @@ def offer(window, document, opened, settle, tmp_path, monkeypatch):
 
     def choose(frame):
         frame.to_csv(tmp_path / "new.csv", index=False)
-        add_rows(window)
+        window.menus.actions["Add rows from a file"].trigger()
         settle()
         return window.findChild(NewDataDialog)
 

@@ -1,7 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from desktop.commands.dialogs import compare_samples
 from desktop.dialogs.samples import SamplesDialog
 
 LEFT = Qt.MouseButton.LeftButton
@@ -10,7 +9,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def dialog(window, document, opened, settle):
     opened("heart")
-    compare_samples(window)
+    window.menus.actions["Best of several samples"].trigger()
     settle()
     return window.findChild(SamplesDialog)
 
