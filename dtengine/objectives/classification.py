@@ -13,11 +13,12 @@ from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
 from dtengine.data.limits import check_classes
 from dtengine.data.retype import numbers_as_labels
-from dtengine.data.text import label_text
+from dtengine.data.text import label_text, share_text
 from dtengine.errors import DataError
 from dtengine.kernels import prune as kernels
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.objectives.objective import Answers, Objective, Scale
+from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.settings import Settings
 from dtengine.stats.information import entropies
 from dtengine.stats.significance import chi_square_p, pearson_terms
@@ -175,6 +176,9 @@ class Classification(Objective):
             totals @ matrix.max(axis=1)
         )
 
+    def summary(self, stats: Floats, decisions: Answers) -> Summary:
+        return ClassSummary(self, stats, decisions)
+
     def text(self, decision: float) -> str:
         return label_text(self.attribute.labels[int(decision)])
 
@@ -192,6 +196,46 @@ class Classification(Objective):
     @property
     def _accuracy_name(self) -> str:
         return "accuracy" if self.class_weights is None else "balanced accuracy"
+
+
+class ClassSummary(Summary):
+    title, certainty_heading, predicts_at_splits = "{name}", "Right", False
+    reading = "The bar in a box shows the classes of its rows. A tinted box gives the prediction."
+    gain_heading, gain_meaning, gain_format = "Gain, in bits", "its information gain", ".3f"
+
+    @property
+    def legend(self) -> list[str]:
+        return [label_text(label) for label in self.target.attribute.labels]
+
+    @property
+    def tints(self) -> Answers:
+        return self.decisions
+
+    def bar(self, node: int) -> Floats:
+        return _shares(self.stats[[node]])[0]
+
+    def longest(self) -> tuple[list[str], int]:
+        return self.legend, len(" 100%")
+
+    def figures(self) -> list[Figure]:
+        right = self.stats[np.arange(len(self.stats)), self.decisions]
+        counts, overall = self.target.weight(self.stats), self.bar(0)[self.decisions]
+        confidences = np.divide(right, counts, out=np.zeros(len(right)), where=counts > 0)
+        lifts = np.divide(confidences, overall, out=np.zeros(len(right)), where=overall > 0)
+        return [
+            Figure("confidence", "The share of them that it gets right", confidences, share_text, True),
+            Figure(
+                "lift", "How many times commoner the class is here than in all rows", lifts, "{:,.2f}".format
+            ),
+        ]
+
+    def level(self) -> Level | None:
+        """The share of the rarer of two classes."""
+        if self.target.width != 2:
+            return None
+        event = int(self.stats[0, 1] <= self.stats[0, 0])
+        overall, extreme = "is “{event}” in {level} of", "That share is {end}, {level}"
+        return Level(_shares(self.stats)[:, event], share_text, overall, extreme, event)
 
 
 def pessimistic_errors(class_weights: Floats, confidence: float) -> Floats:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute, Column
 from dtengine.kernels.compiled import Floats, Ints
+from dtengine.objectives.summary import Summary
 from dtengine.settings import Settings, Task
 from dtengine.topology import Shape
 
@@ -167,6 +168,9 @@ class Objective(ABC):
         """The name of a figure that runs up to 1, and the total loss at which it is 0."""
 
     # Words
+
+    @abstractmethod
+    def summary(self, stats: Floats, decisions: Answers) -> Summary: ...
 
     @abstractmethod
     def text(self, decision: float) -> str: ...

@@ -14,6 +14,7 @@ from dtengine.errors import LimitError
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.kernels.shape import pool_moments_upward
 from dtengine.objectives.objective import Answers, Objective, Scale
+from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.stats.outcome import for_regression
 from dtengine.stats.significance import f_test
 from dtengine.topology import Shape
@@ -116,6 +117,9 @@ class Regression(Objective):
     def reference_loss(self, answers: Answers, weights: Floats) -> tuple[str, float]:
         return "variance explained", float(weights @ (answers - self.guess(answers, weights)) ** 2)
 
+    def summary(self, stats: Floats, decisions: Answers) -> Summary:
+        return NumberSummary(self, stats, decisions)
+
     def text(self, decision: float) -> str:
         if self.attribute.kind is Kind.DATE:
             return date_text(round(decision)).partition(" ")[0]
@@ -131,6 +135,43 @@ class Regression(Objective):
 
     def scale(self, costs: Costs) -> Scale:
         return Scale("RMSE", lambda losses: np.sqrt(np.maximum(losses, 0)), self.error_text)
+
+
+class NumberSummary(Summary):
+    title, certainty_heading, predicts_at_splits = "Mean {name}", "Spread", True
+    reading = (
+        "The figure in a box is the mean {name} of its rows, and the bar shows how high that is. "
+        "The last box on the path gives the prediction."
+    )
+    gain_heading, gain_format = "Variance removed", ".1%"
+    gain_meaning = "the share of the answer's variance that it removes"
+
+    @property
+    def legend(self) -> list[str]:
+        return []
+
+    @property
+    def tints(self) -> Answers:
+        return np.zeros(len(self.stats), int)
+
+    def bar(self, node: int) -> Floats:
+        """How far the mean lies from the lowest node's to the highest's."""
+        return (self.decisions[[node]] - self.decisions.min()) / (np.ptp(self.decisions) or 1)
+
+    def longest(self) -> tuple[list[str], int]:
+        largest = self.prediction(int(np.abs(self.decisions).argmax()))
+        return [largest], len(f" ± {largest}")
+
+    def figures(self) -> list[Figure]:
+        def text(spread: float) -> str:
+            return f"± {self.target.error_text(spread)}"
+
+        return [Figure("spread", "Their standard deviation", spreads(self.stats), text)]
+
+    def level(self) -> Level:
+        return Level(
+            self.decisions, self.target.text, "averages {level} in", "It is {end}, averaging {level}"
+        )
 
 
 def spreads(stats: Floats) -> Floats:

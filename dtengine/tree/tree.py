@@ -15,6 +15,7 @@ from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.regression import spreads
+from dtengine.objectives.summary import Summary
 from dtengine.topology import Shape
 from dtengine.tree.conditions import Condition, narrowed, rule_text
 from dtengine.tree.nodes import Cut, Nodes
@@ -84,6 +85,10 @@ class Tree:
     def decisions(self) -> NDArray[Any]:
         """What each node would predict as a leaf: a class code or a number."""
         return self.target.winners(self.votes)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self.target.summary(self.nodes.stats, self.decisions)
 
     @cached_property
     def confidences(self) -> Floats:
