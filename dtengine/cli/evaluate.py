@@ -47,7 +47,6 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Say how well a tree does on unseen rows, beside a blind guess."""
-    from dtengine.evaluation.classes import class_code
     from dtengine.evaluation.importance import OTHER_TREES
     from dtengine.evaluation.plan import EvaluationPlan, Scheme
     from dtengine.evaluation.summary import Evaluation, read_test_file
@@ -59,40 +58,38 @@ def evaluate(
         test_rows = read_test_file(test, task.table, progress.part(0.1, 0.2)) if test else None
         asked = task.table, task.target, task.settings, task.costs
         model = build(*asked, progress.part(0.2, 0.2), task.shaped) if task.shaped else None
-        trial = EvaluationPlan.of(*asked, model, Scheme(cv, test=test_rows))
-        found = Evaluation(trial, trial.validate(progress.part(0.2, 1, "Checking on unseen rows")))
-        sought = (
-            class_code(found.validation, positive)
-            if positive or not trial.problem.target.is_numeric
-            else None
-        )
+        plan = EvaluationPlan.of(*asked, model, Scheme(cv, test=test_rows))
+        found = Evaluation(plan, plan.validate(progress.part(0.2, 1, "Checking on unseen rows")))
         found = found if threshold is None else found.at_threshold(threshold, positive)
-        result: dict[str, Any] = (
-            {} if sought is None else _of_classes(found, found.validation.target.text(sought))
-        )
+        has_classes = positive or "classes" in found.validation.scorecard.views
+        result = _of_classes(found, positive) if has_classes else {}
         for name in filter(studies.get, studies):
             result[name] = getattr(found, name)(progress.part(0, 1, _TITLES[name]))
-        if importance and not trial.is_blind(model):
+        if importance and not plan.is_blind(model):
             tell_notes([OTHER_TREES])
         if rivals:
-            standings = found.rivals(progress)
-            result["rivals"] = standings.to_frame().drop(columns=["unseen", "remark"])
-            result["verdict"] = standings.verdict
-            tell_notes(note for note in standings.notes if note not in trial.notes)
-    tell_notes([*trial.problem.notes, *(test_rows.notes if test_rows else ())])
+            comparison = found.rivals(progress)
+            result["rivals"] = comparison.to_frame().drop(columns=["unseen", "remark"])
+            result["verdict"] = comparison.verdict
+            tell_notes(note for note in comparison.notes if note not in plan.notes)
+    tell_notes([*plan.problem.notes, *(test_rows.notes if test_rows else ())])
     if as_json:
         about = {
             "target": task.target,
             "scheme": found.validation.scheme,
             "unseen": found.validation.unseen,
-            "notes": trial.notes,
+            "weight_kind": found.validation.weight_kind,
+            "notes": found.notes,
         }
         show_json(about | {"measures": found.measures} | result)
     else:
         _show(found, result)
 
 
-def _of_classes(found: "Evaluation", positive: str) -> dict[str, Any]:
+def _of_classes(found: "Evaluation", positive: str | None) -> dict[str, Any]:
+    from dtengine.evaluation.classes import class_code
+
+    positive = found.validation.target.text(class_code(found.validation, positive))
     result = {"confusion": found.confusion.to_numpy(), "classes": found.classes, "positive": positive}
     try:
         curves = found.curves(positive)

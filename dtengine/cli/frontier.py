@@ -24,9 +24,9 @@ def frontier(
     as_json: AsJson = False,
 ) -> None:
     """List the trees that no other beats on both cost and accuracy."""
-    from dtengine.evaluation.leakage import peek_notes
     from dtengine.grow.problem import Problem
     from dtengine.learners.budget.frontier import frontier_of
+    from dtengine.learners.leakage import preprocessing_leakage_notes, warned_problem
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 
@@ -37,6 +37,7 @@ def frontier(
         if not costs:
             raise DataError("No attribute has a price. Give them with --costs FILE or --cost COLUMN=PRICE.")
         problem = Problem.of(task.table, target, settings, costs, progress.part(0.2, 0.25))
+        problem = warned_problem(problem, task.table)
         found = frontier_of(
             problem.around(task.shaped.tree) if task.shaped else problem,
             progress.part(0.25, 1, "Trying trees of every cost"),
@@ -46,7 +47,7 @@ def frontier(
         if output:
             save_tree(chosen.tree, output)
     by_hand = ["The locked splits were chosen on these rows, which flatters the figures."] * bool(task.shaped)
-    tell_notes([*chosen.tree.notes, *by_hand, *peek_notes(problem.inputs)])
+    tell_notes([*chosen.tree.notes, *by_hand, *preprocessing_leakage_notes(problem.inputs)])
     points = found.to_frame(beaten)
     if as_json:
         best = {"cost": chosen.cost, "accuracy": chosen.accuracy, "tree": list(outline(chosen.tree))}

@@ -1,26 +1,23 @@
-"""Is a tree enough? A small neural network and a boosted ensemble, on the same rows as the tree."""
+"""Black-box baselines: scikit-learn's neural network and gradient boosting, on the same rows as the tree."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from dtengine.errors import DataError, LimitError
-from dtengine.evaluation.metrics import lead, lead_text
+from dtengine.evaluation.comparison import Comparison, Entry, is_clear_win
 from dtengine.evaluation.plan import WITHOUT_EDITS, EvaluationPlan, at_most
-from dtengine.evaluation.standings import Entry, Standings
+from dtengine.evaluation.scorecards import Supervision, scorecard_for
 from dtengine.evaluation.validation import Predictions, Validation
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
@@ -30,116 +27,106 @@ from dtengine.progress import SILENT, Progress
 _MOST_ROWS, _LEAST_BOUND = 20_000, 500
 _MOST_CELLS = 2_000_000
 _MOST_CLASSES = 50
+_MOST_CATEGORIES = 30
+_MOST_STEPS, _UNWATCHED_STEPS, _PATIENCE = 150, 30, 10
+_FEWEST_TO_WATCH = 20
+_WATCHED_SHARE = 0.2
 
 
-def rivals(trial: EvaluationPlan, progress: Progress = SILENT) -> Standings:
-    problem = trial.problem
+def compare_baselines(plan: EvaluationPlan, progress: Progress = SILENT) -> Comparison:
+    problem = plan.problem
     if not problem.inputs:
         raise DataError("No column can be used as an input, so there is nothing to learn from.")
-    n_classes = 1 if problem.target.is_numeric else len(np.unique(problem.answers))
+    n_classes = len(_supervision(problem).classes.get("classes", ()))
     if n_classes > _MOST_CLASSES:
         raise LimitError(
             f"This comparison takes at most {_MOST_CLASSES} classes. Merge some of the {n_classes}."
         )
-    width = sum(min(len(each.labels), MOST_CATEGORIES) or 1 for each in problem.inputs)
+    width = sum(min(len(each.labels), _MOST_CATEGORIES) or 1 for each in problem.inputs)
     most = max(min(_MOST_ROWS, _MOST_CELLS // (width * max(n_classes // 3, 1))), _LEAST_BOUND)
-    rounds = [(at_most(training, most), at_most(scored, most)) for training, scored in trial.rounds]
-    is_sampled = any(len(each) > most for pair in trial.rounds for each in pair)
-    learns_less = any(len(training) > most for training, _ in trial.rounds)
+    rounds = [(at_most(training, most), at_most(scored, most)) for training, scored in plan.rounds]
+    is_sampled = any(len(each) > most for pair in plan.rounds for each in pair)
+    learns_less = any(len(training) > most for training, _ in plan.rounds)
 
-    grow = (lambda training, step: solve(training, step).tree) if learns_less else trial.learn
-    tree = trial.score(grow, progress.part(0, 0.2, "Scoring the tree"), rounds)
+    grow = (lambda training, step: solve(training, step).tree) if learns_less else plan.learn
+    tree = plan.score(grow, progress.part(0, 0.2, "Scoring the tree"), rounds)
     # More threads gain little at this size, and stall badly on a busy machine.
     with threadpool_limits(1):
-        neural = trial.score(
-            partial(BlackBox, network), progress.part(0.2, 0.6, "Training a neural network"), rounds
+        neural = plan.score(
+            partial(BlackBox, _network), progress.part(0.2, 0.6, "Training a neural network"), rounds
         )
-        boosted = trial.score(
-            partial(BlackBox, boosting), progress.part(0.6, 1, "Training a boosted ensemble"), rounds
+        boosted = plan.score(
+            partial(BlackBox, _boosting), progress.part(0.6, 1, "Training a boosted ensemble"), rounds
         )
     others = {"Neural network": neural, "Boosted ensemble": boosted}
     notes = [
         f"To keep this quick, all three learn from and are scored on at most {most:,} rows a round."
     ] * is_sampled
-    notes += [WITHOUT_EDITS] * (trial.drops_edits or (trial.is_edited and learns_less))
+    notes += [WITHOUT_EDITS] * (plan.drops_edits or (plan.is_edited and learns_less))
     entries = [Entry(name, found) for name, found in ({"Tree": tree} | others).items()]
-    return Standings(entries, (*notes, *trial.notes), _verdict(tree, others))
+    return Comparison(entries, (*notes, *plan.notes), _verdict(tree, others))
 
 
 def _verdict(tree: Validation, others: dict[str, Validation]) -> str:
-    best, ahead = max(
-        ((name.lower(), lead(found, tree)) for name, found in others.items()), key=lambda pair: pair[1]
-    )
-    amount = f"{lead_text(tree.target, ahead.value)} {'in RMSE' if tree.target.is_numeric else 'of accuracy'}"
-    if ahead.value <= 0:
+    name, best = max(others.items(), key=lambda pair: pair[1].lead_over(tree))
+    if (lead := best.lead_over(tree).value) <= 0:
         return "The tree gives up nothing: neither of the others did better."
-    if ahead.low <= 0:
-        return f"The tree gives up {amount} to the {best}, which could be chance."
-    return f"The tree gives up {amount} to the {best}."
+    doubt = ", which could be chance" * (not is_clear_win(best, tree))
+    return f"The tree gives up {tree.scorecard.lead_text(lead, named=True)} to the {name.lower()}{doubt}."
 
 
-MOST_CATEGORIES = 30
-
-_MOST_STEPS, _UNWATCHED_STEPS, _PATIENCE = 150, 30, 10
-_FEWEST_TO_WATCH = 20
-_WATCHED_SHARE = 0.2
-_SMALLEST_PROBABILITY = 1e-6
-
-
-class Lesson(NamedTuple):
+class _Sample(NamedTuple):
     features: Floats
-    answers: NDArray[Any]
+    target: Supervision
     weights: Floats | None
-    is_numeric: bool
     seed: int
 
 
-Method = Callable[[Lesson, int, Floats, Progress], Iterator[Floats]]
-"""Learns for so many steps, and gives its numbers or probabilities for some features after each."""
+_Method = Callable[[_Sample, int, Floats, Progress], Iterator[Floats]]
+"""Learns for so many steps, and after each gives its numbers or probabilities for some features."""
 
 
-def network(lesson: Lesson, steps: int, asked: Floats, progress: Progress) -> Iterator[Floats]:
-    rows = len(lesson.answers)
-    model = (MLPRegressor if lesson.is_numeric else MLPClassifier)(
+def _network(sample: _Sample, steps: int, asked: Floats, progress: Progress) -> Iterator[Floats]:
+    rows, target = len(sample.features), sample.target
+    model = target.network(
         hidden_layer_sizes=(64,),
         alpha=0.01,
         learning_rate_init=0.003,
         batch_size=min(rows, int(np.clip(rows // 8, 16, 256))),
-        random_state=np.random.RandomState(lesson.seed),
+        random_state=np.random.RandomState(sample.seed),
     )
-    classes = {} if lesson.is_numeric else {"classes": np.unique(lesson.answers)}
     for step in range(steps):
         progress.report(step / steps)
-        model.partial_fit(lesson.features, lesson.answers, sample_weight=lesson.weights, **classes)
-        yield model.predict(asked) if lesson.is_numeric else model.predict_proba(asked)
+        model.partial_fit(sample.features, target.answers, sample_weight=sample.weights, **target.classes)
+        yield getattr(model, target.predict)(asked)
 
 
-def boosting(lesson: Lesson, steps: int, asked: Floats, progress: Progress) -> Iterator[Floats]:
-    done = count()
+def _boosting(sample: _Sample, steps: int, asked: Floats, progress: Progress) -> Iterator[Floats]:
+    done, target = count(), sample.target
 
     def report(*_: object, **__: object) -> int:
         """A scorer is the one hook that is called every round. Its rising score never stops the training."""
         progress.report((step := next(done)) / steps)
         return step
 
-    model = (HistGradientBoostingRegressor if lesson.is_numeric else HistGradientBoostingClassifier)(
+    model = target.boosting(
         max_iter=steps,
-        min_samples_leaf=int(np.clip(len(lesson.answers) // 20, 1, 20)),
+        min_samples_leaf=int(np.clip(len(sample.features) // 20, 1, 20)),
         early_stopping=True,
         scoring=report,
         validation_fraction=None,
-        random_state=lesson.seed,
-    ).fit(lesson.features, lesson.answers, lesson.weights)
-    for estimates in model.staged_predict(asked) if lesson.is_numeric else model.staged_predict_proba(asked):
+        random_state=sample.seed,
+    ).fit(sample.features, target.answers, sample.weights)
+    for said in getattr(model, f"staged_{target.predict}")(asked):
         progress.check()
-        yield estimates
+        yield said
 
 
 @dataclass(frozen=True)
 class BlackBox:
     """Learns from all the rows, for as many steps as did best on a part of them that was held back."""
 
-    method: Method
+    method: _Method
     training: Problem
     progress: Progress
 
@@ -156,46 +143,32 @@ class BlackBox:
             return _UNWATCHED_STEPS
         is_watched = self.training.resampler.sample(_WATCHED_SHARE)
         rest, watched, losses = self.training.part(~is_watched), self.training.part(is_watched), []
+        loss = _supervision(rest).losses
         for estimates in self._stages(rest, _MOST_STEPS, watched, self.progress.part(0, 0.5)):
-            losses.append(np.average(_losses(estimates, watched), weights=self._weights(watched)))
+            losses.append(np.average(loss(estimates, watched.answers), weights=self._weights(watched)))
             if len(losses) - np.argmin(losses) > _PATIENCE:
                 break
         return int(np.argmin(losses)) + 1
 
     def _stages(self, learned: Problem, steps: int, asked: Problem, progress: Progress) -> Iterator[Floats]:
-        encoder, is_numeric = _encoder(learned), learned.target.is_numeric
-        centre, scale = learned.answers.mean(), learned.answers.std() or 1.0
-        weights, classes = self._weights(learned), np.unique(learned.answers)
-        lesson = Lesson(
-            encoder.fit_transform(_matrix(learned)),
-            (learned.answers - centre) / scale if is_numeric else learned.answers,
-            weights / weights.mean() if np.ptp(weights) else None,
-            is_numeric,
-            learned.asked.seed,
-        )
-        for said in self.method(lesson, steps, encoder.transform(_matrix(asked)), progress):
-            if is_numeric:
-                yield said[:, None] * scale + centre
-            else:
-                estimates = np.zeros((len(asked), len(learned.outcome.labels)))
-                estimates[:, classes] = said if len(classes) > 1 else 1
-                yield estimates
+        encoder, weights, target = _encoder(learned), self._weights(learned), _supervision(learned)
+        relative = weights / weights.mean() if np.ptp(weights) else None
+        sample = _Sample(encoder.fit_transform(_matrix(learned)), target, relative, learned.asked.seed)
+        return map(target.estimates, self.method(sample, steps, encoder.transform(_matrix(asked)), progress))
 
     def _weights(self, problem: Problem) -> Floats:
         return self.training.target.balanced_weights(problem.answers, problem.weights)
 
 
-def _losses(estimates: Floats, problem: Problem) -> Floats:
-    if problem.target.is_numeric:
-        return (estimates[:, 0] - problem.answers) ** 2
-    return -np.log(estimates[np.arange(len(problem)), problem.answers] + _SMALLEST_PROBABILITY)
+def _supervision(problem: Problem) -> Supervision:
+    return scorecard_for(problem.target).supervision(problem.answers)
 
 
 def _encoder(problem: Problem) -> ColumnTransformer:
     is_coded = np.array([each.kind.coded for each in problem.inputs])
     filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
     one_hot = OneHotEncoder(
-        max_categories=MOST_CATEGORIES, handle_unknown="infrequent_if_exist", sparse_output=False
+        max_categories=_MOST_CATEGORIES, handle_unknown="infrequent_if_exist", sparse_output=False
     )
     numbers = make_pipeline(filled, StandardScaler())
     return ColumnTransformer([("numbers", numbers, ~is_coded), ("categories", one_hot, is_coded)])

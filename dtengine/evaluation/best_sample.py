@@ -8,13 +8,15 @@ import pandas as pd
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
-from dtengine.data.table import Rows
+from dtengine.data.table import Rows, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
+from dtengine.evaluation.scorecards import scorecard_for
 from dtengine.evaluation.validation import Validation, validate_model, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Ints
 from dtengine.learners.fit import solve
+from dtengine.learners.leakage import warned_problem
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
@@ -80,7 +82,7 @@ class SampleTrees:
         return validate_model(self.problem, self.trials[self.best if index is None else index].model)
 
     def to_frame(self) -> pd.DataFrame:
-        score = "rmse" if self.problem.target.is_numeric else "accuracy"
+        score = scorecard_for(self.problem.target).key
         return pd.DataFrame(
             {"sample": i + 1, "root": each.root, "leaves": each.tree.n_leaves, "depth": each.tree.depth}
             | {score: each.score, "best": i == self.best}
@@ -115,7 +117,8 @@ def best_of_samples(
     chosen = Settings().changed(settings)
     chosen = replace(chosen, test_share=chosen.test_share or _KEPT_ASIDE)
     preparing = progress.part(0, 0.05, "Preparing the columns")
-    problem = Problem.of(rows, target, chosen, as_costs(costs, error_cost), preparing)
+    table = as_table(rows)
+    problem = warned_problem(Problem.of(table, target, chosen, as_costs(costs, error_cost), preparing), table)
     size = _sample_size(problem, share)
     ends = np.linspace(0.05, 1, samples + 1).tolist()
     trials = [
@@ -149,9 +152,8 @@ def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progres
     note = f"Grown on sample {index + 1}, so the counts are those of its {count_text(len(sample), 'row')}."
     tree = replace(grown.tree, notes=(note, *grown.tree.notes))
     scored = validate_rounds("the other rows", [(sample, problem.part(~is_drawn))], learn=lambda *_: tree)
-    score = scored.rmse if tree.target.is_numeric else scored.accuracy
     model = Model(tree, grown.settings, holdout_fingerprint=problem.holdout_fingerprint)
     target, answers = problem.target, scored.answers
     losses = target.row_losses(answers, scored.decisions) + weighs_total_cost(tree) * scored.costs
     loss = float(np.average(losses, weights=target.balanced_weights(answers, scored.weights)))
-    return SampleTree(model, sample.rows, score, scored.score_text, loss)
+    return SampleTree(model, sample.rows, scored.score, scored.score_text, loss)

@@ -26,7 +26,7 @@ class Confusion:
 
     @classmethod
     def of(cls, validation: Validation) -> "Confusion":
-        names = class_names(validation.target)
+        names = validation.scorecard.class_names()
         cells = validation.answers.astype(np.int64) * len(names) + validation.decisions
         counts = np.bincount(cells, validation.weights, len(names) ** 2).astype(np.float64)
         return cls(names, counts.reshape(len(names), -1))
@@ -69,11 +69,8 @@ class Curves:
     def of(cls, validation: Validation, code: int) -> "Curves":
         from sklearn.metrics import auc, average_precision_score, roc_curve
 
-        is_class, scores, weights = (
-            validation.answers == code,
-            validation.estimates[:, code],
-            validation.weights,
-        )
+        is_class, scores = validation.answers == code, validation.estimates[:, code]
+        weights = validation.weights
         if is_class.all() or not is_class.any():
             which = "Every" if is_class.any() else "No"
             raise DataError(
@@ -99,15 +96,9 @@ class Curves:
         return pd.DataFrame({"picked": picked, "lift": recall / picked})
 
 
-def class_names(target: Objective) -> list[str]:
-    if target.is_numeric:
-        raise DataError(f"“{target.name}” is predicted as a number, which has no classes. See the residuals.")
-    return [label_text(label) for label in target.attribute.labels]
-
-
 def class_code(validation: Validation, label: object = None) -> int:
     """With no label, the rarest class that has rows, since that is usually the one sought."""
-    names = class_names(validation.target)
+    names = validation.scorecard.class_names()
     if label is None:
         totals = np.bincount(validation.answers, validation.weights, len(names))
         return len(names) - 1 - int(np.where(totals > 0, totals, np.inf)[::-1].argmin())

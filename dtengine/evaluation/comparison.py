@@ -1,17 +1,19 @@
-"""Named trees on the same folds as the present one."""
+"""Several models scored on the same rows, each set against the first."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from dtengine.data.kinds import Role
+from dtengine.data.notes import quoted
 from dtengine.data.roles import choose_inputs, weight_column
 from dtengine.data.steps.prepare import ColumnChoices, prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 from dtengine.evaluation.plan import EvaluationPlan
-from dtengine.evaluation.standings import Entry, Standings
+from dtengine.evaluation.scorecards import scorecard_for
 from dtengine.evaluation.test_table import with_inputs_from
 from dtengine.evaluation.validation import Validation, validate_rounds
 from dtengine.grow.problem import Problem
@@ -20,6 +22,7 @@ from dtengine.learners.learner import Model
 from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
+from dtengine.stats.intervals import Estimate
 from dtengine.tree.tree import Tree
 
 PRESENT = "Present tree"
@@ -30,41 +33,103 @@ _BY_GAIN = "Bands cut by gain: training figures"
 Choices = Mapping[str, ColumnChoices]
 
 
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    validation: Validation | None
+    leaves: int | None = None
+    remark: str = ""
+    """Why it has no figures, or only training figures."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    entries: list[Entry]
+    notes: tuple[str, ...] = ()
+    verdict: str = ""
+
+    def lead_of(self, entry: Entry) -> Estimate | None:
+        """Over the first entry, if both were scored on unseen rows."""
+        own, first = entry.validation, self.entries[0].validation
+        return (
+            own.lead_over(first)
+            if own and first and own is not first and own.unseen and first.unseen
+            else None
+        )
+
+    def lead_text(self, entry: Entry) -> str:
+        own, first, lead = entry.validation, self.entries[0].validation, self.lead_of(entry)
+        if not (own and first and lead):
+            return ""
+        side, pair = ("better", (own, first)) if lead.value > 0 else ("worse", (first, own))
+        amount = own.scorecard.lead_text(abs(lead.value))
+        return (
+            f"{side} by {amount}" + ", could be chance" * (not is_clear_win(*pair))
+            if lead.value
+            else "the same"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """`score` is accuracy or RMSE. A positive `lead` is better than the first row."""
+        nothing, rows = (np.nan,) * 3, []
+        for entry in self.entries:
+            found = entry.validation
+            score, ahead = found.headline.estimate if found else nothing, self.lead_of(entry) or nothing
+            paid = (found.mean_cost, found.mean_error_cost) if found else nothing[:2]
+            rows.append((entry.name, *score, *ahead, *paid, bool(found and found.unseen), entry.remark))
+        figures = ["score", "low", "high", "lead", "lead_low", "lead_high", "test_cost", "error_cost"]
+        return pd.DataFrame(rows, columns=["name", *figures, "unseen", "remark"])
+
+
+def is_clear_win(one: Validation, other: Validation) -> bool:
+    """The winner must beat a blind guess too, since stratified folds put some useless models far below it."""
+    return one.lead_over(other).low > 0 and one.beats_guess
+
+
 def compare_trees(
-    trial: EvaluationPlan,
+    plan: EvaluationPlan,
     present: Validation,
     trees: Sequence[NamedTree],
     source: Table,
     choices: Choices,
     progress: Progress = SILENT,
-) -> Standings:
+) -> Comparison:
     """Each is grown again in every round, with its own settings and columns, and pays the present prices.
 
-    The trial's table is `source` prepared with `choices`.
+    The plan's table is `source` prepared with `choices`.
     """
-    leaves = trial.model.tree.n_leaves if trial.model else None
-    entries = [Entry(PRESENT, present, leaves, _remark(trial, trial.model, present))]
+    leaves = plan.model.tree.n_leaves if plan.model else None
+    entries = [Entry(PRESENT, present, leaves, _remark(plan, plan.model, present))]
     for number, named in enumerate(trees):
-        step, leaves = (
-            progress.part(number / len(trees), (number + 1) / len(trees)),
-            named.model.tree.n_leaves,
-        )
+        step = progress.part(number / len(trees), (number + 1) / len(trees))
+        leaves = named.model.tree.n_leaves
         try:
-            if named.target != trial.problem.target.name:
+            if named.target != plan.problem.target.name:
                 raise DataError(f"Predicts “{named.target}”")
-            own = input_choices(named, source, trial.table, choices)
-            table = replace(prepare(source, own), rows=trial.table.rows)
-            found = validate_on(trial, table, named.settings, named, step)
-            entries.append(Entry(named.name, found, leaves, _remark(trial, named.model, found)))
+            own = input_choices(named, source, plan.table, choices)
+            table = replace(prepare(source, own), rows=plan.table.rows)
+            found = validate_on(plan, table, named.settings, named, step)
+            entries.append(Entry(named.name, found, leaves, _remark(plan, named.model, found)))
         except DataError as error:
             entries.append(Entry(named.name, None, leaves, str(error)))
-    return Standings(entries, trial.notes)
+    return Comparison(entries, plan.notes, _leader(entries))
 
 
-def _remark(trial: EvaluationPlan, model: Model | None, found: Validation) -> str:
-    if found.unseen or trial.separate:
+def _leader(entries: list[Entry]) -> str:
+    scored = [(each.name, each.validation) for each in entries if each.validation and each.validation.unseen]
+    if len(scored) < 2:
         return ""
-    return _BY_HAND if model and model.is_edited and not trial.is_blind(model) else _BY_GAIN
+    name, best = max(scored, key=lambda pair: pair[1].lead_over(scored[0][1]).value)
+    if not best.beats_guess:
+        return f"On this evidence none is more accurate than {best.scorecard.guess_name}."
+    score = best.headline
+    return f"{quoted(name)} does best on these rows: {score.name} {score.text(score.estimate.value)}."
+
+
+def _remark(plan: EvaluationPlan, model: Model | None, found: Validation) -> str:
+    if found.unseen or plan.separate:
+        return ""
+    return _BY_HAND if model and model.is_edited and not plan.is_blind(model) else _BY_GAIN
 
 
 def input_choices(
@@ -86,17 +151,15 @@ def input_choices(
 
 
 def validate_on(
-    trial: EvaluationPlan, table: Table, settings: Settings, named: NamedTree | None, progress: Progress
+    plan: EvaluationPlan, table: Table, settings: Settings, named: NamedTree | None, progress: Progress
 ) -> Validation:
-    """Other settings on the trial's rounds. `table` is the trial's, perhaps with other inputs."""
-    present = trial.problem
+    """Other settings on the plan's rounds. `table` is the plan's, perhaps with other inputs."""
+    present = plan.problem
     own = Problem.of(
         table, present.target.name, replace(settings, test_share=0), named.costs if named else present.costs
     )
-    if own.target.is_numeric != present.target.is_numeric:
-        raise DataError(
-            f"Predicts “{own.target.name}” as {'a number' if own.target.is_numeric else 'classes'}"
-        )
+    if own.target.task != present.target.task:
+        raise DataError(f"Predicts “{own.target.name}” as {scorecard_for(own.target).predicts}")
     own = (own.around(named.model.tree) if named else own).with_settings_fixed().remembering(present.searches)
 
     def learn(training: Problem, step: Progress) -> Tree:
@@ -107,10 +170,10 @@ def validate_on(
 
     def to_score(scored: Problem) -> Problem:
         scored = replace(scored, inputs=own.inputs, values=own.values)
-        return with_inputs_from(trial.separate.table, scored) if trial.separate else scored
+        return with_inputs_from(plan.separate.table, scored) if plan.separate else scored
 
-    if named and named.model.is_edited and not trial.is_blind(named.model):
+    if named and named.model.is_edited and not plan.is_blind(named.model):
         seen = validate_rounds("shaped by hand", [(own, to_score(present))], progress, learn)
         return replace(seen, target=present.target, unseen=False)
-    rounds = [(to_learn(training), to_score(scored)) for training, scored in trial.rounds]
-    return trial.score(learn, progress, rounds)
+    rounds = [(to_learn(training), to_score(scored)) for training, scored in plan.rounds]
+    return plan.score(learn, progress, rounds)

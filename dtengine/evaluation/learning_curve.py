@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dtengine.evaluation.metrics import headline
 from dtengine.evaluation.plan import EvaluationPlan, at_most
 from dtengine.evaluation.validation import FEWEST_ROWS, validate_rounds
 from dtengine.grow.problem import Problem
@@ -16,18 +15,18 @@ from dtengine.tree.tree import Tree
 _SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 
 
-def learning_curve(trial: EvaluationPlan, progress: Progress = SILENT) -> pd.DataFrame:
+def learning_curve(plan: EvaluationPlan, progress: Progress = SILENT) -> pd.DataFrame:
     """For each number of rows: accuracy or RMSE on unseen rows, its interval, and that on training rows."""
-    most = max(len(training) for training, _ in trial.rounds)
+    most = max(len(training) for training, _ in plan.rounds)
     sizes = sorted({min(max(round(share * most), FEWEST_ROWS), most) for share in _SHARES})
     ends = np.cumsum([0, *sizes]) / sum(sizes)
     points = []
     for number, size in enumerate(sizes):
-        rounds = [(at_most(training, size), scored) for training, scored in trial.rounds]
+        rounds = [(at_most(training, size), scored) for training, scored in plan.rounds]
         learn = partial(_grown, {})
-        unseen = headline(trial.score(learn, progress.part(*ends[number : number + 2]), rounds))
-        seen = headline(validate_rounds("", [(each, each) for each, _ in rounds], learn=learn))
-        points.append((size, *unseen.estimate, seen.estimate.value, unseen.guess))
+        unseen = plan.score(learn, progress.part(*ends[number : number + 2]), rounds).headline
+        seen = validate_rounds("", [(each, each) for each, _ in rounds], learn=learn).score
+        points.append((size, *unseen.estimate, seen, unseen.guess))
     return pd.DataFrame(points, columns=["rows", "unseen", "low", "high", "training", "guess"])
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
-from dtengine.evaluation.leakage import peek_notes
 from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import (
     FEWEST_ROWS,
@@ -20,6 +19,7 @@ from dtengine.evaluation.validation import (
 )
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
+from dtengine.learners.leakage import preprocessing_leakage_notes
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
@@ -78,7 +78,7 @@ class EvaluationPlan:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.separate.notes if self.separate else peek_notes(self.problem.inputs)
+        return self.separate.notes if self.separate else preprocessing_leakage_notes(self.problem.inputs)
 
     @property
     def is_edited(self) -> bool:
@@ -108,7 +108,7 @@ class EvaluationPlan:
         return self.score(self.learn, progress)
 
     def score(self, learn: Learner, progress: Progress, rounds: list[Round] | None = None) -> Validation:
-        """On the trial's rounds, or on samples of them. Mistakes are priced as in the trial's problem."""
+        """On the plan's rounds, or on samples of them. Mistakes are priced as in the plan's problem."""
         validation = validate_rounds(self.scheme, rounds or self.rounds, progress, learn)
         validation = replace(validation, target=self.problem.target)
         return self.separate.completed(validation) if self.separate else validation

@@ -95,13 +95,13 @@ def _counterpart(tree: Tree, node: int, other: Tree, shares: Floats) -> Choice:
     return -1, np.nan
 
 
-def _winner(seed: GrowTask, node: int, sample: int) -> Choice:
-    """The attribute and threshold that a bootstrap sample of the seed's rows is split by."""
-    assert seed.reaching
-    (positions, shares), resampler = seed.reaching, seed.problem.resampler
+def _winner(task: GrowTask, node: int, sample: int) -> Choice:
+    """The attribute and threshold that a bootstrap sample of the task's rows is split by."""
+    assert task.reaching
+    (positions, shares), resampler = task.reaching, task.problem.resampler
     draws = resampler.bootstrap(resampler.random(node, sample), positions)
     drawn = np.flatnonzero(draws)
-    [growth] = grow([replace(seed, reaching=(positions[drawn], np.multiply(shares, draws)[drawn]))])
+    [growth] = grow([replace(task, reaching=(positions[drawn], np.multiply(shares, draws)[drawn]))])
     return int(growth.nodes.attribute[0]), float(growth.nodes.threshold[0])
 
 

@@ -15,16 +15,17 @@ from dtengine.data.second_file import SecondFile, are_named
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
-from dtengine.evaluation.comparison import PRESENT, validate_on
+from dtengine.evaluation.comparison import PRESENT, Comparison, Entry, validate_on
 from dtengine.evaluation.importance import importance
 from dtengine.evaluation.learning_curve import learning_curve
-from dtengine.evaluation.metrics import Measure, measures, verdict
+from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.plan import EvaluationPlan, Scheme
+from dtengine.evaluation.scorecards import Measure
 from dtengine.evaluation.stability import stability
-from dtengine.evaluation.standings import Entry, Standings
 from dtengine.evaluation.validation import Validation
 from dtengine.files import PathLike
 from dtengine.learners.fit import solve
+from dtengine.learners.leakage import target_leakage_notes
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
@@ -48,10 +49,10 @@ def evaluate(
     if isinstance(test, str | os.PathLike):
         test = read_test_file(test, table)
     scheme = Scheme(cv, test=None if test is None else as_table(test))
-    trial = EvaluationPlan.of(
+    plan = EvaluationPlan.of(
         table, target, Settings().changed(settings), as_costs(costs, error_cost), scheme=scheme
     )
-    return Evaluation(trial, trial.validate(progress))
+    return Evaluation(plan, plan.validate(progress))
 
 
 def read_test_file(path: PathLike, like: Table, progress: Progress = SILENT) -> Table:
@@ -63,7 +64,7 @@ def read_test_file(path: PathLike, like: Table, progress: Progress = SILENT) -> 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    trial: EvaluationPlan
+    plan: EvaluationPlan
     validation: Validation
 
     def __repr__(self) -> str:
@@ -72,10 +73,8 @@ class Evaluation:
             f"{each.own_guess_name or 'a blind guess'} gets {each.text(each.guess)}"
             for each in self._measures
         ]
-        where = f"On {'unseen' if self.validation.unseen else 'training'} rows ({self.validation.scheme}):"
-        return "\n".join(
-            [where, *lines, verdict(self.validation, self.trial.problem.costs), *self.trial.notes]
-        )
+        where = f"On {'unseen' if self.validation.unseen else 'training'} rows ({self.validation.basis}):"
+        return "\n".join([where, *lines, verdict(self.validation, self.plan.problem.costs), *self.notes])
 
     def __getitem__(self, measure: str) -> float:
         """One figure by its name in `measures`, such as "accuracy" or "rmse"."""
@@ -83,6 +82,11 @@ class Evaluation:
         if measure not in values:
             raise DataError(f"There is no measure “{measure}” here. Choose from: {', '.join(values)}.")
         return values[measure]
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Reasons to distrust the figures."""
+        return *target_leakage_notes(self.plan.table, self.plan.problem), *self.plan.notes
 
     @property
     def measures(self) -> pd.DataFrame:
@@ -106,11 +110,15 @@ class Evaluation:
             "prediction": found.target.values(found.decisions),
         }
         frame = pd.DataFrame(columns, found.rows).sort_index()
-        return frame.assign(residual=frame.actual - frame.prediction) if found.target.is_numeric else frame
+        return (
+            frame.assign(residual=frame.actual - frame.prediction)
+            if "residuals" in found.scorecard.views
+            else frame
+        )
 
     def rows(self, true: object, predicted: object) -> Table:
         """Those of one cell of the confusion matrix."""
-        table = self.trial.separate.table if self.trial.separate else self.trial.table
+        table = self.plan.separate.table if self.plan.separate else self.plan.table
         return table.take(
             cell_rows(self.validation, *(class_code(self.validation, each) for each in (true, predicted)))
         )
@@ -123,32 +131,32 @@ class Evaluation:
         return replace(self, validation=at_threshold(self.validation, code, threshold))
 
     def importance(self, progress: Progress = SILENT) -> pd.DataFrame:
-        return importance(self.trial, self._model(progress.part(0, 0.2)).tree, progress.part(0.2, 1))
+        return importance(self.plan, self._model(progress.part(0, 0.2)).tree, progress.part(0.2, 1))
 
     def learning_curve(self, progress: Progress = SILENT) -> pd.DataFrame:
-        return learning_curve(self.trial, progress)
+        return learning_curve(self.plan, progress)
 
     def stability(self, progress: Progress = SILENT) -> pd.DataFrame:
-        return stability(self.trial.problem, self._model(progress.part(0, 0.5)), progress.part(0.5, 1))
+        return stability(self.plan.problem, self._model(progress.part(0, 0.5)), progress.part(0.5, 1))
 
-    def rivals(self, progress: Progress = SILENT) -> Standings:
-        from dtengine.evaluation.baselines import rivals
+    def rivals(self, progress: Progress = SILENT) -> Comparison:
+        from dtengine.evaluation.baselines import compare_baselines
 
-        return rivals(self.trial, progress)
+        return compare_baselines(self.plan, progress)
 
     def compare(self, others: Mapping[str, Mapping[str, Any]], progress: Progress = SILENT) -> pd.DataFrame:
         """Trees on the same folds. Each is a name, and the settings in which it differs from this one."""
-        trial, entries = self.trial, [Entry(PRESENT, self.validation)]
+        plan, entries = self.plan, [Entry(PRESENT, self.validation)]
         for number, (name, changes) in enumerate(others.items()):
             step = progress.part(number / len(others), (number + 1) / len(others))
             entries.append(
-                Entry(name, validate_on(trial, trial.table, trial.problem.asked.changed(changes), None, step))
+                Entry(name, validate_on(plan, plan.table, plan.problem.asked.changed(changes), None, step))
             )
-        return Standings(entries).to_frame()
+        return Comparison(entries).to_frame()
 
     @cached_property
     def _measures(self) -> list[Measure]:
-        return measures(self.validation, self.trial.problem.costs)
+        return measures(self.validation, self.plan.problem.costs)
 
     def _model(self, progress: Progress) -> Model:
-        return self.trial.model or solve(self.trial.problem, progress)
+        return self.plan.model or solve(self.plan.problem, progress)

@@ -30,6 +30,8 @@ class SeparateRows:
     """To be scored and never learned from: its bins are still those of the training table."""
     notes: tuple[str, ...]
     unseen: bool
+    guess: float
+    """The blind guess, from the training rows."""
 
     @classmethod
     def of(cls, table: Table, learned: Table, training: Problem) -> "SeparateRows":
@@ -57,7 +59,13 @@ class SeparateRows:
         is_copy = overlap == 1 and (is_telling or len(problem) == len(training))
         if is_telling or is_copy:
             notes.append(f"{overlap:.0%} of the test rows are also training rows, which flatters the tree.")
-        return cls(table, problem, tuple(notes), not is_copy)
+        return cls(
+            table,
+            problem,
+            tuple(notes),
+            not is_copy,
+            training.target.guess(training.answers, training.weights),
+        )
 
     @property
     def name(self) -> str:
@@ -65,7 +73,8 @@ class SeparateRows:
 
     def completed(self, validation: Validation) -> Validation:
         """With a place for the classes that only the test rows have."""
-        validation = replace(validation, scheme=self.name, unseen=self.unseen)
+        guesses = np.full(len(validation.rows), self.guess)
+        validation = replace(validation, scheme=self.name, unseen=self.unseen, guesses=guesses)
         labels, known = self.problem.outcome.labels, validation.target
         if len(labels) == len(known.attribute.labels):
             return validation

@@ -1,4 +1,4 @@
-"""Honest accuracy: the method, with every choice it makes, is repeated without the rows it is scored on."""
+"""Cross-validation and holdout: the whole method is repeated without the rows that it is scored on."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,15 +12,18 @@ from numpy.typing import NDArray
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows
 from dtengine.data.text import count_text
-from dtengine.evaluation.leakage import peek
+from dtengine.evaluation.scorecards import Measure, Scorecard, scorecard_for
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.learners.fit import solve
+from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
 from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
-from dtengine.settings import Settings
+from dtengine.settings import Settings, WeightKind
+from dtengine.stats.intervals import Estimate, mean_interval
+from dtengine.stats.weights import evidence_per_weight, weights_text
 from dtengine.tree.tree import Tree
 
 FEWEST_ROWS = 4
@@ -61,12 +64,25 @@ class Validation:
     answers: NDArray[Any]
     weights: Floats
     guesses: NDArray[Any]
-    """The commonest class, or the mean, of the rows that were learned from."""
+    """The blind guess: one answer for every row."""
     decisions: NDArray[Any]
     estimates: Floats
     costs: Floats
     unseen: bool = True
     """False when these rows helped to make the tree, so that the figures are training figures."""
+    weight_kind: WeightKind = "survey"
+
+    @property
+    def scorecard(self) -> Scorecard:
+        return scorecard_for(self.target)
+
+    @cached_property
+    def guessed(self) -> "Validation":
+        return replace(self, decisions=self.guesses)
+
+    @cached_property
+    def effective_rows(self) -> float:
+        return float(self.weights.sum()) * evidence_per_weight(self.weights, self.weight_kind)
 
     @property
     def errors(self) -> Floats:
@@ -77,17 +93,17 @@ class Validation:
     def accuracy(self) -> float:
         return self._mean(self.decisions == self.answers)
 
-    @cached_property
+    @property
     def majority_accuracy(self) -> float:
-        return self._mean(self.guesses == self.answers)
+        return self.guessed.accuracy
 
     @cached_property
     def rmse(self) -> float:
         return math.sqrt(self._mean(self.errors))
 
-    @cached_property
+    @property
     def mean_guess_rmse(self) -> float:
-        return math.sqrt(self._mean((self.guesses - self.answers) ** 2))
+        return self.guessed.rmse
 
     @cached_property
     def mean_cost(self) -> float:
@@ -107,24 +123,47 @@ class Validation:
         return float(1 - loss / (target.reference_loss(answers, self.weights)[1] or 1.0))
 
     @property
+    def score(self) -> float:
+        """The headline figure, such as accuracy or RMSE."""
+        return float(getattr(self, self.scorecard.key))
+
+    @property
     def score_text(self) -> str:
-        """The main figure, to stand beside another's: "81.2% right", or "RMSE 4.2"."""
-        if self.target.is_numeric:
-            return f"RMSE {self.target.error_text(self.rmse)}"
-        return f"{self.accuracy:.1%} right"
+        return self.scorecard.score_text(self.score)
+
+    @cached_property
+    def headline(self) -> Measure:
+        return self.scorecard.headline(self)
+
+    @property
+    def beats_guess(self) -> bool:
+        return self.lead_over(self.guessed).low > 0
+
+    @cached_property
+    def basis(self) -> str:
+        """The scheme, and the kind of weights if there are any."""
+        return self.scheme + f", with {weights_text(self.weight_kind)}" * bool((self.weights != 1).any())
 
     @cached_property
     def summary(self) -> str:
-        where = f"on unseen rows ({self.scheme})" if self.unseen else f"on training rows ({self.scheme})"
-        if self.target.is_numeric:
-            guess = self.target.error_text(self.mean_guess_rmse)
-            return f"{self.score_text} {where}; guessing the mean gives {guess}"
-        return f"{self.score_text} {where}; the majority guess gets {self.majority_accuracy:.1%}"
+        card, rows = self.scorecard, "unseen" if self.unseen else "training"
+        guess = f"{card.guess_name} {card.guess_verb} {card.text(self.guessed.score)}"
+        return f"{self.score_text} on {rows} rows ({self.basis}); {guess}"
 
     def figures(self) -> dict[str, Any]:
-        names = ("rmse", "mean_guess_rmse") if self.target.is_numeric else ("accuracy", "majority_accuracy")
-        figures = {name: getattr(self, name) for name in (*names, "mean_cost", "mean_error_cost")}
+        names = self.scorecard.key, self.scorecard.guess_key, "mean_cost", "mean_error_cost", "weight_kind"
+        figures = {name: getattr(self, name) for name in names}
         return {"scheme": self.scheme, "unseen": self.unseen, "rows": len(self.rows)} | figures
+
+    def lead_over(self, other: "Validation") -> Estimate:
+        return self.scorecard.lead(self, other)
+
+    def mean_of(self, values: Floats) -> Estimate:
+        return mean_interval(values, self.weights, self.effective_rows)
+
+    def amount_of(self, values: Floats) -> Estimate:
+        """A mean that cannot be negative."""
+        return self.mean_of(values).through(lambda value: max(value, 0.0))
 
     def _mean(self, values: NDArray[Any]) -> float:
         return float(np.average(values, weights=self.weights))
@@ -172,17 +211,17 @@ def validate_rounds(
     for number, (training, held_out) in enumerate(rounds):
         step = progress.part(number / len(rounds), (number + 1) / len(rounds))
         learned = learn(training, step) if learn else solve(training, step).tree
-        verdicts = predictions_of(learned, held_out) if isinstance(learned, Tree) else learned.judge(held_out)
-        guesses = np.full(len(held_out), _blind_guess(training))
-        scored.append((held_out.rows, held_out.answers, held_out.weights, guesses, *verdicts))
-    rows, answers, weights, guesses, decisions, estimates, costs = map(
-        np.concatenate, zip(*scored, strict=True)
-    )
-    target, peeked = rounds[0][0].target, peek(rounds[0][0].inputs)
-    scheme = f"{scheme}; {peeked}" if peeked else scheme
-    return Validation(
-        target, scheme, rows, answers, weights, guesses, decisions, estimates, costs, not peeked
-    )
+        said = predictions_of(learned, held_out) if isinstance(learned, Tree) else learned.judge(held_out)
+        scored.append((held_out.rows, held_out.answers, held_out.weights, *said))
+    rows, answers, weights, decisions, estimates, costs = map(np.concatenate, zip(*scored, strict=True))
+    first = rounds[0][0]
+    # From the scored rows. Under stratification a class is commonest in training just when it is rarest in
+    # the test, so each round's training majority would do worse than chance.
+    guesses = np.full(len(rows), first.target.guess(answers, weights))
+    leak = preprocessing_leakage(first.inputs)
+    scheme = f"{scheme}; {leak}" if leak else scheme
+    arrays = rows, answers, weights, guesses, decisions, estimates, costs
+    return Validation(first.target, scheme, *arrays, not leak, first.asked.weight_kind)
 
 
 def predictions_of(tree: Tree, problem: Problem) -> Predictions:
@@ -210,9 +249,3 @@ def held_out_parts(
     n_folds = min(cv or (10 if len(problem) <= _TEN_FOLDS_UP_TO else 5), len(problem))
     folds = problem.resampler.folds(n_folds, Stream.VALIDATION)
     return f"{n_folds}-fold cross-validation", [folds == fold for fold in range(n_folds)]
-
-
-def _blind_guess(training: Problem) -> Any:
-    if training.target.is_numeric:
-        return np.average(training.answers, weights=training.weights)
-    return np.bincount(training.answers, training.weights).argmax()

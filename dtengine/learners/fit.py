@@ -5,12 +5,13 @@ from typing import Any
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
-from dtengine.data.table import Rows
+from dtengine.data.table import Rows, as_table
 from dtengine.grow.problem import Problem
 from dtengine.learners.budget.cheapest import Cheapest
 from dtengine.learners.budget.frontier import WithinBudget
 from dtengine.learners.distilled.learner import Distilled
 from dtengine.learners.greedy import Greedy
+from dtengine.learners.leakage import warned_tree
 from dtengine.learners.learner import Learner, Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
@@ -41,10 +42,12 @@ def build(
     keep: Model | None = None,
 ) -> Model:
     """The locked nodes of `keep` stay, and the method grows and prunes the rest."""
-    problem = Problem.of(rows, target, settings, costs, progress.part(0, 0.05, "Preparing the columns"))
+    table = as_table(rows)
+    problem = Problem.of(table, target, settings, costs, progress.part(0, 0.05, "Preparing the columns"))
     problem = problem.around(keep.tree) if keep else problem
     learner = learner_for(problem)
     model = learner.fit(problem, progress.part(0.05, 1, learner.doing))
+    model = replace(model, tree=warned_tree(model.tree, table, problem))
     has_seen_more = keep and model.is_edited and keep.holdout_fingerprint != model.holdout_fingerprint
     return replace(model, holdout_fingerprint="") if has_seen_more else model
 

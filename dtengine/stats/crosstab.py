@@ -106,7 +106,9 @@ class Crosstab:
         rows = count_text(self.total, "row")
         if not math.isclose(tested := counts[self._tested].sum(), self.total):
             rows = f"{count_text(tested, 'valid row')} of {count_text(self.total)}"
-        return ", with ".join(filter(None, [rows, weights_text(self.weighted_by, self.weight_kind)]))
+        return (
+            f"{rows}, with {weights_text(self.weight_kind, self.weighted_by)}" if self.weighted_by else rows
+        )
 
     def is_share(self, measure: Measure) -> bool:
         return measure.endswith("_share") or (measure is Measure.MEAN and self.share_of is not None)
@@ -193,7 +195,7 @@ class Crosstab:
         """Figures of the tested cells and their margins, with empty cells for the levels left out."""
         rows, columns, layers = self._cube.shape
         values = np.full((rows + 1, columns + 1, layers), np.nan)
-        down, across = ([*range(size - 1), -1] for size in tested.shape[:2])
+        down, across = (np.append(np.arange(size - 1), -1) for size in tested.shape[:2])
         values[np.ix_(down, across, np.arange(tested.shape[2]))] = tested
         return values
 

@@ -44,12 +44,12 @@ def evidence_per_weight(weights: NDArray[np.float64] | None, kind: WeightKind = 
     return float(relative.sum() / np.square(relative).sum() / largest)
 
 
-def weights_text(name: str, kind: WeightKind) -> str:
-    """Such as "“w” as survey weights". Empty without a name."""
-    return name and f"{quoted(name)} as {WEIGHT_KIND_TITLES[kind].lower()}"
+def weights_text(kind: WeightKind, name: str = "") -> str:
+    """Such as "“w” as survey weights"."""
+    return f"{quoted(name)} as " * bool(name) + WEIGHT_KIND_TITLES[kind].lower()
 
 
 def weights_note(name: str, weights: NDArray[np.float64], kind: WeightKind) -> str:
     worth = count_text(round(weights.sum() * evidence_per_weight(weights, kind)), "row")
     advice = " If they count repeated rows, set the kind of weights to counts." if kind == "survey" else ""
-    return f"Weighted by {weights_text(name, kind)}, worth {worth} in tests and intervals.{advice}"
+    return f"Weighted by {weights_text(kind, name)}, worth {worth} in tests and intervals.{advice}"

@@ -23,9 +23,9 @@ from desktop.widgets.chart import Chart
 from desktop.widgets.layout import STRETCH, column, row, stack
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
-from dtengine.evaluation.leakage import peek
 from dtengine.grow.problem import Problem
 from dtengine.learners.budget.frontier import Frontier, Point, frontier_of
+from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
@@ -143,8 +143,8 @@ class TradeOff(QWidget):
         )
         self.trade.setText(frontier.trade(chosen) if chosen else advice)
         caveat = " The locked splits were chosen on these rows, which flatters it." * bool(state.shaped)
-        if peeked := peek(frontier[-1].tree.inputs):
-            caveat += f" These are training figures: {peeked}."
+        if leak := preprocessing_leakage(frontier[-1].tree.inputs):
+            caveat += f" These are training figures: {leak}."
         about = (
             frontier.describe(chosen) if chosen else f"Best on the line: {frontier.describe(frontier[-1])}"
         )

@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 
 from desktop.theme.colours import Colours
-from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.evaluation.classes import Curves
-from dtengine.evaluation.metrics import Measure, guess_name
+from dtengine.evaluation.residuals import Residuals
+from dtengine.evaluation.scorecards import Measure, Scorecard
 from dtengine.evaluation.validation import Validation
-from dtengine.objectives.objective import Objective
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
 
 Point = Mapping[str, float]
 
-_MOST_DOTS = 3000
 _MOST_BARS = 16
 _LONGEST_NAME = 28
 _WHOLE = (-0.02, 1.02)
@@ -69,23 +66,18 @@ CURVES = {"roc": roc, "precision": precision_recall, "lift": lift, "calibration"
 
 
 def residuals(validation: Validation, figure: Figure, theme: Colours) -> None:
-    target, count = validation.target, len(validation.rows)
-    is_date = target.attribute.kind is Kind.DATE
-    misses = (validation.answers - validation.decisions) / (SECONDS_PER_DAY if is_date else 1)
-    shown = np.random.default_rng(0).choice(count, min(count, _MOST_DOTS), replace=False)
-    said, actual = (target.values(each[shown]) for each in (validation.decisions, validation.answers))
+    said, actual, misses, heights, edges, is_date = Residuals.of(validation)
     residual = "Actual less predicted" + ", in days" * is_date
-    sample = f", {len(shown):,} of {count:,} rows" * (len(shown) < count)
+    sample = f", {len(said):,} of {len(validation.rows):,} rows" * (len(said) < len(validation.rows))
     fit, spread, counts = figure.subplots(1, 3)
     dots = {"s": 14, "color": theme.accent, "alpha": 0.4, "linewidths": 0}
     fit.scatter(said, actual, **dots)
     fit.plot(*[[said.min(), said.max()]] * 2, **_chance(theme))
     fit.set(title=f"Predictions{sample}", xlabel="Predicted", ylabel="Actual")
-    spread.scatter(said, misses[shown], **dots)
+    spread.scatter(said, misses, **dots)
     spread.axhline(0, **_chance(theme))
     spread.set(title="Residuals", xlabel="Predicted", ylabel=residual)
-    heights, edges = np.histogram(misses - misses.mean(), 31, weights=validation.weights)
-    counts.stairs(heights, edges + misses.mean(), fill=True, color=theme.accent)
+    counts.stairs(heights, edges, fill=True, color=theme.accent)
     counts.set(title="Spread of the residuals", xlabel=residual, ylabel="Rows")
     for axes in (fit, spread, counts):
         if is_date and axes is not counts:
@@ -97,7 +89,7 @@ def residuals(validation: Validation, figure: Figure, theme: Colours) -> None:
             _label_ticks(axes.yaxis, _grouped)
 
 
-def importance(frame: pd.DataFrame, target: Objective, scored: str, figure: Figure, theme: Colours) -> None:
+def importance(frame: pd.DataFrame, card: Scorecard, scored: str, figure: Figure, theme: Colours) -> None:
     shown = frame[frame.low.ne(0) | frame.high.ne(0) | frame.gain_share.gt(0)].head(_MOST_BARS)
     if shown.empty:
         message("The tree tests no attribute.", figure, theme)
@@ -107,28 +99,25 @@ def importance(frame: pd.DataFrame, target: Objective, scored: str, figure: Figu
     lost.barh(places, shown.loss, 0.62, color=theme.accent)
     lost.hlines(places, shown.low, shown.high, theme.text, linewidth=1)
     gained.barh(places, shown.gain_share, 0.62, color=theme.edge)
-    change = "RMSE added" if target.is_numeric else "Accuracy lost"
-    lost.set(title=f"{change} when shuffled, on {scored}")
+    lost.set(title=f"{card.worsening} when shuffled, on {scored}")
     gained.set(title="Share of this tree's gain, on training rows")
-    _label_ticks(lost.xaxis, _score_text(target))
+    _label_ticks(lost.xaxis, _score_ticks(card))
     _label_ticks(gained.xaxis, _percent)
     for axes in (lost, gained):
         axes.grid(axis="x")
 
 
-def learning_curve(
-    frame: pd.DataFrame, target: Objective, scored: str, figure: Figure, theme: Colours
-) -> None:
+def learning_curve(frame: pd.DataFrame, card: Scorecard, scored: str, figure: Figure, theme: Colours) -> None:
     axes = figure.subplots()
     axes.fill_between(frame.rows, frame.low, frame.high, color=theme.accent, alpha=0.15, linewidth=0)
     axes.plot(
         frame.rows, frame.unseen, "o-", color=theme.accent, label=f"{scored.capitalize()}, with 95% interval"
     )
     axes.plot(frame.rows, frame.training, color=theme.muted, linewidth=1.5, label="Training rows")
-    axes.plot(frame.rows, frame.guess, **_chance(theme, guess_name(target).capitalize()))
-    axes.set(xlabel="Rows learned from", ylabel="RMSE" if target.is_numeric else "Accuracy")
+    axes.plot(frame.rows, frame.guess, **_chance(theme, card.guess_name.capitalize()))
+    axes.set(xlabel="Rows learned from", ylabel=card.name[0].upper() + card.name[1:])
     _label_ticks(axes.xaxis, _grouped)
-    _label_ticks(axes.yaxis, _score_text(target))
+    _label_ticks(axes.yaxis, _score_ticks(card))
     axes.grid(axis="y")
     figure.legend(loc="outside upper right", ncols=3)
 
@@ -143,7 +132,7 @@ def recurrence(frame: pd.DataFrame, figure: Figure, theme: Colours) -> None:
     figure.legend(loc="outside right upper")
 
 
-def scores(named: Sequence[tuple[str, Measure]], target: Objective, figure: Figure, theme: Colours) -> None:
+def scores(named: Sequence[tuple[str, Measure]], card: Scorecard, figure: Figure, theme: Colours) -> None:
     """Each model's headline figure with its interval, beside that of a guess."""
     axes, named = figure.subplots(), named[:_MOST_BARS]
     places, first = _named_lines(axes, [name for name, _ in named]), named[0][1]
@@ -151,9 +140,9 @@ def scores(named: Sequence[tuple[str, Measure]], target: Objective, figure: Figu
     tones = [theme.accent, *[theme.muted] * (len(named) - 1)]
     axes.hlines(places, low, high, tones)
     axes.scatter(value, places, 60, tones, zorder=3)
-    axes.axvline(first.guess, **_chance(theme, guess_name(target).capitalize()))
+    axes.axvline(first.guess, **_chance(theme, card.guess_name.capitalize()))
     axes.set(xlabel=f"{first.name}, with 95% interval")
-    _label_ticks(axes.xaxis, _score_text(target))
+    _label_ticks(axes.xaxis, _score_ticks(card))
     axes.grid(axis="x")
     figure.legend(loc="outside upper right")
 
@@ -190,8 +179,9 @@ def _chance(theme: Colours, label: str = "Chance") -> dict[str, Any]:
     return {"color": theme.muted, "linewidth": 1, "linestyle": "--", "label": label}
 
 
-def _score_text(target: Objective) -> Callable[[float], str]:
-    return target.error_text if target.is_numeric else _percent
+def _score_ticks(card: Scorecard) -> Callable[[float], str]:
+    """A share needs no more decimals than its tick has."""
+    return lambda score: card.text(score).replace(".0%", "%").replace("-0%", "0%")
 
 
 def _grouped(number: float) -> str:

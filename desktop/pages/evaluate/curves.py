@@ -82,7 +82,7 @@ class CurvesCard(QFrame):
         self.false_alarm.valueChanged.connect(self._show_threshold)
 
     def show_findings(self, findings: Findings) -> None:
-        self._findings, names = findings, classes.class_names(findings.validation.target)
+        self._findings, names = findings, findings.validation.scorecard.class_names()
         earlier = self.sought.value
         self.sought.offer({name: name for name in names})
         self._seek(earlier if earlier in names else None)

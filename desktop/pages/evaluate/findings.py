@@ -5,11 +5,12 @@ from pathlib import Path
 
 from desktop.document.state import State
 from dtengine.errors import DataError
-from dtengine.evaluation.leakage import peek_notes
-from dtengine.evaluation.metrics import Measure, measures, verdict
+from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.plan import EvaluationPlan, Scheme
+from dtengine.evaluation.scorecards import Measure
 from dtengine.evaluation.summary import read_test_file
 from dtengine.evaluation.validation import Validation
+from dtengine.learners.leakage import preprocessing_leakage_notes
 from dtengine.progress import Progress
 
 _BY_HAND = (
@@ -27,8 +28,8 @@ class Findings:
     verdict: str
     notes: tuple[str, ...]
 
-    def trial(self, progress: Progress) -> EvaluationPlan:
-        return _trial(self.state, self.scheme, progress.part(0, 0))
+    def plan(self, progress: Progress) -> EvaluationPlan:
+        return _plan(self.state, self.scheme, progress.part(0, 0))
 
 
 def find(state: State, way: Scheme | Path, progress: Progress) -> Findings:
@@ -38,24 +39,18 @@ def find(state: State, way: Scheme | Path, progress: Progress) -> Findings:
         test = read_test_file(scheme, state.table, progress.part(0, 0.5))
         scheme, notes = Scheme(test=test), [note.text for note in test.notes]
     if scheme != Scheme():
-        trial = _trial(state, scheme, progress.part(0, 0))
-        validation, notes = trial.validate(progress), [*trial.notes, *notes]
+        plan = _plan(state, scheme, progress.part(0, 0))
+        validation, notes = plan.validate(progress), [*plan.notes, *notes]
     if validation is None:
         raise DataError("There are too few rows to hold any out. Add rows, or use a test file.")
     if not validation.unseen and scheme.test is None:
         assert state.model
-        notes += peek_notes(state.model.tree.inputs) or [_BY_HAND]
-    return Findings(
-        state,
-        scheme,
-        validation,
-        measures(validation, state.costs),
-        verdict(validation, state.costs),
-        tuple(dict.fromkeys(notes)),
-    )
+        notes += preprocessing_leakage_notes(state.model.tree.inputs) or [_BY_HAND]
+    figures = measures(validation, state.costs), verdict(validation, state.costs)
+    return Findings(state, scheme, validation, *figures, tuple(dict.fromkeys(notes)))
 
 
-def _trial(state: State, scheme: Scheme, progress: Progress) -> EvaluationPlan:
+def _plan(state: State, scheme: Scheme, progress: Progress) -> EvaluationPlan:
     assert state.target is not None
     return EvaluationPlan.of(
         state.table, state.target, state.settings, state.costs, state.model, scheme, progress

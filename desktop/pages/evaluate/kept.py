@@ -1,31 +1,35 @@
 """The trees kept under a name, and their comparison with the present one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from desktop.document.document import Change, Document
+from desktop.document.state import State
 from desktop.jobs import Jobs
-from desktop.pages.evaluate import kept_edits
 from desktop.pages.evaluate.findings import Findings
-from desktop.pages.evaluate.standings import Shown, shown_standings
-from desktop.pages.evaluate.studies import Study
+from desktop.pages.evaluate.studies import Shown, Study, shown_comparison
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.listing import name_list
 from desktop.widgets.text import Label, SectionHeading, plain_tip
+from dtengine.data.frames import unique_names
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.text import count_text
-from dtengine.evaluation.comparison import compare_trees
+from dtengine.errors import DataError
+from dtengine.evaluation.comparison import compare_trees, input_choices
 from dtengine.learners.named import NamedTree
 from dtengine.progress import Progress
+from dtengine.settings import METHOD_TITLES
 
 _PANEL_WIDTH = 290
 _LONGEST_NAME = 120
 
 
-class Comparison(Study):
+class Compare(Study):
     title, icon, action, doing = "Compare", "columns", "Compare the trees", "Comparing the trees"
     question = "Which tree does best?"
     method = "Each kept tree is grown again with its own settings and columns, and scored on the same rows."
@@ -40,20 +44,20 @@ class Comparison(Study):
         self.start.setEnabled(bool(self.trees))
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
-        state, trial = findings.state, findings.trial(progress)
-        standings = compare_trees(
-            trial, findings.validation, self.trees, state.source, state.choices, progress
+        state, plan = findings.state, findings.plan(progress)
+        comparison = compare_trees(
+            plan, findings.validation, self.trees, state.source, state.choices, progress
         )
-        return shown_standings(standings, state.costs)
+        return shown_comparison(comparison, state.costs)
 
 
 class KeptTrees(QWidget):
-    title = Comparison.title
+    title = Compare.title
     question = "Keep trees under a name, and compare them on the same rows"
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.comparison = document, Comparison(document.jobs)
+        self._document, self.comparison = document, Compare(document.jobs)
         self.name = QLineEdit(placeholderText="Name the present tree", maxLength=_LONGEST_NAME)
         self.name.setToolTip("A name to keep the present tree under")
         self.keep = button("Keep", "Keep the present tree in the project", self._keep)
@@ -61,15 +65,11 @@ class KeptTrees(QWidget):
         self.names.setAccessibleName("Kept trees")
         self.about = Label(look="small", wrap=True)
         tip = "Make it the present tree, with its columns, settings and costs. Undo takes this back."
-        self.bring_back = button(
-            "Bring back", tip, partial(self._change, "Bring back", kept_edits.bring_back)
-        )
+        self.bring_back = button("Bring back", tip, partial(self._change, "Bring back", _bring_back))
         self.rename = button(
             "Rename", "Give it another name", lambda: self.names.editItem(self.names.currentItem())
         )
-        self.delete = button(
-            "Delete", "Undo brings it back", partial(self._change, "Delete", kept_edits.delete)
-        )
+        self.delete = button("Delete", "Undo brings it back", partial(self._change, "Delete", _delete))
         actions = row(self.bring_back, self.rename, self.delete, spacing=4)
         parts = (SectionHeading("Kept trees"), row(self.name, self.keep), self.names, self.about, actions)
         side = panel(column(*parts, margins=14, grow=self.names), "left")
@@ -109,7 +109,7 @@ class KeptTrees(QWidget):
             each.setEnabled(named is not None)
 
     def _keep(self) -> None:
-        self._document.edit("Keep the tree", kept_edits.keep(self.name.text().strip()))
+        self._document.edit("Keep the tree", _keep(self.name.text().strip()))
         self.name.clear()
 
     def _change(self, verb: str, change: Callable[[NamedTree], Change]) -> None:
@@ -119,7 +119,7 @@ class KeptTrees(QWidget):
     def _rename(self, item: QListWidgetItem) -> None:
         named, name = self.comparison.trees[self.names.row(item)], item.text().strip()[:_LONGEST_NAME]
         if name and name != named.name:
-            self._document.edit(f"Rename “{named.name}”", kept_edits.rename(named, name))
+            self._document.edit(f"Rename “{named.name}”", _rename(named, name))
         else:
             item.setText(named.name)
 
@@ -134,3 +134,56 @@ def _description(named: NamedTree) -> str:
         f"Predicts “{named.target}” with {size}. Settings: {settings or 'the defaults'}."
         + " Shaped by hand." * named.model.is_edited
     )
+
+
+def _keep(name: str) -> Change:
+    """With no name, the tree is called after its method and size."""
+
+    def change(state: State, _: Progress) -> State:
+        if state.model is None or state.target is None:
+            raise DataError("The tree is not ready. Keep it once it has been grown.")
+        size = count_text(state.model.tree.n_leaves, "leaf", "leaves")
+        usual = f"{METHOD_TITLES[state.settings.method]}, {size}"
+        named = NamedTree(
+            _free(name or usual, state.trees), state.target, state.settings, state.costs, state.model
+        )
+        return replace(state, trees=(*state.trees, named))
+
+    return change
+
+
+def _rename(named: NamedTree, name: str) -> Change:
+    def change(state: State, _: Progress) -> State:
+        renamed = replace(named, name=_free(name, _without(named, state)))
+        return replace(state, trees=tuple(renamed if each is named else each for each in state.trees))
+
+    return change
+
+
+def _delete(named: NamedTree) -> Change:
+    return lambda state, _: replace(state, trees=_without(named, state))
+
+
+def _bring_back(named: NamedTree) -> Change:
+    """Its target, columns, settings, costs and edits, from which it is grown on the present rows."""
+
+    def change(state: State, progress: Progress) -> State:
+        choices = input_choices(named, state.source, state.table, state.choices)
+        if choices != state.choices:
+            state = replace(
+                state, choices=choices, table=prepare(state.source, choices, state.row_filter or (), progress)
+            )
+        shaped = named.model if named.model.is_edited else None
+        return replace(
+            state, target=named.target, settings=named.settings, costs=named.costs, model=None, shaped=shaped
+        )
+
+    return change
+
+
+def _without(named: NamedTree, state: State) -> tuple[NamedTree, ...]:
+    return tuple(each for each in state.trees if each is not named)
+
+
+def _free(name: str, trees: tuple[NamedTree, ...]) -> str:
+    return unique_names([*(each.name for each in trees), name])[-1]

@@ -9,7 +9,7 @@ from desktop.document.state import State
 from desktop.pages.evaluate.findings import Findings, find
 from desktop.pages.evaluate.kept import KeptTrees
 from desktop.pages.evaluate.results import Results
-from desktop.pages.evaluate.studies import Importance, LearningCurve, Rivals, Stability
+from desktop.pages.evaluate.studies import Baselines, Importance, LearningCurve, Stability
 from desktop.pages.page import Page
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
@@ -44,8 +44,15 @@ class EvaluatePage(Page):
         self._asked: tuple[object, ...] = ()
         self.results, self.kept = Results(document), KeptTrees(document)
         self.importance, self.learning = Importance(document.jobs), LearningCurve(document.jobs)
-        self.stability, self.rivals = Stability(document.jobs), Rivals(document.jobs)
-        self._views = (self.results, self.importance, self.learning, self.stability, self.kept, self.rivals)
+        self.stability, self.baselines = Stability(document.jobs), Baselines(document.jobs)
+        self._views = (
+            self.results,
+            self.importance,
+            self.learning,
+            self.stability,
+            self.kept,
+            self.baselines,
+        )
         self.tabs = Segments([(view.title, view.title, view.question) for view in self._views])
         self.scheme = Choice(_SCHEME_TIP, characters=12)
         self.notes = Banner("warning", closable=False)
@@ -103,7 +110,7 @@ class EvaluatePage(Page):
         """The last results stay in view, disabled, so that a quick change does not flash."""
         for view in self._views:
             view.setEnabled(False)
-        for study in (self.importance, self.learning, self.stability, self.kept.comparison, self.rivals):
+        for study in (self.importance, self.learning, self.stability, self.kept.comparison, self.baselines):
             study.forget()
         self.absence.say(f"{_CHECKING}…", "The figures appear here as soon as they are known.")
         self.retry.hide()

@@ -18,7 +18,8 @@ from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, value_text
 from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
-from dtengine.evaluation.metrics import Measure, guess_name, measures, verdict
+from dtengine.evaluation.metrics import measures, verdict
+from dtengine.evaluation.scorecards import Measure
 from dtengine.evaluation.validation import Validation
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
@@ -83,21 +84,21 @@ class Results(QWidget):
 
     def show_findings(self, findings: Findings) -> None:
         self._findings, validation = findings, findings.validation
-        is_numeric = validation.target.is_numeric
+        has_classes, has_residuals = (each in validation.scorecard.views for each in ("classes", "residuals"))
         self._document.jobs.drop(self)
         self._show_figures(findings.measures, findings.verdict)
-        self.scheme.setText(f"{'Unseen' if validation.unseen else 'Training'} rows: {validation.scheme}")
-        self._matrix_card.setVisible(not is_numeric)
-        self.curves.setVisible(not is_numeric)
-        self._residuals_card.setVisible(is_numeric)
-        self.residuals.plot(partial(charts.residuals, validation) if is_numeric else None)
-        if not is_numeric:
+        self.scheme.setText(f"{'Unseen' if validation.unseen else 'Training'} rows: {validation.basis}")
+        self._matrix_card.setVisible(has_classes)
+        self.curves.setVisible(has_classes)
+        self._residuals_card.setVisible(has_residuals)
+        self.residuals.plot(partial(charts.residuals, validation) if has_residuals else None)
+        if has_classes:
             self.curves.show_findings(findings)
 
     def _show_figures(self, figures: list[Measure], sentence: str) -> None:
         assert self._findings and self._findings.state.model
         self.verdict.setText(sentence)
-        guess = guess_name(self._findings.validation.target).removeprefix("the ").capitalize()
+        guess = self._findings.validation.scorecard.guess_name.removeprefix("the ").capitalize()
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(figures))
             if place < len(figures):

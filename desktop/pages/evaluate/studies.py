@@ -1,6 +1,8 @@
 """The questions that take time to answer, and so are answered on request."""
 
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import ClassVar
 
 from PySide6.QtWidgets import QStackedWidget
@@ -9,22 +11,36 @@ from desktop.jobs import Jobs
 from desktop.loading import importing
 from desktop.pages.evaluate import charts
 from desktop.pages.evaluate.findings import Findings
-from desktop.pages.evaluate.standings import Shown, shown_standings
 from desktop.widgets.buttons import button
-from desktop.widgets.chart import Chart
+from desktop.widgets.chart import Chart, Draw
 from desktop.widgets.layout import column, panel
 from desktop.widgets.listing import Listing
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
-from dtengine.data.text import count_text, share_text
+from dtengine.costs.prices import Costs
+from dtengine.data.text import count_text
+from dtengine.evaluation.comparison import Comparison, Entry
 from dtengine.evaluation.importance import OTHER_TREES, importance
-from dtengine.evaluation.leakage import peek
 from dtengine.evaluation.learning_curve import learning_curve
 from dtengine.evaluation.plan import WITHOUT_EDITS, EvaluationPlan
 from dtengine.evaluation.stability import stability
+from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.progress import Progress
 
 _USUALLY = 0.7
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a study found, ready for the screen."""
+
+    sentence: str
+    notes: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
+    lines: tuple[tuple[str, ...], ...] = ()
+    draw: Draw | None = None
+    method: str = ""
+    """How it was found, if there is more to say than the invitation did."""
 
 
 class Study(QStackedWidget):
@@ -84,28 +100,27 @@ class Study(QStackedWidget):
 
 
 class Importance(Study):
-    title, icon, action, doing = (
-        "Importance",
-        "chart-bar-horizontal",
-        "Measure importance",
-        "Measuring importance",
-    )
+    title, icon = "Importance", "chart-bar-horizontal"
+    action, doing = "Measure importance", "Measuring importance"
     question = "Which attributes does the tree lean on?"
     method = "Each attribute is shuffled in turn among the test rows, to see how much worse the tree does."
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
-        trial = findings.trial(progress)
-        assert trial.model
-        frame, tree = importance(trial, trial.model.tree, progress), trial.model.tree
-        sentence = f"The tree leans most on “{frame.attribute[0]}”." if (frame.low[:1] > 0).any() else ""
+        plan = findings.plan(progress)
+        assert plan.model
+        frame, tree = importance(plan, plan.model.tree, progress), plan.model.tree
+        is_clear = (frame.low[:1] > 0).any() and findings.validation.beats_guess
+        sentence = f"The tree leans most on “{frame.attribute[0]}”." if is_clear else ""
         tested = f"This tree tests {len(tree.tested):,} of {count_text(len(frame), 'input')}."
         notes = (
             tested,
-            *[OTHER_TREES] * (not trial.is_blind(trial.model)),
-            *[WITHOUT_EDITS] * trial.drops_edits,
+            *[OTHER_TREES] * (not plan.is_blind(plan.model)),
+            *[WITHOUT_EDITS] * plan.drops_edits,
         )
         return Shown(
-            sentence, notes, draw=partial(charts.importance, frame, tree.target, _scored_rows(trial))
+            sentence,
+            notes,
+            draw=partial(charts.importance, frame, findings.validation.scorecard, _scored_rows(plan)),
         )
 
 
@@ -115,16 +130,15 @@ class LearningCurve(Study):
     method = "The tree is grown from ever larger samples. If it still improves at the end, more should help."
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
-        trial = findings.trial(progress)
-        frame, target = learning_curve(trial, progress), trial.problem.target
+        plan = findings.plan(progress)
+        frame, card = learning_curve(plan, progress), findings.validation.scorecard
         half, last = frame.loc[(frame.rows - frame.rows.max() / 2).abs().idxmin()], frame.iloc[-1]
-        measure, text = ("RMSE", target.error_text) if target.is_numeric else ("accuracy", share_text)
         sentence = (
-            f"Going from {half.rows:,.0f} to {last.rows:,.0f} rows took {measure} "
-            f"from {text(half.unseen)} to {text(last.unseen)}."
+            f"Going from {half.rows:,.0f} to {last.rows:,.0f} rows took {card.name} "
+            f"from {card.text(half.unseen)} to {card.text(last.unseen)}."
         )
-        draw = partial(charts.learning_curve, frame, target, _scored_rows(trial))
-        return Shown(sentence * (len(frame) > 1), (WITHOUT_EDITS,) * trial.is_edited, draw=draw)
+        draw = partial(charts.learning_curve, frame, card, _scored_rows(plan))
+        return Shown(sentence * (len(frame) > 1), (WITHOUT_EDITS,) * plan.is_edited, draw=draw)
 
 
 class Stability(Study):
@@ -133,9 +147,9 @@ class Stability(Study):
     method = "The rows are resampled, to see how often each top split comes back."
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
-        trial = findings.trial(progress)
-        assert trial.model
-        frame = stability(trial.problem, trial.model, progress)
+        plan = findings.plan(progress)
+        assert plan.model
+        frame = stability(plan.problem, plan.model, progress)
         if frame.empty:
             return Shown("The tree is a single leaf, so it has no split to check.")
         lines = tuple(
@@ -154,7 +168,7 @@ class Stability(Study):
         return Shown(sentence, (), headings, lines, partial(charts.recurrence, frame), frame.attrs["method"])
 
 
-class Rivals(Study):
+class Baselines(Study):
     title = question = "Is a tree enough?"
     icon, action, doing = "scales", "Try the other models", "Training the other models"
     method = (
@@ -164,10 +178,32 @@ class Rivals(Study):
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         with importing():
-            from dtengine.evaluation.baselines import rivals
-        return shown_standings(rivals(findings.trial(progress), progress), findings.state.costs)
+            from dtengine.evaluation.baselines import compare_baselines
+        return shown_comparison(compare_baselines(findings.plan(progress), progress), findings.state.costs)
 
 
-def _scored_rows(trial: EvaluationPlan) -> str:
-    has_peeked = trial.separate is None and peek(trial.problem.inputs)
-    return "rows that the bands have seen" if has_peeked else "unseen rows"
+def shown_comparison(comparison: Comparison, costs: Costs) -> Shown:
+    cells = [_cells(comparison, entry, costs) for entry in comparison.entries]
+    headings = tuple(sorted(dict.fromkeys(chain(*cells)), key=lambda heading: heading == "Remark"))
+    lines = tuple(tuple(each.get(heading, "") for heading in headings) for each in cells)
+    scored = [(each.name, each.validation) for each in comparison.entries if each.validation]
+    named = [(name, found.headline) for name, found in scored if found.unseen]
+    draw = partial(charts.scores, named, scored[0][1].scorecard) if named else None
+    return Shown(comparison.verdict, comparison.notes, headings, lines, draw)
+
+
+def _cells(comparison: Comparison, entry: Entry, costs: Costs) -> dict[str, str]:
+    cells = {"Name": entry.name} | ({"Leaves": f"{entry.leaves:,}"} if entry.leaves else {})
+    if found := entry.validation:
+        score = found.headline
+        cells |= {score.name: score.text(score.estimate.value), "95% interval": score.interval_text}
+        if costs or found.target.error_costs is not None:
+            cells["Cost per case"] = costs.text(found.mean_cost + found.mean_error_cost)
+        if lead := comparison.lead_text(entry):
+            cells[f"Against the {comparison.entries[0].name.lower()}"] = lead
+    return cells | ({"Remark": entry.remark} if entry.remark else {})
+
+
+def _scored_rows(plan: EvaluationPlan) -> str:
+    has_leaked = plan.separate is None and preprocessing_leakage(plan.problem.inputs)
+    return "rows that the bands have seen" if has_leaked else "unseen rows"

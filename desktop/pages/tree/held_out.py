@@ -15,8 +15,8 @@ from desktop.widgets.text import ElidedLabel, Label, SectionHeading
 from dtengine.data.text import count_text
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.unseen import NodeScores, training_scores, unseen_scores
-from dtengine.evaluation.leakage import peek
 from dtengine.evaluation.validation import Validation
+from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.objectives.regression import MEAN
 from dtengine.tree.tree import Tree
 
@@ -92,8 +92,8 @@ class HeldOut(Section):
         document = self._bench.document
         if validation is None:
             return "Checking on unseen rows…" if document.is_validating else "No rows have been held out."
-        if document.tree and (peeked := peek(document.tree.inputs)):
-            return f"No row is unseen, since {peeked}."
+        if document.tree and (leak := preprocessing_leakage(document.tree.inputs)):
+            return f"No row is unseen, since {leak}."
         if not validation.unseen:
             return "No row is unseen, since the hand edits were made with all of them in view."
         if is_aside:

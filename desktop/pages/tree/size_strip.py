@@ -17,8 +17,8 @@ from desktop.widgets.layout import column, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.sizes import Sizes
-from dtengine.evaluation.leakage import peek
 from dtengine.evaluation.validation import Validation
+from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
@@ -189,5 +189,5 @@ def _key(sizes: Sizes, held: int | None) -> str:
         for each in (curve.validated, curve.training)
     )
     caveat = ", flattered by the edits" if sizes.problem.locked_prefix else ""
-    caveat = caveat or ", flattered by bands cut by gain" * bool(peek(sizes.problem.inputs))
+    caveat = caveat or ", flattered by bands cut by gain" * bool(preprocessing_leakage(sizes.problem.inputs))
     return f"{sizes.measure}:   — cross-validated{validated}{caveat}   ··· training{training}"

@@ -7,7 +7,8 @@ import numpy as np
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, share_text
 from dtengine.evaluation.classes import Confusion
-from dtengine.evaluation.metrics import Measure, guess_name, is_about_cost, measures, verdict
+from dtengine.evaluation.metrics import is_about_cost, measures, verdict
+from dtengine.evaluation.scorecards import Measure, scorecard_for
 from dtengine.evaluation.validation import Validation
 from dtengine.export.report.blocks import (
     Block,
@@ -45,7 +46,7 @@ def summary_section(tree: Tree, validation: Validation | None, why_unknown: str)
     else:
         tiles = [
             score,
-            (first.text(first.guess), f"for {guess_name(tree.target)}"),
+            (first.text(first.guess), f"for {validation.scorecard.guess_name}"),
             size,
             *[cost] * last.is_cost,
         ]
@@ -61,7 +62,7 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
     guess = "" if tree.target.is_numeric else " The majority guess always answers the commonest class."
     is_repeated = validation.scheme.endswith(("cross-validation", "held out"))
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
-    opening = f"{source} ({validation.scheme}).{again}{guess}"
+    opening = f"{source} ({validation.basis}).{again}{guess}"
     found = [each for each in measures(validation, tree.costs) if not each.is_cost]
     detail = _misses(validation) if tree.target.is_numeric else _confusion(validation)
     title = "Accuracy on unseen rows" if validation.unseen else "Accuracy on training rows"
@@ -69,7 +70,7 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
 
 
 def measure_grid(found: list[Measure], tree: Tree) -> Grid:
-    guess = found[-1].own_guess_name or guess_name(tree.target).removeprefix("the ")
+    guess = found[-1].own_guess_name or scorecard_for(tree.target).guess_name.removeprefix("the ")
     figures = [
         Heading("The tree", 1.3, True),
         Heading("95% interval", 2.6, True),

@@ -11,11 +11,12 @@ import pandas as pd
 from dtengine.costs.amounts import checked_amount
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import Costs, CostsLike, as_costs
-from dtengine.data.table import Rows
+from dtengine.data.table import Rows, as_table
 from dtengine.errors import DataError
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.learners.budget.nested import Trials
+from dtengine.learners.leakage import warned_problem
 from dtengine.learners.learner import Learner, Model
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.merge import merge_alike
@@ -140,8 +141,9 @@ def cost_frontier(
 ) -> Frontier:
     """The keywords are settings, such as `cost_cap`. The cost rule, its weight and the pruning are varied."""
     step = progress.part(0, 0.05, "Preparing the columns")
-    problem = Problem.of(rows, target, Settings().changed(settings), as_costs(costs, error_cost), step)
-    return frontier_of(problem, progress.part(0.05, 1, "Trying trees of every cost"))
+    table = as_table(rows)
+    problem = Problem.of(table, target, Settings().changed(settings), as_costs(costs, error_cost), step)
+    return frontier_of(warned_problem(problem, table), progress.part(0.05, 1, "Trying trees of every cost"))
 
 
 class WithinBudget(Learner):

@@ -114,7 +114,7 @@ class Visit:
         self.run("Prune the rules", self.pages["Rules"].kind.buttons["pruned"].click)
         self.run("Evaluate", self.document.show_page, "Evaluate")
         page = self.pages["Evaluate"]
-        studies = [page.importance, page.learning, page.stability, page.rivals]
+        studies = [page.importance, page.learning, page.stability, page.baselines]
         for name, study in zip(("importance", "learning_curve", "stability", "rivals"), studies, strict=True):
             page.tabs.buttons[study.title].click()
             self.run(f"Study: {name}", study.start.click)

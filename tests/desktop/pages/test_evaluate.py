@@ -137,12 +137,12 @@ def test_numbers_and_dates_get_residuals(page_of, click, target):
 def test_studies_run_on_request_and_are_forgotten_when_the_tree_changes(qtbot, document, settle, page, click):
     document.edit("Keep aside", set_setting("test_share", 0.3))
     settle()
-    studies = (page.importance, page.learning, page.stability, page.rivals)
+    studies = (page.importance, page.learning, page.stability, page.baselines)
     for study in studies:
         click(page.tabs.buttons[study.title], study.start)
         assert study.answer.isVisible()
         qtbot.waitUntil(lambda chart=study.chart: bool(chart.figure and chart.figure.axes), timeout=30_000)
-    assert [line[0] for line in page.rivals.listing.lines] == [
+    assert [line[0] for line in page.baselines.listing.lines] == [
         "Tree",
         "Neural network",
         "Boosted ensemble",

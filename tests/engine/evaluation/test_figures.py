@@ -8,7 +8,6 @@ from sklearn.calibration import calibration_curve
 
 import dtengine as dt
 from dtengine.evaluation import classes
-from dtengine.evaluation.metrics import headline, lead
 from dtengine.evaluation.summary import evaluate
 from dtengine.evaluation.validation import Validation, validate
 from dtengine.objectives.registry import objective_for
@@ -127,7 +126,7 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
             )
             for spread in (2, 3)
         )
-        rmse, ahead = headline(one).estimate, lead(one, other)
+        rmse, ahead = one.headline.estimate, one.lead_over(other)
         covered.append((rmse.low < 2 < rmse.high, ahead.low < 1 < ahead.high))
     assert np.allclose(np.mean(covered, axis=0), 0.95, atol=0.035)
 

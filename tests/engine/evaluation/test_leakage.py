@@ -62,3 +62,26 @@ def test_the_command_that_rebuilds_the_tree_is_as_honest(table, tmp_path, capsys
     origin = Origin(path=path, table=dt.read_table(path), target="y", choices=choices)
     assert main(command_arguments(origin)[1:]) == 0
     assert "right on training rows" in capsys.readouterr().out
+
+
+def leaky(classes):
+    random = np.random.default_rng(0)
+    y = random.choice(classes, 300) if classes else random.lognormal(size=300)
+    return pd.DataFrame({"age": random.normal(size=300), "boat": y * 2, "y": y})
+
+
+@pytest.mark.parametrize("classes", [0, 2, 5])
+def test_target_leakage_is_named_wherever_a_figure_is_given(classes):
+    frame, options = leaky(classes), {"method": "cart", "task": "classification" if classes else "regression"}
+    [warning] = dt.fit(frame, "y", **options).notes
+    assert warning.startswith("“boat” all but gives away the answer. Alone, it")
+    assert warning in str(dt.evaluate(frame, "y", cv=2, **options))
+    assert warning in dt.best_of_samples(frame, "y", 2, 0.3, **options).tree.notes
+    assert not dt.fit(frame.drop(columns="boat"), "y", prune="none", **options).notes
+
+
+@pytest.mark.parametrize("command", [["fit"], ["evaluate"], ["frontier", "--cost", "boat=1"]])
+def test_commands_warn_of_target_leakage(command, tmp_path, capsys):
+    leaky(2).to_csv(path := tmp_path / "leaky.csv", index=False)
+    assert main([command[0], str(path), "--method", "cart", "--max-depth", "2", *command[1:]]) == 0
+    assert "".join(capsys.readouterr()).count("“boat” all but gives away the answer") == 1

@@ -13,7 +13,7 @@ def test_test_rows_are_scored_by_the_tree_that_fit_gives_in_any_column_order():
     result = evaluate(TRAINING, "y", method="cart", test=TEST.iloc[:, ::-1])
     assert np.array_equal(result.predictions.prediction, dt.fit(TRAINING, "y", method="cart").predict(TEST))
     assert result.validation.unseen
-    assert not result.trial.notes
+    assert not result.plan.notes
 
 
 def test_a_file_is_read_as_the_training_file_was(tmp_path):
