@@ -18,7 +18,7 @@ from dtengine.export.pictures.svg import svg_text
 from dtengine.export.pictures.typesetting import typeset
 from dtengine.export.report.accuracy import accuracy_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
-from dtengine.export.report.blocks import Section, clipped
+from dtengine.export.report.blocks import Paragraph, Section, clipped
 from dtengine.export.report.costs import costs_section
 from dtengine.export.report.highlights import highlights_section
 from dtengine.export.report.tree import picture_section, rules_section
@@ -26,6 +26,7 @@ from dtengine.files import PathLike, replacing
 from dtengine.grow.problem import Problem
 from dtengine.learners.distilled.learner import Distilled
 from dtengine.learners.fit import build
+from dtengine.learners.leakage import target_leakage_notes
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.resources import resource
@@ -121,10 +122,11 @@ def report_on_model(
     settings = replace(model.settings, weights=model.settings.weights or weight_column(table))
     problem = Problem.of(table, tree.target.name, settings, None, progress.part(0, 0.3))
     was_searched = Distilled().suits(replace(problem, costs=tree.costs)) and not model.is_edited
+    too_few = "There are too few rows to say how well the tree does on unseen ones."
+    leaks = target_leakage_notes(table, problem, tree.tested)
     sections = [
-        summary_section(
-            tree, validation, "There are too few rows to say how well the tree does on unseen ones."
-        ),
+        summary_section(tree, validation, too_few),
+        Section("", [Paragraph(each, "warning") for each in leaks]),
         highlights_section(tree, validation),
         *([accuracy_section(tree, validation)] if validation else []),
         picture_section(tree),

@@ -71,12 +71,15 @@ def leaky(classes):
 
 
 @pytest.mark.parametrize("classes", [0, 2, 5])
-def test_target_leakage_is_named_wherever_a_figure_is_given(classes):
+def test_target_leakage_is_named_wherever_a_figure_is_given(classes, tmp_path):
     frame, options = leaky(classes), {"method": "cart", "task": "classification" if classes else "regression"}
     [warning] = dt.fit(frame, "y", **options).notes
     assert warning.startswith("“boat” all but gives away the answer. Alone, it")
     assert warning in str(dt.evaluate(frame, "y", cv=2, **options))
     assert warning in dt.best_of_samples(frame, "y", 2, 0.3, **options).tree.notes
+    dt.report(frame, "y", **options).save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert page.index(warning) < page.index("Accuracy on unseen rows")
     assert not dt.fit(frame.drop(columns="boat"), "y", prune="none", **options).notes
 
 
