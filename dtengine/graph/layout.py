@@ -1,4 +1,4 @@
-"""A compact, tidy layout: subtrees are pushed together until their outlines meet."""
+"""A tidy layout (Buchheim, Jünger and Leipert): subtrees are pushed together until their outlines meet."""
 
 from bisect import bisect_left
 from dataclasses import dataclass

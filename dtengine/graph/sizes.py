@@ -54,15 +54,11 @@ def _letter_width(letter: str) -> float:
 
 
 def _title_letters(tree: Tree) -> Floats:
-    target = tree.target.attribute
-    names = _letters([*(each.name for each in tree.inputs), ""])
-    if target.kind.coded:
-        at_leaf = _letters(map(label_text, target.labels))[tree.decisions] + len(" 100%")
-    else:
-        largest = tree.target.text(tree.decisions[np.abs(tree.decisions).argmax()])
-        at_leaf = np.full(len(tree), 2 * len(largest) + len(" ± "))
-        names += len(largest) + 1  # a split shows its mean too
-    return np.where(tree.shape.is_leaf, at_leaf, names[tree.nodes.attribute])
+    summary = tree.summary
+    predictions, certainty = summary.longest()
+    widths = _letters(predictions)[summary.tints]
+    names = _letters([*(each.name for each in tree.inputs), ""])[tree.nodes.attribute]
+    return np.where(tree.shape.is_leaf, widths + certainty, names + (widths + 1) * summary.predicts_at_splits)
 
 
 def _label_letters(tree: Tree) -> Floats:

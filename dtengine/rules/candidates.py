@@ -25,9 +25,12 @@ class Candidate:
 
 
 def candidates_of(
-    rules: TreeRules, problem: Problem, visits: Visits
+    rules: TreeRules, problem: Problem, visits: Visits, shortens: bool
 ) -> tuple[list[Condition], list[Candidate]]:
-    """The distinct conditions, and each leaf that has rows as a list of them. Numbers' rules come in order."""
+    """The distinct conditions, and each leaf that has rows as a list of them.
+
+    Rules that will not be shortened come in their final order.
+    """
     places: dict[tuple[object, ...], int] = {}
     conditions: list[Condition] = []
 
@@ -37,8 +40,8 @@ def candidates_of(
             conditions.append(condition)
         return place
 
-    candidates, mostly_missing = [], _mostly_missing(rules, problem, visits)
-    for leaf, merged in _in_turn(rules) if rules.target.is_numeric else enumerate(rules.all_conditions()):
+    candidates, mostly_missing = [], _mostly_missing(rules, problem, visits, only_right=shortens)
+    for leaf, merged in enumerate(rules.all_conditions()) if shortens else _in_turn(rules):
         whole = [_as_it_reads(each, (leaf, each.attribute.name) in mostly_missing) for each in merged]
         if rules.counts[leaf] > 0:
             candidates.append(
@@ -65,7 +68,7 @@ def _in_turn(rules: TreeRules) -> Iterator[tuple[int, list[Condition]]]:
 
 
 def _as_it_reads(condition: Condition, is_mostly_missing: bool) -> Condition:
-    """Without the routes that a tree keeps for rows it never saw: on their own they would take in many."""
+    """Without the default routes for unseen and missing values, which would widen a shortened rule."""
     takes_missing = condition.shows_missing or is_mostly_missing
     return replace(condition, takes_missing=takes_missing, shows_missing=takes_missing, unless=None)
 
@@ -80,16 +83,15 @@ def _one_sided(conditions: Sequence[Condition]) -> Iterator[Condition]:
             yield condition
 
 
-def _mostly_missing(rules: TreeRules, problem: Problem, visits: Visits) -> set[tuple[int, str]]:
+def _mostly_missing(
+    rules: TreeRules, problem: Problem, visits: Visits, only_right: bool
+) -> set[tuple[int, str]]:
     """The rules, each with an attribute, that owe most of their rows to fractions of missing values."""
     if visits.one_each:
         return set()
-    tree, rows, weights = (
-        rules.tree,
-        problem.rows[visits.position],
-        problem.weights[visits.position] * visits.share,
-    )
-    if not tree.target.is_numeric:
+    tree, rows = rules.tree, problem.rows[visits.position]
+    weights = problem.weights[visits.position] * visits.share
+    if only_right:
         weights = weights * (problem.answers[visits.position] == tree.decisions[visits.leaf])
     totals, found = np.bincount(visits.leaf, weights, len(tree))[rules.nodes], set()
     for index in np.unique(tree.nodes.attribute[~tree.shape.is_leaf]):

@@ -15,17 +15,15 @@ from dtengine.data.table import Rows
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Predictions
 from dtengine.grow.problem import Problem
-from dtengine.grow.tally import tally_visits
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.kernels.cover import Bits
-from dtengine.objectives.regression import MEAN, WEIGHT
 from dtengine.progress import SILENT, Progress
 from dtengine.rules.bits import meeting, packed, rows_in
 from dtengine.rules.rule import Rules
 from dtengine.threads import thread_map
 from dtengine.tree.conditions import Condition, narrowed
 from dtengine.tree.nodes import Nodes
-from dtengine.tree.routing import Values, Visits, values_for
+from dtengine.tree.routing import Values, values_for
 from dtengine.tree.tree import Tree
 
 _ROWS_PER_TASK = 1 << 16
@@ -69,7 +67,7 @@ class RuleList(Rules):
         return self.target.values(self.decisions[self.match(rows)])
 
     def predict_proba(self, rows: Rows) -> Floats:
-        if self.target.is_numeric:
+        if not self.classes:
             raise DataError(f"These rules predict the number “{self.target.name}”, not a class. Use predict.")
         return self._estimates[self.match(rows)]
 
@@ -139,11 +137,7 @@ class _Bill:
 
 def _counted(n_rules: int, deciding: Ints, problem: Problem) -> Tree:
     """A root with a leaf for each rule, so that rules are counted and decide exactly as leaves do."""
-    width = 3 if problem.target.is_numeric else len(problem.outcome.labels)
-    nodes = Nodes.leaves(np.zeros((n_rules + 1, width)))
+    nodes = Nodes.leaves(np.zeros((n_rules + 1, problem.target.width)))
     fan = problem.tree(replace(nodes, n_branches=np.array([n_rules] + [0] * n_rules, np.int32)))
-    visits = Visits(deciding + 1, np.full(len(deciding), -1, np.int32))
-    stats = tally_visits(fan, visits, problem.answers, problem.weights)
-    if problem.target.is_numeric:
-        stats[stats[:, WEIGHT] == 0, MEAN] = stats[0, MEAN]
-    return problem.tree(replace(fan.nodes, stats=stats))
+    stats = problem.target.tally(fan.shape, deciding + 1, problem.answers, problem.weights)
+    return problem.tree(replace(fan.nodes, stats=problem.target.filled(stats, fan.shape)))

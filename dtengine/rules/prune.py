@@ -1,4 +1,7 @@
-"""Rule post-pruning, after C4.5rules: shorten each leaf's rule, order the rules, and keep those that pay."""
+"""Rule post-pruning: shorten each leaf's rule, order the rules, and keep those that pay for their conditions.
+
+After C4.5rules (Quinlan, C4.5: Programs for Machine Learning, 1993).
+"""
 
 import heapq
 from dataclasses import replace
@@ -16,16 +19,20 @@ from dtengine.progress import SILENT, Progress
 from dtengine.prune.path import limit_leaves
 from dtengine.rules.bits import rows_in
 from dtengine.rules.candidates import Candidate
-from dtengine.rules.evidence import Evidence
+from dtengine.rules.coverage import Coverage
 from dtengine.rules.leaves import TreeRules
 from dtengine.rules.ordered import Draft, RuleList
 from dtengine.settings import Settings
 from dtengine.threads import thread_map
+from dtengine.topology import Shape
 from dtengine.tree.tree import Tree
 
 MOST_LEAVES = 2000
 """A larger tree is first cut back to this many leaves, by cost-complexity."""
 
+_MISTAKES_PER_CONDITION = 0.45
+"""What a condition must save. Under a half, so that one row can pay for two conditions."""
+_VARIANCES_PER_CONDITION = 1.8
 _PRUNING = "Pruning the rules"
 
 
@@ -41,13 +48,18 @@ def prune_rules(tree: Tree, rows: Rows, *, progress: Progress = SILENT, **settin
 def pruned_list(tree: Tree, problem: Problem, progress: Progress = SILENT) -> RuleList:
     """For a tree with the problem's inputs."""
     rules = TreeRules(limit_leaves(_unlocked(tree), MOST_LEAVES))
-    evidence = Evidence(rules, problem, progress.part(0, 0.2))
-    # A number's rule that is shortened to fit the training rows takes in new rows that are far from its mean.
-    ordered = evidence.candidates if tree.target.is_numeric else _ordered(evidence, progress.part(0.2, 0.8))
-    kept = _worth_keeping(ordered, evidence, progress.part(0.8, 0.9))
+    # Only the rules of classes are shortened. One for a number would take in new rows far from its mean.
+    shortens = not tree.target.is_numeric
+    coverage = Coverage(rules, problem, shortens, progress.part(0, 0.2))
+    if shortens:
+        ordered = _ordered(coverage, progress.part(0.2, 0.8))
+        price = _MISTAKES_PER_CONDITION * _cheapest_mistake(tree)
+    else:
+        ordered, price = coverage.candidates, _VARIANCES_PER_CONDITION * _mean_loss(rules.tree)
+    kept = _worth_keeping(ordered, price, coverage, progress.part(0.8, 0.9))
     nodes = _nodes_in(tree, rules.tree)[rules.nodes]
     drafts = [
-        Draft(tuple(evidence.conditions[test] for test in each.tests), nodes[each.leaf]) for each in kept
+        Draft(tuple(coverage.conditions[test] for test in each.tests), nodes[each.leaf]) for each in kept
     ]
     return RuleList([*drafts, Draft(())], problem, progress.part(0.9, 1))
 
@@ -58,70 +70,90 @@ def warm_up() -> None:
     prune_rules(fit(rows, "y", prune="none"), rows)
 
 
-def _ordered(evidence: Evidence, progress: Progress) -> list[Candidate]:
-    """Again and again the rule with the least risk on the rows that are left, shortened for those rows."""
+def _ordered(coverage: Coverage, progress: Progress) -> list[Candidate]:
+    """Sequential covering: next comes the rule with the least risk on the uncovered rows, shortened for them."""
     shortened = thread_map(
-        lambda candidate: evidence.generalised(candidate, evidence.everyone),
-        evidence.candidates,
+        lambda candidate: coverage.generalised(candidate, coverage.everyone),
+        coverage.candidates,
         progress.part(0, 0.5),
-        evidence.is_large,
+        coverage.is_large,
     )
     distinct = {(frozenset(each.tests), each.decision): each for each in reversed(shortened)}
     waiting = sorted((each.risk, each.leaf, each) for each in distinct.values())
     ordered: list[Candidate] = []
-    left = evidence.everyone
+    left = coverage.everyone
     while waiting:
         progress.report(1 - len(waiting) / len(distinct) / 2)
         # Risks mostly rise as rows are taken, so only the rule in front is brought up to date.
-        best = evidence.generalised(heapq.heappop(waiting)[2], left)
+        best = coverage.generalised(heapq.heappop(waiting)[2], left)
         if best.risk == np.inf:
             continue
         if waiting and best.risk > waiting[0][0]:
             heapq.heappush(waiting, (best.risk, best.leaf, best))
         else:
             ordered.append(best)
-            left = left & ~evidence.covered(best)
+            left = left & ~coverage.covered(best)
     return ordered
 
 
-def _worth_keeping(ordered: list[Candidate], evidence: Evidence, progress: Progress) -> list[Candidate]:
+def _worth_keeping(
+    ordered: list[Candidate], price: float, coverage: Coverage, progress: Progress
+) -> list[Candidate]:
     """The rules that pay for their conditions, above whichever default leaves the least loss."""
-    left, caught = evidence.everyone, []
+    left, caught = coverage.everyone, []
     for candidate in ordered:
-        covered = evidence.covered(candidate)
+        covered = coverage.covered(candidate)
         caught.append(rows_in(left & covered))
         left = left & ~covered
-    defaults = _defaults(evidence, rows_in(left) if left.any() or not caught else caught[-1])
+    defaults = _defaults(coverage, rows_in(left) if left.any() or not caught else caught[-1])
     tried = thread_map(
-        lambda default: _above(default, ordered, caught, evidence, progress), defaults, progress, False
+        lambda default: _above(default, ordered, caught, price, coverage, progress), defaults, progress, False
     )
     return min(tried, key=lambda each: each[0])[1]
 
 
-def _defaults(evidence: Evidence, last_rows: Longs) -> list[float]:
+def _defaults(coverage: Coverage, last_rows: Longs) -> list[float]:
     """The usual answer of the rows at the end of the list, and that of all rows."""
-    parts = [(evidence.answers[rows], evidence.weights[rows]) for rows in (last_rows, slice(None))]
-    if evidence.target.is_numeric:
-        return [float(np.average(answers, weights=weights)) for answers, weights in parts]
-    n_classes = len(evidence.target.attribute.labels)
-    stats = np.array([np.bincount(answers, weights, n_classes) for answers, weights in parts], float)
-    return np.unique(evidence.target.decide(stats)).tolist()
+    target, root = coverage.target, Shape(np.zeros(1, np.int32))
+    stats = [
+        target.tally(root, np.zeros(len(rows), np.int32), coverage.answers[rows], coverage.weights[rows])
+        for rows in (last_rows, np.arange(len(coverage.answers)))
+    ]
+    return np.unique([target.decide(target.estimates(each, root)) for each in stats]).tolist()
 
 
 def _above(
-    default: float, ordered: list[Candidate], caught: list[Longs], evidence: Evidence, progress: Progress
+    default: float,
+    ordered: list[Candidate],
+    caught: list[Longs],
+    price: float,
+    coverage: Coverage,
+    progress: Progress,
 ) -> tuple[float, list[Candidate]]:
     """From the last rule up, keep each that does enough better on its rows than what is kept below it."""
-    below = np.full(len(evidence.answers), float(default))
-    price, paid, kept = evidence.price, 0.0, []
+    below = np.full(len(coverage.answers), float(default))
+    paid, kept = 0.0, []
     for candidate, rows in zip(reversed(ordered), reversed(caught), strict=True):
         progress.check()
-        saved = evidence.losses(rows, below[rows]) - evidence.losses(rows, candidate.decision)
+        saved = coverage.losses(rows, below[rows]) - coverage.losses(rows, candidate.decision)
         if candidate.tests and saved > price * len(candidate.tests):
-            below[rows_in(evidence.covered(candidate))] = candidate.decision
+            below[rows_in(coverage.covered(candidate))] = candidate.decision
             paid += price * len(candidate.tests)
             kept.append(candidate)
-    return paid + evidence.losses(np.arange(len(below)), below), kept[::-1]
+    return paid + coverage.losses(np.arange(len(below)), below), kept[::-1]
+
+
+def _cheapest_mistake(tree: Tree) -> float:
+    if (matrix := tree.target.error_costs) is None:
+        return 1.0
+    mistakes = (matrix - matrix.diagonal()[:, None]).ravel()
+    return float(mistakes[mistakes > 0].min(initial=mistakes.max()))
+
+
+def _mean_loss(tree: Tree) -> float:
+    return float(
+        tree.target.losses(tree.nodes.stats, tree.decisions)[tree.shape.is_leaf].sum() / tree.counts[0]
+    )
 
 
 def _unlocked(tree: Tree) -> Tree:

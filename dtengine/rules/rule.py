@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dtengine.data.text import count_text, share_text
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.objectives.objective import Objective
+from dtengine.objectives.summary import Figure, Summary
 from dtengine.progress import SILENT, Progress
 from dtengine.tree.conditions import Condition, rule_text
 from dtengine.tree.outline import certainty_text
@@ -71,18 +72,14 @@ class Rules:
         return "\n".join(self.lines())
 
     @cached_property
-    def confidences(self) -> Floats:
-        return self._counted.confidences[self._leaves]
+    def figures(self) -> dict[str, Figure]:
+        """Those that suit the target, by name: confidence and lift, or spread."""
+        of_nodes = self._counted.summary.figures()
+        return {each.name: each._replace(values=each.values[self._leaves]) for each in of_nodes}
 
-    @cached_property
-    def lifts(self) -> Floats:
-        """Confidence over the share of that class among all rows."""
-        overall = self._counted.nodes.stats[0, self.decisions] / (self._counted.counts[0] or 1.0)
-        return np.divide(self.confidences, overall, out=np.zeros(len(self)), where=overall > 0)
-
-    @cached_property
-    def spreads(self) -> Floats:
-        return self._counted.spreads[self._leaves]
+    @property
+    def summary(self) -> Summary:
+        return self._counted.summary
 
     def conditions(self, index: int) -> Sequence[Condition]:
         """One for each attribute that the rule tests."""
@@ -103,15 +100,18 @@ class Rules:
             progress.report(done / len(self))
             yield " and ".join(map(worded, conditions)) or self._unconditional()
 
+    def prediction_text(self, index: int) -> str:
+        return self.summary.prediction(self._leaves[index])
+
     def certainty_text(self, index: int) -> str:
         return certainty_text(self._counted, self._leaves[index])
 
     def matching(self, min_support: float = 0.0, min_confidence: float = 0.0) -> Longs:
         """The positions of the rules that reach both shares. A numeric target has no confidence to reach."""
-        # The slack lets 7 rows of 10 reach 70%.
+        # Allows for rounding, so that 7 rows of 10 reach 70%.
         passes = self.supports >= min_support - 1e-12
-        if not self.target.is_numeric:
-            passes &= self.confidences >= min_confidence - 1e-12
+        if confidence := self.figures.get("confidence"):
+            passes &= confidence.values >= min_confidence - 1e-12
         return np.flatnonzero(passes)
 
     def lines(
@@ -123,17 +123,13 @@ class Rules:
         text_of = list(self.texts(progress)).__getitem__ if is_most else self.text
         for index in indexes:
             progress.check()
-            outcome = f"{self.target.name} = {self.target.text(self.decisions[index])}"
+            outcome = f"{self.target.name} = {self.prediction_text(index)}"
             opening = f"IF {text_of(index)} THEN" if self.sizes[index] else self._unconditional().upper()
             yield " ".join(f"{index + 1}. {opening} {outcome} ({self._figures_text(index)})".split())
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rule, numbered from 1. `cost` is there if attributes have prices."""
-        figures = (
-            {"spread": self.spreads}
-            if self.target.is_numeric
-            else {"confidence": self.confidences, "lift": self.lifts}
-        )
+        figures = {name: each.values for name, each in self.figures.items()}
         columns = {
             "rule": np.arange(1, len(self) + 1),
             "conditions": list(self.texts()),
@@ -147,24 +143,21 @@ class Rules:
         return "always" if len(self) == 1 else "otherwise"
 
     def _rule(self, index: int, conditions: str) -> Rule:
-        is_numeric = self.target.is_numeric
+        figures = {name: float(each.values[index]) for name, each in self.figures.items()}
         return Rule(
             conditions,
             self.target.values(self.decisions[[index]]).tolist()[0],
             float(self.counts[index]),
             float(self.supports[index]),
-            None if is_numeric else float(self.confidences[index]),
-            None if is_numeric else float(self.lifts[index]),
-            float(self.spreads[index]) if is_numeric else None,
+            figures.get("confidence"),
+            figures.get("lift"),
+            figures.get("spread"),
             float(self.costs[index]),
         )
 
     def _figures_text(self, index: int) -> str:
         parts = [count_text(self.counts[index], "row"), f"support {share_text(self.supports[index])}"]
-        if self.target.is_numeric:
-            parts.append(f"spread {self.certainty_text(index)}")
-        else:
-            parts += [f"confidence {share_text(self.confidences[index])}", f"lift {self.lifts[index]:.2f}"]
+        parts += [f"{name} {each.text(each.values[index])}" for name, each in self.figures.items()]
         if self.prices:
             parts.append(f"cost {self.prices.text(self.costs[index])}")
         return ", ".join(parts)

@@ -33,9 +33,8 @@ class Filters(QWidget):
         self._classes: list[str] = []
 
     def offer(self, rules: Rules) -> None:
-        target, chosen = rules.target, self.outcome.value
-        self._for_classes.setVisible(not target.is_numeric)
-        self._classes = [target.text(code) for code in range(len(target.attribute.labels))]
+        self._classes, chosen = rules.summary.legend, self.outcome.value
+        self._for_classes.setVisible("confidence" in rules.figures)
         self.outcome.offer({_ANY: "Any class"} | {name: name for name in self._classes})
         self.outcome.set_value(chosen if chosen in self._classes else _ANY)
 

@@ -13,6 +13,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text, share_text
+from dtengine.objectives.summary import Figure
 from dtengine.rules.rule import Rules
 
 BAR_ROLE, COLOUR_ROLE, NAMES_ROLE = range(Role.UserRole, Role.UserRole + 3)
@@ -43,20 +44,14 @@ class Field:
 def _fields(rules: Rules) -> list[Field]:
     target = rules.target
     worded = lru_cache(_TEXTS_REMEMBERED)(lambda i: " ".join(rules.text(i, _CATEGORIES_LISTED).split()))
-    number = Field(
-        "#",
-        "The rule's place",
-        np.arange(len(rules)),
-        lambda i: f"{i + 1:,}",
-    )
     fields = [
-        number,
+        Field("#", "The rule's place", np.arange(len(rules)), lambda i: f"{i + 1:,}"),
         Field("If", "The conditions. Sorts by how many there are.", rules.sizes, worded, False),
         Field(
             "Then",
             f"The prediction of {target.name}",
             rules.decisions,
-            lambda i: target.text(rules.decisions[i]),
+            rules.prediction_text,
             False,
             subject=f"{target.name} is",
         ),
@@ -74,29 +69,16 @@ def _fields(rules: Rules) -> list[Field]:
             has_bar=True,
         ),
     ]
-    if target.is_numeric:
-        fields.append(Field("Spread", "Their standard deviation", rules.spreads, rules.certainty_text))
-    else:
-        sure, lifts = rules.confidences, rules.lifts
-        fields += [
-            Field(
-                "Confidence",
-                "The share of them that it gets right",
-                sure,
-                lambda i: share_text(sure[i]),
-                has_bar=True,
-            ),
-            Field(
-                "Lift",
-                "How many times commoner the class is here than in all rows",
-                lifts,
-                lambda i: f"{lifts[i]:,.2f}",
-            ),
-        ]
+    fields += map(_figure_field, rules.figures.values())
     if rules.prices:
         tip = "What a case that it decides pays for tests"
         fields.append(Field("Cost", tip, rules.costs, lambda i: rules.prices.text(rules.costs[i])))
     return fields
+
+
+def _figure_field(figure: Figure) -> Field:
+    name, meaning, values, text, is_share = figure
+    return Field(name.capitalize(), meaning, values, lambda i: text(values[i]), has_bar=is_share)
 
 
 class RulesModel(QAbstractTableModel):
@@ -104,6 +86,7 @@ class RulesModel(QAbstractTableModel):
         super().__init__()
         self.rules: Rules | None = None
         self.fields: list[Field] = []
+        self._has_colours = False
         self.shown: NDArray[np.int64] = np.empty(0, np.int64)
         """The position of the rule in each row."""
 
@@ -111,6 +94,7 @@ class RulesModel(QAbstractTableModel):
         self.beginResetModel()
         if rules is not self.rules:
             self.rules, self.fields = rules, _fields(rules)
+            self._has_colours = bool(rules.summary.legend)
         keys = self.fields[self.column_of(sort_by)].keys[chosen]
         self.shown = chosen[np.argsort(-keys if descending else keys, kind="stable")]
         self.endResetModel()
@@ -147,7 +131,7 @@ class RulesModel(QAbstractTableModel):
             return [" ".join(each.attribute.name.split()) for each in self.rules.conditions(rule)]
         if role == BAR_ROLE and field.has_bar:
             return float(field.keys[rule])
-        if role == COLOUR_ROLE and field.title == "Then" and self.rules and not self.rules.target.is_numeric:
+        if role == COLOUR_ROLE and field.title == "Then" and self._has_colours:
             return colours().of_class(int(field.keys[rule]))
         return None
 

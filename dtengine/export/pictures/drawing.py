@@ -1,6 +1,6 @@
 """A tree as shapes: a legend, a card for each node and a labelled curve for each branch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from unicodedata import east_asian_width
@@ -35,22 +35,24 @@ def draw_tree(tree: Tree, collapsed: Flags) -> Drawing:
     shapes = [Box(0, 0, width, height, _WHITE, radius=8), *legend]
     for place in range(1, len(layout.nodes)):
         shapes += _edge(tree, labels, layout, place)
+    colours = (*_CLASSES, _OTHER_CLASSES) if tree.summary.legend else (_ACCENT,)
     for place, node in enumerate(layout.nodes):
         condition = labels.condition(node).text(_CATEGORIES_LISTED) if node else "all rows"
-        shapes.append(Group(f"{labels.title(node)}\n{condition}", list(_card(tree, labels, layout, place))))
+        card = list(_card(tree, labels, layout, place, colours))
+        shapes.append(Group(f"{labels.title(node)}\n{condition}", card))
     return Drawing(f"Decision tree for {tree.target.name}", width, height, shapes)
 
 
 def _legend(tree: Tree, width: float) -> tuple[list[Shape], int]:
     """The title and the classes' colours, and the height that they take."""
-    title = "Mean " * tree.target.is_numeric + tree.target.name
+    title = tree.summary.title.format(name=tree.target.name)
     shapes: list[Shape] = [_text(title, _MARGIN, 20, width, is_title=True)]
     across, lines = max(int(width // _LEGEND_WIDTH), 1), 1
-    for code, colour in enumerate(_CLASSES[: len(tree.classes)]):
+    for code, (name, colour) in enumerate(zip(tree.summary.legend, _CLASSES, strict=False)):
         line, column = divmod(code, across)
         x, y, lines = _MARGIN + column * _LEGEND_WIDTH, (1 + line) * _LEGEND_LINE + 10, 2 + line
         shapes.append(Box(x, y, 10, 10, colour, radius=2))
-        shapes.append(_text(tree.target.text(code), x + 16, y + 9, _LEGEND_WIDTH - 22))
+        shapes.append(_text(name, x + 16, y + 9, _LEGEND_WIDTH - 22))
     return shapes, lines * _LEGEND_LINE + _MARGIN
 
 
@@ -69,39 +71,28 @@ def _edge(tree: Tree, labels: Labels, layout: Layout, place: int) -> Iterator[Sh
     yield _text(label, x, end + 14, room - LABEL_PADDING, "middle")
 
 
-def _card(tree: Tree, labels: Labels, layout: Layout, place: int) -> Iterator[Shape]:
+def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Sequence[str]) -> Iterator[Shape]:
     node, width = layout.nodes[place], layout.node_width[place]
     x, y = layout.centres[place] - (width / 2, NODE_HEIGHT / 2)
     left, inner, is_leaf = x + NODE_PADDING, width - 2 * NODE_PADDING, tree.shape.is_leaf[node]
-    colour = _ACCENT if tree.target.is_numeric else _colour(tree.decisions[node])
+    summary = tree.summary
+    colour = colours[min(summary.tints[node], len(colours) - 1)]
     yield Box(x, y, width, NODE_HEIGHT, _WHITE, radius=8, stroke=colour if is_leaf else _EDGE)
     if is_leaf:
         yield Box(x, y, width, NODE_HEIGHT, colour, radius=8, opacity=0.12)
-    figure = certainty_text(tree, node) if is_leaf else labels.prediction(node) * tree.target.is_numeric
+    figure = certainty_text(tree, node) if is_leaf else labels.prediction(node) * summary.predicts_at_splits
     yield _text(labels.title(node), left, y + 22, inner - len(figure) * _LETTER, is_title=True)
     yield _text(figure, left + inner, y + 22, inner, "end")
     yield Box(left, y + 32, inner, 7, _EDGE)
-    start = left
-    for share, fill in _bar(tree, node):
-        yield Box(start, y + 32, inner * share, 7, fill)
-        start += inner * share
+    start, bar, last = left, summary.bar(node), len(colours) - 1
+    for share, fill in zip([*bar[:last], bar[last:].sum()], colours, strict=False):
+        if share > 0:
+            yield Box(start, y + 32, inner * share, 7, fill)
+            start += inner * share
     yield _text(count_text(tree.counts[node], "row"), left, y + 58, inner)
     if layout.shape.is_leaf[place] and not is_leaf:
         hidden = np.count_nonzero(tree.shape.is_leaf[node : tree.shape.end[node]])
         yield _text(f"+{hidden:,} leaves", left + inner, y + 58, inner, "end")
-
-
-def _bar(tree: Tree, node: int) -> list[tuple[float, str]]:
-    """Each class's share, or how far the mean lies from the lowest node's to the highest's."""
-    if tree.target.is_numeric:
-        return [((tree.decisions[node] - tree.decisions.min()) / (np.ptp(tree.decisions) or 1), _ACCENT)]
-    counts = tree.nodes.stats[node]
-    shares = np.append(counts[: len(_CLASSES)], counts[len(_CLASSES) :].sum()) / (counts.sum() or 1)
-    return [(share, _colour(code)) for code, share in enumerate(shares) if share > 0]
-
-
-def _colour(code: int) -> str:
-    return _CLASSES[code] if code < len(_CLASSES) else _OTHER_CLASSES
 
 
 def _text(

@@ -56,22 +56,21 @@ _PRUNING = {
 
 def gains_section(tree: Tree, problem: Problem, progress: Progress) -> Section:
     ratings = sorted(rate_attributes(problem, progress), key=lambda each: -each.gain)
-    is_numeric, tested = tree.target.is_numeric, set(tree.tested)
+    summary, tested = tree.summary, set(tree.tested)
     rows: list[list[Cell | str]] = [
         [
             name_cell(each.attribute),
-            Cell(format(each.gain, ".1%" if is_numeric else ".3f"), each.gain / (ratings[0].gain or 1)),
+            Cell(format(each.gain, summary.gain_format), each.gain / (ratings[0].gain or 1)),
             clipped(each.split_text),
             "yes" if each.attribute in tested else "no",
         ]
         for each in ratings[:_MOST_GAINS]
     ]
-    meaning = "the share of the answer's variance that it removes" if is_numeric else "its information gain"
     opening = (
-        f"Each column taken alone, by {meaning}. The tree may pass over a strong column if another says the "
-        "same, or costs less. A link is not proof of a cause."
+        f"Each column taken alone, by {summary.gain_meaning}. The tree may pass over a strong column if "
+        "another says the same, or costs less. A link is not proof of a cause."
     )
-    gain = Heading("Variance removed" if is_numeric else "Gain, in bits", 3.5)
+    gain = Heading(summary.gain_heading, 3.5)
     grid = Grid(
         [Heading("Column", 2.5), gain, Heading("Best single split", 2.5), Heading("In the tree", 1.3)], rows
     )

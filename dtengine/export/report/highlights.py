@@ -9,6 +9,7 @@ from dtengine.evaluation.classes import Confusion
 from dtengine.evaluation.validation import Validation
 from dtengine.export.report.blocks import Paragraph, Section, clipped
 from dtengine.kernels.compiled import Floats
+from dtengine.objectives.summary import Level
 from dtengine.tree.conditions import rule_text
 from dtengine.tree.tree import Tree
 
@@ -23,34 +24,26 @@ def highlights_section(tree: Tree, validation: Validation | None) -> Section:
     """A single leaf has found nothing, so its section is empty."""
     if len(tree) == 1:
         return Section("What it found", [])
-    if tree.target.is_numeric:
-        sentences = _of_numbers(tree)
-    else:
-        sentences = _of_two_classes(tree, validation) if len(tree.classes) == 2 else _of_classes(tree)
-    blocks = [Paragraph(each) for each in sentences]
-    if len(tree.classes) <= 2 and tree.counts.min() < _LEAST_SHARE * tree.counts[0]:
+    level = tree.summary.level()
+    blocks = [
+        Paragraph(each) for each in (_extremes(tree, level, validation) if level else _of_classes(tree))
+    ]
+    if level and tree.counts.min() < _LEAST_SHARE * tree.counts[0]:
         blocks.append(
             Paragraph(f"Groups of under {_LEAST_SHARE:.0%} of the rows may be more extreme.", "note")
         )
     return Section("What it found", blocks)
 
 
-def _of_numbers(tree: Tree) -> Iterator[str]:
-    text = tree.target.text
-    yield f"{clipped(tree.target.name)} averages {text(tree.decisions[0])} in {_learned(tree)}."
-    for end, node in _ends(tree, tree.decisions):
-        yield f"It is {end}, averaging {text(tree.decisions[node])}, in {_group(tree, node)}."
-
-
-def _of_two_classes(tree: Tree, validation: Validation | None) -> Iterator[str]:
-    stats = tree.nodes.stats
-    sought = int(stats[0, 1] <= stats[0, 0])
-    label, shares = clipped(tree.target.text(sought)), stats[:, sought] / np.maximum(tree.counts, 1e-9)
-    yield f"{clipped(tree.target.name)} is “{label}” in {share_text(shares[0])} of {_learned(tree)}."
-    for end, node in _ends(tree, shares):
-        yield f"That share is {end}, {share_text(shares[node])}, in {_group(tree, node)}."
-    if validation and (confusion := Confusion.of(validation)).recall[sought] >= 0:
-        recall, precision = confusion.recall[sought], confusion.precision[sought]
+def _extremes(tree: Tree, level: Level, validation: Validation | None) -> Iterator[str]:
+    event = level.event
+    label = "" if event is None else clipped(tree.target.text(event))
+    overall = level.overall.format(event=label, level=level.text(level.values[0]))
+    yield f"{clipped(tree.target.name)} {overall} {_learned(tree)}."
+    for end, node in _ends(tree, level.values):
+        yield f"{level.extreme.format(end=end, level=level.text(level.values[node]))}, in {_group(tree, node)}."
+    if validation and event is not None and (confusion := Confusion.of(validation)).recall[event] >= 0:
+        recall, precision = confusion.recall[event], confusion.precision[event]
         right = f" When it predicts “{label}”, {share_text(precision)} are." if precision >= 0 else ""
         yield (
             f"On {'unseen' if validation.unseen else 'training'} rows, the tree finds {share_text(recall)} "

@@ -32,16 +32,10 @@ _MOST_CONDITIONS, _CATEGORIES_LISTED, _LONGEST_CONDITION = 10, 20, 250
 
 
 def picture_section(tree: Tree) -> Section:
-    reading = "Start at the top, and follow the branch that fits the case. "
-    if tree.target.is_numeric:
-        reading += (
-            f"The figure in a box is the mean {clipped(tree.target.name)} of its rows, and the bar shows how high "
-            "that is. The last box on the path gives the prediction."
-        )
-    else:
-        reading += "The bar in a box shows the classes of its rows. A tinted box gives the prediction."
+    boxes = tree.summary.reading.format(name=clipped(tree.target.name))
+    reading = f"Start at the top, and follow the branch that fits the case. {boxes}"
     blocks: list[Block] = [Paragraph(reading if len(tree) > 1 else "Every case gets the same prediction.")]
-    blocks += _leaning(tree)
+    blocks += _cost_bias_note(tree)
     way_out = "A box marked with a number of leaves stands for the branches below it."
     drawing = draw_tree(tree, folded_to_fit(tree, _PICTURE_ROOM))
     if sum(isinstance(each, Group) for each in drawing.shapes) < len(tree):
@@ -52,15 +46,15 @@ def picture_section(tree: Tree) -> Section:
 
 
 def rules_section(tree: Tree) -> Section:
-    rules, target = rules_of(tree), tree.target
+    rules = rules_of(tree)
     largest = np.argsort(-rules.counts, kind="stable")[:_MOST_RULES]
     headings = [Heading("If all of these hold", 7), Heading("Then", 1.8), Heading("Share of rows", 2.2)]
-    headings.append(Heading("Spread" if target.is_numeric else "Right", 1.2, True))
+    headings.append(Heading(tree.summary.certainty_heading, 1.2, True))
     headings += [Heading("Tests cost", 1.4, True)] * bool(tree.costs)
     rows: list[list[Cell | str]] = [
         [
             _conditions_cell(rules.conditions(index)),
-            name_cell(target.text(rules.decisions[index])),
+            name_cell(rules.prediction_text(index)),
             Cell(share_text(rules.supports[index]), rules.supports[index] / (rules.supports.max() or 1)),
             rules.certainty_text(index),
             *[tree.costs.text(rules.costs[index])] * bool(tree.costs),
@@ -78,14 +72,14 @@ def rules_section(tree: Tree) -> Section:
         "The rules",
         [
             Paragraph(opening),
-            *_leaning(tree),
+            *_cost_bias_note(tree),
             Grid(headings, rows),
             *cut_note(len(rows), len(rules), "rules", covered),
         ],
     )
 
 
-def _leaning(tree: Tree) -> list[Block]:
+def _cost_bias_note(tree: Tree) -> list[Block]:
     """Why a leaf may predict a class that most of its rows are not of."""
     target, matrix = tree.target, tree.target.error_costs
     if target.class_weights is not None:

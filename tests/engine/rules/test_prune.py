@@ -13,7 +13,7 @@ from dtengine.grow.problem import Problem
 from dtengine.kernels.cover import count_near_misses
 from dtengine.learners.fit import solve
 from dtengine.progress import Progress
-from dtengine.rules import evidence, ordered, prune
+from dtengine.rules import coverage, ordered, prune
 from dtengine.rules.bits import packed, rows_in
 from dtengine.rules.check import check_list, validate_rules
 from dtengine.rules.prune import prune_rules
@@ -169,7 +169,7 @@ def test_dear_mistakes_are_avoided():
 
 def test_a_huge_tree_is_cut_back_and_sampled_yet_counts_every_row(monkeypatch):
     monkeypatch.setattr(prune, "MOST_LEAVES", 20)
-    monkeypatch.setattr(evidence, "_MOST_BITS", 30_000)
+    monkeypatch.setattr(coverage, "_MOST_BITS", 30_000)
     frame, other = mixed(3000), mixed(2000, seed=1)
     tree = dt.fit(frame, "y", prune="none")
     rules = prune_rules(tree, frame)
@@ -182,7 +182,7 @@ def test_a_huge_tree_is_cut_back_and_sampled_yet_counts_every_row(monkeypatch):
 
 
 def test_the_list_does_not_depend_on_threads(monkeypatch):
-    monkeypatch.setattr(evidence, "_BITS_WORTH_THREADS", 0)
+    monkeypatch.setattr(coverage, "_BITS_WORTH_THREADS", 0)
     frame, lists = mixed(1000, missing=0.05), set()
     tree = dt.fit(frame, "y", method="c45")
     for threads in "13":

@@ -1,4 +1,7 @@
-"""The training rows as rule pruning sees them, and the dropping of conditions that do not help."""
+"""Which training rows each rule covers, and the dropping of conditions that do not lower its pessimistic error.
+
+This is the generalisation step of C4.5rules (Quinlan, C4.5: Programs for Machine Learning, 1993).
+"""
 
 import math
 from collections.abc import Sequence
@@ -22,16 +25,13 @@ from dtengine.threads import thread_map
 _MOST_BITS = 1 << 30
 """Conditions times rows. Past this a sample of the rows stands for all, which bounds both time and memory."""
 _BITS_WORTH_THREADS = 1 << 22
-_MISTAKES_PER_CONDITION = 0.45
-"""Under a half, so that one row can earn two conditions."""
-_VARIANCES_PER_CONDITION = 1.8
 
 
-class Evidence:
-    def __init__(self, rules: TreeRules, problem: Problem, progress: Progress) -> None:
+class Coverage:
+    def __init__(self, rules: TreeRules, problem: Problem, shortens: bool, progress: Progress) -> None:
         visits = problem.route(rules.tree)
-        self.conditions, self.candidates = candidates_of(rules, problem, visits)
-        # With the rows of a leaf side by side, a word of 64 rows mostly fails a condition as one.
+        self.conditions, self.candidates = candidates_of(rules, problem, visits, shortens)
+        # Sorted by leaf, the 64 rows of a word mostly fail a condition together, and the kernel skips the word.
         order = np.argsort(visits.main_leaves(), kind="stable")
         if (share := _MOST_BITS / (len(self.conditions) * len(problem) or 1)) < 1:
             order = order[problem.resampler.sample(share, Stream.RULES)[order]]
@@ -39,11 +39,9 @@ class Evidence:
         self.target, self.answers, self.weights = rules.target, problem.answers, problem.weights
         self.everyone = packed(np.ones(len(problem), bool))
         self._answers = self.answers.astype(np.float64)
-        emphasis = self.target.growing_weights
-        self._emphasised = self.weights if emphasis is None else self.weights * emphasis[self.answers]
+        by_class = self.target.growing_weights
+        self._class_weighted = self.weights if by_class is None else self.weights * by_class[self.answers]
         self._confidence = problem.settings.confidence
-        self.price = _price_of_a_condition(rules)
-        """The loss that a condition must save."""
         self._is_priced = [problem.costs[each.attribute.name].cost > 0 for each in self.conditions]
         self._bits = np.empty((len(self.conditions), len(self.everyone)), np.uint64)
         self.is_large = 64 * self._bits.size > _BITS_WORTH_THREADS
@@ -68,9 +66,9 @@ class Evidence:
             limits[: self._n_gates(tests)] = math.inf
             *without, limit = limits.tolist()
             if not tests or min(without) > limit:
-                # Laplace's estimate puts a small exact rule before a broad one that it is an exception to.
+                # The Laplace estimate ranks a small, exact rule above a broad, impure one.
                 return replace(candidate, tests=tuple(tests), risk=float((loss[-1] + 1) / (weight[-1] + 2)))
-            # Of equals the lowest in the tree goes, since those above it were chosen on more rows.
+            # In a tie, drop the deepest condition: those above it were chosen on more rows.
             del tests[len(tests) - 1 - without[::-1].index(min(without))]
 
     def _n_gates(self, tests: Sequence[int]) -> int:
@@ -82,16 +80,15 @@ class Evidence:
     def _near_misses(self, tests: Sequence[int], decision: float, among: Bits) -> Floats:
         """The weight and loss of the rows covered without each test in turn, and last with all of them."""
         sums, places = np.zeros((len(tests) + 1, 2)), np.array(tests, np.int64)
-        count_near_misses(self._bits, places, among, self._answers, self._emphasised, decision, sums)
+        count_near_misses(self._bits, places, among, self._answers, self._class_weighted, decision, sums)
         sums[:-1] += sums[-1]
         return sums
 
     def _error_limits(self, weight: Floats, wrong: Floats) -> Floats:
         right = np.maximum(weight - wrong, 0)
         # The limit is for the heavier class, which need not be the rule's.
-        return pessimistic_errors(np.column_stack((right, wrong)), self._confidence) + np.maximum(
-            wrong - right, 0
-        )
+        limits = pessimistic_errors(np.column_stack((right, wrong)), self._confidence)
+        return limits + np.maximum(wrong - right, 0)
 
     def _fill_bits(self, problem: Problem, progress: Progress) -> None:
         def fill(index: int) -> None:
@@ -103,13 +100,3 @@ class Evidence:
                 self._bits[place] = meeting(self.conditions[place], values)
 
         thread_map(fill, range(len(problem.inputs)), progress, self.is_large)
-
-
-def _price_of_a_condition(rules: TreeRules) -> float:
-    """A share of what the cheapest mistake loses, or of the variance within the tree's leaves."""
-    if rules.target.is_numeric:
-        return _VARIANCES_PER_CONDITION * float(np.average(rules.spreads**2, weights=rules.counts))
-    if (matrix := rules.target.error_costs) is None:
-        return _MISTAKES_PER_CONDITION
-    mistakes = (matrix - matrix.diagonal()[:, None]).ravel()
-    return _MISTAKES_PER_CONDITION * float(mistakes[mistakes > 0].min(initial=mistakes.max()))

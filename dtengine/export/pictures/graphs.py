@@ -1,18 +1,48 @@
-"""A tree as a GraphML graph, for yEd, Gephi and Cytoscape."""
+"""A tree as a graph file: DOT for Graphviz, and GraphML for yEd, Gephi and Cytoscape."""
 
+from dtengine.data.text import count_text
 from dtengine.export.markup import DECLARATION, UNWRITABLE, content, element, opening
 from dtengine.graph.digraph import to_networkx
+from dtengine.graph.labels import Labels
 from dtengine.progress import Progress
+from dtengine.tree.outline import certainty_text
 from dtengine.tree.tree import Tree
 
+_CATEGORIES_LISTED = 12
+# Graphviz reads HTML entities even in plain labels.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "", "&": "&amp;"})
 _NODE_KEYS = {"label": "string", "attribute": "string", "threshold": "double", "prediction": "string"}
 _NODE_KEYS |= dict.fromkeys(("count", "x", "y"), "double")
+
+
+def dot_graph(tree: Tree, progress: Progress) -> str:
+    labels = Labels(tree)
+    lines = [
+        "digraph tree {",
+        "  graph [ordering=out];",
+        '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];',
+        "  edge [fontname=Helvetica, fontsize=11];",
+    ]
+    for node in range(len(tree)):
+        progress.report(node / len(tree))
+        text, look = f"{labels.title(node)}\n{count_text(tree.counts[node], 'row')}", ""
+        if tree.shape.is_leaf[node]:
+            text, look = f"{text}, {certainty_text(tree, node)}", ", fillcolor=gray92"
+        lines.append(f"  {node} [label={_quoted(text)}{look}];")
+        if node:
+            label = _quoted(labels.edge(node, _CATEGORIES_LISTED))
+            lines.append(f"  {tree.shape.parent[node]} -> {node} [label={label}];")
+    return "\n".join([*lines, "}\n"])
+
+
+def _quoted(text: str) -> str:
+    return '"' + UNWRITABLE.sub("\ufffd", text).translate(_ESCAPES) + '"'
 
 
 def graphml_document(tree: Tree, progress: Progress) -> str:
     graph = to_networkx(tree, layout="down")
     keys = [("node", name, name, kind) for name, kind in _NODE_KEYS.items()]
-    if tree.target.is_numeric and isinstance(graph.nodes[0]["prediction"], float):
+    if isinstance(graph.nodes[0]["prediction"], float):
         keys = [(*key[:3], "double") if key[1] == "prediction" else key for key in keys]
     lines = [DECLARATION, opening("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")]
     for owner, key, name, kind in [*keys, ("edge", "branch", "label", "string")]:
