@@ -16,18 +16,18 @@ from dtengine.files import PathLike, expanded, replacing
 from dtengine.learners.learner import Model
 from dtengine.learners.named import NamedTree
 from dtengine.progress import SILENT, Progress
-from dtengine.project.archive import read_json, unpacking, write_json
+from dtengine.project.archive import Archive, unpacking
 from dtengine.project.marks import CONTENTS, is_project
 from dtengine.project.models import read_model, read_validation, write_model, write_validation
 from dtengine.project.project import Project
 from dtengine.project.saved_tree import load_tree
 from dtengine.project.tables import read_table, write_table
-from dtengine.project.values import Damaged, check_version, entry, from_json, require, to_json
+from dtengine.project.values import Damaged, entry, from_json, require, to_json, version_of
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
 FORMAT = "branchwork-project"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,11 @@ def save_project(
     used = [project.model, project.shaped, *(each.model for each in project.trees)]
     numbers = {model: number for number, model in enumerate(dict.fromkeys(filter(None, used)), 1)}
     with replacing(path) as file:
-        with ZipFile(file, "w") as archive:
-            write_json(archive, CONTENTS, to_json(_contents_of(project, numbers)))
+        with ZipFile(file, "w") as zipped:
+            archive = Archive(zipped)
+            archive.write_json(CONTENTS, to_json(_contents_of(project, numbers)))
             if with_rows:
-                write_table(archive, project.source, progress.part(0, 0.8))
+                write_table(archive, "table", project.source, progress.part(0, 0.8))
             for model, number in numbers.items():
                 progress.report(0.8 + 0.2 * (number - 1) / len(numbers))
                 write_model(archive, f"models/{number}", model)
@@ -84,7 +85,7 @@ def save_project(
 def load_project(path: PathLike, progress: Progress = SILENT, source: Table | None = None) -> Project:
     """A `source` stands in for the file's own rows."""
     with _opened(path) as (archive, contents):
-        source = read_table(archive, progress.part(0, 0.7)) if source is None else source
+        source = read_table(archive, "table", progress.part(0, 0.7)) if source is None else source
         project = _project_of(archive, contents, source, progress.part(0.7, 1))
         table = _prepared(project)
         require(project.target is None or project.target in table, "its target is not a column")
@@ -116,7 +117,7 @@ def _contents_of(project: Project, numbers: Mapping[Any, int]) -> _Contents:
     )
 
 
-def _project_of(archive: ZipFile, contents: _Contents, source: Table, progress: Progress) -> Project:
+def _project_of(archive: Archive, contents: _Contents, source: Table, progress: Progress) -> Project:
     used = {contents.model, contents.shaped, *(each.model for each in contents.trees)} - {None}
     models: dict[int | None, Model] = {}
     for number in used:
@@ -146,18 +147,18 @@ def _prepared(project: Project) -> Table:
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[tuple[ZipFile, _Contents]]:
+def _opened(path: PathLike) -> Iterator[tuple[Archive, _Contents]]:
     try:
         with expanded(path).open("rb") as file:
             foreign = DataError(f"“{path}” is not a project. Choose a file that Branchwork saved as one.")
             if file.read(2) != b"PK":
                 raise foreign
             with unpacking("it"):
-                archive = ZipFile(file)
-            data = read_json(archive, CONTENTS)
+                archive = Archive(ZipFile(file))
+            data = archive.read_json(CONTENTS)
             if entry(data, "format", str) != FORMAT:
                 raise foreign
-            check_version(data, VERSION, path)
+            archive = replace(archive, version=version_of(data, VERSION, path))
             yield archive, from_json(_Contents, data, "project")
     except OSError as error:
         raise DataError(f"Cannot read “{path}”: {error.strerror}. Check the name and folder.") from error

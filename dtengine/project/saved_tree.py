@@ -16,11 +16,12 @@ from dtengine.files import PathLike, expanded, replacing
 from dtengine.kernels.compiled import Flags, Ints
 from dtengine.progress import SILENT, Progress
 from dtengine.project.trees import tree_from_json, tree_to_json
-from dtengine.project.values import Damaged, check_version, json_text, parse_json
+from dtengine.project.values import Damaged, json_text, parse_json, version_of
+from dtengine.project.version1 import upgraded_tree
 from dtengine.tree.tree import Tree
 
 FORMAT = "branchwork-tree"
-VERSION = 1
+VERSION = 2
 
 _MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 _MARK_WITHIN = 4096
@@ -36,7 +37,7 @@ def save_tree(tree: Tree, path: PathLike) -> None:
 def tree_text(tree: Tree, progress: Progress = SILENT) -> str:
     if not isinstance(tree, Tree):
         raise DataError(f"Expected a tree, not {type(tree).__name__}. Use fit to make one.")
-    data = tree_to_json(_without_idle_labels(tree))
+    data = tree_to_json(_without_unused_labels(tree))
     progress.report(0.5)
     return json_text({"format": FORMAT, "version": VERSION} | data) + "\n"
 
@@ -51,8 +52,7 @@ def load_tree(path: PathLike) -> Tree:
         raise DataError(f"“{path}” is not a saved tree. Choose a file that Branchwork saved as a tree.")
     try:
         data = parse_json(content)
-        check_version(data, VERSION, path)
-        return tree_from_json(data)
+        return tree_from_json(upgraded_tree(data) if version_of(data, VERSION, path) == 1 else data)
     except Damaged as error:
         raise DataError(f"“{path}” is damaged: {error}. Use another copy, or save the tree again.") from error
 
@@ -64,8 +64,8 @@ def is_saved_tree(path: PathLike) -> bool:
     return False
 
 
-def _without_idle_labels(tree: Tree) -> Tree:
-    """Labels are a part of the data, perhaps names. A file to be passed on lists only those that it needs."""
+def _without_unused_labels(tree: Tree) -> Tree:
+    """Labels may be private, such as people's names, so a saved tree lists only those that it needs."""
     nodes, inputs = tree.nodes, [Attribute(name=each.name, kind=each.kind) for each in tree.inputs]
     owner, codes = np.repeat(nodes.attribute, nodes.n_codes), nodes.group_code.copy()
     for index in np.unique(nodes.attribute[nodes.attribute >= 0]):
@@ -83,6 +83,6 @@ def _needed_labels(attribute: Attribute, grouped: Ints) -> Flags:
     labels, recipe = attribute.labels, attribute.with_marks_in_recipe().recipe
     needed = np.isin(np.arange(len(labels)), grouped)
     named = pd.Index([*recipe.missing, *dict(recipe.renames)], dtype="str")
-    rivals = label_texts(labels[needed]).append(named).unique()
-    needed[~needed] = match_labels(label_texts(labels[~needed]), rivals, attribute.spelling) != UNSEEN
+    lookalikes = label_texts(labels[needed]).append(named).unique()
+    needed[~needed] = match_labels(label_texts(labels[~needed]), lookalikes, attribute.spelling) != UNSEEN
     return needed

@@ -1,84 +1,87 @@
 """A tree to and from JSON. Kernels check no bounds, so everything that they rely on is checked here."""
 
-from dataclasses import fields
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
 from dtengine.data.kinds import Kind
+from dtengine.data.limits import MAX_CLASSES
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.objectives.objective import Objective
-from dtengine.objectives.registry import objective_for
-from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT
-from dtengine.project.arrays import array_entry, array_to_json
-from dtengine.project.attributes import are_dates, attribute_from_json, attribute_to_json
-from dtengine.project.values import entry, require, to_json
+from dtengine.objectives.registry import OBJECTIVES
+from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT, Regression
+from dtengine.project.values import entry, fields_from_json, fields_to_json, require
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.tree import Tree
 
 _LARGEST_FIGURE = 1e100
 """So that products and sums of the figures stay finite."""
 _LARGEST_SQUARE = 1e300
+_FIRST_DAY, _END_OF_DAYS = np.array(["0001-01-01", "10000-01-01"], "datetime64[s]").astype(np.int64)
 
 
-def tree_to_json(tree: Tree) -> dict[str, Any]:
+def tree_to_json(tree: Tree, with_nodes: bool = True) -> dict[str, Any]:
     """Every field, exactly."""
-    target = tree.target
-    figures = {"class_weights": target.class_weights, "error_costs": target.error_costs}
-    return {
-        "target": attribute_to_json(target.attribute)
-        | {name: None if each is None else array_to_json(each) for name, each in figures.items()},
-        "inputs": [attribute_to_json(each) for each in tree.inputs],
-        "costs": to_json(tree.costs),
-        "notes": list(tree.notes),
-        "nodes": {each.name: array_to_json(getattr(tree.nodes, each.name)) for each in fields(Nodes)},
-    }
+    objective = {kind: name for name, kind in OBJECTIVES.items()}[type(tree.target)]
+    target = {"objective": objective} | fields_to_json(tree.target)
+    data = {"target": target} | fields_to_json(tree, without=("target", "nodes"))
+    return data | {"nodes": fields_to_json(tree.nodes)} if with_nodes else data
 
 
 def tree_from_json(data: Any, nodes: Nodes | None = None) -> Tree:
     """Raises Damaged unless the data is a whole, sound tree. `nodes` stand in for its own."""
-    target = _target(entry(data, "target", dict))
-    inputs = tuple(map(attribute_from_json, entry(data, "inputs", list)))
-    require(len({each.name for each in inputs}) == len(inputs), "two inputs have the same name")
-    width = 3 if target.is_numeric else len(target.attribute.labels)
-    nodes = _nodes(entry(data, "nodes", dict), width) if nodes is None else nodes
-    require(nodes.stats.shape[1] == width, "the figures do not fit the target")
+    target = target_from_json(data)
+    nodes = fields_from_json(Nodes, entry(data, "nodes", dict)) if nodes is None else nodes
+    tree = fields_from_json(Tree, data, ("format", "version"), target=target, nodes=nodes)
+    require(len({each.name for each in tree.inputs}) == len(tree.inputs), "two inputs have the same name")
+    for each in tree.inputs:
+        check_attribute(each)
+    for name, like in vars(Nodes.leaves(np.empty((0, target.width)))).items():
+        require(getattr(nodes, name).shape[1:] == like.shape[1:], f"“{name}” has rows of the wrong length")
     _check_shape(nodes)
-    _check_splits(nodes, inputs)
-    _check_groups(nodes, inputs)
-    _check_stats(nodes.stats, target)
-    return Tree(nodes, inputs, target, entry(data, "costs", Costs), entry(data, "notes", tuple[str, ...]))
+    _check_splits(nodes, tree.inputs)
+    _check_groups(nodes, tree.inputs)
+    _check_stats(target, nodes.stats)
+    return tree
 
 
-def _target(data: dict[str, Any]) -> Objective:
-    attribute = attribute_from_json(data)
-    n_classes = len(attribute.labels)
-    require(n_classes or not attribute.kind.coded, "the target has no classes")
-
-    def per_class(name: str, width: int | None) -> Floats | None:
-        if entry(data, name, list | None) is None:
-            return None
-        require(n_classes, f"a numeric target has “{name}”")
-        figures = array_entry(data, name, np.float64, width)
-        require(len(figures) == n_classes and _are_amounts(figures), f"“{name}” does not fit the classes")
-        return figures
-
-    return objective_for(attribute, per_class("class_weights", None), per_class("error_costs", n_classes))
+def target_from_json(tree: Any) -> Objective:
+    data = entry(tree, "target", dict)
+    name = entry(data, "objective", str)
+    require(name in OBJECTIVES, "its kind of target is not known")
+    target = fields_from_json(OBJECTIVES[name], data, ("objective",))
+    check_target(target)
+    return target
 
 
-def _nodes(data: dict[str, Any], width: int) -> Nodes:
-    model = Nodes.leaves(np.empty((0, width)))
-    return Nodes(
-        **{
-            f.name: array_entry(
-                data, f.name, getattr(model, f.name).dtype, width if f.name == "stats" else None
-            )
-            for f in fields(Nodes)
-        }
-    )
+def check_target(target: Objective) -> None:
+    check_attribute(target.attribute)
+    n_classes = len(target.attribute.labels)
+    require(n_classes <= MAX_CLASSES, "the target has too many classes")
+    for name, shape in {"class_weights": (n_classes,), "error_costs": (n_classes, n_classes)}.items():
+        if (figures := getattr(target, name)) is not None:
+            fits = n_classes and figures.shape == shape and _are_amounts(figures)
+            require(fits, f"“{name}” does not fit the classes")
+
+
+def check_attribute(attribute: Attribute) -> None:
+    name, kind, labels, recipe = attribute.name, attribute.kind, attribute.labels, attribute.recipe
+    require(not labels.hasnans and len(labels.unique()) == len(labels), f"“{name}” has a label twice")
+    require(kind.coded or labels.empty, f"“{name}” is a {kind} but has labels")
+    decimal = attribute.spelling.decimal
+    require(decimal in (".", ","), f"the decimal mark of “{name}” is no full stop or comma")
+    if recipe.band_edges:
+        suits = (
+            kind.coded and recipe.kind and not recipe.kind.coded and (np.diff(recipe.band_edges) > 0).all()
+        )
+    else:
+        suits = kind.coded or not (recipe.renames or recipe.order)
+    require(suits, f"the recipe of “{name}” does not make a column of its type")
+    require(recipe.kind is not Kind.DATE or _are_dates(recipe.band_edges), f"an edge of “{name}” is no date")
 
 
 def _check_shape(nodes: Nodes) -> None:
@@ -95,12 +98,12 @@ def _check_splits(nodes: Nodes, inputs: tuple[Attribute, ...]) -> None:
     is_known = np.where(is_split, (tested >= 0) & (tested < len(inputs)), tested == -1)
     require(is_known.all(), "a node tests an input that is not there")
     kinds = np.array([*(each.kind.value for each in inputs), ""])[tested]
-    has_threshold = np.isin(kinds, [Kind.NUMBER, Kind.DATE])
+    has_threshold = np.isin(kinds, [kind for kind in Kind if not kind.coded])
     require((has_threshold != np.isnan(nodes.threshold)).all(), "a threshold does not suit its input")
     require((nodes.n_branches[has_threshold] == 2).all(), "a threshold does not have two branches")
     require(not nodes.n_codes[has_threshold | ~is_split].any(), "a leaf or threshold has categories")
     dates = nodes.threshold[(kinds == Kind.DATE) & np.isfinite(nodes.threshold)]
-    require(are_dates(dates), "the threshold on a date is not a date")
+    require(_are_dates(dates), "the threshold on a date is not a date")
     for route, lowest in ((nodes.missing_branch, EVERY_BRANCH), (nodes.unseen_branch, 0)):
         exists = (route >= lowest) & (route < np.maximum(nodes.n_branches, 1))
         require(exists.all(), "missing or unseen values take a branch that is not there")
@@ -120,14 +123,26 @@ def _check_groups(nodes: Nodes, inputs: tuple[Attribute, ...]) -> None:
     require(((np.diff(codes) > 0) | (np.diff(owner) > 0)).all(), "a node's categories are out of order")
 
 
-def _check_stats(stats: Floats, target: Objective) -> None:
-    if not target.is_numeric:
-        require(_are_amounts(stats), "a count of rows is out of range")
-        return
+@singledispatch
+def _check_stats(target: Objective, stats: Floats) -> None:
+    """A kind of target whose stats are not counts of its classes registers its own check."""
+    require(len(target.attribute.labels), "the target has no classes")
+    require(_are_amounts(stats), "a count of rows is out of range")
+
+
+@_check_stats.register
+def _check_moments(target: Regression, stats: Floats) -> None:
+    require(not target.attribute.kind.coded, "a numeric target has classes")
     errors = stats[:, SQUARED_ERROR]
     is_sound = _are_amounts(stats[:, WEIGHT]) and _are_amounts(np.abs(stats[:, MEAN]))
     require(is_sound and _are_amounts(errors, _LARGEST_SQUARE), "a count, mean or error is out of range")
-    require(target.attribute.kind is not Kind.DATE or are_dates(stats[:, MEAN]), "a prediction is not a date")
+    require(
+        target.attribute.kind is not Kind.DATE or _are_dates(stats[:, MEAN]), "a prediction is not a date"
+    )
+
+
+def _are_dates(seconds: ArrayLike) -> bool:
+    return bool(np.all(np.greater_equal(seconds, _FIRST_DAY) & np.less(seconds, _END_OF_DAYS)))
 
 
 def _are_amounts(figures: Floats, largest: float = _LARGEST_FIGURE) -> bool:

@@ -1,19 +1,28 @@
-"""Plain frozen values, such as Settings, Costs and Recipe, to and from JSON, led by their types."""
+"""Frozen values to and from JSON, led by their type annotations. msgspec does the work.
 
+A new field with a default needs no code here, and files that lack it still open.
+"""
+
+import codecs
 import json
-import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import MISSING, fields, is_dataclass
-from enum import Enum
 from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+import msgspec
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from dtengine.errors import DataError
 
 Value = TypeVar("Value")
 
-_PLAIN = {str: "text", bool: "true or false", int: "a whole number", dict: "an object", list: "a list"}
+_Figure = float | Literal["Infinity", "-Infinity"] | None
+"""Strict JSON has no word for infinity, and NaN is null."""
+_ARRAY_ITEMS: dict[str, Any] = {"b": bool, "i": int, "f": _Figure}
+_LABEL_DTYPES = {str: "str", bool: "bool", int: "int64", float: "float64"}
 _type_hints = cache(get_type_hints)
 
 
@@ -26,22 +35,23 @@ def require(holds: object, fault: str) -> None:
         raise Damaged(fault)
 
 
-def check_version(data: Any, known: int, path: object) -> None:
-    if (version := entry(data, "version", int)) > known:
+def version_of(data: Any, latest: int, path: object) -> int:
+    if (version := entry(data, "version", int)) > latest:
         raise DataError(f"“{path}” was saved by a newer Branchwork. Update Branchwork to open it.")
-    require(version == known, "its version is not known")
+    require(version >= 1, "its version is not known")
+    return version
 
 
 def parse_json(content: bytes) -> Any:
     try:
-        return json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise Damaged("it is cut short, or is not JSON") from error
+        return msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8))
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Damaged("it is cut short, is not JSON, or is not valid text") from error
 
 
 def json_text(data: Any, open_levels: int = 2, indent: str = "") -> str:
     """Strict JSON with a line for each entry of the outer levels, so that long lists stay on one line."""
-    holds_objects = isinstance(data, list) and data and isinstance(data[0], dict)
+    holds_objects = isinstance(data, list | tuple) and data and isinstance(data[0], dict)
     if not open_levels or not (holds_objects or (data and isinstance(data, dict))):
         return json.dumps(data, ensure_ascii=False, allow_nan=False)
     inner = indent + "  "
@@ -54,71 +64,88 @@ def json_text(data: Any, open_levels: int = 2, indent: str = "") -> str:
 
 
 def to_json(value: Any) -> Any:
-    if is_dataclass(value):
-        return {each.name: to_json(getattr(value, each.name)) for each in fields(value) if each.compare}
-    if isinstance(value, Mapping):
-        return {key: to_json(each) for key, each in value.items()}
-    if isinstance(value, tuple | list):
-        return [to_json(each) for each in value]
-    return value.value if isinstance(value, Enum) else value
+    return msgspec.to_builtins(value, enc_hook=_encode)
 
 
-def from_json(kind: type[Value], data: Any, what: str = "") -> Value:
-    """A value of this type, checked throughout. A field that is absent takes its default."""
-    return _read(kind, data, what or kind.__name__.lower())
+def from_json(kind: Any, data: Any, what: str = "it") -> Any:
+    """A value of this type, checked throughout. An absent field takes its default."""
+    try:
+        value = msgspec.convert(data, kind, dec_hook=_decode)
+    except (msgspec.ValidationError, OverflowError) as error:
+        cause = str(error).partition(". ")[0].rstrip(".").replace("`$", f"`{what}")
+        raise Damaged(f"“{what}” is not valid ({cause})") from error
+    _refuse_unknown(value, data)
+    return value
 
 
 def entry(data: Any, name: str, kind: Any) -> Any:
     """One entry of a JSON object, as a value of this type."""
     require(isinstance(data, dict) and name in data, f"“{name}” is absent")
-    return _read(kind, data[name], name)
+    return from_json(kind, data[name], name)
 
 
-def _read(kind: Any, data: Any, what: str) -> Any:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (UnionType, Union):
-        if data is None and NoneType in parts:
-            return None
-        return _read(type(data) if type(data) in parts else parts[0], data, what)
-    if origin is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
-        choices = list(parts or kind)
-        require(data in choices, f"“{what}” is not one of {', '.join(choices)}")
-        return choices[choices.index(data)]
-    if origin is tuple:
-        items = _read(list, data, what)
-        kinds = parts[:1] * len(items) if parts[-1] is Ellipsis else parts
-        require(len(items) == len(kinds), f"an entry of “{what}” has the wrong length")
-        return tuple(_read(each, item, what) for each, item in zip(kinds, items, strict=True))
-    if origin in (Mapping, dict):
-        return {_read(str, k, what): _read(parts[1], v, what) for k, v in _read(dict, data, what).items()}
-    if is_dataclass(kind):
-        return _read_fields(kind, _read(dict, data, what), what)
-    return _read_plain(kind, data, what)
+def fields_to_json(value: Any, without: Collection[str] = ()) -> dict[str, Any]:
+    """The fields of a dataclass, but for those that are saved in another way."""
+    return {f.name: to_json(getattr(value, f.name)) for f in fields(value) if f.name not in without}
 
 
-def _read_fields(kind: Any, data: dict[str, Any], what: str) -> Any:
-    hints, own = _type_hints(kind), fields(kind)
-    if unknown := data.keys() - {each.name for each in own}:
-        raise Damaged(f"“{what}” has the unknown entry {min(unknown)!r}")
-    needed = [
-        each.name
-        for each in own
-        if each.name in data or (each.default is MISSING and each.default_factory is MISSING)
-    ]
-    values = {name: entry(data, name, hints[name]) for name in needed}
-    try:
-        return kind(**values)
-    except DataError as error:
-        raise Damaged(f"“{what}” is not valid ({str(error).partition('. ')[0].rstrip('.')})") from error
+def fields_from_json(kind: type[Value], data: Any, beside: Collection[str] = (), /, **given: Any) -> Value:
+    """The reverse. The `given` fields are not read, and the entries `beside` them are the caller's."""
+    hints, own = _type_hints(kind), {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
+    _require_known(from_json(dict, data), {*own, *beside})
+    for name, each in own.items():
+        is_needed = each.default is MISSING and each.default_factory is MISSING
+        if name not in given and (name in data or is_needed):
+            given[name] = entry(data, name, hints[name])
+    return kind(**given)
 
 
-def _read_plain(kind: type, data: Any, what: str) -> Any:
-    if kind is float:
-        is_number = type(data) is float or (type(data) is int and data.bit_length() < 1000)
-        require(is_number and math.isfinite(data), f"“{what}” is not a number")
-        return float(data)
-    require(type(data) is kind, f"“{what}” is not {_PLAIN[kind]}")
-    if kind is str and not data.isascii():
-        # JSON can spell half a surrogate pair, which nothing downstream can store or print.
-        require(data.encode(errors="ignore").decode() == data, f"“{what}” is not valid text")
-    return data
+def _refuse_unknown(value: Any, data: Any) -> None:
+    """msgspec skips the entries that a dataclass lacks, so a garbled name would silently give a default."""
+    if is_dataclass(value) or isinstance(value, msgspec.Struct):
+        if is_dataclass(value):
+            _require_known(data, {each.name for each in fields(value)})
+        for name, each in data.items():
+            _refuse_unknown(getattr(value, name, None), each)
+    elif isinstance(value, Mapping) and value is not data:
+        _refuse_unknown(tuple(value.values()), data.values())
+    elif isinstance(value, tuple):
+        for pair in zip(value, data, strict=True):
+            _refuse_unknown(*pair)
+
+
+def _require_known(data: Mapping[str, Any], known: set[str]) -> None:
+    if unknown := data.keys() - known:
+        raise Damaged(f"it has the unknown entry {min(unknown)!r}")
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return _figures_to_json(value)
+    if isinstance(value, np.ndarray | np.generic | pd.Index):
+        return value.tolist()
+    return dict(value)
+
+
+def _figures_to_json(array: NDArray[Any]) -> list[Any]:
+    """Most figures are counts, which are shorter without their ".0"."""
+    items = array.astype(object)
+    whole = (np.abs(array) < 2**53) & (array == np.rint(array)) & ~np.signbit(array)
+    items[whole] = array[whole].astype(np.int64).astype(object)
+    items[np.isnan(array)] = None
+    items[np.isposinf(array)], items[np.isneginf(array)] = "Infinity", "-Infinity"
+    return items.tolist()
+
+
+def _decode(kind: Any, data: Any) -> Any:
+    items = msgspec.convert(data, list)
+    if kind is pd.Index:
+        types = set(map(type, items)) or {str}
+        require(len(types) == 1 and types <= _LABEL_DTYPES.keys(), "the labels are not of one type")
+        return pd.Index(items, dtype=_LABEL_DTYPES[types.pop()])
+    if get_origin(kind) is not np.ndarray:
+        raise NotImplementedError(f"{kind} cannot be read from JSON")
+    dtype = np.dtype(get_args(get_args(kind)[1])[0])
+    row: Any = list[_ARRAY_ITEMS[dtype.kind]]  # type: ignore[valid-type]
+    has_rows = items and isinstance(items[0], list)
+    return np.array(msgspec.convert(items, list[row] if has_rows else row), dtype)

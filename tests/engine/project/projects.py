@@ -1,4 +1,4 @@
-"""A project with something in every field."""
+"""What the file of each version holds: a small tree, and a project with something in every field."""
 
 from dataclasses import replace
 
@@ -13,11 +13,16 @@ from dtengine.data.steps.filters import Condition, RowFilter
 from dtengine.data.steps.prepare import choices_from
 from dtengine.data.table import Table
 from dtengine.evaluation.validation import validate
-from dtengine.learners.fit import build
+from dtengine.learners.fit import build, fit
 from dtengine.learners.named import NamedTree
 from dtengine.project.project import Project
 from dtengine.settings import Settings
-from tests.tables import mixed
+from tests.tables import golf, mixed
+
+
+def golf_tree():
+    costs = {"outlook": 1, "humidity": 2, "windy": 0.5}
+    return fit(golf(), "play", method="c45", costs=costs, cost_weight=0)
 
 
 def full_project(rows=150):

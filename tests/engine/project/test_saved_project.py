@@ -27,12 +27,10 @@ from dtengine.progress import Progress
 from dtengine.project import archive
 from dtengine.project.marks import is_project
 from dtengine.project.project import AS_SAVED, Project, ready_to_edit
-from dtengine.project.saved_project import load_project, save_project, tree_in
+from dtengine.project.saved_project import VERSION, load_project, save_project, tree_in
 from dtengine.settings import Settings
 from tests.engine.project.projects import full_project
 from tests.tables import mixed
-
-VERSION_1 = Path(__file__).with_name("project-version-1.branchwork")
 
 
 @pytest.fixture(scope="module")
@@ -171,8 +169,9 @@ def test_trees_are_taken_from_a_project_by_name(project, path):
         tree_in(path, "number")
 
 
-def test_a_version_1_project_opens_for_good():
-    project = ready_to_edit(load_project(VERSION_1))
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_project_of_every_version_opens_for_good(version):
+    project = ready_to_edit(load_project(Path(__file__).with_name(f"project-version-{version}.branchwork")))
     assert (len(project.source), project.source.name, project.target) == (150, "O'Neil <b>", "y")
     assert (str(project.row_filter), project.costs["smooth"].cost) == ("count is not 6", 2.5)
     assert project.model.is_edited and [each.name for each in project.trees] == ["Numbers"]
@@ -190,7 +189,7 @@ def test_a_renamed_project_is_recognised(path, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda path: change_json(path, "project.json", version=2, more=1), "newer Branchwork"),
+        (lambda path: change_json(path, "project.json", version=VERSION + 1, more=1), "newer Branchwork"),
         (lambda path: change_json(path, "project.json", format="other"), "is not a project"),
         (lambda path: change_json(path, "project.json", target="gone"), "damaged: its target"),
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "damaged: it is cut short"),

@@ -1,6 +1,6 @@
 import json
 import random
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from dtengine.data.read.options import ReadOptions
 from dtengine.data.recipe import Recipe
 from dtengine.data.steps.filters import Condition, Operator, RowFilter
 from dtengine.data.steps.prepare import ColumnChoices, prepare
-from dtengine.project.saved_tree import is_saved_tree, load_tree, save_tree, tree_text
+from dtengine.project.saved_tree import VERSION, is_saved_tree, load_tree, save_tree, tree_text
 from dtengine.project.trees import tree_from_json, tree_to_json
 from dtengine.project.values import Damaged, from_json, json_text, to_json
 from dtengine.tree.nodes import Nodes
@@ -97,6 +97,22 @@ def test_a_loaded_tree_reads_the_same(tmp_path, make):
     assert str(load_tree(tmp_path / "tree.json")) == str(tree)
 
 
+def test_whole_labels_of_version_1_stay_numbers(tmp_path):
+    old = '"label_type": "text",\n    "labels": ["no", "yes"]'
+    text = VERSION_1.read_text().replace(old, '"label_type": "number", "labels": [0.5, 2]')
+    (tmp_path / "tree.json").write_text(text)
+    assert repr(load_tree(tmp_path / "tree.json").classes) == "[0.5, 2.0]"
+
+
+def test_a_new_field_with_a_default_needs_no_code():
+    @dataclass(frozen=True)
+    class Later(Recipe):
+        prices: tuple[Price, ...] = ()
+
+    assert from_json(Later, through_text(to_json(Recipe(order=("a",))))) == Later(order=("a",))
+    assert from_json(Later, through_text(to_json(Later(prices=(Price(2),))))).prices == (Price(2),)
+
+
 def test_only_needed_labels_are_listed(tmp_path):
     inputs = [category("who", "Ann", "Bob"), category("code", "secret", "a", "A", "b"), number("x")]
     tree = made(inputs, category("y", "no", "yes"), [(1, [[3], [1]]), [1, 0], [0, 1]])
@@ -106,18 +122,22 @@ def test_only_needed_labels_are_listed(tmp_path):
     assert again.predict(rows).tolist() == tree.predict(rows).tolist()
 
 
-def test_a_version_1_file_still_opens():
-    tree = load_tree(VERSION_1)
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_file_of_every_version_opens_for_good(version):
+    path = VERSION_1.with_name(f"tree-version-{version}.json")
+    tree = load_tree(path)
     assert tree.predict(golf()).tolist() == golf().play.tolist()
     assert tree.cost_of(golf())[:3].tolist() == [3, 3, 1]
-    assert is_saved_tree(VERSION_1)
+    assert is_saved_tree(path)
     assert not is_saved_tree(__file__ + ".absent")
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 1', f'"version": {VERSION + 1}'), "newer"),
+        (lambda text: text.replace('"renames"', '"renamed"'), "unknown entry 'renamed'"),
+        (lambda text: text.replace('"percent": false', '"percent": 0'), "Expected `bool`.*spelling.percent"),
         (lambda text: text[:500], "cut short"),
         (lambda text: "[" * 100_000 + text, "cut short"),
         (lambda text: "a,b\n1,2\n", "not a saved tree"),
