@@ -74,6 +74,9 @@ class Scorecard(ABC):
     predicts: ClassVar[str]
     guess_name: ClassVar[str]
     guess_verb: ClassVar[str]
+    guess_note: ClassVar[str] = ""
+    caption: ClassVar[str]
+    """What follows the headline figure where it stands alone."""
     views: ClassVar[frozenset[str]]
     """The details that apply: "classes" for the confusion matrix and curves, and "residuals"."""
 
@@ -114,6 +117,7 @@ class Scorecard(ABC):
 class ClassScorecard(Scorecard):
     key, guess_key, name, worsening = "accuracy", "majority_accuracy", "accuracy", "Accuracy lost"
     predicts, guess_name, guess_verb = "classes", "the majority guess", "gets"
+    caption, guess_note = "right", "The majority guess always answers the commonest class."
     views = frozenset({"classes"})
 
     def class_names(self) -> list[str]:
@@ -160,6 +164,7 @@ class ClassScorecard(Scorecard):
 class NumberScorecard(Scorecard):
     key, guess_key, name, worsening = "rmse", "mean_guess_rmse", "RMSE", "RMSE added"
     predicts, guess_name, guess_verb = "a number", "guessing the mean", "gives"
+    caption = "typical miss (RMSE)"
     views = frozenset({"residuals"})
 
     def score_text(self, score: float) -> str:

@@ -6,7 +6,7 @@ A template gets its content as JSON, so users' text is never read as markup.
 import json
 from collections.abc import Sequence
 from dataclasses import is_dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def typeset(template: str, format: Literal["pdf", "png"], **content: object) -> 
     inputs = {"content": data, "fonts": json.dumps(families_for(data))}
     fonts = typst.Fonts(include_embedded_fonts=False, font_paths=FONT_FOLDERS)
     path = resource(f"templates/{template}")
-    return cast(bytes, typst.compile(path, format=format, ppi=72, font_paths=fonts, sys_inputs=inputs))
+    return typst.compile(path, format=format, ppi=72, font_paths=fonts, sys_inputs=inputs)
 
 
 def _plain(value: Any) -> object:

@@ -38,8 +38,7 @@ def summary_section(tree: Tree, validation: Validation | None, why_unknown: str)
         return Section("", [Tiles([size, learned]), Paragraph(why_unknown, "lead")])
     found = measures(validation, tree.costs)
     first, last, rows = found[0], found[-1], "unseen rows" if validation.unseen else "training rows"
-    what = "typical miss (RMSE)" if tree.target.is_numeric else "right"
-    score = (first.text(first.estimate.value), f"{what} on {rows}")
+    score = (first.text(first.estimate.value), f"{validation.scorecard.caption} on {rows}")
     cost = (last.text(last.estimate.value), f"{last.name.lower()}, on {rows}")
     if is_about_cost(tree.target, tree.costs):
         tiles = [cost, (last.text(last.guess), f"for {last.own_guess_name}"), score, size]
@@ -59,12 +58,14 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
         if validation.unseen
         else "These are training figures, which new rows are unlikely to match: the same rows made the tree"
     )
-    guess = "" if tree.target.is_numeric else " The majority guess always answers the commonest class."
     is_repeated = validation.scheme.endswith(("cross-validation", "held out"))
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
-    opening = f"{source} ({validation.basis}).{again}{guess}"
+    opening = f"{source} ({validation.basis}).{again} {validation.scorecard.guess_note}".strip()
     found = [each for each in measures(validation, tree.costs) if not each.is_cost]
-    detail = _misses(validation) if tree.target.is_numeric else _confusion(validation)
+    views = {"classes": _confusion, "residuals": _misses}
+    detail = [
+        block for name in views if name in validation.scorecard.views for block in views[name](validation)
+    ]
     title = "Accuracy on unseen rows" if validation.unseen else "Accuracy on training rows"
     return Section(title, [Paragraph(opening), measure_grid(found, tree), *detail])
 

@@ -16,6 +16,8 @@ from dtengine.evaluation.validation import validate
 from dtengine.export.report.blocks import Grid
 from dtengine.export.report.making import report, report_on_model
 from dtengine.learners.fit import build
+from dtengine.objectives.classification import Classification, ClassSummary
+from dtengine.objectives.summary import Figure
 from dtengine.progress import Progress
 from tests.tables import golf, mixed
 
@@ -220,3 +222,37 @@ def test_the_commands_write_reports_and_pictures(tmp_path, monkeypatch, capsys):
     with Image.open("m.png") as image:
         assert image.width == pytest.approx(2 * int(drawing.attrib["width"]), abs=1)
     assert all(name in pdf_text((tmp_path / "m.pdf").read_bytes()) for name in tree.tested)
+
+
+class RateSummary(ClassSummary):
+    title, predicts_at_splits = "Rate of {name}", True
+
+    def prediction(self, node):
+        return f"{self.bar(node)[1]:.0%} leave"
+
+    def figures(self):
+        return [Figure("rate", "The share that leave", self.level().values, "{:.1%}".format)]
+
+
+class Rates(Classification):
+    def summary(self, stats, decisions):
+        return RateSummary(self, stats, decisions)
+
+
+def test_a_new_kind_of_target_words_its_own_pictures_rules_and_report():
+    frame = pd.DataFrame({"plan": ["short"] * 50 + ["long"] * 150, "left": ["yes"] * 40 + ["no"] * 160})
+    tree = dt.fit(frame, "left", method="cart")
+    tree = replace(tree, target=Rates(tree.target.attribute))
+    assert all(words in dt.export(tree, "svg") for words in ("Rate of left", "20% leave", "80% leave"))
+    assert "THEN left = 80% leave (50 rows, support 25.0%, rate 80.0%)" in str(dt.rules_of(tree))
+    assert sorted(dt.rules_of(tree).to_frame()["rate"]) == [0, 0.8]
+    assert [row[1] for row in grids(report(tree), "The rules")[0]] == ["0% leave", "80% leave"]
+
+
+def test_no_label_names_a_value_that_cannot_arrive():
+    risk = pd.Categorical(["Low", "Medium", "High"] * 30, ["Low", "Medium", "High"], ordered=True)
+    tree = dt.fit(pd.DataFrame({"risk": risk, "y": list("abc") * 30}), "y", method="cart")
+    texts = [dt.export(tree, format) for format in ("svg", "dot", "graphml", "rules", "text")]
+    assert tree.depth == 2
+    for text in [*texts, report(tree).html()]:
+        assert "Low or Medium" not in text or "Medium or High" not in text
