@@ -76,6 +76,12 @@ FIELDS = (
     ),
     ReadField("day_first", "Dates", "How to read 03/04/2024", {True: "Day first", False: "Month first"}),
     ReadField(
+        "last_year",
+        "Short years",
+        "The hundred years in which a year written as 55 falls",
+        {last: f"{last - 99} to {last}" for last in (1999, 2029, 2049, 2068, 2099)},
+    ),
+    ReadField(
         "merge_spellings",
         "Letter case",
         "Whether “Yes”, “yes” and “yes ” are one value",

@@ -24,13 +24,14 @@ _READ_HELP = {
     "skip_below": "Rows to leave out below the table.",
     "decimal": "The decimal mark: . or ,",
     "day_first": "Whether 03/04/2024 is in April.",
+    "last_year": "The last of the hundred years in which a two-digit year falls.",
     "missing": "A value that is missing in every column, in place of “?”. Repeatable.",
     "merge_spellings": "Whether Yes and yes are one category.",
     "kinds": f"Read a column's text as one of: {', '.join(Kind)}. Repeatable.",
     "as_text": "Keep all text as written.",
 }
 _READ_METAVARS = (
-    {"kinds": "COLUMN=TYPE", "missing": "VALUE"}
+    {"kinds": "COLUMN=TYPE", "last_year": "YEAR", "missing": "VALUE"}
     | dict.fromkeys(("separator", "quote", "decimal"), "MARK")
     | dict.fromkeys(("format", "sheet", "encoding"), "NAME")
 )

@@ -28,6 +28,10 @@ class Spelling:
     """12% is held as 0.12 and shown as 12%."""
     date_format: str = ""
     """A strptime pattern, or "serial" for a spreadsheet's counts of days, if the dates came from text."""
+    last_year: int = 2068
+    """The last of the hundred years in which a two-digit year falls. The default is strptime's."""
+    from_1904: bool = False
+    """The numbers come from a workbook that counts its days from 1904."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +59,7 @@ class Attribute:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Column(Attribute):
-    """Read-only values: int32 codes into the labels, or finite float64 (dates in seconds since 1970)."""
+    """Read-only values: int32 codes into the labels, or finite float64. Dates are seconds since 1970."""
 
     values: NDArray[Any]
     role: Role = Role.AUTOMATIC

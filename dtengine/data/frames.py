@@ -4,9 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
+from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
+from dtengine.data.parse.texts import floats
+from dtengine.data.parse.times import clock_kind
 from dtengine.data.text import label_text
 
 _MICROSECONDS = 1e6
@@ -32,17 +36,24 @@ def column_from_series(name: str, series: pd.Series) -> Column:
     """Infinite numbers become missing, since no cut or mean can hold them."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         kind = Kind.ORDERED if series.dtype.ordered else Kind.CATEGORY
-        return _coded(name, kind, series.cat.codes.to_numpy(), series.dtype.categories)
+        return _coded(name, kind, np.array(series.cat.codes, np.int32), series.dtype.categories)
     content = pd.api.types.infer_dtype(series, skipna=True)
     if content in ("datetime64", "datetime", "date"):
         return Column(name=name, kind=Kind.DATE, values=_seconds(series))
-    if content == "timedelta64":
-        series, content = series.dt.total_seconds(), "floating"
+    if content in ("timedelta64", "timedelta"):
+        lengths = pd.to_timedelta(series).to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT"))
+        return Column(name=name, kind=Kind.DURATION, values=lengths / np.timedelta64(1, "s"))
+    if content == "time":
+        times = pa.array(series, pa.time64("us"), from_pandas=True)
+        return Column(name=name, kind=Kind.TIME, values=floats(times.cast(pa.int64())) / _MICROSECONDS)
     if content in _NUMBERS:
         numbers = series.to_numpy(np.float64, na_value=np.nan)
+        if series.dtype in (np.float64, pd.Float64Dtype()):
+            numbers = np.asarray(_Shared(series, numbers))
         if (infinite := np.isinf(numbers)).any():
             numbers = np.where(infinite, np.nan, numbers)
-        return Column(name=name, kind=Kind.NUMBER, values=numbers)
+        if content == "floating" or not _too_wide(series, numbers, content == "decimal"):
+            return Column(name=name, kind=Kind.NUMBER, values=numbers)
     if content not in ("string", "boolean"):
         series = series.astype(object).map(label_text, na_action="ignore")
     codes, labels = pd.factorize(series, sort=True)
@@ -54,9 +65,31 @@ def series_from_column(column: Column) -> pd.Series:
         return pd.Series(column.values, name=column.name)
     if column.kind is Kind.DATE:
         return pd.Series(np.rint(column.values * _MICROSECONDS).astype("datetime64[us]"), name=column.name)
+    if column.kind.is_clock:
+        lengths = np.rint(column.values * _MICROSECONDS).astype("timedelta64[us]")
+        if column.kind is Kind.DURATION or clock_kind(column.values) is Kind.DURATION:
+            return pd.Series(lengths, name=column.name)
+        times = pa.array(lengths.view(np.int64), pa.time64("us"), mask=column.missing)
+        return times.to_pandas().rename(column.name)
     dtype = pd.CategoricalDtype(column.labels, ordered=column.kind is Kind.ORDERED)
     series = pd.Series(pd.Categorical.from_codes(column.values, dtype=dtype), name=column.name)
     return series.astype("str") if column.kind is Kind.TEXT else series
+
+
+class _Shared:
+    """The base of an array that shares its memory with a Series.
+
+    While the Series lives, pandas copies before it writes (copy-on-write), so no edit reaches the array.
+    """
+
+    def __init__(self, series: pd.Series, values: np.ndarray) -> None:
+        self._owners = series, values
+        self.__array_interface__ = values.__array_interface__
+
+
+def _too_wide(series: pd.Series, numbers: np.ndarray, are_decimals: bool) -> bool:
+    may_merge = are_decimals or np.fmax.reduce(np.abs(numbers), initial=0) >= LARGEST_EXACT
+    return bool(may_merge) and merges_values(series.nunique(), pd.Series(numbers).nunique())
 
 
 def _seconds(dates: pd.Series) -> np.ndarray:

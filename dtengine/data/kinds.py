@@ -8,12 +8,21 @@ class Kind(StrEnum):
     CATEGORY = "category"
     ORDERED = "ordered"
     DATE = "date"
+    TIME = "time"
+    """Of day, held as seconds since midnight."""
+    DURATION = "duration"
+    """Held as seconds."""
     TEXT = "text"
 
     @property
     def coded(self) -> bool:
         """Whether values are codes into a list of labels, rather than floats."""
-        return self not in (Kind.NUMBER, Kind.DATE)
+        return self in (Kind.CATEGORY, Kind.ORDERED, Kind.TEXT)
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether values are seconds that read as hours and minutes."""
+        return self in (Kind.TIME, Kind.DURATION)
 
 
 class Role(StrEnum):

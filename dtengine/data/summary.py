@@ -10,7 +10,7 @@ from dtengine.data.kinds import Kind
 from dtengine.data.roles import left_out_reason
 from dtengine.data.steps.bands import band_labels, equal_width_edges
 from dtengine.data.table import Rows, as_table
-from dtengine.data.text import SECONDS_PER_DAY, date_text, label_text, rounded_text, value_text
+from dtengine.data.text import SECONDS_PER_DAY, date_text, figure_text, label_text, value_text
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
 
@@ -127,5 +127,4 @@ def _of_numbers(column: Column, bars: int) -> Summary:
 def _short_text(column: Column, value: float, are_years: bool) -> str:
     if column.kind is Kind.DATE:
         return date_text(value - value % SECONDS_PER_DAY)
-    rounded = rounded_text(value, column.spelling.percent)
-    return f"{value:g}" if are_years else rounded
+    return f"{value:g}" if are_years and column.kind is Kind.NUMBER else figure_text(column, value)

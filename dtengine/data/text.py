@@ -9,6 +9,8 @@ from dtengine.data.column import Attribute
 from dtengine.data.kinds import Kind
 
 SECONDS_PER_DAY = 86_400
+CLOCK_STEPS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 3 * 3600, 12 * 3600, SECONDS_PER_DAY)
+"""In seconds, the steps whose multiples are round times and durations."""
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -27,12 +29,24 @@ def date_text(seconds: float) -> str:
     return moment.isoformat(" ") if seconds % SECONDS_PER_DAY else moment.date().isoformat()
 
 
+def clock_text(seconds: float, kind: Kind = Kind.DURATION) -> str:
+    """A duration as 30:00:00. A time of day as 07:30, with its seconds only if it has any."""
+    minutes, microseconds = divmod(round(abs(seconds) * 1e6), 60_000_000)
+    hours, minutes = divmod(minutes, 60)
+    sign, rest = "-" * bool(seconds < 0), f":{microseconds / 1e6:09.6f}".rstrip("0").rstrip(".")
+    if kind is Kind.TIME:
+        return f"{sign}{hours:02}:{minutes:02}{rest if microseconds else ''}"
+    return f"{sign}{hours}:{minutes:02}{rest}"
+
+
 def value_text(attribute: Attribute, value: float) -> str:
-    """One of a column's values (a code, number or date) in full. A missing one is empty."""
+    """One of a column's values in full. A missing one is empty."""
     if attribute.kind.coded:
         return label_text(attribute.labels[int(value)]) if value >= 0 else ""
     if np.isnan(value):
         return ""
+    if attribute.kind.is_clock:
+        return clock_text(value, attribute.kind)
     return date_text(value) if attribute.kind is Kind.DATE else number_text(value, attribute.spelling.percent)
 
 
@@ -40,6 +54,13 @@ def rounded_text(number: float, percent: bool = False) -> str:
     """A computed figure, such as a mean, to about four digits."""
     shown = number * 100 if percent else number
     return (f"{shown:,.0f}" if 1000 <= abs(shown) < 1e16 else f"{shown:.4g}") + ("%" if percent else "")
+
+
+def figure_text(attribute: Attribute, figure: float) -> str:
+    """A figure computed from a column, such as its mean, rounded and in the column's unit."""
+    if attribute.kind.is_clock and np.isfinite(figure):
+        return clock_text(round(figure) if abs(figure) >= 60 else float(f"{figure:.3g}"), attribute.kind)
+    return rounded_text(figure, attribute.spelling.percent)
 
 
 def count_text(count: float, noun: str = "", plural: str = "") -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dtengine.data.column import MISSING
 from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY
+from dtengine.data.text import CLOCK_STEPS, SECONDS_PER_DAY
 from dtengine.edit.competitors import gains_of
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
@@ -157,6 +157,9 @@ def _grid(values: Floats, split: Split) -> Floats:
     finest = max((high / _MOST_CUTS - low / _MOST_CUTS) / unit, max(abs(low), abs(high)) * 1e-13, 1e-300)
     if is_daily or split.attribute.kind is Kind.DATE or not (sample % 1).any():
         finest = max(finest, 1)
+    if split.attribute.kind.is_clock and finest > 1:
+        unit = next((each for each in CLOCK_STEPS if each >= finest), SECONDS_PER_DAY)
+        finest = max(finest / unit, 1)
     power = math.floor(math.log10(finest))
     digit = next(each for each in (1, 2, 5, 10) if each * 10.0**power >= finest)
     step = digit * 10.0**power * unit

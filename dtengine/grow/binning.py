@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
+from dtengine.grow.thresholds import rounding_of
 from dtengine.kernels.binning import bin_numbers
 from dtengine.kernels.compiled import Floats, addresses_of
 from dtengine.kernels.grower import state
@@ -48,7 +49,7 @@ class Binned:
             self._inputs._replace(form=np.array([_form(column, each) for column in columns], np.int32))
             for each in (False, True)
         ]
-        self.is_date = np.array([column.kind is Kind.DATE for column in columns] + [False])
+        self.rounding = np.array([rounding_of(column.kind) for column in columns] + [0], np.int8)
         """With a last entry for the leaves' attribute, -1."""
 
     def inputs(self, branch_for_each: bool) -> state.Inputs:

@@ -201,11 +201,11 @@ class Piece:
         facts, figures, stats, groups = map(np.concatenate, zip(*parts, strict=True))
         facts, figures, groups = (np.ascontiguousarray(each.T) for each in (facts, figures, groups))
         problem = self.grower.seed.problem
-        emphasis, is_date = problem.target.growing_weights, problem.binned.is_date[facts[state.ATTRIBUTE]]
+        emphasis, rounding = problem.target.growing_weights, problem.binned.rounding[facts[state.ATTRIBUTE]]
         nodes = Nodes(
             n_branches=facts[state.N_BRANCHES],
             attribute=facts[state.ATTRIBUTE],
-            threshold=thresholds_between(figures[state.BELOW], figures[state.ABOVE], is_date),
+            threshold=thresholds_between(figures[state.BELOW], figures[state.ABOVE], rounding),
             missing_branch=facts[state.MISSING_BRANCH],
             unseen_branch=facts[state.UNSEEN_BRANCH],
             saw_missing=facts[state.SAW_MISSING] > 0,

@@ -1,20 +1,27 @@
 """Where in the gap between two training values a threshold goes. It is short to read, and used as read."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dtengine.data.text import SECONDS_PER_DAY
-from dtengine.kernels.compiled import Flags, Floats
+from dtengine.data.kinds import Kind
+from dtengine.data.text import CLOCK_STEPS, SECONDS_PER_DAY
+from dtengine.kernels.compiled import Floats
 
 _EXACT_POWERS = 22
 """Powers of ten up to this are exact floats, so rounding with them gives a number that prints short."""
 
 
-def thresholds_between(below: Floats, above: Floats, is_date: Flags) -> Floats:
+def rounding_of(kind: Kind) -> int:
+    """Which values count as round: those of numbers (0), dates (1) or the clock (2)."""
+    return 2 if kind.is_clock else int(kind is Kind.DATE)
+
+
+def thresholds_between(below: Floats, above: Floats, rounding: NDArray[np.int8]) -> Floats:
     """The roundest value near the middle of each gap. NaN stays NaN, and a gap open above gives infinity."""
     chosen = np.where(np.isinf(above), np.inf, below)
     is_open = np.isfinite(above)
-    for kind, place in ((is_date, _round_dates), (~is_date, _round_numbers)):
-        if (gaps := is_open & kind).any():
+    for code, place in enumerate((_round_numbers, _round_dates, _round_times)):
+        if (gaps := is_open & (rounding == code)).any():
             chosen[gaps] = place(below[gaps], above[gaps])
     return chosen
 
@@ -40,4 +47,13 @@ def _round_dates(below: Floats, above: Floats) -> Floats:
     for unit in (1, 60, 3600, SECONDS_PER_DAY):
         rounded = np.floor((below + above) / 2 / unit) * unit
         chosen = np.where((below <= rounded) & (rounded < above), rounded, chosen)
+    return chosen
+
+
+def _round_times(below: Floats, above: Floats) -> Floats:
+    chosen = below
+    for unit in CLOCK_STEPS:
+        earlier = np.floor((below + above) / 2 / unit) * unit
+        for rounded in (earlier + unit, earlier):
+            chosen = np.where((below <= rounded) & (rounded < above), rounded, chosen)
     return chosen

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY, date_text, rounded_text
+from dtengine.data.text import SECONDS_PER_DAY, date_text, figure_text, rounded_text
 from dtengine.errors import LimitError
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.kernels.shape import pool_moments_upward
@@ -123,7 +123,7 @@ class Regression(Objective):
     def text(self, decision: float) -> str:
         if self.attribute.kind is Kind.DATE:
             return date_text(round(decision)).partition(" ")[0]
-        return rounded_text(decision, self.attribute.spelling.percent)
+        return figure_text(self.attribute, decision)
 
     def certainty_text(self, stats: Floats, decision: float) -> str:
         return f"± {self.error_text(float(spreads(stats)))}"
@@ -131,7 +131,7 @@ class Regression(Objective):
     def error_text(self, error: float) -> str:
         if self.attribute.kind is Kind.DATE:
             return f"{rounded_text(error / SECONDS_PER_DAY)} days"
-        return rounded_text(error, self.attribute.spelling.percent)
+        return figure_text(self.attribute, error)
 
     def scale(self, costs: Costs) -> Scale:
         return Scale("RMSE", lambda losses: np.sqrt(np.maximum(losses, 0)), self.error_text)

@@ -64,7 +64,7 @@ def axis_of(
     if numbers is None:
         return _banded(column, equal_count_edges(column, min(BANDS, most_values)))
     labels = [value_text(column, number) for number in numbers]
-    values = labels if column.kind is Kind.DATE else [int(x) if x.is_integer() else x for x in numbers]
+    values = [int(x) if x.is_integer() else x for x in numbers] if column.kind is Kind.NUMBER else labels
     return _with_missing(column.name, labels, values, band_codes(column.values, numbers[:-1]))
 
 

@@ -90,7 +90,7 @@ class Condition:
     def text(self, most: int | None = None) -> str:
         """With the attribute's name: "age ≤ 9.5", "class is 1st or 2nd"."""
         label = self.label(most)
-        is_comparison = self.attribute.kind is Kind.NUMBER and label[0] in "≤>"
+        is_comparison = not self.attribute.kind.coded and label[0] in "≤>"
         return f"{self.attribute.name} {label}" if is_comparison else f"{self.attribute.name} is {label}"
 
     def _interval(self) -> str:

@@ -104,7 +104,7 @@ def _means(stump: Tree, rows: Axis, branches: Longs) -> Display:
     sums = np.column_stack([counts * stats[:, MEAN], counts, stats[:, SQUARED_ERROR]])
     table = Crosstab((rows,), counts, mean_of=target.name, sums=sums)
     is_date, in_percent = target.attribute.kind is Kind.DATE, target.attribute.spelling.percent
-    text = target.text if is_date else mean_wording(table, in_percent)
+    text = target.text if is_date or target.attribute.kind.is_clock else mean_wording(table, in_percent)
     return Display(table, Measure.MEAN, target.name, mean_text=text, of_dates=is_date)
 
 

@@ -49,7 +49,9 @@ class MissingSection(QWidget):
         """Where every value is listed, they are marked in that list."""
         self._entry.setVisible(not is_listed)
         self.setVisible(not is_listed or bool(recipe.missing))
-        example = {Kind.NUMBER: "-999", Kind.DATE: "1900-01-01"}.get(kind, "unknown")
+        example = {Kind.NUMBER: "-999", Kind.DATE: "1900-01-01"}.get(
+            kind, "0:00" if kind.is_clock else "unknown"
+        )
         self.value.setPlaceholderText(f"A value, such as {example}")
         self.value.clear()
         self.mark.setEnabled(False)
@@ -83,7 +85,8 @@ class BandsSection(QWidget):
     def show_recipe(self, recipe: Recipe, numbers: Attribute) -> None:
         self.edges.setText(", ".join(value_text(numbers, edge) for edge in recipe.band_edges))
         self.edges.setCursorPosition(0)
-        example = "2024-06-30, 2024-12-31" if numbers.kind is Kind.DATE else "18, 40, 65"
+        examples = {Kind.NUMBER: "18, 40, 65", Kind.DATE: "2024-06-30, 2024-12-31"}
+        example = examples.get(numbers.kind, "9:00, 17:00")
         self.edges.setPlaceholderText(f"Or type edges: {example}")
         self.remove.setVisible(bool(recipe.band_edges))
         if self.method.value == "typed" and not recipe.band_edges:

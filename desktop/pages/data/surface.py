@@ -18,7 +18,7 @@ from desktop.widgets.painting import LEFT, RIGHT, write
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.summary import Summary, missing_text
-from dtengine.data.text import rounded_text, value_text
+from dtengine.data.text import figure_text, value_text
 from dtengine.data.unfit import spread_sample
 
 _NARROWEST = 48
@@ -31,10 +31,13 @@ KIND_NAMES = {
     Kind.CATEGORY: "Category",
     Kind.ORDERED: "Ordered category",
     Kind.DATE: "Date",
+    Kind.TIME: "Time of day",
+    Kind.DURATION: "Duration",
     Kind.TEXT: "Text",
 }
 
 _USUAL_WIDTHS = {Kind.NUMBER: 130, Kind.CATEGORY: 136, Kind.ORDERED: 136, Kind.DATE: 160, Kind.TEXT: 220}
+_USUAL_WIDTHS |= {Kind.TIME: 130, Kind.DURATION: 136}
 _WIDEST = 260
 _WIDEST_FITTED = 600
 _LONGEST_SHOWN = 200
@@ -233,13 +236,13 @@ def _draw_cells(painter: QPainter, box: QRect, sheet: Sheet, column: Column, val
     """`box` is that of the first cell."""
     theme, metrics = colours(), QFontMetrics(font())
     colour = theme.muted if sheet.role(column) is Role.IGNORED else theme.text
-    is_number = column.kind is Kind.NUMBER
+    is_number = column.kind is Kind.NUMBER or column.kind.is_clock
     box = box.adjusted(_PADDING, 0, -_PADDING, 0)
     for value in values:
         text = value_text(column, value)
         if is_number and metrics.horizontalAdvance(text) > box.width():
             # Cutting a number short could hide its size.
-            text = f"≈ {rounded_text(value, column.spelling.percent)}"
+            text = f"≈ {figure_text(column, value)}"
         write(painter, box, text or "–", colour if text else theme.disabled, RIGHT if is_number else LEFT)
         box.translate(0, ROW_HEIGHT)
 

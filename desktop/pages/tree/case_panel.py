@@ -18,7 +18,7 @@ from desktop.widgets.figures import percent_text
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, Item, column, panel, row
 from desktop.widgets.text import Label, SectionHeading, plain_caption
-from dtengine.data.kinds import Kind
+from dtengine.data.retype import EXAMPLES
 from dtengine.data.table import Table
 from dtengine.data.text import value_text
 from dtengine.edit.case import Case, follow
@@ -195,7 +195,7 @@ class CasePanel(QWidget):
         self.choice.setVisible(is_listed)
         for widget in (self.typed, self.enter):
             widget.setVisible(is_typed)
-        examples = {Kind.NUMBER: "A number", Kind.DATE: "A date, as 2024-12-31"}
+        examples = {kind: f"A {kind}, as {text}" for kind, text in EXAMPLES.items()}
         self.typed.setPlaceholderText(examples.get(asked.kind, "A category"))
         if not keep_text:
             self.typed.clear()

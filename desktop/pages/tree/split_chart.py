@@ -10,7 +10,7 @@ from desktop.canvas.palette import Type
 from desktop.theme.colours import colours
 from desktop.widgets.text import plain_tip
 from dtengine.data.kinds import Kind
-from dtengine.data.text import count_text, date_text, rounded_text, value_text
+from dtengine.data.text import count_text, date_text, figure_text, value_text
 from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.kernels.compiled import Longs
 from dtengine.objectives.objective import Objective
@@ -210,7 +210,7 @@ class SplitChart(QWidget):
             return date_text(value).partition(" ")[0]
         if float(value).is_integer():  # written as a threshold is, so that a year has no comma
             return value_text(attribute, value)
-        return rounded_text(value, attribute.spelling.percent)
+        return figure_text(attribute, value)
 
     def _tip(self, bar: int) -> str:
         histogram, target = self.histogram, self._target

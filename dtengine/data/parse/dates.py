@@ -5,10 +5,13 @@ Python's own strptime is slow, and takes month names from the locale, so pattern
 
 import re
 from contextlib import suppress
+from datetime import date
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from dtengine.data.column import Spelling
 from dtengine.data.parse.texts import Floats, Texts, as_texts, blank_to_null, floats, matches, sample
@@ -18,6 +21,7 @@ ISO = "%Y-%m-%d"
 SERIAL = "serial"
 """In place of a pattern: a spreadsheet's count of days, in which 45292 is 2024-01-01."""
 SERIAL_OF_1970 = 25_569
+_DAYS_TO_1904 = 1_462
 _DIGIT_FORMATS = {SERIAL: r"^\d{5}([.,]\d+)?$", "%Y": r"^\d{4}$", "%Y%m%d": r"^\d{8}$"}
 _FORMATS = (ISO, "%m/%d/%Y", "%d/%m/%Y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%Y-%m", "%m/%Y", "%b %Y")
 _MONTHS = (
@@ -46,17 +50,28 @@ _TIME = (
     r"(?:(?:T|,?\s+(?:at )?)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
     r"\p{Zs}?(?P<half>[ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:[-+]\d\d:?(?:\d\d)?)?)?"
 )
-_LAST_SHORT_YEAR = 68  # As in strptime: 68 is 2068 and 69 is 1969.
+_YEARS_SAMPLED = 2_000
+_YEARS_AHEAD = {
+    r"(?i)birth|born|(?<![a-z])dob(?![a-z])|\bb_?day|geb(urt|oorte)|naissance|nas?cim|nascita": 0,
+    r"(?i)maturity|expir|retire|(?<![a-z])due(?![a-z])": 60,
+    "": 20,
+}
+"""By the column's name: how far in the future a two-digit year on its own may be."""
 
 
 def parse_dates(values: Texts, spelling: Spelling | None = None) -> Floats:
     """NaN where a value is no date in this spelling. ISO dates, and a time after any date, always fit."""
     texts = as_texts(values)
-    date_format = (spelling and spelling.date_format) or guess_date_spelling(texts).date_format or ISO
+    if spelling is None or not spelling.date_format:
+        spelling = guess_date_spelling(texts)
+    date_format = spelling.date_format or ISO
     with suppress(pa.ArrowInvalid):
         pc.cast(blank_to_null(sample(texts)), pa.timestamp("us"))
         return seconds(pc.cast(blank_to_null(texts), pa.timestamp("us")))
-    found = _serial_dates(texts) if date_format == SERIAL else spelled_dates(texts, date_format)
+    if date_format == SERIAL:
+        found = _serial_dates(texts, spelling.from_1904)
+    else:
+        found = spelled_dates(texts, date_format, spelling.last_year)
     if (rest := np.isnan(found)).any():
         found[rest] = spelled_dates(texts.filter(rest), ISO)
     return found
@@ -68,10 +83,59 @@ def digits_format(texts: pa.Array) -> str:
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ""
 
 
-def guess_date_spelling(values: Texts, day_first: bool = False) -> Spelling:
-    """`day_first` decides only if both orders fit. The format is empty if no value is a date."""
-    formats = date_formats(as_texts(values))
-    return Spelling(date_format=choose_format(formats, day_first) if formats else "")
+def guess_date_spelling(values: Texts, name: str = "") -> Spelling:
+    """Month first if both orders fit. The format is empty if no value is a date."""
+    texts = as_texts(values)
+    formats = date_formats(texts)
+    return fitted_spelling(texts, choose_format(formats, day_first=False), name) if formats else Spelling()
+
+
+def fitted_spelling(texts: pa.Array, date_format: str, name: str) -> Spelling:
+    """With the hundred years that keep the column's dates close to each other and to today.
+
+    A year ahead counts as further than one back, by how much depends on the column's name.
+    """
+    short, full = written_years(texts, date_format)
+    if not len(short) + len(full):
+        return Spelling(date_format=date_format)
+    today = date.today().year
+    ahead = next((years for pattern, years in _YEARS_AHEAD.items() if re.search(pattern, name)))
+
+    def years(last_year: int) -> NDArray[np.int64]:
+        return np.append(full, full_years(short, last_year))
+
+    def distance(last_year: int) -> float:
+        offsets = years(last_year) - today
+        weight_ahead = (100 - ahead) / max(ahead, 1)
+        return float(np.ptp(offsets) + np.maximum(-offsets, weight_ahead * offsets).mean())
+
+    windows = range(today - 200, today + (100 if ahead else 1))
+    best = years(min((last for last in windows if (short == last % 100).any()), key=distance, default=today))
+    # Of all the windows that read this column alike, the one that best suits the rows of later files.
+    held = best[len(full) :] if len(short) else best
+    return Spelling(
+        date_format=date_format, last_year=int(max(held.max(), min(today + ahead, held.min() + 99)))
+    )
+
+
+def written_years(texts: pa.Array, date_format: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The two-digit and the four-digit years in a sample. None, if the format allows only four digits."""
+    pattern, years = _pattern(date_format), []
+    if _FIELDS["Y"] in pattern:
+        years = pc.extract_regex(sample(texts, _YEARS_SAMPLED), pattern).drop_null().field("year").to_pylist()
+    short, full = (
+        np.array([int(year) for year in years if len(year) == digits], np.int64) for digits in (2, 4)
+    )
+    return short, full
+
+
+def full_years(two_digits: NDArray[Any], last_year: int) -> NDArray[Any]:
+    return last_year - (last_year - two_digits) % 100
+
+
+def serial_seconds(days: Any, from_1904: bool) -> Any:
+    """A spreadsheet's counts of days as dates."""
+    return np.rint((days - SERIAL_OF_1970 + _DAYS_TO_1904 * from_1904) * SECONDS_PER_DAY)
 
 
 def choose_format(formats: list[str], day_first: bool) -> str:
@@ -101,7 +165,7 @@ def seconds(moments: pa.Array) -> Floats:
     return floats(pc.cast(pc.cast(moments, pa.timestamp("us"), safe=False), pa.int64())) / 1e6
 
 
-def spelled_dates(texts: pa.Array, date_format: str) -> Floats:
+def spelled_dates(texts: pa.Array, date_format: str, last_year: int = Spelling.last_year) -> Floats:
     pattern = _pattern(date_format)
     fits = matches(texts, pattern)
     parts = pc.extract_regex(texts.filter(fits), pattern)
@@ -117,8 +181,9 @@ def spelled_dates(texts: pa.Array, date_format: str) -> Floats:
     if "name" in fields:
         known = pc.index_in(pc.utf8_lower(fields["name"]), pa.array(list(_MONTH_NUMBERS))).fill_null(0)
         month = np.array(list(_MONTH_NUMBERS.values()))[known.to_numpy()]
-    year = np.where(year < 100, year + np.where(year > _LAST_SHORT_YEAR, 1900, 2000), year)
-    valid = (month >= 1) & (month <= 12) & (hour < 24) & (minute < 60) & (second < 61)
+    if "year" in fields:
+        year = np.where(pc.binary_length(fields["year"]).to_numpy() == 2, full_years(year, last_year), year)
+    valid = (year >= 1) & (month >= 1) & (month <= 12) & (hour < 24) & (minute < 60) & (second < 61)
     hour = np.where(matches(fields["half"], "."), hour % 12 + 12 * matches(fields["half"], "[pP]"), hour)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
@@ -129,10 +194,10 @@ def spelled_dates(texts: pa.Array, date_format: str) -> Floats:
     return found
 
 
-def _serial_dates(texts: pa.Array) -> Floats:
+def _serial_dates(texts: pa.Array, from_1904: bool) -> Floats:
     fits = matches(texts, r"^[1-9]\d{2,4}([.,]\d+)?$")
     days = floats(pc.replace_substring(pc.if_else(fits, texts, None), ",", "."))
-    return np.rint((days - SERIAL_OF_1970) * SECONDS_PER_DAY)
+    return serial_seconds(days, from_1904)
 
 
 def _pattern(date_format: str) -> str:

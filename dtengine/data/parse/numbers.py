@@ -24,6 +24,8 @@ CURRENCY = (
     r"|kr\.?|zł|Kč|Ft|Rs\.?|Fr\.|руб\.?|円|元)"
 )
 PERCENT = "[%٪％]"
+LARGEST_EXACT = 2**53
+"""Past this, floats skip whole numbers."""
 _MINUS = "-−–‒－"
 _SPACE = r"[\p{Zs}\x{200e}\x{200f}\x{061c}]*"
 _FOREIGN_DIGITS = str.maketrans(
@@ -43,6 +45,11 @@ def parse_numbers(values: Texts, spelling: Spelling | None = None) -> Floats:
 def guess_number_spelling(values: Texts) -> Spelling:
     texts = as_texts(values)
     return Spelling(decimal_mark(texts) or ".", is_percent(texts))
+
+
+def merges_values(distinct: int, distinct_floats: int) -> bool:
+    """Whether numbers have too many digits to be held as floats. Rounding may merge a few measurements."""
+    return distinct_floats < 0.99 * distinct
 
 
 def is_percent(texts: pa.Array) -> bool:

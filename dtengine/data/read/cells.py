@@ -30,6 +30,10 @@ class Field:
     role: Role = Role.AUTOMATIC
     date_format: str = ""
     percent: bool = False
+    elapsed: bool = False
+    """Formatted as durations, so that 6:00:00 is no time of day."""
+    from_1904: bool = False
+    """Its workbook counts days from 1904."""
     words: bool = False
     """Declared to be strings: categories or free text, never numbers or dates."""
     stored: bool = False

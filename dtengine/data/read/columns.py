@@ -11,13 +11,15 @@ from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse.bare import bare_numbers
 from dtengine.data.parse.dates import seconds
-from dtengine.data.parse.texts import floats, joined
+from dtengine.data.parse.texts import floats, joined, may_contain
+from dtengine.data.parse.times import may_mix_units, parse_times
 from dtengine.data.parse.values import Values
 from dtengine.data.read import labels, quantities
 from dtengine.data.read.cells import Cells, Field
 from dtengine.data.read.locale_hints import LocaleHints
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.quantities import Reading
+from dtengine.data.retype import retyped
 from dtengine.data.text import count_text
 from dtengine.errors import DataError, suggestion
 from dtengine.progress import Progress
@@ -42,6 +44,8 @@ def type_columns(cells: Cells, options: ReadOptions, progress: Progress) -> tupl
     def work(field: Field) -> Typed:
         progress.check()
         column, notes = _type_field(field, options, habits)
+        if field.from_1904 and column.kind is Kind.NUMBER:
+            column = replace(column, spelling=replace(column.spelling, from_1904=True))
         if field.kind is None and field.name not in (options.kinds or ()):
             notes += quantities.serial_note(column)
         return replace(column, role=field.role, missing_marks=options.missing or ()), notes
@@ -65,6 +69,8 @@ def _type_field(field: Field, options: ReadOptions, habits: LocaleHints) -> Type
     wanted = (options.kinds or {}).get(field.name)
     coded = pa.types.is_dictionary(cells.type)
     if not (coded or cells.type in (pa.string(), pa.large_string()) or field.words):
+        if pa.types.is_time(cells.type) or pa.types.is_duration(cells.type):
+            return _stored_times(field.name, joined(cells), wanted, options.missing or ()), []
         if wanted is None and not options.missing:
             return _stored_column(field.name, joined(cells))
         cells, field.stored = cells.cast(pa.large_string()), True
@@ -113,17 +119,17 @@ def _read_as(
     habits: LocaleHints,
     is_asked_for: bool = False,
 ) -> Reading:
+    if kind.is_clock:
+        return quantities.as_times(field.name, values, kind)
     if kind is Kind.DATE:
-        return quantities.as_dates(
-            field.name, values, field.date_format, options.day_first, habits, is_asked_for
-        )
+        return quantities.as_dates(field, values, options, habits, is_asked_for)
     return quantities.as_numbers(field.name, values, "." if field.stored else options.decimal, habits)
 
 
 def _guess(
     field: Field, values: Values, options: ReadOptions, habits: LocaleHints
 ) -> tuple[Reading | None, list[Note]]:
-    """Numbers or dates if they fit; else None, with a note if it was a near thing."""
+    """Numbers, dates or times if they fit; else None, with a note if it was a near thing."""
     name = field.name
     if not quantities.may_be_quantities(values):
         return None, []
@@ -138,7 +144,17 @@ def _guess(
     dates = _read_as(Kind.DATE, field, values, options, habits)
     if quantities.fits(values, dates.parsed):
         return dates, []
-    for reading in (numbers, dates):
+    readings = [numbers, dates]
+    if may_contain(values.texts, b":"):
+        readings.append(times := quantities.as_times(name, values, Kind.DURATION if field.elapsed else None))
+        if quantities.fits(values, times.parsed):
+            if not may_mix_units(values.texts):
+                return times, []
+            text = (
+                f"{quoted(name)} stays text: its short times may be minutes or hours. Write all as h:mm:ss."
+            )
+            return None, [Note(text, name, "kinds")]
+    for reading in readings:
         good, words = np.isfinite(reading.parsed), quantities.strays(values, reading.parsed)
         few_words = len(values.texts.filter(words).unique()) <= 5
         if few_words and good.sum() > 10 and values.rows_with(words) < 0.25 * values.rows_with(good):
@@ -161,6 +177,14 @@ def _coded_column(field: Field, kind: Kind | None, values: Values, options: Read
         return labels.text_column(name, values, exact=False), notes
     column, more = labels.category_column(name, kind, values, options.merge_spellings is not False)
     return column, notes + more
+
+
+def _stored_times(name: str, cells: pa.Array, wanted: Kind | None, missing: tuple[str, ...]) -> Column:
+    """From times of day or durations in microseconds."""
+    parsed = floats(cells.cast(pa.int64())) / 1e6
+    parsed[np.isin(parsed, parse_times(missing))] = np.nan
+    kind = Kind.TIME if pa.types.is_time(cells.type) else Kind.DURATION
+    return retyped(Column(name=name, kind=kind, values=parsed), wanted or kind)
 
 
 def _stored_column(name: str, cells: pa.Array) -> Typed:

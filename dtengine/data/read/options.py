@@ -53,6 +53,8 @@ class ReadOptions:
     """Rows to leave out, counted up from the last one that is not empty."""
     decimal: str | None = None
     day_first: bool | None = None
+    last_year: int | None = None
+    """The last of the hundred years in which a two-digit year falls."""
     missing: tuple[str, ...] | None = None
     """Values that are missing in every column. By default, a question mark."""
     merge_spellings: bool | None = None
@@ -118,6 +120,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "skip_below": _ROW_COUNT,
     "decimal": (lambda value: value in (".", ","), "a full stop or a comma"),
     "day_first": _SWITCH,
+    "last_year": (lambda value: _is_count(value) and 1000 <= value <= 9999, "a year of four digits"),
     "missing": (
         lambda value: isinstance(value, list | tuple) and all(isinstance(each, str) for each in value),
         "a list of texts",

@@ -1,7 +1,8 @@
 """Whether a column of text is numbers or dates, and which of its values are not."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +11,13 @@ import pyarrow.compute as pc
 from dtengine.data.column import Column, Spelling
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
-from dtengine.data.parse import dates, numbers
+from dtengine.data.parse import dates, numbers, times
 from dtengine.data.parse.texts import MISSING_MARK, Floats, Mask, matches, may_contain, sample
 from dtengine.data.parse.values import Values
+from dtengine.data.read.cells import Field
 from dtengine.data.read.locale_hints import LocaleHints
-from dtengine.data.text import SECONDS_PER_DAY, count_text, date_text
+from dtengine.data.read.options import ReadOptions
+from dtengine.data.text import count_text, date_text
 from dtengine.data.unfit import name_words, spread_sample
 
 _NO_VALUE = r"(?i)^(none|nil|missing|unknown|n/?[dkr]|#[a-z/0_ ]+[!?]?|[-+]?inf(inity)?)$"
@@ -26,6 +29,7 @@ _DATE_NAME = re.compile(
     r"\b((birth|start|end)?dates?|datetime|timestamp|dob|born|birthday|datum|fecha)\b| (at|on|dt)$|^day$"
 )
 _SERIALS = 10_000, 73_051  # 1927 to 2099.
+_RECENT_YEARS = 15
 _CODE = r"\pL.*\d|\d.*\pL"
 
 
@@ -51,7 +55,7 @@ def may_be_quantities(values: Values) -> bool:
 
 
 def _some_parse(texts: pa.Array) -> bool:
-    return bool(dates.date_formats(texts)) or any(
+    return bool(dates.date_formats(texts) or matches(texts, times.CLOCK).any()) or any(
         np.isfinite(numbers.numbers_with_mark(texts, mark)).mean() > _STRAY_SHARE for mark in ".,"
     )
 
@@ -70,8 +74,9 @@ def as_numbers(name: str, values: Values, decimal: str | None, habits: LocaleHin
 
 
 def as_dates(
-    name: str, values: Values, declared: str, day_first: bool | None, habits: LocaleHints, is_asked_for: bool
+    source: Field, values: Values, options: ReadOptions, habits: LocaleHints, is_asked_for: bool
 ) -> Reading:
+    name, declared, day_first = source.name, source.date_format, options.day_first
     formats = [declared] if declared else dates.date_formats(values.texts)
     if not formats and is_asked_for:
         formats = list(filter(None, [dates.digits_format(values.texts)]))
@@ -81,13 +86,39 @@ def as_dates(
         formats, likely = [formats[0], dates.swapped(formats[0])], day_first
     else:
         likely = "." in formats[0][:3] if habits.day_first is None else habits.day_first
-    spelling = Spelling(date_format=dates.choose_format(formats, likely))
-    reading = Reading(Kind.DATE, dates.parse_dates(values.texts, spelling), spelling)
+    spelling = dates.fitted_spelling(values.texts, dates.choose_format(formats, likely), name)
+    spelling = replace(spelling, last_year=options.last_year or spelling.last_year)
+    parsed = dates.parse_dates(values.texts, replace(spelling, from_1904=source.from_1904))
+    reading = Reading(Kind.DATE, parsed, spelling)
+    if options.last_year is None:
+        reading.notes += _century_note(name, values, spelling)
     if len(formats) > 1 and day_first is None:
         example = values.texts[int(np.isfinite(reading.parsed).argmax())].as_py()
         order = "day" if spelling.date_format.startswith("%d") else "month"
         text = f"Dates in {quoted(name)}, such as {example}, fit both orders. They were read {order} first."
         reading.notes.append(Note(text, name, "day_first"))
+    return reading
+
+
+def _century_note(name: str, values: Values, spelling: Spelling) -> list[Note]:
+    years = dates.full_years(dates.written_years(values.texts, spelling.date_format)[0], spelling.last_year)
+    if (np.abs(years - date.today().year) <= _RECENT_YEARS).all():
+        return []
+    span = " to ".join(map(str, dict.fromkeys([years.min(), years.max()])))
+    return [Note(f"Two-digit years in {quoted(name)} were read as {span}.", name, "last_year")]
+
+
+def as_times(name: str, values: Values, kind: Kind | None) -> Reading:
+    """With no kind, the values tell times of day from durations."""
+    texts = values.texts
+    parsed = times.parse_times(texts)
+    if kind is Kind.DURATION and np.isnan(parsed).all():
+        parsed = numbers.parse_numbers(texts)
+    kind = kind or (Kind.DURATION if times.is_written_as_duration(texts) else times.clock_kind(parsed))
+    reading = Reading(kind, parsed, Spelling())
+    if kind is Kind.DURATION and (short := matches(texts, r"^-?\d+:\d\d$")).any():
+        example = texts[int(short.argmax())].as_py()
+        reading.notes.append(Note(f"In {quoted(name)}, {example} was read as hours and minutes.", name))
     return reading
 
 
@@ -150,7 +181,7 @@ def serial_note(column: Column) -> list[Note]:
     likely = some[(some >= _SERIALS[0]) & (some < _SERIALS[1])]
     if not len(likely) or len(likely) < (1 - _STRAY_SHARE) * len(some):
         return []
-    day = date_text((likely[0] // 1 - dates.SERIAL_OF_1970) * SECONDS_PER_DAY)
+    day = date_text(dates.serial_seconds(likely[0] // 1, column.spelling.from_1904))
     text = (
         f"{quoted(column.name)} was read as numbers, but may be a spreadsheet's dates: "
         f"{likely[0] // 1:.0f} would be {day}. If so, set its type to date."

@@ -14,13 +14,14 @@ class Shape(IntEnum):
     BLANK = auto()
     NUMBER = auto()
     DATE = auto()
+    """Or a time."""
     WORD = auto()
 
 
 _BLANK = re.compile(MISSING_MARK)
 _DATE = re.compile(
     r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d{4}-\d\d|\d\d?[- ][^\W\d]{3,9}[- ]\d{2,4}|[^\W\d]{3,9} \d\d?, \d{4})"
-    r"([T ,]+\d\d?:\d\d.{0,20})?"
+    r"([T ,]+\d\d?:\d\d.{0,20})?|-?\d+:\d\d(:\d\d)?([.,]\d+)?(\s?[AaPp][Mm])?"
 )
 _NUMBER = re.compile(
     r"[-+−(]?\s?([A-Z]{0,2}[$€£¥₹]|[A-Z]{3}\s)?\s?[-+−(]?[.,]?\d[\d.,．'’\s]*+([eE][-+]?\d+)?"

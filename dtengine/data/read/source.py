@@ -1,14 +1,15 @@
 """The bytes of a file or a paste: unpacked, and decoded where they are text."""
 
+import codecs
 import gzip
 import io
-import re
 import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -24,7 +25,12 @@ PREVIEW_ROWS = 1_000
 _PREVIEW_BYTES = 1 << 20
 _CHUNK = 1 << 22
 _PEAK_PER_BYTE = 4
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    # The Windows code pages, in which Excel saves CSV.
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "gb18030", "big5hkscs", "cp949"),
+)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 
 
@@ -65,7 +71,9 @@ class Source:
         # With any lower cap, chardet copies the file twice.
         encoding = (
             self.options.encoding
-            or chardet.detect(raw, max_bytes=sys.maxsize, include_encodings=_ENCODINGS)["encoding"]
+            or chardet.detect(_telling_lines(raw), max_bytes=sys.maxsize, include_encodings=_ENCODINGS)[
+                "encoding"
+            ]
         )
         if encoding is None:
             raise not_a_table()
@@ -78,8 +86,6 @@ class Source:
             raise DataError(
                 f"Line {line:,} has a NUL character, a sign of damage. Remove it, or export the data again."
             )
-        if fenced := re.fullmatch(rb"(?s)```\w*(\n.*\n)```\s*", text):  # As copied from a README.
-            text = fenced[1]
         if self.partial:
             text = text[: text.rfind(b"\n") + 1] or text
         self._record(encoding.lower(), text)
@@ -87,17 +93,19 @@ class Source:
 
     def _recoded(self, raw: bytes, encoding: str) -> bytes:
         text = io.BytesIO()
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
         try:
-            lines = io.TextIOWrapper(io.BytesIO(raw), encoding, "ignore" if self.partial else "strict")
-            while chunk := lines.read(_CHUNK):
-                text.write((chunk if text.tell() else chunk.lstrip("\ufeff")).encode())
-                self.progress.report(0.1 + 0.2 * min(text.tell() / len(raw), 1))
+            for start in range(0, len(raw), _CHUNK):
+                is_last = start + _CHUNK >= len(raw) and not self.partial
+                chunk = decoder.decode(raw[start : start + _CHUNK], is_last)
+                text.write((chunk if start else chunk.lstrip("\ufeff")).encode())
+                self.progress.report(0.1 + 0.2 * start / len(raw))
         except UnicodeError as error:
             raise DataError(f"It is cut off, or is not {encoding} text. Choose another encoding.") from error
         return text.getvalue()
 
     def _record(self, encoding: str, text: bytes) -> None:
-        if self.options.encoding or not text.isascii() or encoding.startswith("utf-16"):
+        if self.options.encoding or not text.isascii() or encoding.startswith(("utf-16", "utf-32")):
             self.settled["encoding"] = encoding
             if not self.options.encoding and not encoding.startswith("utf"):
                 self.notes.append(Note(f"The text was read as {encoding}.", option="encoding"))
@@ -165,6 +173,13 @@ class Source:
         if self.options.sheet is None:
             self.notes += other_sheets_note(member, self.sheets)
         return member
+
+
+def _telling_lines(raw: bytes) -> bytes:
+    """Without the lines of plain ASCII, whose digits would drown the few letters that chardet can judge by."""
+    if raw.isascii() or b"\0" in raw:  # UTF-16 cannot be cut at a byte.
+        return raw
+    return b"".join(filterfalse(bytes.isascii, io.BytesIO(raw)))
 
 
 def choose_sheet(names: list[str], wanted: str | int | None) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import MISSING, Attribute, Column
 from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY, value_text
+from dtengine.data.text import CLOCK_STEPS, SECONDS_PER_DAY, value_text
 from dtengine.data.unfit import spread_sample
 from dtengine.errors import DataError
 
@@ -119,8 +119,13 @@ def _whole_steps(column: Column) -> bool:
 
 def _readable(column: Column, low: float, high: float, ideal: float, whole: bool) -> float:
     """The roundest value that is at least `low` and under `high`. Among equals, the nearest to `ideal`."""
-    dates = column.kind is Kind.DATE
-    for pair in _round_dates(ideal, whole) if dates else _round_numbers(ideal, max(abs(low), abs(high))):
+    if column.kind is Kind.DATE:
+        pairs = _round_dates(ideal, whole)
+    elif column.kind.is_clock:
+        pairs = ((ideal // step * step, ideal // step * step + step) for step in reversed(CLOCK_STEPS))
+    else:
+        pairs = _round_numbers(ideal, max(abs(low), abs(high)))
+    for pair in pairs:
         if inside := [candidate for candidate in pair if low <= candidate < high]:
             return min(inside, key=lambda candidate: abs(candidate - ideal))
     return ideal

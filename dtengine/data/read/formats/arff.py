@@ -95,6 +95,8 @@ def _field(name: str, declared: str, number: int) -> Field:
         date_format = re.sub(
             r"MMM+|([a-zA-Z])\1*", lambda run: _JAVA_DATE.get(run[1] or "", run[1] or "%b"), java
         )
+        if not re.search("%[Ymbd]", date_format):
+            return replace(field, kind=Kind.TIME)
         return replace(field, kind=Kind.DATE, date_format=date_format)
     raise DataError(f"Line {number:,} declares the type “{word}”, which a flat table cannot hold. Remove it.")
 

@@ -13,7 +13,9 @@ from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 
 _COMMENT = re.compile(r"(?<!\\)\|.*")
-_KINDS = {"continuous": Kind.NUMBER, "date": Kind.DATE, "timestamp": Kind.DATE}
+_SELECTIONS = {"attributes included": True, "attributes excluded": False}
+"""C5.0's optional last entry, and whether it lists the attributes to keep."""
+_KINDS = {"continuous": Kind.NUMBER, "date": Kind.DATE, "time": Kind.TIME, "timestamp": Kind.DATE}
 
 
 def has_names_file(source: Source) -> bool:
@@ -62,7 +64,13 @@ def _declarations(source: Source) -> list[Field]:
     attributes = [re.split(r"(?<!\\):", entry) for entry in entries[1:]]
     if not attributes or any(len(parts) != 2 for parts in attributes):
         raise DataError("The .names file does not list C4.5 attributes. Open the .data file instead.")
+    selection = attributes.pop() if attributes[-1][0] in _SELECTIONS and len(attributes) > 1 else None
     fields = [_field(_unescaped(name), declared.strip()) for name, declared in attributes]
+    if selection:
+        listed, is_kept = _split(selection[1]), _SELECTIONS[selection[0]]
+        for each in fields:
+            if (each.name in listed) != is_kept and each.role is Role.AUTOMATIC:
+                each.role = Role.IGNORED
     # The first entry lists the classes or, in the later C5.0 form, names the attribute that holds them.
     target = next((each for each in fields if each.name == entries[0]), None)
     if target is None:
@@ -75,6 +83,8 @@ def _field(name: str, declared: str) -> Field:
     field = Field(text_column([]), name, _KINDS.get(declared), stored=declared == "continuous")
     if declared in ("ignore", "label"):
         field.role = Role.IGNORED
+    elif name == "case weight" and field.kind is Kind.NUMBER:
+        field.role = Role.WEIGHT
     elif re.fullmatch(r"discrete\s+\d+", declared):
         field.kind = Kind.CATEGORY
     elif field.kind is None:

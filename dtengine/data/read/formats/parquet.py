@@ -8,12 +8,13 @@ import pyarrow.parquet as pq
 
 from dtengine.data import limits
 from dtengine.data.kinds import Kind, Role
+from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
 from dtengine.data.read.cells import Cells, Field, text_column
 from dtengine.data.read.source import PREVIEW_ROWS, Source, damaged
 from dtengine.errors import DataError
 
 _BATCH_CELLS = 2_000_000
-_LARGEST_EXACT = 2**53
+_FLOAT_DIGITS = 15
 
 
 def read(source: Source) -> Cells:
@@ -66,7 +67,7 @@ def _field(declared: pa.Field, cells: pa.ChunkedArray) -> Field:
 
 
 def typed_field(name: str, cells: pa.ChunkedArray) -> Field:
-    """Any Arrow type as numbers, timestamps, booleans or words."""
+    """Any Arrow type as numbers, timestamps, times, durations, booleans or words."""
     stored, types = cells.type, pa.types
     if types.is_dictionary(stored):
         cells, stored = cells.cast(stored.value_type), stored.value_type
@@ -74,13 +75,17 @@ def typed_field(name: str, cells: pa.ChunkedArray) -> Field:
         local = pc.local_timestamp(cells) if getattr(stored, "tz", None) else cells
         return Field(local.cast(pa.timestamp("us"), safe=False), name)
     if types.is_duration(stored):
-        return Field(pc.divide(cells.cast(pa.duration("us"), safe=False).cast(pa.int64()), 1e6), name)
-    if types.is_decimal(stored) or stored in (pa.float16(), pa.float32()):
+        return Field(cells.cast(pa.duration("us"), safe=False), name)
+    if types.is_time(stored):
+        return Field(cells.cast(pa.time64("us"), safe=False), name)
+    if types.is_decimal(stored):
+        return _decimal_field(name, cells)
+    if stored in (pa.float16(), pa.float32()):
         # By way of its shortest text, a single-precision 5.1 stays 5.1.
         return Field(cells.cast(pa.string()).cast(pa.float64()), name)
     if (
         types.is_integer(stored)
-        and (pc.max(pc.abs(cells.cast(pa.float64(), safe=False))).as_py() or 0) >= _LARGEST_EXACT
+        and (pc.max(pc.abs(cells.cast(pa.float64(), safe=False))).as_py() or 0) >= LARGEST_EXACT
     ):
         return Field(cells.cast(pa.large_string()), name, words=True)
     if (
@@ -93,6 +98,18 @@ def typed_field(name: str, cells: pa.ChunkedArray) -> Field:
     if _is_text(stored):
         return Field(cells.cast(pa.large_string()), name, words=True)
     return Field(text_column([_text(value) for value in cells.to_pylist()]), name, words=True)
+
+
+def _decimal_field(name: str, cells: pa.ChunkedArray) -> Field:
+    """Numbers, unless floats cannot hold them. Databases store long identifiers this way."""
+    texts = cells.cast(pa.large_string())
+    numbers = texts.cast(pa.float64())
+    if cells.type.precision <= _FLOAT_DIGITS:
+        return Field(numbers, name)
+    are_codes = cells.type.scale <= 0 and (pc.max(pc.abs(numbers)).as_py() or 0) >= LARGEST_EXACT
+    if are_codes or merges_values(pc.count_distinct(texts).as_py(), pc.count_distinct(numbers).as_py()):
+        return Field(texts, name, words=True)
+    return Field(numbers, name)
 
 
 def _text(value: object) -> str | None:

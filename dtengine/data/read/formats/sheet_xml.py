@@ -1,4 +1,4 @@
-"""What calamine does not tell about a zipped workbook: how far its cells reach, and which are percentages."""
+"""What calamine does not tell about a zipped workbook: its extent, its percentages and its first day."""
 
 import re
 import string
@@ -13,6 +13,7 @@ from dtengine.errors import LimitError
 _FILLED_CELL = re.compile(rb'r="(?<=\sr=")([A-Z]{1,3}+\d{1,9}+)"[^>]*+(?<!/)>(?!</)')
 _STYLED_NUMBER = re.compile(rb'<c r="([A-Z]{1,3})\d+"(?: s="(\d+)")?(?: t="n")?><[vf]')
 _BUILT_IN_PERCENT = {"9", "10"}
+_XLSB_FLAGS = re.compile(rb"(?s)\x83\x01\x00.*?\x99\x01.(.)")  # Of the record BrtWbProp.
 _CHUNK = 1 << 20
 _MEMORY_PER_BYTE = 3
 _LARGE_AREA = 1_000_000
@@ -45,6 +46,18 @@ class SheetXml:
             for key, value in sheet.items()
             if key.endswith("}id") and value in targets
         }
+
+    @property
+    def counts_from_1904(self) -> bool:
+        if "xl/workbook.bin" in self._archive.namelist():
+            flags = _XLSB_FLAGS.match(self._archive.read("xl/workbook.bin"))
+            return bool(flags and flags[1][0] & 1)
+        if any(each.get("date1904") in ("1", "true") for each in self._find("xl/workbook.xml", "workbookPr")):
+            return True
+        return (
+            b'date-value="1904-01-01"'
+            in next(self._chunks("content.xml"), b"").partition(b"<table:table ")[0]
+        )
 
     def check_extent(self, sheet: str) -> None:
         """Cells are counted, since the size that a sheet declares includes those that are only formatted."""

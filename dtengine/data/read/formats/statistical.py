@@ -1,20 +1,30 @@
 """SPSS, Stata and SAS files, with their value labels and missing codes. Runs in the isolated process."""
 
-from typing import Any
+import os
+import re
+import struct
+from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
 from dtengine.data import limits
-from dtengine.data.kinds import Kind
+from dtengine.data.kinds import Kind, Role
 from dtengine.data.notes import Note, quoted
+from dtengine.data.parse.times import clock_kind
 from dtengine.data.read.cells import Cells, Field, text_column
 from dtengine.data.read.formats.parquet import typed_field
 from dtengine.data.read.source import PREVIEW_ROWS, Source
 from dtengine.data.text import label_text
 
 _MOST_UNLABELLED = 0.25
+_DURATION_FORMATS = ("DTIME", "MTIME", "MMSS")
+_SECONDS_FORMATS = (*_DURATION_FORMATS, "TIME", "HHMM", "HOUR")
+"""Of SPSS and SAS. The last three serve both for times of day and for durations."""
+_PORTABLE_WEIGHT = re.compile(r"4[0-9A-T]+/(?:5[0-9A-T]+/)?6([0-9A-T])/")
+_SAV_HEADER_BYTES = 176
 
 
 def read(source: Source) -> Cells:
@@ -26,11 +36,21 @@ def read(source: Source) -> Cells:
         limits.check_shape(0 if source.preview else rows, about.number_columns)
         file.seek(0)
         frame, about = read_file(file, row_limit=PREVIEW_ROWS if source.preview else 0, **extra)
+        formats = {name: _format_name(about.original_variable_types.get(name)) for name in frame}
+        if timed := [name for name in frame if formats[name] in _SECONDS_FORMATS]:
+            # pyreadstat makes these times of day, dropping whole days and the sign.
+            file.seek(0)
+            frame[timed] = read_file(
+                file, row_limit=len(frame), usecols=timed, disable_datetime_conversion=True, **extra
+            )[0]
+        weight = _spss_weight(file, source, about) if source.options.format == "spss" else None
     cells, catalog = Cells([]), _sas_catalog(source)
     for name, series in frame.items():
         labels = about.variable_value_labels.get(name) or catalog.get(about.variable_to_label.get(name))
-        field = _labelled(name, series, labels) if labels else None
-        if field is None:
+        field = _labelled(name, series, labels) if labels and name != weight else None
+        if field is None and name in timed:
+            field = _timed(name, series, formats[name])
+        elif field is None:
             values = pa.chunked_array([pa.array(series, from_pandas=True)])
             single = about.readstat_variable_types.get(name) == "float" and values.type == pa.float64()
             field = typed_field(name, values.cast(pa.float32()) if single else values)
@@ -40,6 +60,8 @@ def read(source: Source) -> Cells:
                 )
         elif about.variable_measure.get(name) == "ordinal":
             field.kind = Kind.ORDERED
+        if name == weight:
+            field.role = Role.WEIGHT
         cells.fields.append(field)
     return cells
 
@@ -53,6 +75,45 @@ def _reader(source: Source) -> tuple[Any, dict[str, str]]:
             b"HEADER"
         ) else pyreadstat.read_sas7bdat, encoding
     return (pyreadstat.read_por, {}) if source.suffix == ".por" else (pyreadstat.read_sav, encoding)
+
+
+def _format_name(declared: str | None) -> str:
+    """TIME for TIME11.2."""
+    return (declared or "").rstrip("0123456789.").upper()
+
+
+def _timed(name: str, series: pd.Series, format_name: str) -> Field:
+    seconds = series.to_numpy(float, na_value=np.nan)
+    is_duration = format_name in _DURATION_FORMATS or clock_kind(seconds) is Kind.DURATION
+    microseconds = pa.array(np.rint(seconds * 1e6).astype("timedelta64[us]"), from_pandas=True)
+    cells = microseconds if is_duration else microseconds.view(pa.time64("us"))
+    return Field(pa.chunked_array([cells]), name)
+
+
+def _spss_weight(file: IO[bytes], source: Source, about: Any) -> str | None:
+    """The variable of WEIGHT BY, which pyreadstat does not report. The layouts are in PSPP's manual."""
+    if source.suffix == ".por":
+        head = "".join(line.ljust(80) for line in source.start.decode("latin-1").splitlines())
+        found = _PORTABLE_WEIGHT.search(head)
+        return head[found.end() :][: int(found[1], 30)] if found else None
+    order = "<" if source.start[64] else ">"  # By the layout code, which is 2 or 3.
+
+    def integers(count: int) -> tuple[int, ...]:
+        return struct.unpack(f"{order}{count}i", file.read(4 * count))
+
+    # The header gives the number of its variable record. A string has a record for every 8 bytes.
+    [weight_record] = struct.unpack_from(f"{order}i", source.start, 76)
+    file.seek(_SAV_HEADER_BYTES)
+    numeric = iter(name for name, stored in about.readstat_variable_types.items() if stored != "string")
+    name = None
+    for _ in range(weight_record):
+        record_type, width, has_label, missing_codes, *_ = integers(8)
+        if record_type != 2:
+            return None
+        name = next(numeric, None) if width == 0 else None
+        label_bytes = (integers(1)[0] + 3) // 4 * 4 if has_label else 0
+        file.seek(label_bytes + 8 * abs(missing_codes), os.SEEK_CUR)
+    return name
 
 
 def _sas_catalog(source: Source) -> dict[Any, dict[Any, str]]:

@@ -5,10 +5,11 @@ import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, time, timedelta
 from itertools import chain, islice, repeat
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 from python_calamine import (
     CalamineSheet,
@@ -21,13 +22,15 @@ from python_calamine import (
 
 from dtengine.data import limits
 from dtengine.data.notes import Note
+from dtengine.data.parse.dates import parse_dates, serial_seconds
 from dtengine.data.read.cells import Cells, ColumnBuilder, Field, text_column
 from dtengine.data.read.formats.sheet_xml import SheetXml, check_spread
 from dtengine.data.read.source import PREVIEW_ROWS, Source, choose_sheet, other_sheets_note
+from dtengine.data.text import SECONDS_PER_DAY, clock_text, date_text
 from dtengine.errors import DataError
 
 _COVER_ROWS = 20
-_DAY_ZERO = datetime(1899, 12, 30)
+_XLS_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"  # The record Date1904, set, and the one after it.
 _SERIAL_DATE = re.compile(r"[2-5]\d{4}(\.\d+)?")  # 1954 to 2064.
 
 
@@ -37,6 +40,8 @@ class _Seen:
 
     numbers: int = 0
     dates: int = 0
+    times: int = 0
+    durations: int = 0
     text_among_them: bool = False
 
 
@@ -59,7 +64,8 @@ def read(source: Source) -> Cells:
             book, (visible or names) if wanted is None else [choose_sheet(names, wanted)], xml
         )
         name = sheet.name
-        cells = _grid(sheet, source)
+        file.seek(0)
+        cells = _grid(sheet, source, xml.counts_from_1904 if xml else _XLS_1904 in file.read())
         for position in xml.percent_columns(name) if xml else ():
             if position < len(cells.fields):
                 cells.fields[position].percent = True
@@ -84,7 +90,7 @@ def _first_table(book: CalamineWorkbook, names: list[str], xml: SheetXml | None)
     return max(passed, key=lambda each: each.height)
 
 
-def _grid(sheet: CalamineSheet, source: Source) -> Cells:
+def _grid(sheet: CalamineSheet, source: Source, from_1904: bool) -> Cells:
     """Rows and columns keep their places in the sheet."""
     if sheet.end is None:
         return Cells([], named=False)
@@ -100,9 +106,12 @@ def _grid(sheet: CalamineSheet, source: Source) -> Cells:
         filled += len(row) - row.count("")
     if not source.partial:
         check_spread(height, width, filled)
-    cells = Cells([Field(column) for column in builder.columns()], named=False)
+    cells = Cells([Field(column, from_1904=from_1904) for column in builder.columns()], named=False)
     for position, (field, column) in enumerate(zip(cells.fields, seen, strict=True)):
         field.stored = bool(column.numbers or column.dates) and not column.text_among_them
+        field.elapsed = bool(column.durations)
+        if column.dates and column.times:
+            _restore_durations(field)
         if column.dates and column.numbers and _restore_dates(field, column):
             text = f"Day counts among the dates in column {position + 1} of the sheet were read as dates."
             cells.notes.append(Note(text))
@@ -123,6 +132,11 @@ def _text(value: Any, column: _Seen) -> str:
         return repr(value).removesuffix(".0")
     if isinstance(value, date):
         column.dates += 1
+    elif isinstance(value, time):
+        column.times += 1
+    elif isinstance(value, timedelta):
+        column.durations += 1
+        return clock_text(value.total_seconds())
     elif isinstance(value, CellError):
         return value.value
     return str(value)
@@ -136,9 +150,19 @@ def _restore_dates(field: Field, column: _Seen) -> bool:
     if len(counts) != column.numbers or (column.dates == 1 and last_date < counts[0]):  # A date in the title.
         return False
     for row in counts:
-        texts[row] = str(_DAY_ZERO + timedelta(seconds=round(float(texts[row]) * 86_400)))
+        texts[row] = date_text(serial_seconds(float(texts[row]), field.from_1904))
     field.cells = text_column(texts)
     return True
+
+
+def _restore_durations(field: Field) -> None:
+    """Under a format such as h:mm, 24 hours or more arrive as a date just after the workbook's first day."""
+    texts = field.cells.to_pylist()
+    # Until March 1900 a count of days is one short, since Excel takes that year for a leap year.
+    lengths = parse_dates(texts) - serial_seconds(0 if field.from_1904 else 1, field.from_1904)
+    for row in np.flatnonzero((lengths >= 0) & (lengths < 60 * SECONDS_PER_DAY)):
+        texts[row] = clock_text(lengths[row])
+    field.cells = text_column(texts)
 
 
 def _has_decimal_commas(field: Field, source: Source) -> bool:

@@ -27,7 +27,7 @@ EXPECTED = {"name": ["Zoë", "Bob", "Cyd", "Dee"], "size": [1.5, 2, 30, 4], "col
         CLEAN.replace("red", "'red'").replace("blue", "'blue'"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        f"```csv\n{CLEAN}```\n",
+        CLEAN.encode("utf-32"),
         CLEAN.replace("1.5", "１．５"),
         gzip.compress(CLEAN.encode()),
     ],
