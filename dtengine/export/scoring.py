@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from dtengine.data.frames import unique_names
 from dtengine.data.read.cells import Cells, Field
-from dtengine.data.read.locale_hints import LocaleHints
+from dtengine.data.read.quantities import LocaleHints
 from dtengine.data.read.reader import explained, file_source
 from dtengine.data.read.source import Source
 from dtengine.data.second_file import SecondFile

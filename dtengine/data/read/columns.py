@@ -9,16 +9,15 @@ from dtengine.data.column import Column, Spelling
 from dtengine.data.frames import column_from_series, unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
-from dtengine.data.parse.bare import bare_numbers
 from dtengine.data.parse.dates import seconds
+from dtengine.data.parse.numbers import bare_numbers
 from dtengine.data.parse.texts import floats, joined, may_contain
 from dtengine.data.parse.times import may_mix_units, parse_times
 from dtengine.data.parse.values import Values
 from dtengine.data.read import labels, quantities
 from dtengine.data.read.cells import Cells, Field
-from dtengine.data.read.locale_hints import LocaleHints
 from dtengine.data.read.options import ReadOptions
-from dtengine.data.read.quantities import Reading
+from dtengine.data.read.quantities import LocaleHints, Reading
 from dtengine.data.retype import retyped
 from dtengine.data.text import count_text
 from dtengine.errors import DataError, suggestion
@@ -39,11 +38,11 @@ def type_columns(cells: Cells, options: ReadOptions, progress: Progress) -> tupl
         raise DataError(
             f"The option kinds names a column “{name}” that is not there. {suggestion(name, names)}"
         )
-    habits, parallel = LocaleHints.of(cells), len(cells) >= _THREADED_ROWS
+    hints, parallel = LocaleHints.of(cells), len(cells) >= _THREADED_ROWS
 
     def work(field: Field) -> Typed:
         progress.check()
-        column, notes = _type_field(field, options, habits)
+        column, notes = _type_field(field, options, hints)
         if field.from_1904 and column.kind is Kind.NUMBER:
             column = replace(column, spelling=replace(column.spelling, from_1904=True))
         if field.kind is None and field.name not in (options.kinds or ()):
@@ -64,7 +63,7 @@ def _name_fields(fields: list[Field]) -> list[Note]:
     return [note] if changed and any(given) else []
 
 
-def _type_field(field: Field, options: ReadOptions, habits: LocaleHints) -> Typed:
+def _type_field(field: Field, options: ReadOptions, hints: LocaleHints) -> Typed:
     cells, field.cells = field.cells, pa.chunked_array([], pa.string())
     wanted = (options.kinds or {}).get(field.name)
     coded = pa.types.is_dictionary(cells.type)
@@ -96,9 +95,9 @@ def _type_field(field: Field, options: ReadOptions, habits: LocaleHints) -> Type
             and values.among(("", "NA", "N/A", "NaN")).all()
         ):
             values = values.blanked(values.filled)  # With no words around it, NA is no category.
-        reading, notes = _guess(field, values, options, habits)
+        reading, notes = _guess(field, values, options, hints)
     else:
-        reading = None if kind is None or kind.coded else _read_as(kind, field, values, options, habits, True)
+        reading = None if kind is None or kind.coded else _read_as(kind, field, values, options, hints, True)
     if reading is None:
         column, more = _coded_column(field, kind, values.distinct(), options)
         return column, notes + more
@@ -116,24 +115,24 @@ def _read_as(
     field: Field,
     values: Values,
     options: ReadOptions,
-    habits: LocaleHints,
+    hints: LocaleHints,
     is_asked_for: bool = False,
 ) -> Reading:
     if kind.is_clock:
         return quantities.as_times(field.name, values, kind)
     if kind is Kind.DATE:
-        return quantities.as_dates(field, values, options, habits, is_asked_for)
-    return quantities.as_numbers(field.name, values, "." if field.stored else options.decimal, habits)
+        return quantities.as_dates(field, values, options, hints, is_asked_for)
+    return quantities.as_numbers(field.name, values, "." if field.stored else options.decimal, hints)
 
 
 def _guess(
-    field: Field, values: Values, options: ReadOptions, habits: LocaleHints
+    field: Field, values: Values, options: ReadOptions, hints: LocaleHints
 ) -> tuple[Reading | None, list[Note]]:
-    """Numbers, dates or times if they fit; else None, with a note if it was a near thing."""
+    """Numbers, dates or times if they fit; else None, with a note if they nearly did."""
     name = field.name
     if not quantities.may_be_quantities(values):
         return None, []
-    numbers = _read_as(Kind.NUMBER, field, values, options, habits)
+    numbers = _read_as(Kind.NUMBER, field, values, options, hints)
     if quantities.fits(values, numbers.parsed):
         codes = quantities.codes_among(values, numbers.parsed)
         if not codes.any():
@@ -141,7 +140,7 @@ def _guess(
         example = values.texts[int(codes.argmax())].as_py()
         note = Note(f"{quoted(name)} was kept as text, since it has codes such as {example}.", name, "kinds")
         return None, [note] * (values.rows_with(codes) < 0.02 * values.rows_with(values.filled))
-    dates = _read_as(Kind.DATE, field, values, options, habits)
+    dates = _read_as(Kind.DATE, field, values, options, hints)
     if quantities.fits(values, dates.parsed):
         return dates, []
     readings = [numbers, dates]

@@ -50,11 +50,11 @@ def _words(row: Row) -> list[int]:
 
 
 def _above_notes(rows: list[Row], pattern: Pattern, too_long: list[bool]) -> int:
-    """Thin rows at the end are notes, from the first one that shows it. A bare name may be data."""
-    thin = len(rows)
-    while thin > 1 and _is_thin(rows[thin - 1], pattern):
-        thin -= 1
-    above = rows[:thin]
+    """Where the footnotes start: at the first of the last, sparse rows that is surely not data."""
+    sparse = len(rows)
+    while sparse > 1 and _is_sparse(rows[sparse - 1], pattern):
+        sparse -= 1
+    above = rows[:sparse]
     longest = [max(map(len, cells)) for cells in zip(*above, strict=True)]
     gaps_are_usual = not all(map(fill, above))
 
@@ -72,16 +72,16 @@ def _above_notes(rows: list[Row], pattern: Pattern, too_long: list[bool]) -> int
         )
         return bool(pattern.misfits(row)) or (prose and len(row) > 1)
 
-    notes = [position for position in range(thin, len(rows)) if is_note(position)]
+    notes = [position for position in range(sparse, len(rows)) if is_note(position)]
     bottom = notes[0] if notes else len(rows)
-    while len(notes) > 1 and bottom > thin and fill(rows[bottom - 1]) and not too_long[bottom - 1]:
+    while len(notes) > 1 and bottom > sparse and fill(rows[bottom - 1]) and not too_long[bottom - 1]:
         bottom -= 1
     while bottom > 0 and not fill(rows[bottom - 1]):
         bottom -= 1
     return bottom
 
 
-def _is_thin(row: Row, pattern: Pattern) -> bool:
+def _is_sparse(row: Row, pattern: Pattern) -> bool:
     if _NOTE.match(row[0]) and (
         pattern.misfits(row) > pattern.values(row) or 2 * fill(row) <= pattern.usual_fill
     ):

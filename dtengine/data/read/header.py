@@ -14,7 +14,7 @@ _YEAR = re.compile(r"(1[89]|20)\d\d")
 
 
 def find_top(rows: list[Row], widths: list[int]) -> int:
-    """The first row of the table. Titles and notes above it are thinner than it is, or set apart."""
+    """The first row of the table. Titles and notes above it have fewer cells than it has, or set apart."""
     filled = [position for position, row in enumerate(rows) if fill(row)]
     if not filled:
         return 0

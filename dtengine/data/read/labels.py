@@ -19,7 +19,7 @@ _SENTENCE_LENGTH = 40
 
 
 def kind_of_words(values: Values) -> Kind:
-    """Free text is what seldom repeats, in many rows or at length."""
+    """Free text if values seldom repeat and are many or long, and otherwise categories."""
     distinct, rows = int(values.filled.sum()), values.rows_with(values.filled)
     long = distinct >= 10 and pc.mean(pc.utf8_length(values.texts)).as_py() >= _SENTENCE_LENGTH
     seldom_repeats = distinct > rows / 2 and (long or distinct > _MANY_LABELS)

@@ -13,19 +13,23 @@ from dtengine.errors import DataError, suggestion
 class Format:
     title: str
     extensions: tuple[str, ...]
+    module: str
+    """Its reader in `formats`."""
+    noun: str = "a table"
+    """For the message about a damaged file."""
 
 
 FORMATS = {
-    "csv": Format("Text tables", (".csv", ".tsv", ".txt", ".psv", ".dat", ".gz", ".zip")),
-    "workbook": Format("Workbooks", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
-    "parquet": Format("Parquet", (".parquet", ".pq")),
-    "json": Format("JSON", (".json", ".jsonl", ".ndjson")),
-    "arff": Format("Weka ARFF", (".arff",)),
-    "c45": Format("C4.5", (".names", ".data", ".test")),
-    "orange": Format("Orange", (".tab",)),
-    "spss": Format("SPSS", (".sav", ".zsav", ".por")),
-    "stata": Format("Stata", (".dta",)),
-    "sas": Format("SAS", (".sas7bdat", ".xpt")),
+    "csv": Format("Text tables", (".csv", ".tsv", ".txt", ".psv", ".dat", ".gz", ".zip"), "delimited"),
+    "workbook": Format("Workbooks", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook", "a workbook"),
+    "parquet": Format("Parquet", (".parquet", ".pq"), "parquet"),
+    "json": Format("JSON", (".json", ".jsonl", ".ndjson"), "records", "a JSON file"),
+    "arff": Format("Weka ARFF", (".arff",), "arff"),
+    "c45": Format("C4.5", (".names", ".data", ".test"), "c45"),
+    "orange": Format("Orange", (".tab",), "orange"),
+    "spss": Format("SPSS", (".sav", ".zsav", ".por"), "statistical", "an SPSS file"),
+    "stata": Format("Stata", (".dta",), "statistical", "a Stata file"),
+    "sas": Format("SAS", (".sas7bdat", ".xpt"), "statistical", "a SAS file"),
 }
 EXTENSIONS = tuple(extension for each in FORMATS.values() for extension in each.extensions)
 

@@ -1,4 +1,4 @@
-"""Whether a column of text is numbers or dates, and which of its values are not."""
+"""Whether a column of text is numbers, dates or times, and which of its values are not."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -12,10 +12,10 @@ from dtengine.data.column import Column, Spelling
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse import dates, numbers, times
-from dtengine.data.parse.texts import MISSING_MARK, Floats, Mask, matches, may_contain, sample
+from dtengine.data.parse.numbers import decimal_mark
+from dtengine.data.parse.texts import MISSING_MARK, Floats, Mask, as_texts, matches, may_contain, sample
 from dtengine.data.parse.values import Values
-from dtengine.data.read.cells import Field
-from dtengine.data.read.locale_hints import LocaleHints
+from dtengine.data.read.cells import Cells, Field
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.text import count_text, date_text
 from dtengine.data.unfit import name_words, spread_sample
@@ -33,6 +33,34 @@ _RECENT_YEARS = 15
 _CODE = r"\pL.*\d|\d.*\pL"
 
 
+SAMPLED_CELLS = 20_000
+_PAST_TWELVE = r"(1[3-9]|2\d|3[01])"
+
+
+@dataclass(frozen=True)
+class LocaleHints:
+    """How a file as a whole writes numbers and dates, for the columns that leave it open."""
+
+    decimal: str
+    """Empty if no column tells."""
+    day_first: bool | None
+    semicolons: bool
+    """The separator is a semicolon, which suggests decimal commas."""
+
+    @classmethod
+    def of(cls, cells: Cells) -> "LocaleHints":
+        rows = max(SAMPLED_CELLS // len(cells.fields), 1)
+        columns = cells.sample or [each.cells for each in cells.fields]
+        columns = [each[:rows] for each in columns if each.type == pa.string()]
+        texts = as_texts(pa.chunked_array([chunk for each in columns for chunk in each.chunks], pa.string()))
+        decimal = decimal_mark(texts)
+        days = matches(texts, rf"^{_PAST_TWELVE}[-/.]\d\d?[-/.]\d\d").sum()
+        months = matches(texts, rf"^\d\d?[-/.]{_PAST_TWELVE}[-/.]\d\d").sum()
+        semicolons = cells.settled.get("separator") == ";"
+        day_first = bool(days > months) if days or months else (decimal == "," or semicolons) or None
+        return cls(decimal, day_first, semicolons)
+
+
 @dataclass
 class Reading:
     """One way to read a column. `parsed` has an entry for each of its values."""
@@ -44,7 +72,7 @@ class Reading:
 
 
 def may_be_quantities(values: Values) -> bool:
-    """A quick look, which spares columns of words the parsers."""
+    """A quick test, so that the parsers need not run on columns of words."""
     if not may_contain(values.texts, numbers.DIGIT_STARTS):
         return False
     some = sample(values.texts.filter(values.filled) if values.codes is not None else values.texts)
@@ -60,12 +88,12 @@ def _some_parse(texts: pa.Array) -> bool:
     )
 
 
-def as_numbers(name: str, values: Values, decimal: str | None, habits: LocaleHints) -> Reading:
+def as_numbers(name: str, values: Values, decimal: str | None, hints: LocaleHints) -> Reading:
     texts = values.texts
     notes: list[Note] = []
     decimal = decimal or numbers.decimal_mark(texts)
     if not decimal:
-        decimal, notes = _settle_mark(name, values, habits)
+        decimal, notes = _settle_mark(name, values, hints)
     parsed = numbers.numbers_with_mark(texts, decimal)
     percent = may_contain(texts, b"%\xd9\xef") and numbers.is_percent(texts.filter(np.isfinite(parsed)))
     if may_contain(texts, b"%$\xe2\xc2"):
@@ -74,7 +102,7 @@ def as_numbers(name: str, values: Values, decimal: str | None, habits: LocaleHin
 
 
 def as_dates(
-    source: Field, values: Values, options: ReadOptions, habits: LocaleHints, is_asked_for: bool
+    source: Field, values: Values, options: ReadOptions, hints: LocaleHints, is_asked_for: bool
 ) -> Reading:
     name, declared, day_first = source.name, source.date_format, options.day_first
     formats = [declared] if declared else dates.date_formats(values.texts)
@@ -85,7 +113,7 @@ def as_dates(
     if day_first is not None and not declared and re.match(r"%d\W+%m|%m\W+%d", formats[0]):
         formats, likely = [formats[0], dates.swapped(formats[0])], day_first
     else:
-        likely = "." in formats[0][:3] if habits.day_first is None else habits.day_first
+        likely = "." in formats[0][:3] if hints.day_first is None else hints.day_first
     spelling = dates.fitted_spelling(values.texts, dates.choose_format(formats, likely), name)
     spelling = replace(spelling, last_year=options.last_year or spelling.last_year)
     parsed = dates.parse_dates(values.texts, replace(spelling, from_1904=source.from_1904))
@@ -189,19 +217,19 @@ def serial_note(column: Column) -> list[Note]:
     return [Note(text, column.name, "kinds")]
 
 
-def _settle_mark(name: str, values: Values, habits: LocaleHints) -> tuple[str, list[Note]]:
+def _settle_mark(name: str, values: Values, hints: LocaleHints) -> tuple[str, list[Note]]:
     """The decimal mark of a column that leaves it open, as 1,234 does. The rest of the file may tell."""
     texts = values.texts
     marked = matches(texts, r"^\D*\d+[.,]\d{3}\D*$") if may_contain(texts, b".,") else np.zeros(0, bool)
     if not marked.any():
-        return habits.decimal or ".", []
+        return hints.decimal or ".", []
     example = texts[int(marked.argmax())].as_py()
-    decimal = habits.decimal or ("," if habits.semicolons and "," in example else ".")
+    decimal = hints.decimal or ("," if hints.semicolons and "," in example else ".")
     beside_whole = matches(texts, r"^\D*\d{2,3}\D*$").any()
     if decimal in example:
-        doubtful = not habits.decimal and (decimal == "," or habits.semicolons or beside_whole)
+        doubtful = not hints.decimal and (decimal == "," or hints.semicolons or beside_whole)
     else:
-        doubtful = decimal == "," or not (habits.decimal or beside_whole)
+        doubtful = decimal == "," or not (hints.decimal or beside_whole)
     meaning = "the decimal mark" if decimal in example else "a mark between thousands"
     text = f"In {quoted(name)}, {example} could be read two ways. Its mark was taken as {meaning}."
     return decimal, [Note(text, name, "decimal")] * bool(doubtful)

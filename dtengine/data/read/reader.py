@@ -1,6 +1,7 @@
 """From a file or a paste to a table."""
 
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,10 +15,10 @@ from typing import Any
 from dtengine.data.notes import Note
 from dtengine.data.read.cells import Cells
 from dtengine.data.read.columns import type_columns
-from dtengine.data.read.detect import detect_format
 from dtengine.data.read.formats import orange
+from dtengine.data.read.formats.c45 import has_names_file
 from dtengine.data.read.layout import lay_out
-from dtengine.data.read.options import ReadOptions
+from dtengine.data.read.options import FORMATS, ReadOptions
 from dtengine.data.read.source import Source, damaged
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
@@ -26,17 +27,22 @@ from dtengine.progress import SILENT, Progress
 
 PASTE_NAME = "Pasted data"
 _LARGE_BYTES = 5_000_000
-_MODULES = {
-    "csv": "delimited",
-    "workbook": "isolated",
-    "parquet": "parquet",
-    "json": "records",
-    "arff": "arff",
-    "c45": "c45",
-    "orange": "orange",
-    "spss": "isolated",
-    "stata": "isolated",
-    "sas": "isolated",
+_NATIVE_READERS = ("workbook", "statistical")
+
+
+_SIGNATURES = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1[\x00-\x1f]",
+    "spss": rb"\$FL[23]",
+    "stata": rb"<stata_dta>",
+    "sas": rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
+    "arff": rb"(?i)(?:\s|%[^\n]*\n)*+@relation\s",
+    "json": rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
+}
+_NOT_TABLES = {
+    "a PDF document": rb"%PDF-",
+    "a web page or XML": rb"(?i)\s*<(?:!doctype|html|\?xml|table)[\s>]",
+    "a rich-text document": rb"\{\\rtf",
 }
 
 
@@ -64,10 +70,12 @@ def text_source(text: str, options: dict[str, Any]) -> Source:
 def read_cells(source: Source, convert: bool = False) -> Cells:
     """With `convert`, the text of a large CSV may be turned into numbers and codes on the way."""
     chosen = source.settled["format"] = source.options.format or detect_format(source)
-    if source.pasted is not None and _MODULES[chosen] in ("isolated", "c45"):
+    module = FORMATS[chosen].module
+    if source.pasted is not None and module in (*_NATIVE_READERS, "c45"):
         raise DataError("This format can only be read from a file. Open the file instead.")
-    module = "bulk" if convert and chosen == "csv" else _MODULES[chosen]
-    if chosen == "json" and _is_large(source):
+    if convert and chosen == "csv":
+        module = "bulk"
+    elif module in _NATIVE_READERS or (chosen == "json" and _is_large(source)):
         module = "isolated"
     cells: Cells = import_module(f"dtengine.data.read.formats.{module}").read(source)
     if (
@@ -138,3 +146,22 @@ def _read(source: Source, progress: Progress) -> Table:
         source.progress = progress.part(0, 0.6, f"Reading {source.path.name}")
         cells = name_cells(read_cells(source, convert=True), source)
         return make_table(cells, source, progress.part(0.6, 1, "Finding the type of each column"))
+
+
+def detect_format(source: Source) -> str:
+    """A file's first bytes count for more than its name."""
+    if not source.start:
+        raise DataError("It is empty. Choose a file that holds a table.")
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, source.start):
+            return name
+    for what, signature in _NOT_TABLES.items():
+        if re.match(signature, source.start):
+            raise DataError(f"It is {what}, not a table. Export the data as CSV or as a workbook.")
+    by_name = next((name for name, each in FORMATS.items() if source.suffix in each.extensions), "csv")
+    if by_name == "c45" and source.suffix != ".names" and not has_names_file(source):
+        return "csv"
+    # Many programs save delimited text under these names. Orange's header is recognised by its content.
+    if by_name == "orange" or (source.suffix == ".xls" and re.search(rb"[\t,;].*[\r\n]", source.start)):
+        return "csv"
+    return by_name

@@ -1,4 +1,4 @@
-"""The quick way through a large CSV, most of which is never held as text.
+"""The fast path for a large CSV, most of which is never held as text.
 
 Its two ends settle the layout and suggest a type for each column, which Arrow then converts as it parses.
 A column that does not keep to its type is read again as text. A file whose middle has a bearing on the
@@ -12,14 +12,14 @@ from itertools import accumulate
 import numpy as np
 import pyarrow as pa
 
-from dtengine.data.parse.bare import decimals, has_marks, likely_converter
+from dtengine.data.parse.numbers import decimals, has_marks, likely_converter
 from dtengine.data.parse.values import is_repetitive
 from dtengine.data.read.cells import Cells
 from dtengine.data.read.footer import has_summary_label
 from dtengine.data.read.formats import orange
 from dtengine.data.read.formats.delimited import Block, Delimited, QuotedLineEnd
 from dtengine.data.read.layout import Place, empty_rows, find_table, rows_equal, without_margins
-from dtengine.data.read.locale_hints import SAMPLED_CELLS
+from dtengine.data.read.quantities import SAMPLED_CELLS
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 from dtengine.progress import SILENT, Progress
@@ -49,7 +49,7 @@ def _read_regular(whole: Delimited, source: Source) -> Cells:
     first, *middle, last = whole.blocks
     if last.lines < _EDGE_ROWS + _MARGIN_ROWS:
         last = Block.of(memoryview(b"".join([middle.pop().content, last.content])))
-    # Twice the cells that show the file's habits, in case some columns are only empty margins.
+    # Twice the cells that give the locale hints, in case some columns are only empty margins.
     head = _lines(first, 0, _MARGIN_ROWS + _EDGE_ROWS + 2 * SAMPLED_CELLS // whole.width)
     ends = whole.split([head, _lines(last, last.lines - _EDGE_ROWS - _MARGIN_ROWS, last.lines)], SILENT)
     ends.settled = dict(source.settled)
@@ -80,7 +80,7 @@ def _find_table(ends: Cells, source: Source) -> Place:
     assert ends.widths is not None
     try:
         place = find_table(ends, source.options)
-    except DataError:  # It is for the whole grid to say on which line.
+    except DataError:  # Reading the whole grid gives the right line number.
         raise _Irregular from None
     last = int(place.rows[-1])
     if (

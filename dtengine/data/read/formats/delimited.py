@@ -14,8 +14,15 @@ from pyarrow import csv
 
 from dtengine.data import limits
 from dtengine.data.read.cells import Cells, Field
-from dtengine.data.read.formats.quotes import Dialect, fold_quoted_lines, tidy
-from dtengine.data.read.formats.separator import guess_quote, guess_separator, guess_width, head_lines
+from dtengine.data.read.formats.dialect import (
+    Dialect,
+    fold_quoted_lines,
+    guess_quote,
+    guess_separator,
+    guess_width,
+    head_lines,
+    tidy,
+)
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 from dtengine.progress import Progress
@@ -106,7 +113,7 @@ class Delimited:
             return "skip"
 
         names = [str(position) for position in range(self.width)]
-        # The empty line at the end shows up an open quote, which swallows it. The first keeps a BOM as data.
+        # An empty line is added at each end: an open quote swallows the last, and the first keeps a BOM as data.
         table = csv.read_csv(
             pa.BufferReader(b"".join([b"\n", block.content, b"\n"])),
             csv.ReadOptions(use_threads=False, block_size=len(block.content) + 3, column_names=names),

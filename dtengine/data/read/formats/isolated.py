@@ -1,4 +1,4 @@
-"""Native readers run in a process of their own, where a damaged file can crash nothing that matters.
+"""Native readers run in a process of their own, so that a damaged file cannot crash the program.
 So does a large JSON file, whose decoding would hold up every other thread.
 
 The request and the description of the cells travel as JSON, and the cells as an Arrow stream.
@@ -20,24 +20,10 @@ from dtengine.data import limits
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.notes import Note
 from dtengine.data.read.cells import Cells, Field
-from dtengine.data.read.options import WORKER_FLAG, ReadOptions
+from dtengine.data.read.options import FORMATS, WORKER_FLAG, ReadOptions
 from dtengine.data.read.source import Source, damaged
 from dtengine.errors import DataError, LimitError
 
-_READERS = {
-    "workbook": "workbook",
-    "spss": "statistical",
-    "stata": "statistical",
-    "sas": "statistical",
-    "json": "records",
-}
-_NOUNS = {
-    "workbook": "a workbook",
-    "spss": "an SPSS file",
-    "stata": "a Stata file",
-    "sas": "a SAS file",
-    "json": "a JSON file",
-}
 _POLL_SECONDS = 0.02
 # What a sound file could take, generously: a base, and an allowance for each of its bytes.
 _MEMORY, _MEMORY_PER_BYTE = 500e6, 1_000
@@ -63,7 +49,7 @@ def read(source: Source) -> Cells:
         finally:
             worker.kill()
     if worker.returncode:
-        raise damaged(_NOUNS[format_name], "its reader stopped")
+        raise damaged(FORMATS[format_name].noun, "its reader stopped")
     return _unpack(answer, source)
 
 
@@ -72,14 +58,15 @@ def serve() -> None:
     with open(0, "rb", closefd=False) as requests:  # noqa: PTH123, RUF100
         request = json.load(requests)
     options = ReadOptions.of(request["options"])
+    chosen = FORMATS[str(options.format)]
     source = Source(Path(request["path"]), options, preview=request["preview"])
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # Whatever a library prints must stay out of the answer.
         try:
-            cells = import_module(f"dtengine.data.read.formats.{_READERS[str(options.format)]}").read(source)
+            cells = import_module(f"dtengine.data.read.formats.{chosen.module}").read(source)
             table, about = _pack(cells, source)
         except BaseException as error:  # A panic in Rust is no Exception.
-            cause = error if isinstance(error, DataError) else damaged(_NOUNS[str(options.format)], error)
+            cause = error if isinstance(error, DataError) else damaged(chosen.noun, error)
             table, about = pa.table({}), {"error": str(cause), "limit": isinstance(cause, LimitError)}
         table = table.replace_schema_metadata({"about": json.dumps(about | {"sheets": source.sheets})})
         with pa.ipc.new_stream(answer, table.schema) as stream:

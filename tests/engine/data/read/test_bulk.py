@@ -1,4 +1,4 @@
-"""The quick way through a large CSV gives what the grid gives."""
+"""The fast path for a large CSV gives what the grid gives."""
 
 import random
 from unittest import mock
@@ -44,7 +44,7 @@ def small_blocks():
     with (
         mock.patch.multiple(delimited, _BLOCK_BYTES=0, _BLOCK_BYTES_PER_COLUMN=4_000),
         mock.patch.object(bulk, "SAMPLED_CELLS", 100),
-        mock.patch("dtengine.data.read.locale_hints.SAMPLED_CELLS", 100),
+        mock.patch("dtengine.data.read.quantities.SAMPLED_CELLS", 100),
     ):
         yield
 
@@ -82,7 +82,7 @@ def by_grid(text, **options):
     below=st.sampled_from(["", "\n\n", "\nSource: the shop\n"]),
     options=st.sampled_from([{}, {}, {"header": False}, {"skip_above": 120}, {"skip_below": 2}]),
 )
-def test_the_quick_way_changes_nothing(names, slips, odd_row, above, below, options):
+def test_the_fast_path_changes_nothing(names, slips, odd_row, above, below, options):
     rows = rows_of(names)
     for row, column, cell in slips:
         rows[row][column % len(names)] = cell

@@ -120,7 +120,7 @@ def test_text_that_seldom_repeats_is_not_folded():
         max_size=6,
     )
 )
-def test_the_short_way_for_plain_numbers_changes_nothing(cells):
+def test_the_fast_path_for_plain_numbers_changes_nothing(cells):
     fast = column_of(cells)
     with mock.patch.object(columns, "bare_numbers", return_value=None):
         slow = column_of(cells)

@@ -1,6 +1,10 @@
-"""Quoted fields. Arrow lets an unclosed quote swallow the rows after it, so they are checked here."""
+"""The dialect of delimited text: its separator, its quotes and its number of fields.
+
+Arrow lets an unclosed quote swallow the rows after it, so quotes are checked here.
+"""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +13,12 @@ from numpy.typing import NDArray
 from dtengine.data.notes import Note
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError
+
+_CANDIDATES = "\t;|,"  # Commas come last, since they are also found in numbers and sentences.
+_HEAD_BYTES = 1 << 16
+_HEAD_LINES = 200
+_NUMBER = r"[-+(]?\W?[\d.,]*\d%?\)?"
+_DECIMAL_COMMA = re.compile(r"(?<=[\t;|])-?[\d.]+,\d+(?=[\t;|]|$)")
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class Dialect:
 
 
 def tidy(text: bytes, dialect: Dialect, head: list[str]) -> tuple[bytes, Dialect]:
-    """Rewrites the habits that Arrow does not know: columns lined up with spaces, and \\" for a quote."""
+    """Rewrites the conventions that Arrow does not know: columns lined up with spaces, and \\" for a quote."""
     quote = dialect.quote.encode()
     escaped = dialect.compile(r"\\Q(?![S\nQ])")
     if quote and escaped.search(text, 0, 1 << 16):
@@ -81,3 +91,52 @@ def _looks_like_rows(text: bytearray, start: int, field: bytes, dialect: Dialect
     after = bytes(text[start + len(field) : start + len(field) + reach]).partition(b"\n")[0]
     counts = {line.count(separator) for line in (before + field + after).split(b"\n")}
     return separator in field and counts == {text[:reach].partition(b"\n")[0].count(separator)}
+
+
+def head_lines(text: bytes, quote: str) -> list[str]:
+    """The first lines that are not empty, with the content of quoted fields left out."""
+    end = _HEAD_BYTES
+    for _ in range(8):  # However long the lines are, there are several.
+        end = text.find(b"\n", end) + 1 or len(text)
+    head = text[:end].decode(errors="ignore")
+    if quote:
+        mark = re.escape(quote)
+        head = re.sub(rf"(?<![^\s,;|:]){mark}(?:[^{mark}]++|{mark}{mark})*+{mark}(?![^\s,;|:])", quote, head)
+    return [line for line in head.split("\n") if line.strip()][:_HEAD_LINES]
+
+
+def guess_separator(lines: list[str]) -> str:
+    bare = [_DECIMAL_COMMA.sub("0", line) for line in lines]
+    best = max(_CANDIDATES, key=lambda separator: _regularity([line.count(separator) for line in bare]))
+    split = [line for line in lines if best in line]
+    if best == "," and best not in lines[0] and all(re.fullmatch(_NUMBER, line.strip()) for line in split):
+        split = []  # A single column, of numbers such as 28,7.
+    if len(split) >= 0.4 * len(lines) or (best in lines[0] and lines[0][0] != "#"):
+        return best
+    rows = [line.split() for line in lines if line[0] != "#"]
+    numeric = sum(any(re.fullmatch(_NUMBER, word) for word in row) for row in rows)
+    if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1 and numeric > len(rows) / 2:
+        return " "
+    return min(_CANDIDATES, key=lambda separator: sum(separator in line for line in lines))
+
+
+def guess_quote(lines: list[str], separator: str) -> str:
+    """Single quotes count only if they enclose whole fields throughout."""
+    enclosed = re.compile(rf"(^|{re.escape(separator)}) *'[^']*'($|{re.escape(separator)})")
+    return "'" if sum(bool(enclosed.search(line)) for line in lines) > len(lines) / 2 else '"'
+
+
+def guess_width(lines: list[str], separator: str) -> int:
+    """The usual number of fields, or that of a longer line above them, which may be the header."""
+    counts = [line.count(separator) + 1 for line in lines]
+    usual = Counter(counts).most_common(1)[0][0]
+    above = lines[: counts.index(usual)]
+    if usual == 1 or counts.count(usual) < 2:  # Titles and notes may outnumber the rows of a short table.
+        above = lines
+    return max([usual, *(line.rstrip(separator).count(separator) + 1 for line in above)])
+
+
+def _regularity(counts: list[int]) -> float:
+    """How many lines have the separator, and how many of them have it equally often."""
+    present = [count for count in counts if count]
+    return len(present) + Counter(present).most_common(1)[0][1] if present else 0
