@@ -20,10 +20,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QGestureEvent, QPinchGesture, QToolTip, QWidget
 
-from desktop.canvas.colouring import Scale, by_prediction
+from desktop.canvas.colouring import Scale
 from desktop.canvas.diagram import node_lines
 from desktop.canvas.minimap import Minimap
 from desktop.canvas.painter import Emphasis, TreePainter
+from desktop.canvas.presenters import presenter_of
 from desktop.canvas.scene import Scene
 from desktop.canvas.viewer import ZOOM_STEP, Viewer
 from desktop.theme.colours import colours
@@ -72,7 +73,7 @@ class TreeCanvas(QWidget):
     def set_scale(self, scale: Scale | None) -> None:
         """Colour the tree on screen by a scale, or with None by its predictions, as a new tree starts."""
         scene = self.viewer.scene
-        self.scale = scale or (by_prediction(scene.diagram.tree) if scene else None)
+        self.scale = scale or (presenter_of(scene.diagram.tree).scale() if scene else None)
         self._tree_painter = TreePainter(scene, self.scale, colours()) if scene else None
         self.minimap.set_painter(self._tree_painter)
         self.update()

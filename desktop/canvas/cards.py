@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from desktop.canvas.bars import Bars, Segment, paint_bar
 from desktop.canvas.camera import FULL_ZOOM, Camera
 from desktop.canvas.colouring import NO_COLOUR
-from desktop.canvas.palette import Palette, Type
+from desktop.canvas.palette import Palette, Type, paint_bar
+from desktop.canvas.presenters import Segment
 from desktop.canvas.scene import Places, Scene
 from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text, value_text
@@ -24,7 +24,6 @@ _CARDS_KEPT = 4096
 _CATEGORIES_TRIED = (8, 5, 3, 2, 1)
 _GHOST_OPACITY = 0.5
 _TAG_PADDING = 10.0
-_MEAN = "avg "
 _WIDEST_NAME = 160.0
 _LEAST_ROOM = np.array((56.0, TAG_HEIGHT + 2))
 _MOST_NAMED = 48
@@ -48,7 +47,6 @@ class Cards:
 
     def __init__(self, scene: Scene, palette: Palette) -> None:
         self._scene, self._palette = scene, palette
-        self._bars = Bars(scene.diagram.drawn, palette.colours)
         self._card = lru_cache(_CARDS_KEPT)(self._describe)
         self._edge_text = lru_cache(_CARDS_KEPT)(self._fit_edge)
         self._edge_texts = lru_cache(_CARDS_KEPT)(self._list_edge)
@@ -159,13 +157,13 @@ class Cards:
         room = scene.sizes[place, 0] - 2 * NODE_PADDING - palette.small.width(rows) - 6
         share = percent_text(diagram.shares[node])
         share = next((text for text in (f"{share} of all", share) if palette.small.width(text) <= room), "")
-        title, segments = diagram.title(node), self._bars.segments(node)
+        title, segments = diagram.title(node), diagram.presenter.bar(node, palette.colours)
         figure = palette.small.fitted(self._figure(node), scene.sizes[place, 0] / 2)
         if (
             palette.title.width(title) + palette.small.width(figure) + 6
             > scene.sizes[place, 0] - 2 * NODE_PADDING
         ):
-            figure = figure.removeprefix(_MEAN)
+            figure = figure.removeprefix(diagram.presenter.split_prefix)
         is_locked = not is_ghost and bool(diagram.tree.nodes.locked[diagram.real[node]])
         return _Card(title, figure, rows, share, segments, palette.fills[shade], outline, is_ghost, is_locked)
 
@@ -178,7 +176,8 @@ class Cards:
             return f"{scale.text(scale.values[diagram.real[node]])} {scale.unit}"
         if diagram.predicts[node]:
             return certainty_text(diagram.drawn, node)
-        return _MEAN + diagram.labels.prediction(node) if diagram.tree.target.is_numeric else ""
+        prefix = diagram.presenter.split_prefix
+        return prefix and prefix + diagram.labels.prediction(node)
 
 
 def centred(x: float, y: float, width: float, height: float) -> QRectF:

@@ -35,14 +35,6 @@ class Scale:
         return np.nan_to_num(np.rint(shares * (SHADES - 1)), nan=NO_COLOUR).astype(np.intp)
 
 
-def by_prediction(tree: Tree) -> Scale | None:
-    """None stands for one colour per class."""
-    if not tree.target.is_numeric:
-        return None
-    means = tree.decisions
-    return Scale(tree.target.name, means, means.min(), means.max(), tree.target.text)
-
-
 def by_share(tree: Tree, code: int) -> Scale:
     shares = tree.nodes.stats[:, code] / np.where(tree.counts > 0, tree.counts, np.nan)
     name = tree.target.text(code)

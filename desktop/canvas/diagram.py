@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from desktop.canvas.presenters import presenter_of
 from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text
 from dtengine.graph.labels import Labels
@@ -55,7 +56,7 @@ class Diagram:
         self.is_ghost = self.real < 0
         self.from_real = np.flatnonzero(~self.is_ghost)
         self.predicts = np.where(self.is_ghost, self.drawn.shape.is_leaf, tree.shape.is_leaf[self.real])
-        self.labels = Labels(self.drawn)
+        self.labels, self.presenter = Labels(self.drawn), presenter_of(self.drawn)
         self.sizes = Sizes.of(self.drawn)
         self.shares = self.drawn.counts / (self.drawn.counts[0] or 1)
 

@@ -4,9 +4,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from desktop.canvas.bars import paint_bar
 from desktop.canvas.colouring import Scale
-from desktop.canvas.palette import Type, ramp
+from desktop.canvas.palette import Type, paint_bar, ramp
 from desktop.theme.colours import Colours, colours
 from desktop.widgets.text import plain_tip
 from dtengine.tree.tree import Tree
@@ -56,7 +55,7 @@ def _paint_scale(painter: QPainter, box: QRectF, scale: Scale, colours: Colours)
     face.write(painter, x - 5, y, low, QColor(colours.muted), 1)
     face.write(painter, x + _RAMP_WIDTH + 5, y, high, QColor(colours.muted))
     hues = ramp(scale, colours)
-    steps = [(i / len(hues), 1 - i / len(hues), QColor(hue)) for i, hue in enumerate(hues)]
+    steps = [(i / len(hues), 1 - i / len(hues), hue) for i, hue in enumerate(hues)]
     paint_bar(painter, QRectF(x, y - _SWATCH / 2, _RAMP_WIDTH, _SWATCH), steps)
 
 

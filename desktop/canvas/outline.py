@@ -64,8 +64,8 @@ class OutlineModel(QAbstractItemModel):
             return _SIDES[section]
         if role != Role.DisplayRole:
             return None
-        is_numeric = self.diagram and self.diagram.tree.target.is_numeric
-        return ("Branch", "Prediction", "Spread" if is_numeric else "Confidence", "Rows")[section]
+        certainty = self.diagram.presenter.certainty_name if self.diagram else ""
+        return ("Branch", "Prediction", certainty, "Rows")[section]
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.diagram is None or not index.isValid():
@@ -79,9 +79,8 @@ class OutlineModel(QAbstractItemModel):
             return _SIDES[index.column()]
         if role == Role.ForegroundRole and index.column() and not diagram.predicts[node]:
             return QColor(colours().muted)
-        is_class = index.column() == 1 and diagram.predicts[node] and not diagram.tree.target.is_numeric
-        if role == Role.DecorationRole and is_class:
-            return QColor(colours().of_class(int(diagram.drawn.decisions[node])))
+        if role == Role.DecorationRole and index.column() == 1 and diagram.predicts[node]:
+            return None if diagram.presenter.scale() else QColor(diagram.presenter.colour(node, colours()))
         if role != Role.DisplayRole:
             return None
         return (

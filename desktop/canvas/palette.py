@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from desktop.canvas.colouring import NEUTRAL_HUE, NO_COLOUR, SHADES, Scale
 from desktop.canvas.diagram import Diagram
+from desktop.canvas.presenters import Segment
 from desktop.theme.colours import Colours, mixed
 from desktop.theme.fonts import font
 
@@ -48,6 +49,12 @@ def ramp(scale: Scale, colours: Colours) -> list[str]:
     """A scale's colours from low to high. They differ in lightness, which every reader can see."""
     full = colours.of_class(NEUTRAL_HUE) if scale.of_class is None else colours.of_class(scale.of_class)
     return [colours.tint(full, strength) for strength in np.linspace(_PALEST, 1, SHADES)]
+
+
+def paint_bar(painter: QPainter, box: QRectF, segments: list[Segment]) -> None:
+    left, top, width, height = box.x(), box.y(), box.width(), box.height()
+    for start, length, colour in segments:
+        painter.fillRect(QRectF(left + start * width, top, length * width, height), QColor(colour))
 
 
 class Palette:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QButtonGroup, QDialog, QGridLayout, QPushButton, QWidget
 
+from desktop.canvas.presenters import presenter_of
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.theme.colours import colours
@@ -215,7 +216,7 @@ class _Preview(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tree, layout, theme = self._sketch.tree, self._sketch.layout, colours()
-        points = self._points()
+        points, presenter = self._points(), presenter_of(tree)
         size = float(np.clip(self.width() / layout.shape.is_leaf.sum() / 1.6, 4, 10))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -227,7 +228,9 @@ class _Preview(QWidget):
                 painter.strokePath(edge, QPen(QColor(theme.edge), 1 + 3 * share))
             painter.setPen(Qt.PenStyle.NoPen)
             for node, point in zip(layout.nodes, points, strict=True):
-                painter.setBrush(QColor(self._colour(node)))
+                painter.setBrush(
+                    QColor(presenter.colour(node, theme) if tree.shape.is_leaf[node] else theme.muted)
+                )
                 painter.drawRoundedRect(QRectF(point.x() - size / 2, point.y() - size / 2, size, size), 2, 2)
 
     def _points(self) -> list[QPointF]:
@@ -238,12 +241,3 @@ class _Preview(QWidget):
         xs = (self.width() - width) / 2 + (across - across.min()) / (np.ptp(across) or 1) * width
         ys = (self.height() - height) / 2 + depth / (depth.max() or 1) * height
         return [QPointF(x, y) for x, y in zip(xs, ys, strict=True)]
-
-    def _colour(self, node: int) -> str:
-        tree, theme = self._sketch.tree, colours()
-        if not tree.shape.is_leaf[node]:
-            return theme.muted
-        if not tree.target.is_numeric:
-            return theme.of_class(tree.decisions[node])
-        height = (tree.decisions[node] - tree.decisions.min()) / (np.ptp(tree.decisions) or 1)
-        return theme.tint(theme.accent, 0.3 + 0.7 * height)

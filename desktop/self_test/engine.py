@@ -20,13 +20,13 @@ from dtengine.tree.tree import Tree
 def use_every_method(chosen: Sample) -> None:
     table, target = chosen.table(), chosen.target
     usual = fit(table, target)
-    trees = [usual, *_variants(chosen, usual.target.is_numeric)]
+    trees = [usual, *_variants(chosen, bool(usual.classes))]
     for tree in trees:
         require(len(tree.predict(table)) == len(table), "Not every row has a prediction.")
         require(len(to_networkx(tree)) == len(tree), "The graph lacks nodes.")
     update_tree(usual, table, table, skip_repeats=False)
     best_of_samples(table, target, 2, 0.5)
-    if not usual.target.is_numeric:
+    if usual.classes:
         require(len(prune_rules(trees[-1], table)) <= trees[-1].n_leaves, "Pruning added rules.")
     if chosen.cost_unit:
         require(cost_frontier(table, target, chosen.costs()), "The frontier is empty.")
@@ -46,11 +46,11 @@ def evaluate_in_full() -> None:
         require(len(found.rivals().to_frame()) > 1, "No other model was fitted.")
         require(len(found.importance()), "No attribute was rated.")
         require(len(found.learning_curve()) and len(found.stability()), "A study is empty.")
-        if not found.validation.target.is_numeric:
+        if found.validation.target.attribute.labels.size:
             found.curves(found.validation.target.values(found.validation.answers)[0])
 
 
-def _variants(chosen: Sample, is_numeric: bool) -> list[Tree]:
+def _variants(chosen: Sample, has_classes: bool) -> list[Tree]:
     """A tree for each method, way to prune and way to treat missing values that suits the target."""
     table, trees = chosen.table(), []
     for name in ("prune", "missing", "method"):
@@ -59,6 +59,6 @@ def _variants(chosen: Sample, is_numeric: bool) -> list[Tree]:
             try:
                 trees.append(fit(table, chosen.target, **settings))
             except DataError:
-                if not is_numeric:
+                if has_classes:
                     raise
     return trees

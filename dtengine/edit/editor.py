@@ -13,7 +13,7 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows
 from dtengine.edit import splices
 from dtengine.edit.case import read_values
-from dtengine.edit.competitors import Rival, best_stumps, find_rivals, thinned
+from dtengine.edit.competitors import Competitor, best_stumps, find_competitors, thinned
 from dtengine.edit.histogram import Histogram, histogram_of
 from dtengine.edit.refresh import lines_up, refreshed
 from dtengine.edit.splices import span, with_locks
@@ -52,7 +52,7 @@ def shape(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeEditor:
-    """Each edit gives a new shaper, and locks what it touched. Nodes are numbered in preorder from 0."""
+    """Each edit gives a new editor, and locks what it touched. Nodes are numbered in preorder from 0."""
 
     problem: Problem
     model: Model
@@ -89,10 +89,10 @@ class TreeEditor:
     def rows_at(self, node: int) -> GrowTask:
         return task_at(self.growing, self.tree, self.visits, self._checked(node))
 
-    def rivals(self, node: int, sample: int | None = None, progress: Progress = SILENT) -> list[Rival]:
+    def rivals(self, node: int, sample: int | None = None, progress: Progress = SILENT) -> list[Competitor]:
         """The node's split, and then each input's best. `sample` estimates them from about so many rows."""
-        seed = self.rows_at(node)
-        return find_rivals(thinned(seed, sample) if sample else seed, self.tree, node, progress)
+        task = self.rows_at(node)
+        return find_competitors(thinned(task, sample) if sample else task, self.tree, node, progress)
 
     def histogram(self, node: int, split: Split) -> Histogram | None:
         return histogram_of(self.rows_at(node), self._index_of(split.attribute.name), split)

@@ -8,8 +8,7 @@ import numpy as np
 from dtengine.data.column import MISSING
 from dtengine.data.kinds import Kind
 from dtengine.data.text import CLOCK_STEPS, SECONDS_PER_DAY
-from dtengine.edit.competitors import gains_of
-from dtengine.grow.problem import Problem
+from dtengine.edit.gains import Sums, sums_for
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.tree.split import Split
@@ -60,37 +59,28 @@ class CategoryHistogram(Histogram):
         return list(groups.values())
 
 
-def histogram_of(seed: GrowTask, index: int, split: Split) -> Histogram | None:
-    """For a split on the input at this index. None if no row of the seed has a value for it."""
-    assert seed.reaching
-    problem, (positions, shares) = seed.problem, seed.reaching
+def histogram_of(task: GrowTask, index: int, split: Split) -> Histogram | None:
+    """For a split on the input at this index. None if no row of the task has a value for it."""
+    assert task.reaching
+    problem, (positions, shares) = task.problem, task.reaching
     values = problem.values[index][problem.rows[positions]]
     if (values == MISSING if split.groups else np.isnan(values)).all():
         return None
-    rows = _Rows(problem, problem.answers[positions], problem.weights[positions] * shares)
+    rows = _Rows(sums_for(problem), problem.answers[positions], problem.weights[positions] * shares)
     return _by_category(rows, values, split) if split.groups else _by_number(rows, values, split)
 
 
 @dataclass(frozen=True, eq=False)
 class _Rows:
-    problem: Problem
+    kind: Sums
     answers: np.ndarray
     weights: Floats
 
     def sums(self, cells: np.ndarray, n_cells: int) -> Floats:
-        """In the form that `gains_of` takes."""
-        if self.problem.target.is_numeric:
-            distance = self.answers - self.answers[0]
-            terms = (self.weights, self.weights * distance, self.weights * distance**2)
-            return np.column_stack([np.bincount(cells, each, n_cells) for each in terms])
-        width = len(self.problem.outcome.labels)
-        sums = np.bincount(cells * np.int64(width) + self.answers, self.weights, n_cells * width)
-        return np.asarray(sums, np.float64).reshape(-1, width)
+        return self.kind.of_rows(self.answers, self.weights, cells, n_cells)
 
     def bars(self, sums: Floats) -> tuple[Floats, Floats | None]:
-        if not self.problem.target.is_numeric:
-            return sums, None
-        return sums[:, :1], self.answers[0] + sums[:, 1] / np.where(sums[:, 0] > 0, sums[:, 0], np.nan)
+        return self.kind.bars(sums, self.answers)
 
 
 def _by_category(rows: _Rows, values: np.ndarray, split: Split) -> CategoryHistogram:
@@ -125,10 +115,10 @@ def _by_number(rows: _Rows, values: Floats, split: Split) -> NumberHistogram:
     left = np.cumsum(known, axis=0)[:-1]
     sides = np.stack([left, known.sum(axis=0) - left], axis=1)
     if split.missing_branch is None:
-        gains = gains_of(sides, rows.problem, absent)
+        gains = rows.kind.gains(sides, absent)
     else:
         sides[:, split.missing_branch] += absent
-        gains = gains_of(sides, rows.problem)
+        gains = rows.kind.gains(sides)
     filled = np.flatnonzero(weights[:-1])
     parting = slice(filled[0], filled[-1])
 

@@ -60,13 +60,13 @@ def split_node(split: Split, index: int, width: int) -> Nodes:
 
 
 def chosen_split(
-    seed: GrowTask, index: int, threshold: float | None, groups: Sequence[Sequence[int]], like: Split | None
+    task: GrowTask, index: int, threshold: float | None, groups: Sequence[Sequence[int]], like: Split | None
 ) -> Split:
-    """A person's split of the seed's rows. Values that it does not place go to its fullest branch, but for
+    """A person's split of the task's rows. Values that it does not place go to its fullest branch, but for
     missing ones that `like`, an earlier split on the same input, has a route for.
     """
-    assert seed.reaching
-    problem, (positions, shares) = seed.problem, seed.reaching
+    assert task.reaching
+    problem, (positions, shares) = task.problem, task.reaching
     attribute, values = problem.inputs[index], problem.values[index][problem.rows[positions]]
     if threshold is None:
         branch_of = _branch_of_each_code(attribute, groups)
@@ -107,9 +107,9 @@ def grown_at(
 ) -> Tree:
     """With these leaves grown on, unpruned. What grows is locked, though not yet the nodes above it."""
     at_leaves = tasks_at_leaves(problem, tree, visits, leaves, progress)
-    reached, seeds = list(at_leaves), [replace(seed, levels=levels) for seed in at_leaves.values()]
+    reached, tasks = list(at_leaves), [replace(task, levels=levels) for task in at_leaves.values()]
     pieces, done = [], 0
-    for leaf, growth in zip(reached, grow(seeds, progress), strict=True):
+    for leaf, growth in zip(reached, grow(tasks, progress), strict=True):
         if (count := len(growth.nodes)) > 1:
             pieces += [tree.nodes.between(done, leaf), replace(growth.nodes, locked=np.ones(count, bool))]
             done = leaf + 1

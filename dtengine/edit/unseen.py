@@ -1,6 +1,6 @@
 """How a tree does at each node, on its training rows and on rows that it did not learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from dtengine.edit.editor import TreeEditor
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.tally import tally_visits
 from dtengine.kernels.compiled import Floats
-from dtengine.objectives.regression import SQUARED_ERROR
 from dtengine.tree.tree import Tree
 
 
@@ -25,14 +24,14 @@ class NodeScores:
 
 def training_scores(tree: Tree) -> NodeScores:
     stats = tree.nodes.stats
-    losses = stats[:, SQUARED_ERROR] if tree.target.is_numeric else tree.counts * (1 - tree.confidences)
+    losses = replace(tree.target, class_weights=None, error_costs=None).losses(stats, tree.decisions)
     return _scores(tree, stats, np.where(tree.shape.is_leaf, losses, 0))
 
 
-def unseen_scores(shaper: TreeEditor, validation: Validation) -> NodeScores:
-    """Each scored row is counted where this tree sends it, with the verdict that the validation gave it."""
-    tree, answers, weights = shaper.tree, validation.answers, validation.weights
-    visits = tree.router.route_values(shaper.problem.values, validation.rows.astype(np.int32))
+def unseen_scores(editor: TreeEditor, validation: Validation) -> NodeScores:
+    """Each scored row is counted where this tree sends it, with the prediction that the validation gave it."""
+    tree, answers, weights = editor.tree, validation.answers, validation.weights
+    visits = tree.router.route_values(editor.problem.values, validation.rows.astype(np.int32))
     losses = weights * validation.errors
     at_leaves = np.bincount(visits.leaf, losses[visits.position] * visits.share, len(tree))
     return _scores(tree, tally_visits(tree, visits, answers, weights), at_leaves)
@@ -41,4 +40,4 @@ def unseen_scores(shaper: TreeEditor, validation: Validation) -> NodeScores:
 def _scores(tree: Tree, stats: Floats, losses_at_leaves: np.ndarray) -> NodeScores:
     counts = tree.target.weight(stats)
     errors = tree.shape.subtree_sums(losses_at_leaves) / np.where(counts > 0, counts, np.nan)
-    return NodeScores(stats, counts, np.sqrt(errors) if tree.target.is_numeric else errors)
+    return NodeScores(stats, counts, tree.target.error_figures(errors))

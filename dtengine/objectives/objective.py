@@ -153,6 +153,10 @@ class Objective(ABC):
     def errors(self, answers: Answers, decisions: Answers) -> Floats:
         """For each row its squared error, or 1 if its class is wrong, whatever that costs."""
 
+    def error_figures(self, mean_errors: Floats) -> Floats:
+        """Means of `errors`, as the figures that `error_text` takes."""
+        return mean_errors
+
     def loss_of_guessing(self, answers: Answers, weights: Floats) -> float:
         guesses = np.full(len(answers), self.guess(answers, weights))
         return float(np.average(self.errors(answers, guesses), weights=weights))

@@ -104,6 +104,9 @@ class Regression(Objective):
     def errors(self, answers: Answers, decisions: Answers) -> Floats:
         return (decisions - answers) ** 2
 
+    def error_figures(self, mean_errors: Floats) -> Floats:
+        return np.sqrt(mean_errors)
+
     def pessimistic_losses(
         self, stats: Floats, shape: Shape, confidence: float, ess_per_weight: float
     ) -> Floats:

@@ -60,8 +60,8 @@ def picture(state: State, on_screen: Picture | None) -> Picture:
     if on_screen and on_screen.scene.diagram.tree is tree:
         return on_screen
     with importing():
-        from desktop.canvas.colouring import by_prediction
         from desktop.canvas.diagram import Diagram
         from desktop.canvas.pictures import Picture
+        from desktop.canvas.presenters import presenter_of
         from desktop.canvas.scene import Scene
-    return Picture(Scene(Diagram(tree)), by_prediction(tree))
+    return Picture(Scene(Diagram(tree)), presenter_of(tree).scale())

@@ -1,20 +1,87 @@
-"""The selected attribute against the target."""
+"""The selected attribute against the target, with the arithmetic that leads to its gain."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from desktop.document.document import Document
-from desktop.pages.attributes.working import Working
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.chart import TableChart
+from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.grid import TableGrid
+from desktop.widgets.crosstab.lines import GridColumn
+from desktop.widgets.figures import gain_text
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip
+from dtengine.data.kinds import Kind
+from dtengine.data.text import rounded_text, share_text
+from dtengine.learners.gain_table import gain_table, with_few_rows
 from dtengine.learners.ranking import Rating
+from dtengine.objectives.objective import Objective
+from dtengine.stats.association import Counts
+from dtengine.stats.crosstab import Crosstab, Measure
 
+_LARGE_UNITS = {1e6: "m", 1e9: "bn", 1e12: "tn"}
 _MOST_STEPS = 4
 _SUMS_WIDTH = 184
 _SUMS_TIP = "The figure before is that of all the rows. After, it is each branch's times its share, added up."
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    display: Display
+    columns: list[GridColumn]
+    """To go after the table's own."""
+    sums: list[tuple[str, str]]
+    """Each step's name and figure, ending with the gain."""
+
+    @classmethod
+    def of(cls, rating: Rating) -> "Working":
+        table, steps = gain_table(rating)
+        name, text = ("Variance", _variance_text) if table.mean_of else ("Entropy", gain_text)
+        display = _display(table, rating.stump.target)
+        margin = display.figures[Measure.COUNT].shape[1] - 1
+
+        def column(heading: str, each: Counts, total: float, text: Callable[[float], str]) -> GridColumn:
+            return GridColumn(heading, np.append(each, total)[:, None], text, margin)
+
+        columns = [
+            *([] if table.mean_of else [column("Share", steps.shares, 1, share_text)]),
+            column(name, steps.entropies, steps.before, text),
+            column(f"Share × {name.lower()}", steps.shares * steps.entropies, steps.after, text),
+        ]
+        sums = [(f"{name} before", text(steps.before)), (f"− {name} after", text(steps.after))]
+        if table.mean_of:
+            sums += [("= Variance removed", text(steps.gain)), ("Share explained", share_text(rating.gain))]
+        else:
+            sums.append(("= Gain", f"{text(steps.gain)} bits"))
+        return cls(display, columns, sums)
+
+    @property
+    def charted(self) -> Display:
+        return replace(self.display, table=with_few_rows(self.display.table))
+
+
+def _variance_text(variance: float) -> str:
+    """Squared prices run to ten digits."""
+    unit = next((each for each in _LARGE_UNITS if each <= variance < 1000 * each), None)
+    return f"{variance / unit:.4g} {_LARGE_UNITS[unit]}" if unit else rounded_text(variance)
+
+
+def _display(table: Crosstab, target: Objective) -> Display:
+    if not table.mean_of:
+        classes = {target.text(code): code for code in range(target.width)}
+        return Display(table, Measure.COUNT, target.name, classes)
+    is_date = target.attribute.kind is Kind.DATE
+    text = (
+        target.text
+        if is_date or target.attribute.kind.is_clock
+        else mean_wording(table, target.attribute.spelling.percent)
+    )
+    return Display(table, Measure.MEAN, target.name, mean_text=text, of_dates=is_date)
 
 
 class Detail(QFrame):

@@ -1,5 +1,6 @@
 """The ranking, and its lines in the list: sorted, filtered and put into words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 
+from desktop.canvas.presenters import presenter_of
 from desktop.document.state import State
 from desktop.loading import load_engine
 from desktop.widgets.crosstab.subject import Subject
@@ -90,11 +92,13 @@ class Listing(QAbstractTableModel):
         self._frame = pd.DataFrame(columns=list(COLUMN))
         self._values: dict[str, list[Any]] = {}
         self._largest: dict[str, float] = {}
-        self._costs, self._of_variance = Costs(), False
+        self._costs, self._gain_name = Costs(), ""
+        self._gain_text: Callable[[float], str] = gain_text
 
     def show_ranking(self, ranking: Ranking) -> None:
         self._frame, self._costs = ranking.frame, ranking.problem.costs
-        self._of_variance = ranking.problem.target.is_numeric
+        presenter = presenter_of(next(iter(ranking.ratings.values())).stump)
+        self._gain_name, self._gain_text = presenter.gain_name, presenter.gain_text
         self._largest = {each.key: self._frame[each.key].max() for each in FIELDS if each.has_bar}
         self._largest["missing_share"] = 1.0
         self._arrange()
@@ -143,9 +147,8 @@ class Listing(QAbstractTableModel):
         if side == Qt.Orientation.Vertical:
             return None
         field = FIELDS[section]
-        gain = "Variance explained" if self._of_variance else "Gain, bits"
         answers: dict[int, Any] = {
-            Role.DisplayRole: gain if field.key == "gain" else field.heading,
+            Role.DisplayRole: self._gain_name if field.key == "gain" else field.heading,
             Role.ToolTipRole: plain_tip(f"{field.tip.rstrip('.')}.\nClick here to sort."),
             Role.InitialSortOrderRole: int(field.key not in (*WORDS, "p")),
         }
@@ -156,7 +159,9 @@ class Listing(QAbstractTableModel):
             return value or "No split"
         if key == "cost":
             return self._costs.text(value) if value else FREE
-        if key == "missing_share" or (key == "gain" and self._of_variance):
+        if key == "gain":
+            return self._gain_text(value)
+        if key == "missing_share":
             return share_text(value) if value else "0%"
         return "" if np.isnan(value) else p_text(value) if key == "p" else gain_text(value)
 

@@ -107,7 +107,7 @@ class AttributesPage(Page):
         self.notes.setText(f"A dot marks those that the tree uses. {notes}".strip())
         self._body.setCurrentWidget(self._cards)
         self.bars.listing.show_ranking(ranking)
-        self.bars.show_field("gini_decrease", not ranking.problem.target.is_numeric)
+        self.bars.show_field("gini_decrease", bool(ranking.frame["gini_decrease"].notna().any()))
         self.bars.show_field("cost_weighted_gain", bool(ranking.problem.costs))
         self.bars.select(self._selected)
         self._show_detail()

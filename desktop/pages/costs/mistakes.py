@@ -54,15 +54,15 @@ class MistakesPanel(QWidget):
     def show_state(self, state: State) -> None:
         tree = self._document.tree
         target = tree.target if tree and tree.target.name == state.target else None
-        is_numeric = bool(target and target.is_numeric)
-        mistakes = None if is_numeric else state.costs.for_target(state.target or "").mistakes
-        self.each.setEnabled(state.target is not None and not is_numeric)
+        lacks_classes = bool(target and not target.attribute.labels.size)
+        mistakes = None if lacks_classes else state.costs.for_target(state.target or "").mistakes
+        self.each.setEnabled(state.target is not None and not lacks_classes)
         self.each.show_amount(mistakes.each if mistakes else None)
-        self.by_class.setEnabled(bool(target) and not is_numeric)
+        self.by_class.setEnabled(bool(target) and not lacks_classes)
         self.by_class.setChecked(
             self.by_class.isEnabled() and (self.by_class.isChecked() or _is_uneven(mistakes))
         )
-        if target and not is_numeric:
+        if target and not lacks_classes:
             labels = target.attribute.labels
             self.grid.show_matrix(
                 [label_text(label) for label in labels], (mistakes or Mistakes()).matrix(labels)
@@ -70,7 +70,7 @@ class MistakesPanel(QWidget):
             rows = self.view.verticalHeader().defaultSectionSize() * min(len(labels), _ROWS_IN_VIEW)
             bar = self.view.horizontalScrollBar().sizeHint().height() * (len(labels) > 2)
             self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows + bar + 2)
-        self.advice.setText(_advice(state, is_numeric, mistakes is not None))
+        self.advice.setText(_advice(state, lacks_classes, mistakes is not None))
 
     def _set_each(self, amount: float | None) -> None:
         self._document.edit("Change the cost of a mistake", cost_edits.set_error_cost(amount or 0.0))
@@ -80,8 +80,8 @@ class MistakesPanel(QWidget):
         self._document.edit("Change the cost of a mistake", change)
 
 
-def _advice(state: State, is_numeric: bool, is_priced: bool) -> str:
-    if is_numeric:
+def _advice(state: State, lacks_classes: bool, is_priced: bool) -> str:
+    if lacks_classes:
         return "A numeric target has no classes to mistake."
     if is_priced and not state.costs:
         return "Each leaf predicts the class whose mistakes cost least there."

@@ -10,11 +10,10 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from desktop.canvas.presenters import Fact, presenter_of
 from desktop.document.document import Document
-from desktop.pages.tree.facts import Fact
 from desktop.pages.tree.sections import FactList
 from desktop.widgets.buttons import button
-from desktop.widgets.figures import percent_text
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, Item, column, panel, row
 from desktop.widgets.text import Label, SectionHeading, plain_caption
@@ -211,10 +210,7 @@ def _caption(text: str) -> str:
 
 
 def _figures(case: Case, table: Table, position: int | None) -> list[Fact]:
-    tree, facts = case.tree, []
-    if not tree.target.is_numeric:
-        tip = "The share of this class among the training rows that came the same way"
-        facts.append(Fact("Probability", percent_text(case.estimate[case.decision]), tip))
+    tree, facts = case.tree, presenter_of(case.tree).case_facts(case)
     if position is not None and tree.target.name in table:
         column = table.take(np.array([position]))[tree.target.name]
         actual = value_text(column, column.values[0]) or "not known"

@@ -26,37 +26,45 @@ _UNLOCK_TIP = "Let the next rebuild change this node and all below it. At the ro
 
 
 class Commands(Section):
-    def __init__(self, bench: EditController) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self._bench = bench
+        self._controller = controller
         self._tree: Tree | None = None
         self._node = 0
         self.grow = self._edit(
-            "Grow one level", "G", "Split this leaf, or each leaf below", lambda s, n, p: s.grow(n, 1, p)
+            "Grow one level",
+            "G",
+            "Split this leaf, or each leaf below",
+            lambda editor, node, progress: editor.grow(node, 1, progress),
         )
         self.grow_fully = self._edit(
             "Grow all the way",
             "Shift+G",
             "Split until the leaves are pure or a limit is reached, and prune nothing",
-            lambda shaper, node, progress: shaper.grow(node, None, progress),
+            lambda editor, node, progress: editor.grow(node, None, progress),
         )
         self.grow_automatically = self._action(
             "Grow automatically", "A", "Let the method grow and prune from here down", self._hand_back
         )
-        self.prune = self._edit("Prune here", "Del", "Make this node a leaf", lambda s, n, _: s.prune(n))
+        self.prune = self._edit(
+            "Prune here", "Del", "Make this node a leaf", lambda editor, node, _: editor.prune(node)
+        )
         self.prune.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self.lock = self._action("Lock", "L", _LOCK_TIP, self._toggle_lock)
         self.lock_all = self._edit(
             "Lock all below",
             "Shift+L",
             "Lock this node and its whole subtree",
-            lambda s, n, _: s.lock(n, True),
+            lambda editor, node, _: editor.lock(node, True),
         )
         self.bare_root = self._edit(
-            "Start from a bare root", "", "Remove every split, to choose each", lambda s, *_: s.bare_root()
+            "Start from a bare root",
+            "",
+            "Remove every split, to choose each",
+            lambda editor, *_: editor.bare_root(),
         )
-        self.keep_aside = self._action(KEEP_ASIDE, "", KEEP_ASIDE_TIP, bench.keep_rows_aside)
-        self.forget = self._action("Forget all edits", "", FORGET_TIP, bench.forget_edits)
+        self.keep_aside = self._action(KEEP_ASIDE, "", KEEP_ASIDE_TIP, controller.keep_rows_aside)
+        self.forget = self._action("Forget all edits", "", FORGET_TIP, controller.forget_edits)
         growing = [self.grow, self.grow_fully, self.grow_automatically]
         self.of_node = [*growing, self.prune, self.lock, self.lock_all]
         others = [self.lock_all, self.bare_root, self.keep_aside, self.forget]
@@ -69,17 +77,21 @@ class Commands(Section):
         for each in self.buttons.values():
             each.setStyleSheet("QPushButton { padding: 5px 7px }")
         self.setLayout(row(*self.buttons.values(), spacing=6))
-        bench.changed.connect(self._enable)
+        controller.changed.connect(self._enable)
 
     def show_node(self, tree: Tree, node: int) -> None:
         self._tree, self._node = tree, node
         self._enable()
 
     def _enable(self) -> None:
-        tree, node, bench = self._tree, self._node, self._bench
+        tree, node, controller = self._tree, self._node, self._controller
         if tree is None:
             return
-        is_free, is_locked, state = bench.can_edit(tree), tree.nodes.locked[node], bench.document.state
+        is_free, is_locked, state = (
+            controller.can_edit(tree),
+            tree.nodes.locked[node],
+            controller.document.state,
+        )
         for action in (*self.of_node, self.bare_root):
             action.setEnabled(is_free)
         self.prune.setEnabled(is_free and not tree.shape.is_leaf[node])
@@ -95,22 +107,22 @@ class Commands(Section):
 
     def _toggle_lock(self) -> None:
         if self._tree is None or not self._tree.nodes.locked[self._node]:
-            self._run("Lock", lambda shaper, node, _: shaper.lock(node))
+            self._run("Lock", lambda editor, node, _: editor.lock(node))
         elif self._node:
             self._run("Unlock", TreeEditor.unlock)
         else:
-            self._bench.forget_edits()
+            self._controller.forget_edits()
 
     def _hand_back(self) -> None:
         if self._node:
             self._run("Grow automatically", TreeEditor.grow_automatically)
         else:
-            self._bench.forget_edits()
+            self._controller.forget_edits()
 
     def _run(self, label: str, edit: Callable[[TreeEditor, int, Progress], TreeEditor]) -> None:
         if (tree := self._tree) is not None:
             node = self._node
-            self._bench.edit(label, tree, lambda shaper, progress: edit(shaper, node, progress))
+            self._controller.edit(label, tree, lambda editor, progress: edit(editor, node, progress))
 
     def _edit(
         self, text: str, key: str, tip: str, edit: Callable[[TreeEditor, int, Progress], TreeEditor]

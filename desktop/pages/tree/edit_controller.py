@@ -1,4 +1,4 @@
-"""The tree on screen with its rows at hand, kept ready for the inspector and for hand edits."""
+"""Keeps an editor ready for the tree on screen, for the inspector and for hand edits."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ Edit = Callable[[TreeEditor, Progress], TreeEditor]
 @dataclass(frozen=True, eq=False)
 class _Prepared:
     state: State
-    shaper: TreeEditor
+    editor: TreeEditor
 
 
 class EditController(QObject):
@@ -43,17 +43,17 @@ class EditController(QObject):
         document.jobs.changed.connect(self._notice_edits)
 
     @property
-    def shaper(self) -> TreeEditor | None:
+    def editor(self) -> TreeEditor | None:
         """For the document's tree, once it is ready."""
-        return self.shaper_of(self.document.tree)
+        return self.editor_of(self.document.tree)
 
-    def shaper_of(self, tree: Tree | None) -> TreeEditor | None:
-        return self._prepared.shaper if self._prepared and self._prepared.shaper.model.tree is tree else None
+    def editor_of(self, tree: Tree | None) -> TreeEditor | None:
+        return self._prepared.editor if self._prepared and self._prepared.editor.model.tree is tree else None
 
     def can_edit(self, tree: Tree | None) -> bool:
         """Whether this tree is the present one, with no other on its way."""
-        shaper, document = self.shaper_of(tree), self.document
-        return bool(shaper and shaper.model is document.state.model and not document.is_editing)
+        editor, document = self.editor_of(tree), self.document
+        return bool(editor and editor.model is document.state.model and not document.is_editing)
 
     def follow(self, state: State) -> None:
         if state.model is not self._wanted and self.document.has_rows:
@@ -63,8 +63,8 @@ class EditController(QObject):
 
     def edit(self, label: str, tree: Tree, edit: Edit) -> None:
         """Of the tree that the user was looking at. Nothing happens if that is no longer the present one."""
-        if (shaper := self.shaper_of(tree)) and self.can_edit(tree):
-            self.document.edit(label, partial(_edited, shaper, edit))
+        if (editor := self.editor_of(tree)) and self.can_edit(tree):
+            self.document.edit(label, partial(_edited, editor, edit))
 
     def forget_edits(self) -> None:
         self.document.edit("Forget all edits", _without_edits)
@@ -98,13 +98,13 @@ class EditController(QObject):
 def _prepare(state: State, earlier: _Prepared | None, progress: Progress) -> _Prepared:
     assert state.model and state.target
     if earlier and _has_same_rows(state, earlier.state):
-        problem = replace(earlier.shaper.problem, asked=state.settings)
+        problem = replace(earlier.editor.problem, asked=state.settings)
     else:
         problem = Problem.of(state.table, state.target, state.settings, state.costs, progress)
-    shaper = TreeEditor(problem, state.model)
+    editor = TreeEditor(problem, state.model)
     progress.check()
-    shaper.rows_at(0)  # routes the rows, once for every node
-    return _Prepared(state, shaper)
+    editor.rows_at(0)  # routes the rows, once for every node
+    return _Prepared(state, editor)
 
 
 def _has_same_rows(state: State, other: State) -> bool:
@@ -116,11 +116,11 @@ def _has_same_rows(state: State, other: State) -> bool:
     )
 
 
-def _edited(shaper: TreeEditor, edit: Edit, state: State, progress: Progress) -> State:
-    if state.model is not shaper.model:
+def _edited(editor: TreeEditor, edit: Edit, state: State, progress: Progress) -> State:
+    if state.model is not editor.model:
         raise DataError("The tree changed before this edit could be made. Try it again.")
-    edited = edit(shaper, progress)
-    return state if edited is shaper else replace(state, model=edited.model)
+    edited = edit(editor, progress)
+    return state if edited is editor else replace(state, model=edited.model)
 
 
 def _without_edits(state: State, _: Progress) -> State:

@@ -13,18 +13,18 @@ _UNTIL_EDITED = "Another hand edit now would replace what is set aside."
 
 
 class EditsBar(QWidget):
-    def __init__(self, bench: EditController) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self._bench = bench
+        self._controller = controller
         self.honesty, self.lost = Banner("note", closable=False), Banner("warning", closable=False)
-        self.forget = self.honesty.add_link("Forget edits", FORGET_TIP, bench.forget_edits)
-        self.keep_aside = self.honesty.add_link(KEEP_ASIDE, KEEP_ASIDE_TIP, bench.keep_rows_aside)
+        self.forget = self.honesty.add_link("Forget edits", FORGET_TIP, controller.forget_edits)
+        self.keep_aside = self.honesty.add_link(KEEP_ASIDE, KEEP_ASIDE_TIP, controller.keep_rows_aside)
         self.setLayout(column(self.lost, self.honesty, spacing=0))
-        bench.changed.connect(self._describe)
+        controller.changed.connect(self._describe)
 
     def _describe(self) -> None:
-        state = self._bench.document.built
-        if state is None or state.model is None or not self._bench.document.has_rows:
+        state = self._controller.document.built
+        if state is None or state.model is None or not self._controller.document.has_rows:
             self.honesty.say("")
             self.lost.say("")
             return

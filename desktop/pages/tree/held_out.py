@@ -2,14 +2,13 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from desktop.canvas.colouring import by_error
+from desktop.canvas.presenters import MOST_CLASSES_SCORED, presenter_of
 from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.sections import Section
-from desktop.widgets.figures import percent_text
 from desktop.widgets.layout import column
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading
 from dtengine.data.text import count_text
@@ -17,20 +16,18 @@ from dtengine.edit.editor import TreeEditor
 from dtengine.edit.unseen import NodeScores, training_scores, unseen_scores
 from dtengine.evaluation.validation import Validation
 from dtengine.learners.leakage import preprocessing_leakage
-from dtengine.objectives.regression import MEAN
 from dtengine.tree.tree import Tree
 
-_MOST_CLASSES = 4
-_LINES = 3 + _MOST_CLASSES
+_LINES = 3 + MOST_CLASSES_SCORED
 
 
 class HeldOut(Section):
     errors_found = Signal(object, object)
     """A tree, and the scale that colours it by its error on unseen rows."""
 
-    def __init__(self, bench: EditController) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self._bench = bench
+        self._controller = controller
         self._shown: tuple[Tree, int] | None = None
         self._scored: tuple[TreeEditor | None, Validation | None] = None, None
         self._scores: tuple[Tree, list[NodeScores]] | None = None
@@ -47,38 +44,44 @@ class HeldOut(Section):
                     cell.setAlignment(Qt.AlignmentFlag.AlignRight)
                 grid.addWidget(cell, line, place)
         self.setLayout(column(grid, self.source))
-        bench.changed.connect(self._score)
+        controller.changed.connect(self._score)
 
     def show_node(self, tree: Tree, node: int) -> None:
         self._shown = tree, node
         self._describe()
 
     def _score(self) -> None:
-        shaper, built, jobs = self._bench.shaper, self._bench.document.built, self._bench.document.jobs
+        editor, built, jobs = (
+            self._controller.editor,
+            self._controller.document.built,
+            self._controller.document.jobs,
+        )
         validation = built.validation if built else None
-        if (shaper, validation) != self._scored:
-            self._scored, self._scores = (shaper, validation), None
+        if (editor, validation) != self._scored:
+            self._scored, self._scores = (editor, validation), None
             jobs.drop(self)
-            if shaper:
+            if editor:
                 jobs.run(
-                    self, lambda _: _scores(shaper, validation), partial(self._arrive, shaper.model.tree)
+                    self, lambda _: _scores(editor, validation), partial(self._arrive, editor.model.tree)
                 )
         self._describe()
 
     def _arrive(self, tree: Tree, scores: list[NodeScores]) -> None:
         self._scores = tree, scores
         if len(scores) > 1:
-            text = tree.target.error_text if tree.target.is_numeric else percent_text
-            self.errors_found.emit(tree, by_error(tree, scores[1].errors, text))
+            self.errors_found.emit(tree, by_error(tree, scores[1].errors, presenter_of(tree).error_text))
         self._describe()
 
     def _describe(self) -> None:
         if self._shown is None:
             return
-        (tree, node), (shaper, validation) = self._shown, self._scored
+        (tree, node), (editor, validation) = self._shown, self._scored
         scores = self._scores[1] if self._scores and self._scores[0] is tree else []
-        is_aside = bool(shaper and shaper.problem.test_rows and shaper.model.holdout_fingerprint)
-        columns = [_figures(tree, node, each, is_aside) for each in scores]
+        is_aside = bool(editor and editor.problem.test_rows and editor.model.holdout_fingerprint)
+        columns = [
+            {"Rows": count_text(each.counts[node])} | presenter_of(tree).scores(node, each, is_aside)
+            for each in scores
+        ]
         heads = ["Training", "Kept aside" if is_aside else "Held out"]
         self.lines = [["HOW IT DOES", *heads[: len(columns)]]]
         self.lines += [[name, *(each[name] for each in columns)] for name in (columns[0] if columns else ())]
@@ -89,7 +92,7 @@ class HeldOut(Section):
         self.source.setText(self._source(validation, is_aside) if scores else "")
 
     def _source(self, validation: Validation | None, is_aside: bool) -> str:
-        document = self._bench.document
+        document = self._controller.document
         if validation is None:
             return "Checking on unseen rows…" if document.is_validating else "No rows have been held out."
         if document.tree and (leak := preprocessing_leakage(document.tree.inputs)):
@@ -104,18 +107,6 @@ class HeldOut(Section):
         )
 
 
-def _scores(shaper: TreeEditor, validation: Validation | None) -> list[NodeScores]:
-    training = training_scores(shaper.tree)
-    return [training, unseen_scores(shaper, validation)] if validation and validation.unseen else [training]
-
-
-def _figures(tree: Tree, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
-    count, error, target = scores.counts[node], scores.errors[node], tree.target
-    figures = {"Rows": count_text(count)}
-    if target.is_numeric:
-        figures["Mean"] = target.text(scores.stats[node, MEAN]) if count else "–"
-        return figures | {"RMSE": target.error_text(error) if count else "–"}
-    for code in np.sort(np.argsort(-tree.nodes.stats[node], kind="stable")[: _MOST_CLASSES * by_class]):
-        figures[f"   {target.text(code)}"] = count_text(scores.stats[node, code])
-    right = f"{count_text(count * (1 - error))} ({percent_text(1 - error)})" if count else "–"
-    return figures | {"Predicted right": right}
+def _scores(editor: TreeEditor, validation: Validation | None) -> list[NodeScores]:
+    training = training_scores(editor.tree)
+    return [training, unseen_scores(editor, validation)] if validation and validation.unseen else [training]

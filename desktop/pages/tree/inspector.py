@@ -16,12 +16,16 @@ from dtengine.tree.tree import Tree
 class Inspector(QFrame):
     """To say more about a node, write a Section and list it here."""
 
-    def __init__(self, bench: EditController) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self.summary, self.splits, self.held_out = Summary(), Splits(bench), HeldOut(bench)
-        self.routes, self.commands, self.rows = Routes(), Commands(bench), RowButtons(bench.document)
-        self._document = bench.document
-        self.case = CasePanel(bench.document)
+        self.summary, self.splits, self.held_out = Summary(), Splits(controller), HeldOut(controller)
+        self.routes, self.commands, self.rows = (
+            Routes(),
+            Commands(controller),
+            RowButtons(controller.document),
+        )
+        self._document = controller.document
+        self.case = CasePanel(controller.document)
         self.tabs = Segments(
             [
                 ("node", "Node", "See and shape the selected node"),
@@ -48,12 +52,12 @@ class Inspector(QFrame):
             for place, part in enumerate(parts):
                 layout.insertWidget(place, part)
         self.tabs.chosen.connect(self.show_tab)
-        bench.document.opened.connect(self._suit_work)
+        controller.document.opened.connect(self._suit_work)
         self._suit_work()
         self.show_node(None, 0)
 
     def _suit_work(self) -> None:
-        """A saved tree has no rows, and so no rivals or edits."""
+        """A saved tree has no rows, and so no competitors or edits."""
         self.show_tab("node")
         for part in (self.splits, self.held_out, self._buttons, self.case.picking):
             part.setVisible(self._document.has_rows or not self._document.is_open)

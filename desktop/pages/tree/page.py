@@ -31,12 +31,12 @@ class TreePage(Page):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.viewer, self.bench = Viewer(document.jobs, self), EditController(document, self)
+        self.viewer, self.controller = Viewer(document.jobs, self), EditController(document, self)
         self._previewed: Model | None = None
         self._wanted: tuple[object, ...] = ()
         self.canvas, self.outline = TreeCanvas(self.viewer), Outline(self.viewer)
-        self.toolbar, self.inspector = Toolbar(self.canvas, document), Inspector(self.bench)
-        self.edits, self.sizes = EditsBar(self.bench), SizeStrip(self.bench)
+        self.toolbar, self.inspector = Toolbar(self.canvas, document), Inspector(self.controller)
+        self.edits, self.sizes = EditsBar(self.controller), SizeStrip(self.controller)
         self.notes, self.shown = ElidedLabel(look="small"), Label(look="small")
         self.expand = button("Expand all", "Show every node", self.viewer.expand_all, "link")
         self.notes.setMinimumHeight(self.expand.sizeHint().height())  # so that the canvas keeps its size
@@ -54,7 +54,7 @@ class TreePage(Page):
         self.toolbar.pruned.toggled.connect(self._show_tree)
         self.toolbar.size_curve.toggled.connect(self._offer_sizes)
         self.sizes.previewed.connect(self._preview)
-        self.bench.changed.connect(self._show_tree_if_seen)
+        self.controller.changed.connect(self._show_tree_if_seen)
         self.inspector.held_out.errors_found.connect(self.toolbar.colour_menu.offer_errors)
         self.inspector.case.arrived.connect(self._light_case)
         self.viewer.scene_changed.connect(self._take_scene)
@@ -64,7 +64,7 @@ class TreePage(Page):
         self.setFocus()
 
     def refresh(self, state: State) -> None:
-        self.bench.follow(state)
+        self.controller.follow(state)
         self._offer_sizes()
         self._show_tree()
 
@@ -90,15 +90,15 @@ class TreePage(Page):
         model = self._previewed or (self.document.built.model if self.document.built else None)
         if model is None:
             return
-        shaper, has_ghosts = self.bench.shaper_of(model.tree), self.toolbar.pruned.isChecked()
-        wanted = model, has_ghosts, has_ghosts and shaper
+        editor, has_ghosts = self.controller.editor_of(model.tree), self.toolbar.pruned.isChecked()
+        wanted = model, has_ghosts, has_ghosts and editor
         if wanted == self._wanted:
             return
         self._wanted = wanted
         self.document.jobs.drop(self)
         if has_ghosts:
             show = partial(self.viewer.show_tree, model.tree)
-            self.document.jobs.run(self, partial(_ghosts, model, shaper), show)
+            self.document.jobs.run(self, partial(_ghosts, model, editor), show)
         if not has_ghosts or not model.curve:
             self.viewer.show_tree(model.tree)
 
@@ -162,8 +162,8 @@ class TreePage(Page):
         return self.viewer.tree is not None and self.viewer.tree is self.document.tree
 
 
-def _ghosts(model: Model, shaper: TreeEditor | None, progress: Progress) -> Ghosts | None:
+def _ghosts(model: Model, editor: TreeEditor | None, progress: Progress) -> Ghosts | None:
     """From the tree that was pruned if it is at hand, or else by growing the pruned leaves again."""
     curve = None if model.is_edited else model.curve
     ghosts = Ghosts.between(model.tree, curve.ladder.full) if curve else None
-    return ghosts or (Ghosts.between(model.tree, shaper.unpruned(progress)) if shaper else None)
+    return ghosts or (Ghosts.between(model.tree, editor.unpruned(progress)) if editor else None)

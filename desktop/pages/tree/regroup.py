@@ -1,29 +1,29 @@
 """The dialog that deals a split's categories to its branches."""
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
-from desktop.pages.tree.split_chart import category_text, makeup_lines
+from desktop.canvas.presenters import Presenter
+from desktop.pages.tree.split_chart import category_text
 from desktop.widgets.buttons import button
 from desktop.widgets.figures import percent_text
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Texts
 from desktop.widgets.text import Label
 from dtengine.data.text import count_text
 from dtengine.edit.histogram import CategoryHistogram
-from dtengine.objectives.objective import Objective
 
 _MOST_FOR_A_BRANCH_EACH = 64
 
 
 class _Categories(Texts):
-    def __init__(self, histogram: CategoryHistogram, target: Objective, parent: QWidget) -> None:
+    def __init__(self, histogram: CategoryHistogram, presenter: Presenter, parent: QWidget) -> None:
         super().__init__(parent)
-        self._histogram, self._target = histogram, target
+        self._histogram, self._presenter = histogram, presenter
         self.branches = histogram.branches.copy()
-        self.show(("Category", "Rows", target.name, "Branch"), len(self.branches), self._cell)
+        self.show(("Category", "Rows", presenter.target.name, "Branch"), len(self.branches), self._cell)
 
     def move(self, bars: list[int], branch: int | np.ndarray) -> None:
         self.branches[bars] = branch
@@ -35,8 +35,8 @@ class _Categories(Texts):
         """Of two classes always the same one, so that the lines can be compared."""
         counts = self._histogram.counts[bar]
         if len(counts) == 2:
-            return f"{self._target.text(1)} {percent_text(counts[1] / (counts.sum() or 1))}"
-        return "".join(makeup_lines(self._histogram, bar, self._target)[:1])
+            return f"{self._presenter.target.text(1)} {percent_text(counts[1] / (counts.sum() or 1))}"
+        return "".join(self._presenter.makeup(self._histogram, bar)[:1])
 
     def _cell(self, bar: int, place: int) -> str:
         histogram = self._histogram
@@ -49,18 +49,14 @@ class _Categories(Texts):
 
 
 class RegroupDialog(QDialog):
-    def __init__(self, histogram: CategoryHistogram, target: Objective, parent: QWidget) -> None:
+    def __init__(self, histogram: CategoryHistogram, presenter: Presenter, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Regroup {histogram.split.attribute.name}")
-        self._histogram, self._model = histogram, _Categories(histogram, target, self)
-        self.list = QTableView(showGrid=False, wordWrap=False)
-        self.list.setTabKeyNavigation(False)
-        self.list.setModel(self._model)
+        self._histogram, self._model = histogram, _Categories(histogram, presenter, self)
+        self.list = PlainTable(self._model)
         self.list.setToolTip("Select categories with Ctrl or Shift, and then choose their branch below")
         self.list.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.list.verticalHeader().hide()
         self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.list.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.branch = Choice("The branch for the selected categories")
         self.branch.setPlaceholderText("Choose a branch")
         self.each = button("A branch each", "Give every category a branch of its own", self._part_all)

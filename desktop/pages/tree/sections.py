@@ -1,18 +1,23 @@
-"""The parts of the inspector. Each shows one side of the selected node."""
+"""The parts of the inspector that describe the selected node: its rule, bar, facts and rows."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from desktop.canvas.legend import paint_swatch
+from desktop.canvas.palette import Type, paint_bar
+from desktop.canvas.presenters import ClassLine, Fact, Presenter, presenter_of
 from desktop.document.document import Document
 from desktop.document.state import Focus
-from desktop.pages.tree.distribution import Distribution
-from desktop.pages.tree.facts import Fact, minority_reason, node_facts, route_facts
+from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.table import Table
+from dtengine.data.text import count_text, share_text
 from dtengine.tree.conditions import rule_text
 from dtengine.tree.outline import cut_reason
 from dtengine.tree.tree import Tree
@@ -23,6 +28,9 @@ _ROW_PAGES = {
     "Data": ("Show these rows", "List the rows that reach this node"),
     "Tables": ("Tables for these rows", "Count the rows that reach this node by other attributes"),
 }
+_CATEGORIES_IN_ROUTE = 3
+_BAR_HEIGHT, _LINE_HEIGHT, _GAP = 12, 21, 6
+_MOST_LISTED = 6
 
 
 class Section(QWidget):
@@ -76,8 +84,11 @@ class Summary(Section):
         self.rule.setText("\nand ".join(each.text(_CATEGORIES_LISTED) for each in conditions) or "All rows")
         self.rule.setToolTip(plain_tip("\n".join(each.text(_CATEGORIES_IN_TIP) for each in conditions)))
         self.distribution.show_node(tree, node)
-        self.figures.list_facts(node_facts(tree, node))
-        reasons = minority_reason(tree, node), cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node])
+        self.figures.list_facts(_node_facts(tree, node))
+        reasons = (
+            presenter_of(tree).remark(node),
+            cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node]),
+        )
         self.pruning.setText(" ".join(filter(None, reasons)))
         self.pruning.setVisible(bool(self.pruning.text()))
 
@@ -93,7 +104,7 @@ class Routes(Section):
         self.setVisible(split is not None)
         if split:
             self.heading.say("Other values of", split.attribute.name)
-            self.routes.list_facts(route_facts(tree, node))
+            self.routes.list_facts(_route_facts(tree, node))
 
 
 class RowButtons(Section):
@@ -135,3 +146,78 @@ def _focus_on(tree: Tree, node: int, table: Table) -> Focus | None:
     # Rows without an answer are not in the node's counts.
     answered = positions[~table[tree.target.name].missing[positions]]
     return Focus(rule_text(tree.conditions(node), _CATEGORIES_LISTED), table.take(answered))
+
+
+def _node_facts(tree: Tree, node: int) -> list[Fact]:
+    count, prediction = tree.counts[node], tree.target.text(tree.decisions[node])
+    share = share_text(count / tree.counts[0]).replace(".0%", "%")
+    support = f"{count_text(count, 'row')} · {share}"
+    facts = [
+        Fact("Predicts", prediction, "What the tree predicts here")
+        if tree.shape.is_leaf[node]
+        else Fact("Would predict", prediction, "What the tree would predict if it stopped here"),
+        Fact("Support", support, "The training rows that reach this node, and their share of all"),
+        *presenter_of(tree).facts(node),
+    ]
+    if tree.costs:
+        cost = f"{tree.costs.text(tree.costs_to_reach[node])} per case"
+        facts.append(Fact("Cost to reach", cost, "What a case has paid for the tests above this node"))
+    return facts
+
+
+def _route_facts(tree: Tree, node: int) -> list[Fact]:
+    """Where a split sends the values that its branches do not name."""
+    split, children = tree.split_at(node), tree.shape.children(node)
+    if split is None:
+        return []
+
+    def branch_text(branch: int) -> str:
+        condition = tree.branch_condition(children[branch])
+        if split.groups:
+            condition = next(c for c in tree.conditions(children[branch]) if c.attribute is split.attribute)
+        if not condition.codes and (split.groups or condition.above >= condition.up_to):
+            return "have their own branch"
+        label = replace(condition, shows_missing=False).label(_CATEGORIES_IN_ROUTE)
+        return f"go with {' '.join(label.split())}"
+
+    missing = "go down every branch" if split.missing_branch is None else branch_text(split.missing_branch)
+    facts = [
+        Fact("Missing values", missing, f"Where a row goes that has no value for {split.attribute.name}")
+    ]
+    if split.groups:
+        tip = "Where a row goes whose category did not come here in training"
+        facts.append(Fact("Unseen values", branch_text(split.unseen_branch), tip))
+    return facts
+
+
+class Distribution(QWidget):
+    """A node's bar, with the count of each class beneath it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[Presenter, int] | None = None
+        self.lines: list[ClassLine] = []
+
+    def show_node(self, tree: Tree, node: int) -> None:
+        presenter = presenter_of(tree)
+        self._shown, self.lines = (presenter, node), presenter.class_lines(node, _MOST_LISTED)
+        text = presenter.bar_tip(node)
+        self.setToolTip(plain_tip(text))
+        self.setAccessibleName(text)
+        self.setFixedHeight(_BAR_HEIGHT + _GAP + _LINE_HEIGHT * len(self.lines))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._shown is None:
+            return
+        (presenter, node), face, width, text = self._shown, Type(13), self.width(), QColor(colours().text)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_bar(painter, QRectF(0, 0, width, _BAR_HEIGHT), presenter.bar(node, colours()))
+            for position, (code, name, count) in enumerate(self.lines):
+                y = _BAR_HEIGHT + _GAP + _LINE_HEIGHT * (position + 0.5)
+                x = paint_swatch(
+                    painter, 0, y, colours().border if code is None else colours().of_class(code)
+                )
+                face.write(painter, x, y, face.fitted(name, width - x - face.width(count) - _GAP), text)
+                face.write(painter, width, y, count, text, 1)

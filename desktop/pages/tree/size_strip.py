@@ -33,9 +33,13 @@ class SizeStrip(QFrame):
     previewed = Signal(object)
     """A model to show while the handle is held, or None once the document's own should show again."""
 
-    def __init__(self, bench: EditController) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self._bench, self._document, self._jobs = bench, bench.document, bench.document.jobs
+        self._controller, self._document, self._jobs = (
+            controller,
+            controller.document,
+            controller.document.jobs,
+        )
         self._measured: TreeEditor | None = None
         self._sizes: Sizes | None = None
         self._trouble = ""
@@ -43,7 +47,7 @@ class SizeStrip(QFrame):
         """The last model that was asked of `_sizes`, by its leaves."""
         self._automatic_validation: Validation | None = None
         self._held: int | None = None
-        self._is_landing = False
+        self._is_applying = False
         self.chart, self.key = SizeChart(), ElidedLabel(look="small")
         self.key.setToolTip(plain_tip(_KEY_TIP))
         self.hint = ElidedLabel("Drag to prune or regrow", "small")
@@ -57,28 +61,28 @@ class SizeStrip(QFrame):
         self.setLayout(column(heading, self.chart, margins=(0, 6, 0, 0), spacing=0))
         self.chart.moved.connect(self._hold)
         self.chart.released.connect(self._let_go)
-        bench.changed.connect(self._follow)
+        controller.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
     def _follow(self) -> None:
-        document, shaper = self._document, self._bench.shaper
+        document, editor = self._document, self._controller.editor
         if not document.is_open or document.built is None:
             return
-        if self._is_landing and not document.is_editing:
-            self._is_landing, self._held = False, None
+        if self._is_applying and not document.is_editing:
+            self._is_applying, self._held = False, None
             self.previewed.emit(None)
         if document.state.model is None and self._jobs.is_running(self):
             self._jobs.drop(self)
             self._measured = None
-        elif shaper and shaper is not self._measured and document.state.model and self.isVisible():
-            self._measure(shaper)
+        elif editor and editor is not self._measured and document.state.model and self.isVisible():
+            self._measure(editor)
         self._describe()
 
-    def _measure(self, shaper: TreeEditor) -> None:
-        sizes, model = self._sizes, shaper.model
-        self._measured, self._trouble = shaper, ""
+    def _measure(self, editor: TreeEditor) -> None:
+        sizes, model = self._sizes, editor.model
+        self._measured, self._trouble = editor, ""
         self._jobs.drop(self)
         if not (sizes and (model.curve is sizes.curve or model is sizes.automatic)):
             self._jobs.drop(self.chart)
@@ -86,7 +90,7 @@ class SizeStrip(QFrame):
             if self._held is not None:
                 self._held = None
                 self.previewed.emit(None)
-            self._jobs.run(self, partial(Sizes.of, shaper), self._arrive, on_stop=self._give_up)
+            self._jobs.run(self, partial(Sizes.of, editor), self._arrive, on_stop=self._give_up)
 
     def _arrive(self, sizes: Sizes) -> None:
         self._sizes = sizes
@@ -102,7 +106,7 @@ class SizeStrip(QFrame):
             return
         if sizes and built.model is sizes.automatic:
             self._automatic_validation = built.validation
-        message = "" if sizes else self._trouble or self._bench.trouble or "Measuring each size…"
+        message = "" if sizes else self._trouble or self._controller.trouble or "Measuring each size…"
         if sizes and len(sizes.stops) == 1:
             is_locked = built.model.is_edited
             message = "There is just one size" + (
@@ -120,8 +124,8 @@ class SizeStrip(QFrame):
         self.key.setText(_key(sizes, self._held) if sizes and not message else "")
 
     def _hold(self, leaves: int) -> None:
-        shaper = self._bench.shaper
-        is_free = shaper is self._measured and self._bench.can_edit(self._document.tree)
+        editor = self._controller.editor
+        is_free = editor is self._measured and self._controller.can_edit(self._document.tree)
         if is_free and not self.chart.message and leaves != (self._held or self.chart.leaves):
             self._held = leaves
             self.chart.mark(leaves, leaves)
@@ -135,7 +139,7 @@ class SizeStrip(QFrame):
             self._jobs.run(self.chart, lambda _: _model(sizes, leaves), partial(self._show, leaves))
 
     def _show(self, leaves: int, model: Model) -> None:
-        if self._held is None or self._is_landing:
+        if self._held is None or self._is_applying:
             return
         self._made = {leaves: model}
         self.previewed.emit(model)
@@ -145,15 +149,15 @@ class SizeStrip(QFrame):
             self._preview()
 
     def _let_go(self) -> None:
-        sizes, leaves, shaper = self._sizes, self._held, self._measured
-        if sizes and leaves and shaper and not self._is_landing:
-            self._is_landing = True
-            self._resize("Change the tree's size", shaper.model, sizes, leaves)
+        sizes, leaves, editor = self._sizes, self._held, self._measured
+        if sizes and leaves and editor and not self._is_applying:
+            self._is_applying = True
+            self._resize("Change the tree's size", editor.model, sizes, leaves)
 
     def _reset(self) -> None:
-        sizes, shaper = self._sizes, self._measured
-        if sizes and sizes.automatic and shaper and self._bench.can_edit(shaper.model.tree):
-            self._resize("Reset the size", shaper.model, sizes, sizes.recommended)
+        sizes, editor = self._sizes, self._measured
+        if sizes and sizes.automatic and editor and self._controller.can_edit(editor.model.tree):
+            self._resize("Reset the size", editor.model, sizes, sizes.recommended)
         else:
             self._document.edit("Reset the size", set_setting("leaves", None))
 
@@ -168,7 +172,7 @@ class SizeStrip(QFrame):
             if settings == state.settings and model.curve is before.curve:
                 return state
             if has_lost_locks(state):
-                # A model of ours would become the one whose locks are kept, and it lacks some.
+                # This model lacks the locks that are set aside, and keeping it would forget them for good.
                 return replace(state, settings=settings, model=None)
             return replace(
                 state, settings=settings, model=model, validation=validation if is_automatic else None

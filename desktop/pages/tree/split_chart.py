@@ -5,15 +5,14 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from desktop.canvas.colouring import NEUTRAL_HUE
 from desktop.canvas.palette import Type
+from desktop.canvas.presenters import Presenter
 from desktop.theme.colours import colours
 from desktop.widgets.text import plain_tip
 from dtengine.data.kinds import Kind
 from dtengine.data.text import count_text, date_text, figure_text, value_text
 from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.kernels.compiled import Longs
-from dtengine.objectives.objective import Objective
 
 _HEIGHT, _TOP, _BOTTOM = 104, 16, 18
 _GAP, _BRANCH_GAP = 1.5, 14
@@ -31,7 +30,7 @@ class SplitChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.histogram: Histogram | None = None
-        self._target: Objective | None = None
+        self._presenter: Presenter | None = None
         self._held: int | None = None
         """The cut or the bar that is being moved."""
         self._pointer = 0.0
@@ -43,8 +42,8 @@ class SplitChart(QWidget):
             "Histogram of the split. Left and Right move the threshold, and Enter sets it."
         )
 
-    def show_histogram(self, histogram: Histogram | None, target: Objective) -> None:
-        self.histogram, self._target, self._held = histogram, target, None
+    def show_histogram(self, histogram: Histogram | None, presenter: Presenter) -> None:
+        self.histogram, self._presenter, self._held = histogram, presenter, None
         is_number = isinstance(histogram, NumberHistogram)
         self.setCursor(Qt.CursorShape.SizeHorCursor if is_number else Qt.CursorShape.OpenHandCursor)
         self.update()
@@ -148,17 +147,14 @@ class SplitChart(QWidget):
 
     def _paint_bars(self, painter: QPainter, histogram: Histogram) -> None:
         theme, scale = colours(), (_HEIGHT - _TOP - _BOTTOM) / histogram.counts.sum(axis=1).max()
-        depths = None
-        if (means := histogram.means) is not None:
-            depths = np.nan_to_num((means - np.nanmin(means)) / (np.nanmax(means) - np.nanmin(means) or 1))
+        assert self._presenter
         for bar, left in zip(self._bars.tolist(), self._lefts.tolist(), strict=True):
             if bar == self._held and isinstance(histogram, CategoryHistogram):
                 left = self._pointer - self._width / 2
             top, counts = float(_HEIGHT - _BOTTOM), histogram.counts[bar]
             stretch = max(1.0, 1.5 / (counts.sum() * scale or 1))  # so that a lone row shows
             for code in np.flatnonzero(counts)[::-1].tolist():
-                colour = theme.of_class(code if depths is None else NEUTRAL_HUE)
-                colour = colour if depths is None else theme.tint(colour, 0.25 + 0.75 * depths[bar])
+                colour = self._presenter.histogram_colour(histogram, bar, code, theme)
                 top -= (height := counts[code] * scale * stretch)
                 painter.fillRect(QRectF(left + _GAP / 2, top, self._width - _GAP, height), QColor(colour))
 
@@ -213,8 +209,8 @@ class SplitChart(QWidget):
         return figure_text(attribute, value)
 
     def _tip(self, bar: int) -> str:
-        histogram, target = self.histogram, self._target
-        assert histogram and target
+        histogram, presenter = self.histogram, self._presenter
+        assert histogram and presenter
         if isinstance(histogram, NumberHistogram):
             low, high = map(self._edge_text, histogram.edges[bar : bar + 2])
             last = len(histogram.counts) - 1
@@ -225,7 +221,7 @@ class SplitChart(QWidget):
         else:
             assert isinstance(histogram, CategoryHistogram)
             name, advice = category_text(histogram, bar), []
-        lines = makeup_lines(histogram, bar, target)[:_MOST_CLASSES_IN_TIP]
+        lines = presenter.makeup(histogram, bar)[:_MOST_CLASSES_IN_TIP]
         return "\n".join([f"{name}: {count_text(histogram.counts[bar].sum(), 'row')}", *lines, *advice])
 
 
@@ -237,12 +233,3 @@ def _ends(histogram: NumberHistogram) -> tuple[float, float]:
 
 def category_text(histogram: CategoryHistogram, bar: int) -> str:
     return value_text(histogram.split.attribute, histogram.codes[bar]) or "(missing)"
-
-
-def makeup_lines(histogram: Histogram, bar: int, target: Objective) -> list[str]:
-    """A bar's classes, commonest first, or its mean."""
-    counts = histogram.counts[bar]
-    if histogram.means is not None:
-        return [f"mean {target.text(histogram.means[bar])}"] if counts[0] else []
-    codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    return [f"{target.text(code)} {counts[code] / counts.sum():.0%}" for code in codes]

@@ -1,4 +1,4 @@
-"""The selected node's split and its rivals: to see, to move, and to swap."""
+"""The selected node's split and its competitors: to see, to move, and to swap."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,62 +6,66 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
+from desktop.canvas.presenters import presenter_of
+from desktop.pages.tree.competitor_list import CompetitorList, short_gain_text
 from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.pages.tree.regroup import RegroupDialog
-from desktop.pages.tree.rival_list import RivalList, short_gain_text
 from desktop.pages.tree.sections import Section
 from desktop.pages.tree.split_chart import SplitChart
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import Label, SectionHeading
 from dtengine.data.text import value_text
-from dtengine.edit.competitors import Rival, gain_unit
+from dtengine.edit.competitors import Competitor
 from dtengine.edit.editor import TreeEditor
+from dtengine.edit.gains import sums_for
 from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.learners.distilled.learner import Distilled
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 
 _CELLS_AT_ONCE = 500_000
-"""A node with more rows times inputs has its rivals estimated from a sample first."""
+"""A node with more rows times inputs has its competitors estimated from a sample first."""
 _FEWEST_SAMPLED = 2000
 
 
 class Splits(Section):
     """The chart is of whichever split is selected in the list."""
 
-    def __init__(self, bench: EditController) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self._bench, self._jobs = bench, bench.document.jobs
+        self._controller, self._jobs = controller, controller.document.jobs
         self._tree: Tree | None = None
         self._node = 0
         self._studied: tuple[TreeEditor | None, int] | None = None
         self._split: Split | None = None
         self._is_own = True
-        self._found: dict[int, list[Rival]] = {}
-        """The exact rivals of the nodes visited, for as long as the tree is the same."""
-        self.heading, self.chart, self.rivals = SectionHeading(), SplitChart(), RivalList()
+        self._found: dict[int, list[Competitor]] = {}
+        """The exact competitors of the nodes visited, for as long as the tree is the same."""
+        self.heading, self.chart, self.competitors = SectionHeading(), SplitChart(), CompetitorList()
         self.threshold = QLineEdit()
         self.threshold.setToolTip("Type a threshold and press Enter")
         self.threshold.setMaximumWidth(104)
         self.threshold.setAccessibleName("Threshold")
         self.up_to, self.gain = Label("≤", "muted"), Label(look="small")
         self.regroup = button("Regroup…", "Choose the branch of each category", self._ask_for_groups)
-        self.use = button("Use this split", "Split the node as the chart shows", self._use_rival, "primary")
-        self.rivals_heading, self.unit = SectionHeading("Splits here"), Label(look="small")
+        self.use = button(
+            "Use this split", "Split the node as the chart shows", self._use_competitor, "primary"
+        )
+        self.competitors_heading, self.unit = SectionHeading("Splits here"), Label(look="small")
         self.message, self.why = Label(look="small", wrap=True), Label(look="small", wrap=True)
         controls = row(self.up_to, self.threshold, self.regroup, self.gain, STRETCH, self.use, spacing=6)
         self._shown = panel(column(self.heading, self.chart, controls, 4, spacing=4))
-        headings = row(self.rivals_heading, self.unit, grow=self.rivals_heading)
-        self.setLayout(column(self._shown, headings, self.why, self.rivals, self.message, spacing=4))
-        self.rivals.picked.connect(self._show_rival)
-        self.rivals.used.connect(self._use_rival)
+        headings = row(self.competitors_heading, self.unit, grow=self.competitors_heading)
+        self.setLayout(column(self._shown, headings, self.why, self.competitors, self.message, spacing=4))
+        self.competitors.picked.connect(self._show_competitor)
+        self.competitors.used.connect(self._use_competitor)
         self.chart.moving.connect(self._show_cut)
         self.chart.cut.connect(self._cut)
         self.chart.regrouped.connect(self._regroup)
         self.threshold.returnPressed.connect(self._cut_as_typed)
-        bench.changed.connect(self._study)
-        bench.document.refused.connect(self._put_back)
+        controller.changed.connect(self._study)
+        controller.document.refused.connect(self._put_back)
 
     def show_node(self, tree: Tree, node: int) -> None:
         if (tree, node) != (self._tree, self._node):
@@ -71,70 +75,70 @@ class Splits(Section):
             self._study()
 
     def _study(self) -> None:
-        tree, node, shaper = self._tree, self._node, self._bench.shaper_of(self._tree)
+        tree, node, editor = self._tree, self._node, self._controller.editor_of(self._tree)
         if tree is None:
             return
         # A tree that is about to leave the screen keeps what it has, or every edit would flicker.
-        if (shaper, node) != self._studied and (shaper or self._studied is None):
-            self._studied = shaper, node
+        if (editor, node) != self._studied and (editor or self._studied is None):
+            self._studied = editor, node
             self._jobs.drop(self)
-            self.rivals.list_rivals([], tree.costs)
+            self.competitors.list_competitors([], tree.costs)
             self.unit.setText("")
             self._say("")
-            self._show_split((shaper.tree if shaper else tree).split_at(node))
-            if shaper and node in self._found:
-                self._list(shaper, None, self._found[node])
-            elif shaper:
+            self._show_split((editor.tree if editor else tree).split_at(node))
+            if editor and node in self._found:
+                self._list(editor, None, self._found[node])
+            elif editor:
                 sample = max(_CELLS_AT_ONCE // max(len(tree.inputs), 1), _FEWEST_SAMPLED)
-                self._find_rivals(
-                    shaper, sample if tree.counts[node] > 2 * sample < len(shaper.problem) else None
+                self._find_competitors(
+                    editor, sample if tree.counts[node] > 2 * sample < len(editor.problem) else None
                 )
-        if self._bench.trouble:
-            self._say(self._bench.trouble)
-        elif self._studied == (None, node) and tree is not self._bench.document.tree:
+        if self._controller.trouble:
+            self._say(self._controller.trouble)
+        elif self._studied == (None, node) and tree is not self._controller.document.tree:
             self._shown.hide()
             self._say("They follow once the tree has settled.")
         self._enable()
 
-    def _find_rivals(self, shaper: TreeEditor, sample: int | None) -> None:
-        self._jobs.run(self, partial(shaper.rivals, self._node, sample), partial(self._list, shaper, sample))
+    def _find_competitors(self, editor: TreeEditor, sample: int | None) -> None:
+        self._jobs.run(self, partial(editor.rivals, self._node, sample), partial(self._list, editor, sample))
 
-    def _list(self, shaper: TreeEditor, sample: int | None, rivals: list[Rival]) -> None:
-        unit = f"gain, {gain_unit(shaper.growing)}" + (" · cost" if shaper.tree.costs else "")
+    def _list(self, editor: TreeEditor, sample: int | None, competitors: list[Competitor]) -> None:
+        unit = f"gain, {sums_for(editor.growing).unit}" + (" · cost" if editor.tree.costs else "")
         self.unit.setText(f"estimated {unit}" if sample else unit)
-        current = self.rivals.current
+        current = self.competitors.current
         same = (
             each.text
-            for each in rivals
+            for each in competitors
             if current and not current.in_use and not each.in_use and each.attribute == current.attribute
         )
-        self.rivals.list_rivals(rivals, shaper.tree.costs, next(same, ""))
-        self._say("" if rivals else "None: these rows agree, or no input parts them within the limits.")
-        self._shown.setVisible(bool(rivals))
-        self.why.setText(_why_not_the_most(shaper, self._node, rivals))
+        self.competitors.list_competitors(competitors, editor.tree.costs, next(same, ""))
+        self._say("" if competitors else "None: these rows agree, or no input parts them within the limits.")
+        self._shown.setVisible(bool(competitors))
+        self.why.setText(_why_not_the_most(editor, self._node, competitors))
         self.why.setVisible(bool(self.why.text()))
         if sample:
-            self._find_rivals(shaper, None)
+            self._find_competitors(editor, None)
         else:
-            self._found[self._node] = rivals
+            self._found[self._node] = competitors
 
     def _say(self, text: str) -> None:
         self.message.setText(text)
         self.message.setVisible(bool(text))
-        self.rivals.setVisible(not text)
+        self.competitors.setVisible(not text)
         self.why.hide()
 
-    def _show_rival(self) -> None:
-        if rival := self.rivals.current:
-            is_drawn = rival.in_use and self._split is not None and self._is_own
+    def _show_competitor(self) -> None:
+        if competitor := self.competitors.current:
+            is_drawn = competitor.in_use and self._split is not None and self._is_own
             if not is_drawn:
-                self._show_split(rival.split, rival.in_use)
-            self.gain.setText(f"gain {short_gain_text(rival.gain)}" if rival.in_use else "")
+                self._show_split(competitor.split, competitor.in_use)
+            self.gain.setText(f"gain {short_gain_text(competitor.gain)}" if competitor.in_use else "")
             self._enable()
 
     def _show_split(self, split: Split | None, is_own: bool = True) -> None:
         assert self._tree is not None
-        shaper, node = self._bench.shaper_of(self._tree), self._node
+        editor, node = self._controller.editor_of(self._tree), self._node
         self._split, self._is_own = split, is_own
         self._jobs.drop(self.chart)
         self._draw(None)
@@ -150,23 +154,23 @@ class Splits(Section):
         if split and split.threshold is not None:
             is_finite = np.isfinite(split.threshold)
             self.threshold.setText(value_text(split.attribute, split.threshold) if is_finite else "")
-        if split and shaper:
+        if split and editor:
             self._shown.show()
-            self._jobs.run(self.chart, lambda _: shaper.histogram(node, split), self._draw)
+            self._jobs.run(self.chart, lambda _: editor.histogram(node, split), self._draw)
 
     def _put_back(self) -> None:
         """After an edit came to nothing."""
         if self._split:
             self._show_split(self._split, self._is_own)
-            self._show_rival()
+            self._show_competitor()
 
     def _draw(self, histogram: Histogram | None) -> None:
         assert self._tree is not None
-        self.chart.show_histogram(histogram, self._tree.target)
+        self.chart.show_histogram(histogram, presenter_of(self._tree))
         self._enable()
 
     def _enable(self) -> None:
-        is_free = self._bench.can_edit(self._tree)
+        is_free = self._controller.can_edit(self._tree)
         self.use.setEnabled(is_free)
         self.regroup.setEnabled(is_free and self.chart.histogram is not None)
         self.threshold.setReadOnly(not is_free)
@@ -177,22 +181,26 @@ class Splits(Section):
         self.threshold.setText(value_text(histogram.split.attribute, histogram.cuts[index]))
         self.gain.setText(f"gain {short_gain_text(histogram.gains[index])}")
 
-    def _use_rival(self) -> None:
-        if (rival := self.rivals.current) and not rival.in_use:
-            node, name = self._node, rival.attribute
+    def _use_competitor(self) -> None:
+        if (competitor := self.competitors.current) and not competitor.in_use:
+            node, name = self._node, competitor.attribute
             self._edit(
-                f"Split on {name}", lambda shaper, progress: shaper.split(node, name, progress=progress)
+                f"Split on {name}", lambda editor, progress: editor.split(node, name, progress=progress)
             )
 
     def _cut(self, threshold: float) -> None:
         if self._split and not (self._is_own and threshold == self._split.threshold):
             node, name = self._node, self._split.attribute.name
-            self._edit("Set the threshold", lambda shaper, step: shaper.cut(node, name, threshold, step))
+            self._edit(
+                "Set the threshold", lambda editor, progress: editor.cut(node, name, threshold, progress)
+            )
 
     def _cut_as_typed(self) -> None:
         if self._split and (text := self.threshold.text().strip()):
             node, name = self._node, self._split.attribute.name
-            self._edit("Set the threshold", lambda shaper, step: shaper.split(node, name, text, None, step))
+            self._edit(
+                "Set the threshold", lambda editor, progress: editor.split(node, name, text, None, progress)
+            )
 
     def _regroup(self, groups: list[list[int]]) -> None:
         if self._split:
@@ -202,13 +210,13 @@ class Splits(Section):
         """For the node that is selected now, whatever is by the time it is called."""
         tree, node = self._tree, self._node
         assert tree is not None
-        return lambda groups: self._bench.edit(
-            f"Regroup {name}", tree, lambda shaper, step: shaper.regroup(node, name, groups, step)
+        return lambda groups: self._controller.edit(
+            f"Regroup {name}", tree, lambda editor, progress: editor.regroup(node, name, groups, progress)
         )
 
     def _ask_for_groups(self) -> None:
         if self._tree is not None and isinstance(histogram := self.chart.histogram, CategoryHistogram):
-            dialog = RegroupDialog(histogram, self._tree.target, self)
+            dialog = RegroupDialog(histogram, presenter_of(self._tree), self)
             edit = self._regrouping(histogram.split.attribute.name)
             dialog.accepted.connect(lambda: edit(dialog.groups))
             dialog.finished.connect(dialog.deleteLater)
@@ -216,17 +224,19 @@ class Splits(Section):
 
     def _edit(self, label: str, edit: Edit) -> None:
         if self._tree is not None:
-            self._bench.edit(label, self._tree, edit)
+            self._controller.edit(label, self._tree, edit)
 
 
-def _why_not_the_most(shaper: TreeEditor, node: int, rivals: list[Rival]) -> str:
+def _why_not_the_most(editor: TreeEditor, node: int, competitors: list[Competitor]) -> str:
     """Why the split in use is not the one with the highest gain, or "" if it is."""
-    if not (rivals and rivals[0].in_use) or rivals[0].gain > 0.99 * max(each.gain for each in rivals):
+    if not (competitors and competitors[0].in_use) or competitors[0].gain > 0.99 * max(
+        each.gain for each in competitors
+    ):
         return ""
-    if shaper.tree.nodes.locked[node]:
+    if editor.tree.nodes.locked[node]:
         return "Another gains more, but this one is locked."
-    if Distilled().suits(shaper.problem) and not shaper.model.is_edited:
+    if Distilled().suits(editor.problem) and not editor.model.is_edited:
         return "Chosen by looking ahead: less gain, a better tree."
-    if shaper.tree.costs:
+    if editor.tree.costs:
         return "Chosen by setting gain against price."
     return "The method goes by more than gain. Hover for scores."

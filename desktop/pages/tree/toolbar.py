@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from desktop.canvas.canvas import KEYS_HELP, TreeCanvas
-from desktop.canvas.colouring import Scale, by_cost, by_share
+from desktop.canvas.colouring import Scale, by_cost
 from desktop.canvas.legend import Legend
 from desktop.canvas.pictures import Picture
+from desktop.canvas.presenters import presenter_of
 from desktop.canvas.viewer import ZOOM_STEP
 from desktop.dialogs.files import PICTURES, ask_where_to_save
 from desktop.document.document import Document
@@ -24,7 +24,6 @@ from dtengine.graph.layout import Direction
 from dtengine.tree.tree import Tree
 
 _ZOOM_WIDTH = 62
-_MOST_CLASSES = 30
 _LONGEST_CAPTION = 60
 
 
@@ -152,16 +151,13 @@ class ColourMenu(Menu):
         self._apply()
 
     def _scales(self, tree: Tree) -> dict[str, Callable[[], Scale | None]]:
-        scales: dict[str, Callable[[], Scale | None]] = {}
-        scales["Predicted value" if tree.target.is_numeric else "Predicted class"] = lambda: None
+        presenter = presenter_of(tree)
+        scales: dict[str, Callable[[], Scale | None]] = {presenter.prediction_name: presenter.scale}
         if (errors := self._errors) and errors[0] is tree:
             scales["Error on unseen rows"] = lambda: errors[1]
         if tree.costs:
             scales["Cost to reach"] = partial(by_cost, tree)
-        if not tree.target.is_numeric:
-            for code in np.sort(np.argsort(-tree.nodes.stats[0])[:_MOST_CLASSES]).tolist():
-                scales[f"Share of {tree.target.text(code)}"] = partial(by_share, tree, code)
-        return scales
+        return scales | presenter.other_scales()
 
     def _list(self) -> None:
         self.clear()

@@ -46,7 +46,7 @@ def main():
         return document.jobs.idle
 
     def is_filled():
-        return splits.rivals.rivals and splits.chart.histogram
+        return splits.competitors.listed and splits.chart.histogram
 
     def report(name, *figures):
         print(f"| {name} | " + " | ".join(f"{each * 1000:.0f}" for each in figures) + " |", flush=True)

@@ -65,9 +65,11 @@ def click(qtbot, settle):
 
 
 def pick_rival(click, splits, attribute):
-    index = splits.rivals.model().index([each.attribute for each in splits.rivals.rivals].index(attribute))
-    splits.rivals.scrollTo(index)
-    click(splits.rivals.viewport(), pos=splits.rivals.visualRect(index).center())
+    index = splits.competitors.model().index(
+        [each.attribute for each in splits.competitors.listed].index(attribute)
+    )
+    splits.competitors.scrollTo(index)
+    click(splits.competitors.viewport(), pos=splits.competitors.visualRect(index).center())
 
 
 def drag(qtbot, widget, start, end):
@@ -78,9 +80,13 @@ def drag(qtbot, widget, start, end):
 
 def test_a_rival_is_seen_and_then_used(document, page, start, click):
     splits = start(costs={"size": 2}).splits
-    assert len(splits.rivals.rivals) == 6 and splits.rivals.current.in_use and not splits.use.isVisible()
+    assert (
+        len(splits.competitors.listed) == 6
+        and splits.competitors.current.in_use
+        and not splits.use.isVisible()
+    )
     pick_rival(click, splits, "size")
-    assert splits.heading.text() == "IF SPLIT ON size" and splits.rivals.current.cost == 2
+    assert splits.heading.text() == "IF SPLIT ON size" and splits.competitors.current.cost == 2
     assert splits.chart.histogram.counts.sum() == 400 and not document.history.canUndo()
     click(splits.use)
     assert document.tree.split_at(0).attribute.name == "size" and splits.heading.text() == "SPLIT ON size"
@@ -245,7 +251,7 @@ def test_undo_restores_the_exact_state_after_any_run_of_edits(qtbot, document, p
         *(action.trigger for action in actions),
         lambda: qtbot.keyClick(page.sizes.chart, Key.Key_Right),
         lambda: drag(qtbot, splits.chart, 20, 200),
-        lambda: [qtbot.keyClick(splits.rivals, key) for key in (Key.Key_Down, Key.Key_Return)],
+        lambda: [qtbot.keyClick(splits.competitors, key) for key in (Key.Key_Down, Key.Key_Return)],
         lambda: document.edit("Method", set_setting("method", "c45")),
     ]
 

@@ -12,15 +12,15 @@ from desktop.widgets.models import Index, Role
 from desktop.widgets.painting import RIGHT, bar, rounded, write
 from desktop.widgets.text import plain_tip
 from dtengine.costs.prices import Costs
-from dtengine.edit.competitors import Rival
+from dtengine.edit.competitors import Competitor
 
 _ROW_HEIGHT, _ROWS_SHOWN = 24, 5
 _GAIN_WIDTH, _BAR_WIDTH, _PADDING = 46, 64, 6
 COST_WIDTH = 58
 
 
-class _Rivals(QStringListModel):
-    def __init__(self, view: "RivalList") -> None:
+class _Competitors(QStringListModel):
+    def __init__(self, view: "CompetitorList") -> None:
         super().__init__(view)
         self._view = view
 
@@ -33,7 +33,7 @@ class _Rivals(QStringListModel):
 
 
 class _Row(QStyledItemDelegate):
-    def __init__(self, view: "RivalList") -> None:
+    def __init__(self, view: "CompetitorList") -> None:
         super().__init__(view)
         self._view = view
 
@@ -42,29 +42,34 @@ class _Row(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         view, theme = self._view, colours()
-        rival, box = view.rivals[index.row()], option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        competitor, box = view.listed[index.row()], option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
         if option.state & QStyle.StateFlag.State_Selected:
             rounded(painter, option.rect, theme.accent_soft if view.hasFocus() else theme.hover, 5)
         if view.costs:
-            write(painter, box, view.costs.text(rival.cost), theme.muted, RIGHT, small=True)
+            write(painter, box, view.costs.text(competitor.cost), theme.muted, RIGHT, small=True)
             box.adjust(0, 0, -COST_WIDTH, 0)
-        write(painter, box, short_gain_text(rival.gain), theme.text, RIGHT)
+        write(painter, box, short_gain_text(competitor.gain), theme.text, RIGHT)
         width = _BAR_WIDTH * 2 // 3 if view.costs else _BAR_WIDTH
         track = box.adjusted(box.width() - _GAIN_WIDTH - width, 7, -_GAIN_WIDTH, -7)
-        bar(painter, track, rival.gain / (view.highest or 1), theme.accent if rival.in_use else theme.edge)
+        bar(
+            painter,
+            track,
+            competitor.gain / (view.highest or 1),
+            theme.accent if competitor.in_use else theme.edge,
+        )
         box.setRight(track.left() - _PADDING)
-        write(painter, box, rival.text, theme.text, bold=rival.in_use)
+        write(painter, box, competitor.text, theme.text, bold=competitor.in_use)
 
 
-class RivalList(QListView):
+class CompetitorList(QListView):
     picked = Signal()
     used = Signal()
 
     def __init__(self) -> None:
         super().__init__(uniformItemSizes=True)
-        self.rivals: list[Rival] = []
+        self.listed: list[Competitor] = []
         self.costs, self.highest = Costs(), 0.0
-        self._model = _Rivals(self)
+        self._model = _Competitors(self)
         self.setModel(self._model)
         self.setItemDelegate(_Row(self))
         self.setAccessibleName("Rival splits")
@@ -76,32 +81,32 @@ class RivalList(QListView):
         self.doubleClicked.connect(self.used)
 
     @property
-    def current(self) -> Rival | None:
-        return self.rivals[self.currentIndex().row()] if self.currentIndex().isValid() else None
+    def current(self) -> Competitor | None:
+        return self.listed[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
-    def list_rivals(self, rivals: list[Rival], costs: Costs, current: str = "") -> None:
+    def list_competitors(self, competitors: list[Competitor], costs: Costs, current: str = "") -> None:
         """`current` is the text of the one to select, if not the first."""
         self._model.setStringList([])
-        self.rivals, self.costs, self.highest = (
-            rivals,
+        self.listed, self.costs, self.highest = (
+            competitors,
             costs,
-            max((each.gain for each in rivals), default=0.0),
+            max((each.gain for each in competitors), default=0.0),
         )
-        texts = [each.text for each in rivals]
+        texts = [each.text for each in competitors]
         self._model.setStringList(texts)
-        if rivals:
-            self.setFixedHeight(_ROW_HEIGHT * min(len(rivals), _ROWS_SHOWN))
+        if competitors:
+            self.setFixedHeight(_ROW_HEIGHT * min(len(competitors), _ROWS_SHOWN))
             self.setCurrentIndex(self._model.index(texts.index(current) if current in texts else 0))
 
     def describe(self, position: int) -> str:
-        rival = self.rivals[position]
-        lines = [rival.text + (" (in use)" if rival.in_use else ""), f"Gain: {rival.gain:.4g}"]
+        competitor = self.listed[position]
+        lines = [competitor.text + (" (in use)" if competitor.in_use else ""), f"Gain: {competitor.gain:.4g}"]
         if self.costs:
-            lines.append(f"Cost of the test here: {self.costs.text(rival.cost)}")
-        if rival.score == -np.inf:
+            lines.append(f"Cost of the test here: {self.costs.text(competitor.cost)}")
+        if competitor.score == -np.inf:
             lines.append("The method would refuse it, as no better than chance.")
-        elif abs(rival.score - rival.gain) > 1e-9:
-            lines.append(f"Score, by which the method ranks: {rival.score:.4g}")
+        elif abs(competitor.score - competitor.gain) > 1e-9:
+            lines.append(f"Score, by which the method ranks: {competitor.score:.4g}")
         return "\n".join(lines)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,0 +1,248 @@
+"""How each kind of target is shown: a node's colour, bar and facts. To add one, subclass and list it below."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from desktop.canvas.colouring import NEUTRAL_HUE, Scale, by_share
+from desktop.theme.colours import Colours
+from desktop.widgets.figures import gain_text, percent_text
+from dtengine.data.text import count_text, share_text
+from dtengine.edit.case import Case
+from dtengine.edit.histogram import Histogram
+from dtengine.edit.unseen import NodeScores
+from dtengine.objectives.classification import Classification
+from dtengine.objectives.objective import Objective
+from dtengine.objectives.regression import MEAN, Regression
+from dtengine.stats.intervals import wilson_interval
+from dtengine.tree.outline import certainty_text
+from dtengine.tree.tree import Tree
+
+Segment = tuple[float, float, str]
+"""A start and a length as shares of a bar, and a colour."""
+ClassLine = tuple[int | None, str, str]
+"""A class's code, name and count. The code is None on the line that sums up the rarer ones."""
+
+MOST_CLASSES_SCORED = 4
+_MOST_SCALES, _MOST_IN_TIP = 30, 40
+_SMALLEST_SHARE, _MEAN_WIDTH = 0.004, 0.024
+_NARROW_INTERVAL = 0.04
+
+
+class Fact(NamedTuple):
+    name: str
+    value: str
+    tip: str
+
+
+class Presenter(ABC):
+    prediction_name: ClassVar[str]
+    certainty_name: ClassVar[str]
+    split_prefix: ClassVar[str] = ""
+    """With one, the card of a split shows it and what the node would predict."""
+    gain_name: ClassVar[str]
+    gain_text: Callable[[float], str]
+    error_text: Callable[[float], str]
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.target = tree, tree.target
+
+    def scale(self) -> Scale | None:
+        """What colour stands for at first. None is a colour for each class."""
+        return None
+
+    def other_scales(self) -> dict[str, Callable[[], Scale]]:
+        return {}
+
+    @abstractmethod
+    def colour(self, node: int, theme: Colours) -> str:
+        """For a leaf that is drawn with no legend."""
+
+    @abstractmethod
+    def bar(self, node: int, theme: Colours) -> list[Segment]: ...
+
+    @abstractmethod
+    def bar_tip(self, node: int) -> str: ...
+
+    def class_lines(self, node: int, most: int) -> list[ClassLine]:
+        """What is listed beneath the bar."""
+        return []
+
+    @abstractmethod
+    def facts(self, node: int) -> list[Fact]:
+        """Those that follow the prediction and the support."""
+
+    def remark(self, node: int) -> str:
+        """Why the prediction may be a surprise."""
+        return ""
+
+    def case_facts(self, case: Case) -> list[Fact]:
+        return []
+
+    @abstractmethod
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        """How the node does on some rows, as figures by their names."""
+
+    @abstractmethod
+    def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str: ...
+
+    @abstractmethod
+    def makeup(self, histogram: Histogram, bar: int) -> list[str]:
+        """What a histogram's bar holds, the main thing first."""
+
+
+class Classes(Presenter):
+    prediction_name, certainty_name, gain_name = "Predicted class", "Confidence", "Gain, bits"
+    gain_text, error_text = staticmethod(gain_text), staticmethod(percent_text)
+
+    def other_scales(self) -> dict[str, Callable[[], Scale]]:
+        codes = self._commonest(0, _MOST_SCALES)
+        return {f"Share of {self.target.text(code)}": partial(by_share, self.tree, code) for code in codes}
+
+    def colour(self, node: int, theme: Colours) -> str:
+        return theme.of_class(int(self.tree.decisions[node]))
+
+    def bar(self, node: int, theme: Colours) -> list[Segment]:
+        shares = self.tree.nodes.stats[node] / (self.tree.counts[node] or 1)
+        codes = np.flatnonzero(shares >= _SMALLEST_SHARE).tolist()
+        starts, lengths = (np.cumsum(shares) - shares).tolist(), shares.tolist()
+        classes = [(starts[code], lengths[code], theme.of_class(code)) for code in codes]
+        return classes if shares[codes].sum() > 0.99 else [(0.0, 1.0, theme.border), *classes]
+
+    def bar_tip(self, node: int) -> str:
+        return "\n".join(f"{name}: {count}" for _, name, count in self.class_lines(node, _MOST_IN_TIP))
+
+    def class_lines(self, node: int, most: int) -> list[ClassLine]:
+        """Every class in order if they are few, or else those present, commonest first."""
+        counts, codes = self.tree.nodes.stats[node], np.arange(self.target.width)
+        if len(codes) > most:
+            codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        listed, rest = (codes, codes[:0]) if len(codes) <= most else np.split(codes, [most - 1])
+
+        def figures(count: float) -> str:
+            return f"{count_text(count)} ({percent_text(count / (self.tree.counts[node] or 1))})"
+
+        lines = [(code, self.target.text(code), figures(counts[code])) for code in listed.tolist()]
+        if len(rest):
+            lines.append((None, f"{len(rest):,} more classes", figures(counts[rest].sum())))
+        return lines
+
+    def facts(self, node: int) -> list[Fact]:
+        count, confidence = self.tree.counts[node], self.tree.confidences[node]
+        if not count:
+            return []
+        low, high = wilson_interval(confidence * count, count)
+        tip = (
+            "The share of training rows here of the predicted class, with its 95% Wilson interval. "
+            "The tree was grown on these rows, so new ones may do worse."
+        )
+        digits = int(high - low < _NARROW_INTERVAL)
+        text = f"{confidence:.{digits}%} ({low * 100:.{digits}f}–{high:.{digits}%})"
+        return [Fact(self.certainty_name, text, tip)]
+
+    def remark(self, node: int) -> str:
+        counts = self.tree.nodes.stats[node]
+        if counts[self.tree.decisions[node]] >= counts.max():
+            return ""
+        if self.target.error_costs is not None:
+            return "It is not the commonest class here, but predicting it makes mistakes cost least."
+        if self.target.class_weights is not None:
+            return "It is not the commonest class here, but the classes are balanced."
+        return ""
+
+    def case_facts(self, case: Case) -> list[Fact]:
+        tip = "The share of this class among the training rows that came the same way"
+        return [Fact("Probability", percent_text(case.estimate[case.decision]), tip)]
+
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        count, right = scores.counts[node], 1 - scores.errors[node]
+        codes = self._commonest(node, MOST_CLASSES_SCORED) if by_class else []
+        figures = {f"   {self.target.text(code)}": count_text(scores.stats[node, code]) for code in codes}
+        figures["Predicted right"] = f"{count_text(count * right)} ({percent_text(right)})" if count else "–"
+        return figures
+
+    def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str:
+        return theme.of_class(code)
+
+    def makeup(self, histogram: Histogram, bar: int) -> list[str]:
+        counts = histogram.counts[bar]
+        codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return [f"{self.target.text(code)} {counts[code] / counts.sum():.0%}" for code in codes]
+
+    def _commonest(self, node: int, most: int) -> list[int]:
+        """In the order of their codes."""
+        return sorted(np.argsort(-self.tree.nodes.stats[node], kind="stable")[:most].tolist())
+
+
+class Means(Presenter):
+    prediction_name, certainty_name, gain_name = "Predicted value", "Spread", "Variance explained"
+    split_prefix = "avg "
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self.gain_text = lambda gain: share_text(gain) if gain else "0%"
+        self.error_text = tree.target.error_text
+
+    def scale(self) -> Scale:
+        means = self.tree.decisions
+        return Scale(self.target.name, means, means.min(), means.max(), self.target.text)
+
+    def colour(self, node: int, theme: Colours) -> str:
+        return theme.tint(theme.accent, 0.3 + 0.7 * _height(self.tree.decisions, node))
+
+    def bar(self, node: int, theme: Colours) -> list[Segment]:
+        low, span = self._range
+        mean, spread = float((self.tree.decisions[node] - low) / span), float(self.tree.spreads[node] / span)
+        start, end = max(mean - spread, 0.0), min(mean + spread, 1.0)
+        return [
+            (0.0, 1.0, theme.border),
+            (start, end - start, theme.tint(theme.of_class(NEUTRAL_HUE), 0.75)),
+            (mean * (1 - _MEAN_WIDTH), _MEAN_WIDTH, theme.text),
+        ]
+
+    def bar_tip(self, node: int) -> str:
+        return "The mark is the mean here, and the band is one standard deviation either side"
+
+    def facts(self, node: int) -> list[Fact]:
+        tip = "The standard deviation of the training rows here"
+        return [Fact(self.certainty_name, certainty_text(self.tree, node), tip)]
+
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        if not scores.counts[node]:
+            return {"Mean": "–", "RMSE": "–"}
+        return {
+            "Mean": self.target.text(scores.stats[node, MEAN]),
+            "RMSE": self.error_text(scores.errors[node]),
+        }
+
+    def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str:
+        assert histogram.means is not None
+        return theme.tint(theme.of_class(NEUTRAL_HUE), 0.25 + 0.75 * _height(histogram.means, bar))
+
+    def makeup(self, histogram: Histogram, bar: int) -> list[str]:
+        assert histogram.means is not None
+        return [f"mean {self.target.text(histogram.means[bar])}"] if histogram.counts[bar, 0] else []
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        """Where every bar starts, and its span."""
+        means, reach = self.tree.decisions, 1.5 * self.tree.spreads[0]
+        low = min(means.min(), means[0] - reach)
+        return low, max(means.max(), means[0] + reach) - low or 1.0
+
+
+_PRESENTERS: dict[type[Objective], Callable[[Tree], Presenter]] = {Classification: Classes, Regression: Means}
+
+
+def presenter_of(tree: Tree) -> Presenter:
+    """An objective that is not listed is shown as the one that it extends."""
+    return next(_PRESENTERS[kind] for kind in type(tree.target).__mro__ if kind in _PRESENTERS)(tree)
+
+
+def _height(values: np.ndarray, index: int) -> float:
+    """From 0 for the lowest of the values to 1 for the highest."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    return float((values[index] - low) / (high - low or 1))

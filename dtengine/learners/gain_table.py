@@ -1,0 +1,70 @@
+"""One attribute's best split as a table, with the arithmetic that leads to its gain."""
+
+from dataclasses import replace
+from functools import singledispatch
+
+import numpy as np
+
+from dtengine.data.kinds import Kind
+from dtengine.data.text import SECONDS_PER_DAY
+from dtengine.kernels.compiled import Floats, Longs
+from dtengine.learners.ranking import Rating
+from dtengine.objectives.objective import Objective
+from dtengine.objectives.regression import MEAN, SQUARED_ERROR, Regression
+from dtengine.stats.axis import Axis
+from dtengine.stats.crosstab import Crosstab
+from dtengine.stats.information import GainSteps
+from dtengine.tree.conditions import Condition
+
+_MOST_CLASSES, _MOST_BARS = 8, 7
+_CATEGORIES_LISTED = 3
+
+
+def gain_table(rating: Rating) -> tuple[Crosstab, GainSteps]:
+    """A row for each branch, largest first if there are too many to chart. A date's variance is in days."""
+    stump, impurities = rating.stump, rating.impurities
+    if stump.target.attribute.kind is Kind.DATE:
+        impurities = impurities / SECONDS_PER_DAY**2
+    nodes = np.arange(len(stump) > 1, len(stump), dtype=np.int64)  # without a split, the root stands in
+    if len(nodes) > _MOST_BARS:
+        nodes = nodes[np.argsort(-stump.counts[nodes], kind="stable")]
+    labels = ["All rows"]
+    if split := stump.split_at(0):
+        labels = [Condition.of_branch(split, node - 1).label(_CATEGORIES_LISTED) for node in nodes.tolist()]
+    table = _table(stump.target, stump.nodes.stats, nodes, _axis(rating.attribute, labels))
+    return table, GainSteps(impurities[0], stump.counts[nodes] / stump.counts[0], impurities[nodes])
+
+
+def with_few_rows(table: Crosstab) -> Crosstab:
+    """With the smallest branches as one, so that every bar of a chart has room for its label."""
+    rows, *others = table.axes
+    if len(rows) <= _MOST_BARS:
+        return table
+    starts, rest = np.arange(_MOST_BARS), len(rows) - _MOST_BARS + 1
+    axis = _axis(rows.name, [*rows.labels[: _MOST_BARS - 1], f"{rest:,} more"], rest)
+    sums = None if table.sums is None else np.add.reduceat(table.sums, starts)
+    return replace(table, axes=(axis, *others), counts=np.add.reduceat(table.counts, starts), sums=sums)
+
+
+@singledispatch
+def _table(target: Objective, stats: Floats, nodes: Longs, rows: Axis) -> Crosstab:
+    """By class, with the rarest together."""
+    commonest = np.argsort(-stats[0], kind="stable")[: np.count_nonzero(stats[0])]
+    kept = np.sort(commonest if len(commonest) <= _MOST_CLASSES else commonest[: _MOST_CLASSES - 1])
+    labels, counts = [target.text(code) for code in kept.tolist()], stats[np.ix_(nodes, kept)]
+    if len(rest := commonest[len(kept) :]):
+        labels.append(f"{len(rest):,} more")
+        counts = np.column_stack([counts, stats[np.ix_(nodes, rest)].sum(axis=1)])
+    return Crosstab((rows, _axis(target.name, labels, len(rest))), counts)
+
+
+@_table.register
+def _means(target: Regression, stats: Floats, nodes: Longs, rows: Axis) -> Crosstab:
+    counts = target.weight(stats[nodes])
+    sums = np.column_stack([counts * stats[nodes, MEAN], counts, stats[nodes, SQUARED_ERROR]])
+    return Crosstab((rows,), counts, mean_of=target.name, sums=sums)
+
+
+def _axis(name: str, labels: list[str], folded: int = 0) -> Axis:
+    """A tree holds no rows, so neither does an axis that is read from one."""
+    return Axis(name, tuple(labels), tuple(labels), np.empty(0, np.uint8), folded=folded)
