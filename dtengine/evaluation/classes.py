@@ -1,4 +1,4 @@
-"""Which classes are taken for which, and how well the probabilities of one class rank its rows."""
+"""The confusion matrix, and one class's ROC, precision-recall, lift and calibration curves."""
 
 from dataclasses import dataclass, replace
 
@@ -136,10 +136,8 @@ def own_threshold(target: Objective, code: int) -> float:
     if target.width != 2:
         return 0.5
     costs = target.balanced((1 - np.eye(2) if target.error_costs is None else target.error_costs).T).T
-    false_alarm, miss = (
-        costs[1 - code, code] - costs[1 - code, 1 - code],
-        costs[code, 1 - code] - costs[code, code],
-    )
+    false_alarm = costs[1 - code, code] - costs[1 - code, 1 - code]
+    miss = costs[code, 1 - code] - costs[code, code]
     return float(np.clip(false_alarm / (false_alarm + miss), 0, 1)) if false_alarm + miss > 0 else 0.5
 
 

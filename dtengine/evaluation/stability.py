@@ -81,7 +81,7 @@ def _in_other_trees(problem: Problem, tree: Tree, top: list[int], progress: Prog
 
 
 def _counterpart(tree: Tree, node: int, other: Tree, shares: Floats) -> Choice:
-    """The node's attribute if the other tree asks it of most of its rows, at any depth. Else what it does ask.
+    """What the other tree tests, at any depth, for most of the node's rows. The node's own comes first.
 
     `shares` has the share of those rows at each node of the other tree.
     """

@@ -1,4 +1,4 @@
-"""The gain that a table gets by chance: when the target's values are dealt to the rows at random.
+"""The gain that a table gets by chance: its expected mutual information when the target is shuffled.
 
 Amounts here are rows times gain in nats, which for large cells is half a chi-square statistic.
 A cell of n out of N rows adds curve[n] · (1 − n/N) to the mean, whatever the other cells are,

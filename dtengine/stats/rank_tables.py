@@ -88,13 +88,8 @@ def warm_up() -> None:
 
 class _Search:
     def __init__(self, scorer: JointScorer, names: list[str], size: int, sorted_by: int, top: int) -> None:
-        self._scorer, self._names, self._size, self._sorted_by, self._top = (
-            scorer,
-            names,
-            size,
-            sorted_by,
-            top,
-        )
+        self._scorer, self._names, self._size = scorer, names, size
+        self._sorted_by, self._top = sorted_by, top
         self._count = math.comb(len(names), size)
         self._places = np.append(-1, scorer.order)
         self._best: Scored = np.empty((0, 3), np.int64), np.empty((0, len(_FIGURES)))

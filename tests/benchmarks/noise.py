@@ -17,6 +17,7 @@ WEIGHTS = {
     "uneven": lambda random, rows: random.lognormal(0, 1.5, rows),
     "a few heavy": lambda random, rows: np.where(random.random(rows) < 0.05, 100, 1),
 }
+MISTAKES = pd.DataFrame([[0, 1], [1.2, 0]], ["c0", "c1"], ["c0", "c1"])
 CASES = {
     "2 classes, 12 rows": {"rows": 12},
     "2 classes, 30 rows": {"rows": 30},
@@ -28,7 +29,7 @@ CASES = {
     "2 classes, test file, uneven weights": {"rows": 60, "test": True, "weights": "uneven"},
     **{f"2 classes, {name} weights": {"rows": 100, "weights": name} for name in WEIGHTS},
     "10 classes, uneven weights": {"rows": 80, "classes": 10, "weights": "uneven"},
-    "2 classes, priced mistakes": {"rows": 60, "error_cost": [[0, 1], [1.2, 0]]},
+    "2 classes, priced mistakes": {"rows": 60, "error_cost": MISTAKES},
     "numbers, 20 rows": {"rows": 20, "classes": 0},
     "numbers, uneven weights": {"rows": 100, "classes": 0, "weights": "uneven"},
 }

@@ -65,10 +65,8 @@ class _Cells(QAbstractTableModel):
         if true < said:
             share, tip = self._recall[true], f"Of the rows that are “{self.names[true]}”, the share found"
         else:
-            share, tip = (
-                self._precision[said],
-                f"Of the rows predicted as “{self.names[said]}”, the share right",
-            )
+            share = self._precision[said]
+            tip = f"Of the rows predicted as “{self.names[said]}”, the share right"
         return {
             Role.DisplayRole: share_text(share),
             Role.ForegroundRole: QColor(colours().muted),

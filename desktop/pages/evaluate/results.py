@@ -70,10 +70,8 @@ class Results(QWidget):
             column(heading, advice, self.matrix, margins=14, spacing=4, grow=self.matrix), "card"
         )
         self._residuals_card = panel(column(self.residuals, margins=10), "card")
-        tiles, cards = (
-            row(*self.tiles, spacing=12),
-            row(self._matrix_card, self.curves, self._residuals_card, spacing=12),
-        )
+        tiles = row(*self.tiles, spacing=12)
+        cards = row(self._matrix_card, self.curves, self._residuals_card, spacing=12)
         for line in (tiles, cards):
             for place in range(line.count()):
                 line.setStretch(place, 1)
