@@ -50,7 +50,7 @@ class Sizes:
     def model(self, leaves: int) -> Model:
         """What a build with this setting of `leaves` gives."""
         problem = self.problem.using(leaves=leaves)
-        tree = finished(self.curve.ladder.with_at_most(leaves), problem)
+        tree = finished(self.curve.path.with_at_most(leaves), problem)
         return Model(tree, problem.settings, self.curve, self.holdout_fingerprint, searches=problem.searches)
 
     @property

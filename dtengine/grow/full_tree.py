@@ -42,11 +42,11 @@ def tasks_at_leaves(
     order = np.flatnonzero(leaves[visits.leaf])
     order = order[np.argsort(visits.leaf[order], kind="stable")]
     reached, starts = np.unique(visits.leaf[order], return_index=True)
-    seeds = {}
+    tasks = {}
     for leaf, own in zip(reached.tolist(), np.split(order, starts[1:]), strict=False):
         progress.check()
-        seeds[leaf] = GrowTask(problem, (visits.position[own], visits.share[own]), _tested_above(tree, leaf))
-    return seeds
+        tasks[leaf] = GrowTask(problem, (visits.position[own], visits.share[own]), _tested_above(tree, leaf))
+    return tasks
 
 
 def _tested_above(tree: Tree, node: int) -> list[int]:
@@ -58,10 +58,10 @@ def _grow_around(problem: Problem, least_loss: float, progress: Progress) -> Tre
     base = recounted(problem.tree(problem.locked_prefix.nodes), problem)
     visits, nodes = problem.route(base), base.nodes
     is_open = base.shape.is_leaf & ~nodes.locked & (base.counts > 0) & (node_losses(base) >= least_loss)
-    seeds = tasks_at_leaves(problem, base, visits, is_open, progress)
-    grown = grow([replace(seed, least_loss=least_loss) for seed in seeds.values()], progress)
+    tasks = tasks_at_leaves(problem, base, visits, is_open, progress)
+    grown = grow([replace(task, least_loss=least_loss) for task in tasks.values()], progress)
     pieces, done = [], 0
-    for leaf, growth in zip(seeds, grown, strict=True):
+    for leaf, growth in zip(tasks, grown, strict=True):
         pieces += [nodes.between(done, leaf), growth.nodes]
         done = leaf + 1
     return replace(base, nodes=Nodes.joined([*pieces, nodes.between(done, len(nodes))]))

@@ -16,7 +16,7 @@ from dtengine.grow.thresholds import thresholds_between
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.kernels.grower import state
 from dtengine.kernels.grower.grow import grow_nodes
-from dtengine.kernels.grower.screen import MOST_LEADS
+from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_count
 from dtengine.tree.nodes import Nodes
@@ -39,7 +39,7 @@ class Growth:
     gains: Floats
     scores: Floats
     merits: Floats
-    """For a seed that rates all inputs and has one level, about how well each input would have split the root."""
+    """For a task that rates all inputs and has one level, about how well each input would have split the root."""
 
 
 class Workspace:
@@ -70,7 +70,7 @@ class Workspace:
             np.empty(len(inputs.n_bins), np.int32),
             np.zeros((state.LANES, 3 * n_cells + _STAGGER)),
             np.empty((state.LANES, 3), np.int32),
-            np.empty((_LEADS, state.N_LEAD_FIELDS)),
+            np.empty((_CANDIDATE_BINS, state.N_BIN_FIELDS)),
             np.zeros(state.N_BINS + 1, bool),
         )
 
@@ -88,17 +88,17 @@ class Workspace:
 class Grower:
     """What all the pieces of one tree share."""
 
-    def __init__(self, seed: GrowTask, stop: Flags, workspaces: threading.local) -> None:
-        problem = seed.problem
+    def __init__(self, task: GrowTask, stop: Flags, workspaces: threading.local) -> None:
+        problem = task.problem
         classes, numbers = problem.target.kernel_columns(problem.outcome.values)
-        self.seed, self.stop, self._workspaces = seed, stop, workspaces
+        self.task, self.stop, self._workspaces = task, stop, workspaces
         self.candidates = (
             np.arange(len(problem.inputs), dtype=np.int32)
-            if seed.candidates is None
-            else np.array(seed.candidates, np.int32)
+            if task.candidates is None
+            else np.array(task.candidates, np.int32)
         )
         self.inputs = problem.binned.inputs(problem.settings.categories == "each")
-        self.rules, self.prices = seed.rules(), pricing.prices(problem)
+        self.rules, self.prices = task.rules(), pricing.prices(problem)
         self.classes: Ints = _NO_CLASSES if classes is None else classes
         self.numbers: Floats = _NO_NUMBERS if numbers is None else numbers
         self._narrowed_from: Grower | None = None
@@ -147,7 +147,7 @@ class Piece:
 
     def grow(self) -> "Piece":
         grower = self.grower
-        given = self.frontier or grower.seed.frontier(grower.prices)
+        given = self.frontier or grower.task.frontier(grower.prices)
         n_rows = len(given.rows)
         if grower.gains_by_narrowing(given):
             grower, given = (
@@ -161,7 +161,9 @@ class Piece:
             *(_lengthened(each, _SPARE_HEIGHT) for each in given[2:]),
         )
         workspace = grower.workspace(int((given.start[1:] - given.start[:-1]).max()))
-        out = workspace.output(n_rows if grower.seed.levels != 1 else state.MOST_BRANCHES)
+        if grower.rules.min_rows:
+            grower.task.constrain(workspace.room)
+        out = workspace.output(n_rows if grower.task.levels != 1 else state.MOST_BRANCHES)
         n_nodes, n_codes, height, lacking = grow_nodes(
             grower.inputs,
             grower.classes,
@@ -200,8 +202,8 @@ class Piece:
             waiting += piece.following[::-1]
         facts, figures, stats, groups = map(np.concatenate, zip(*parts, strict=True))
         facts, figures, groups = (np.ascontiguousarray(each.T) for each in (facts, figures, groups))
-        problem = self.grower.seed.problem
-        emphasis, rounding = problem.target.growing_weights, problem.binned.rounding[facts[state.ATTRIBUTE]]
+        problem = self.grower.task.problem
+        by_class, rounding = problem.target.growing_weights, problem.binned.rounding[facts[state.ATTRIBUTE]]
         nodes = Nodes(
             n_branches=facts[state.N_BRANCHES],
             attribute=facts[state.ATTRIBUTE],
@@ -209,7 +211,7 @@ class Piece:
             missing_branch=facts[state.MISSING_BRANCH],
             unseen_branch=facts[state.UNSEEN_BRANCH],
             saw_missing=facts[state.SAW_MISSING] > 0,
-            stats=stats if emphasis is None else np.round(stats / emphasis, 6),
+            stats=stats if by_class is None else np.round(stats / by_class, 6),
             cut=np.zeros(len(stats), np.int8),
             cut_figure=np.zeros(len(stats)),
             locked=np.zeros(len(stats), bool),
@@ -243,7 +245,7 @@ def _entries(frontier: state.Frontier, low: int, high: int) -> state.Frontier:
 
 
 _NODES_PER_CALL = 8192
-_LEADS = 2 * MOST_LEADS
+_CANDIDATE_BINS = 2 * MOST_CANDIDATE_BINS
 _STAGGER = 133
 """Keeps the same bin of each lane from falling in the same line of the cache."""
 
@@ -252,11 +254,11 @@ _CELLS_WORTH_THREADS = 20_000
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
-def grow(seeds: Sequence[GrowTask], progress: Progress = SILENT) -> list[Growth]:
-    """All seeds come from one table and target."""
+def grow(tasks: Sequence[GrowTask], progress: Progress = SILENT) -> list[Growth]:
+    """All tasks come from one table and target."""
     stop, workspaces = np.zeros(1, bool), threading.local()
-    roots = [Piece(Grower(seed, stop, workspaces)) for seed in seeds]
-    if sum(len(root.grower.seed) * len(root.grower.candidates) for root in roots) < _CELLS_WORTH_THREADS:
+    roots = [Piece(Grower(task, stop, workspaces)) for task in tasks]
+    if sum(len(root.grower.task) * len(root.grower.candidates) for root in roots) < _CELLS_WORTH_THREADS:
         progress.check()
         waiting = list(roots)
         while waiting:
@@ -271,7 +273,7 @@ def _grow_on_threads(roots: list[Piece], stop: Flags, progress: Progress) -> Non
     threads = thread_count()
     pool = ThreadPoolExecutor(threads, "dtengine")
     waiting, running = roots[::-1], 0
-    settled, total = 0.0, sum(len(root.grower.seed) for root in roots)
+    settled, total = 0.0, sum(len(root.grower.task) for root in roots)
     try:
         while running or waiting:
             # Newest first, and only as threads come free, so that few pieces hold copies of rows at once.

@@ -116,6 +116,14 @@ class Problem:
     def weight(self) -> float:
         return float(self.weights.sum())
 
+    @property
+    def min_rows(self) -> float:
+        """The least that a leaf may hold."""
+        settings = self.settings
+        return max(
+            settings.min_leaf or 0.0, settings.min_support and settings.min_support * self.weight, 1e-9
+        )
+
     @cached_property
     def ess_per_weight(self) -> float:
         """The effective sample size over the total weight: what a unit of weight is worth in a test."""

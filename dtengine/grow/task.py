@@ -39,8 +39,8 @@ class GrowTask:
     first: int = -1
     """The input that its root must test."""
     n_drawn: int = 0
-    """If not 0, each node chooses among this many inputs, drawn by `luck`."""
-    luck: int = 0
+    """If not 0, each node chooses among this many inputs, drawn by `random_state`."""
+    random_state: int = 0
     least_loss: float = 0.0
     """A node with fewer errors, or less squared error, stays a leaf."""
     by_errors: bool = False
@@ -55,8 +55,10 @@ class GrowTask:
         problem, settings, depth = self.problem, self.problem.settings, len(self.tested_above)
         cost_rule = pricing.cost_rule(problem)
         depth_limit = np.iinfo(np.int32).max if settings.max_depth is None else settings.max_depth
-        least = max(
-            settings.min_leaf or 0.0, settings.min_support and settings.min_support * problem.weight, 1e-9
+        least, by_class = problem.min_rows * (1 - state.LEAF_SLACK), problem.target.growing_weights
+        # Where any one row is enough for a leaf, there is no need to count real ones.
+        counts_rows = by_class is not None and (
+            least > problem.weights.min() or settings.missing == "fractional"
         )
         by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
         return state.Rules(
@@ -64,26 +66,34 @@ class GrowTask:
             by_ratio=by_ratio,
             penalize_cuts=bool(settings.penalize_cuts),
             pool_rare=bool(settings.pool_rare),
-            screens=not (by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors),
+            screens=not (
+                by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors or counts_rows
+            ),
             missing=_MISSING[str(settings.missing)],
             n_classes=len(problem.outcome.labels),
             max_depth=depth_limit if self.levels is None else depth + self.levels,
-            min_leaf=float(least * (1 - state.LEAF_SLACK)),
+            min_leaf=float(least * (1.0 if by_class is None else by_class.min())),
+            min_rows=float(least * counts_rows),
             cost_rule=cost_rule,
             n_drawn=int(self.n_drawn),
-            luck=int(self.luck),
+            random_state=int(self.random_state),
             least_loss=float(self.least_loss),
             first_depth=depth,
             first_attribute=int(self.first),
         )
 
+    def constrain(self, room: state.Room) -> None:
+        """Tell the kernel what each class's weight stands for."""
+        by_class = self.problem.target.growing_weights
+        room.scratch.sums[state.CLASS_ROWS] = 1.0 if by_class is None else 1 / by_class
+
     def frontier(self, prices: state.Prices) -> state.Frontier:
         """With the root as its one entry."""
-        problem, emphasis = self.problem, self.problem.target.growing_weights
+        problem, by_class = self.problem, self.problem.target.growing_weights
         positions, shares = self.reaching or (slice(None), 1.0)
         rows, weights = problem.rows[positions].copy(), problem.weights[positions] * shares
-        if emphasis is not None:
-            weights *= emphasis[problem.outcome.values[rows]]
+        if by_class is not None:
+            weights *= by_class[problem.outcome.values[rows]]
         tested = np.array(self.tested_above, np.int32)
         spent = (
             problem.costs.total(problem.inputs[index].name for index in tested)

@@ -78,9 +78,9 @@ def rank_attributes(
 def rate_attributes(problem: Problem, progress: Progress = SILENT) -> list[Rating]:
     """By the textbook, whatever the tree's method: a branch per category or one cut, with missing as a value."""
     plain = problem.under(Settings(categories="each", min_leaf=0), costs=None)
-    seeds = [GrowTask(plain, levels=1, candidates=[index]) for index in range(len(plain.inputs))]
+    tasks = [GrowTask(plain, levels=1, candidates=[index]) for index in range(len(plain.inputs))]
     ratings = []
-    for attribute, values, growth in zip(plain.inputs, plain.values, grow(seeds, progress), strict=True):
+    for attribute, values, growth in zip(plain.inputs, plain.values, grow(tasks, progress), strict=True):
         own = values if len(plain) == len(values) else values[plain.rows]
         missing_share = np.count_nonzero(own < 0 if attribute.kind.coded else np.isnan(own)) / len(own)
         ratings.append(Rating(attribute.name, plain.tree(growth.nodes), missing_share))

@@ -21,19 +21,19 @@ _VALIDATION = "validation.parquet"
 _CURVE = {
     name: no_rows(np.int64 if name == "leaves" else np.float64)
     for name in (each.name for each in fields(SizeCurve))
-    if name != "ladder"
+    if name != "path"
 }
 
 
 def write_model(archive: Archive, folder: str, model: Model) -> None:
     # A searched tree's sizes rest on pseudo-labelled rows, so they are found again instead of saved.
-    curve = model.curve if model.curve and model.curve.ladder.given_prices is None else None
+    curve = model.curve if model.curve and model.curve.path.given_alphas is None else None
     about = fields_to_json(model, without=("tree", "curve", "searches"))
     archive.write_json(f"{folder}/about.json", about | {"has_curve": bool(curve)})
     _write_tree(archive, f"{folder}/tree", model.tree)
     if curve:
         archive.write_arrays(f"{folder}/curve.parquet", _arrays_of(curve, _CURVE))
-        _write_tree(archive, f"{folder}/unpruned", curve.ladder.full)
+        _write_tree(archive, f"{folder}/unpruned", curve.path.full)
 
 
 def read_model(archive: Archive, folder: str) -> Model:

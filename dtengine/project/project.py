@@ -76,5 +76,5 @@ def _fits_the_table(project: Project, model: Model, progress: Progress) -> bool:
         problem = Problem.of(project.table, project.target or "", project.settings, project.costs, progress)
     except DataError:
         return False
-    trees = [model.tree, *([model.curve.ladder.full] if model.curve else [])]
+    trees = [model.tree, *([model.curve.path.full] if model.curve else [])]
     return all(lines_up(tree, problem) for tree in trees)

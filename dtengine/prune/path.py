@@ -1,4 +1,4 @@
-"""Cost-complexity pruning: the nested trees that are best as the price of a leaf rises."""
+"""Cost-complexity pruning: the nested trees that are best as the alpha of a leaf rises."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,13 +17,13 @@ _NEVER = 1e100
 
 @dataclass(frozen=True, eq=False)
 class PruningPath:
-    """A full tree with the price at which each split is cut, so that any size is a filter and not a refit.
+    """A full tree with the alpha at which each split is cut, so that any size is a filter and not a refit.
 
-    A price is the share of the root's loss that a leaf must remove to be worth having.
+    A alpha is the share of the root's loss that a leaf must remove to be worth having.
     """
 
     full: Tree
-    given_prices: Floats | None = None
+    given_alphas: Floats | None = None
     """If they come from other rows than those that the tree counts."""
 
     @cached_property
@@ -32,40 +32,40 @@ class PruningPath:
         return node_losses(self.full)
 
     @cached_property
-    def prices(self) -> Floats:
-        if self.given_prices is not None:
-            return self.given_prices
+    def alphas(self) -> Floats:
+        if self.given_alphas is not None:
+            return self.given_alphas
         shape, count = self.full.shape, len(self.full)
         saved = (self.losses - shape.sums_over_children(self.losses)) / (self.losses[0] or 1.0)
         is_fixed = self.full.nodes.locked & ~shape.is_leaf
-        # Far above any true price, and so never averaged with those below it.
+        # Far above any true alpha, and so never averaged with those below it.
         saved[is_fixed] = _NEVER
-        prices = np.empty(count)
+        alphas = np.empty(count)
         links = np.full((3, count), -1, np.int32)
-        collapse_prices(shape.parent, self.full.nodes.n_branches, saved, prices, links, np.empty(count))
-        # Equal prices must not be told apart by rounding.
-        mantissas, exponents = np.frexp(np.where(prices > _NOTHING, prices, 0))
+        collapse_prices(shape.parent, self.full.nodes.n_branches, saved, alphas, links, np.empty(count))
+        # Equal alphas must not be told apart by rounding.
+        mantissas, exponents = np.frexp(np.where(alphas > _NOTHING, alphas, 0))
         return np.where(is_fixed, np.inf, np.ldexp(np.round(mantissas, 9), exponents))
 
-    def rungs(self) -> Floats:
-        """One price for each distinct size, from the root alone to the largest, midway in its range."""
-        steps = np.append(np.unique(self.prices[(self.prices > 0) & (self.prices < np.inf)])[::-1], 0)
+    def steps(self) -> Floats:
+        """One alpha for each distinct size, from the root alone to the largest, midway in its range."""
+        steps = np.append(np.unique(self.alphas[(self.alphas > 0) & (self.alphas < np.inf)])[::-1], 0)
         return np.append(_NEVER, np.sqrt(steps[:-1] * steps[1:]))
 
-    def at(self, price: float) -> Tree:
-        return self.full.pruned(self.prices <= price, Cut.COST_COMPLEXITY, self.prices)
+    def at(self, alpha: float) -> Tree:
+        return self.full.pruned(self.alphas <= alpha, Cut.COST_COMPLEXITY, self.alphas)
 
     def with_at_most(self, leaves: int) -> Tree:
-        rungs = self.rungs()
-        fitting = int(np.count_nonzero(self.totals(np.ones(len(self.full)), rungs) <= leaves))
-        return self.at(rungs[max(fitting - 1, 0)])
+        steps = self.steps()
+        fitting = int(np.count_nonzero(self.totals(np.ones(len(self.full)), steps) <= leaves))
+        return self.at(steps[max(fitting - 1, 0)])
 
-    def totals(self, per_node: Floats, prices: Floats) -> Floats:
-        """At each price, the sum of a figure over the leaves of that size of tree."""
+    def totals(self, per_node: Floats, alphas: Floats) -> Floats:
+        """At each alpha, the sum of a figure over the leaves of that size of tree."""
         shape = self.full.shape
         change = np.where(shape.is_leaf, 0, shape.sums_over_children(per_node) - per_node)
-        order = np.argsort(-self.prices, kind="stable")
-        n_kept = np.searchsorted(-self.prices[order], -prices)
+        order = np.argsort(-self.alphas, kind="stable")
+        n_kept = np.searchsorted(-self.alphas[order], -alphas)
         return per_node[0] + np.append(0, np.cumsum(change[order]))[n_kept]
 
 
@@ -73,10 +73,10 @@ def limit_leaves(tree: Tree, most: int) -> Tree:
     """Keep the splits that are worth most, parents first, for as long as they fit."""
     if tree.n_leaves <= most:
         return tree
-    ladder, shape, extra = PruningPath(tree), tree.shape, tree.nodes.n_branches - 1
+    path, shape, extra = PruningPath(tree), tree.shape, tree.nodes.n_branches - 1
     splits = np.flatnonzero(~shape.is_leaf)
     is_kept, room = np.zeros(len(tree), bool), most - 1
-    for node in splits[np.lexsort((-tree.counts[splits], -ladder.prices[splits]))].tolist():
+    for node in splits[np.lexsort((-tree.counts[splits], -path.alphas[splits]))].tolist():
         if not room:
             break
         if extra[node] <= room and (node == 0 or is_kept[shape.parent[node]]):

@@ -25,7 +25,7 @@ class SizeCurve:
     These folds choose the size, so the best point flatters the tree. Report `validate`'s figure instead.
     """
 
-    ladder: PruningPath
+    path: PruningPath
     prices: Floats
     leaves: Longs
     training: Floats
@@ -42,7 +42,7 @@ class SizeCurve:
         return max(int(np.searchsorted(self.leaves, leaves, side="right")) - 1, 0)
 
     def tree_at(self, index: int) -> Tree:
-        return self.ladder.at(self.prices[index])
+        return self.path.at(self.prices[index])
 
 
 def size_curve(
@@ -50,27 +50,27 @@ def size_curve(
 ) -> SizeCurve:
     """Of the greedy tree, whose nodes stop at `least_loss`."""
 
-    def ladders(parts: list[Problem], step: Progress) -> list[PruningPath]:
+    def paths(parts: list[Problem], step: Progress) -> list[PruningPath]:
         return [PruningPath(tree) for tree in grow_trees(parts, step, least_loss)]
 
     folds = problem.settings.folds or 0
-    return cross_validated(problem, min(folds, most_folds or folds), ladders, progress)
+    return cross_validated(problem, min(folds, most_folds or folds), paths, progress)
 
 
 def cross_validated(
     problem: Problem,
     n_folds: int,
-    ladders: Callable[[list[Problem], Progress], list[PruningPath]],
+    paths: Callable[[list[Problem], Progress], list[PruningPath]],
     progress: Progress,
     most_rounds: int | None = None,
 ) -> SizeCurve:
-    """Make a ladder from all rows and one without each fold, and score every size of those on its fold."""
+    """Make a path from all rows and one without each fold, and score every size of those on its fold."""
     n_folds = min(n_folds, len(problem)) if len(problem) > 1 else 0
     folds = problem.resampler.folds(max(n_folds, 1))
     n_folds = min(n_folds, most_rounds or n_folds)
     parts = [problem.with_settings_fixed().part(folds != fold) for fold in range(n_folds)]
-    ladder, *others = ladders([problem, *parts], progress.part(0, 0.9))
-    full, prices = ladder.full, ladder.rungs()
+    path, *others = paths([problem, *parts], progress.part(0, 0.9))
+    full, prices = path.full, path.steps()
 
     def held_out_losses(fold: int) -> tuple[Floats, float]:
         stats = tally(others[fold].full, problem.part(folds == fold))
@@ -79,15 +79,15 @@ def cross_validated(
     scored = thread_map(
         held_out_losses, range(n_folds), progress.part(0.9, 1), len(problem) > _ROWS_WORTH_THREADS
     )
-    training = ladder.totals(ladder.losses, prices) / _weight(full, full.nodes.stats)
+    training = path.totals(path.losses, prices) / _weight(full, full.nodes.stats)
     validated, standard_error = training, np.zeros(len(prices))
     if scored:
         losses, weights = map(np.array, zip(*scored, strict=True))
         validated = losses.sum(axis=0) / weights.sum()
         spread = np.average((losses / weights[:, None] - validated) ** 2, axis=0, weights=weights)
         standard_error = np.sqrt(spread / max(n_folds - 1, 1))
-    leaves = np.rint(ladder.totals(np.ones(len(full)), prices)).astype(np.int64)
-    return SizeCurve(ladder, prices, leaves, training, validated, standard_error)
+    leaves = np.rint(path.totals(np.ones(len(full)), prices)).astype(np.int64)
+    return SizeCurve(path, prices, leaves, training, validated, standard_error)
 
 
 def _weight(tree: Tree, stats: Floats) -> float:

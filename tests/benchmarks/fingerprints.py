@@ -48,7 +48,9 @@ def record(corpus):
     dt.fit(dt.sample("penguins").table(), "species")  # so that no time includes loading the kernels
     for path in sorted((corpus / "tables").glob("*.csv")):
         table, prices = dt.read_table(path), corpus / "costs" / path.name
-        priced = {name: each | {"costs": prices} for name, each in PRICED.items() if prices.exists()}
+        priced = {
+            name: each | {"costs": dt.read_costs(prices)} for name, each in PRICED.items() if prices.exists()
+        }
         for name, settings in (METHODS | priced).items():
             yield {"table": path.stem, "method": name} | fingerprint(table, **settings)
 

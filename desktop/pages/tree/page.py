@@ -165,5 +165,5 @@ class TreePage(Page):
 def _ghosts(model: Model, editor: TreeEditor | None, progress: Progress) -> Ghosts | None:
     """From the tree that was pruned if it is at hand, or else by growing the pruned leaves again."""
     curve = None if model.is_edited else model.curve
-    ghosts = Ghosts.between(model.tree, curve.ladder.full) if curve else None
+    ghosts = Ghosts.between(model.tree, curve.path.full) if curve else None
     return ghosts or (Ghosts.between(model.tree, editor.unpruned(progress)) if editor else None)

@@ -4,6 +4,7 @@ import numpy as np
 
 from dtengine.kernels.compiled import step, whole
 from dtengine.kernels.grower.cells import count_cells
+from dtengine.kernels.grower.constraints import dot, is_allowed
 from dtengine.kernels.grower.impurity import clear, combine, copy, weigh, x_log_x
 from dtengine.kernels.grower.sort import sort_pairs
 from dtengine.kernels.grower.state import (
@@ -16,6 +17,7 @@ from dtengine.kernels.grower.state import (
     LEFT,
     NODE,
     RIGHT,
+    ROWS,
     SPARE,
     TIE,
     TOTAL,
@@ -29,7 +31,7 @@ from dtengine.kernels.grower.state import (
 
 _TRY_ALL_GROUPINGS_UP_TO = 10
 _MOST_ORDERINGS = 8
-_WEIGHT = 0
+_WEIGHT, _ROWS = range(2)
 
 
 @step
@@ -58,20 +60,21 @@ def _branch_for_each(
     rules: Rules, node: Node, cells: Cells, n_cells: int, scratch: Scratch
 ) -> tuple[float, float]:
     """Categories too rare for a leaf may share a branch. Returns the impurity left and the branches' Σ w·log w."""
-    weights, pool = cells.figures[_WEIGHT], scratch.sums[LEFT]
-    pool_weight, lightest, n_large = 0.0, -1, 0
-    least = rules.min_leaf if rules.pool_rare else 0.0
+    rows, pool, enough = cells.figures[_ROWS], scratch.sums[LEFT], node.min_rows or rules.min_leaf
+    pool_rows, lightest, n_large = 0.0, -1, 0
+    least = enough if rules.pool_rare else 0.0
     for cell in range(n_cells):
-        n_large += weights[cell] >= rules.min_leaf
-        if weights[cell] < least:
-            pool_weight += weights[cell]
-        elif lightest < 0 or weights[cell] < weights[lightest]:
+        n_large += rows[cell] >= enough
+        if rows[cell] < least:
+            pool_rows += rows[cell]
+        elif lightest < 0 or rows[cell] < rows[lightest]:
             lightest = cell
-    joins_pool = lightest if 0 < pool_weight < least else -1
+    joins_pool = lightest if 0 < pool_rows < least else -1
+
     clear(pool, node.width)
     n_branches, pool_branch, after, sizes = 0, -1, 0.0, 0.0
     for cell in range(n_cells):
-        if weights[cell] < least or cell == joins_pool:
+        if rows[cell] < least or cell == joins_pool:
             if pool_branch < 0:
                 pool_branch, n_branches = n_branches, n_branches + 1
             cells.branch[cell] = pool_branch
@@ -79,15 +82,18 @@ def _branch_for_each(
         else:
             cells.branch[cell], n_branches = n_branches, n_branches + 1
             after += weigh(rules.impurity, cells.stats[cell], node.width)[1]
-            sizes += x_log_x(weights[cell])
+            sizes += x_log_x(cells.figures[_WEIGHT, cell])
     pool_weight, pool_impurity = weigh(rules.impurity, pool, node.width)
     is_split = n_branches > 1 if rules.pool_rare else n_large > 1
     return after + pool_impurity if is_split else np.inf, sizes + x_log_x(pool_weight)
 
 
 @step
-def _impurity_of_groups(rules: Rules, width: int, scratch: Scratch) -> float:
+def _impurity_of_groups(rules: Rules, node: Node, scratch: Scratch) -> float:
     """With the LEFT sums as one group and the rest of TOTAL as the other."""
+    width = node.width
+    if node.min_rows and not is_allowed(node, scratch.sums[LEFT], scratch.sums, 0.0):
+        return np.inf
     combine(scratch.sums[RIGHT], scratch.sums[TOTAL], -1.0, scratch.sums[LEFT], width)
     left_weight, on_left = weigh(rules.impurity, scratch.sums[LEFT], width)
     right_weight, on_right = weigh(rules.impurity, scratch.sums[RIGHT], width)
@@ -105,7 +111,7 @@ def _try_every_grouping(rules: Rules, node: Node, cells: Cells, n_cells: int, sc
             cell += 1
         members ^= 1 << cell
         combine(left, left, 1.0 if members >> cell & 1 else -1.0, cells.stats[cell], node.width)
-        after = _impurity_of_groups(rules, node.width, scratch)
+        after = _impurity_of_groups(rules, node, scratch)
         if after < least - TIE * node.impurity:
             least, best_members = after, members
     for cell in range(n_cells):
@@ -135,7 +141,7 @@ def _try_orderings(rules: Rules, node: Node, cells: Cells, n_cells: int, scratch
         last_left = -1
         for i in range(n_cells - 1):
             combine(left, left, 1.0, cells.stats[scratch.order[0, i]], node.width)
-            after = _impurity_of_groups(rules, node.width, scratch)
+            after = _impurity_of_groups(rules, node, scratch)
             if after < least - TIE * node.impurity:
                 least, last_left = after, i
         for i in range(n_cells if last_left >= 0 else 0):
@@ -165,6 +171,10 @@ def best_grouping(
         cells.figures[_WEIGHT, cell] = weigh(kind, cells.stats[cell], width)[0]
     if rules.missing != LEARNED and rules.missing != FRACTIONAL:
         stand_in = _fill_with_commonest(rules, width, cells, n_cells, scratch)
+    for cell in range(n_cells):
+        cells.figures[_ROWS, cell] = (
+            dot(cells.stats[cell], sums[ROWS], width) if node.min_rows else cells.figures[_WEIGHT, cell]
+        )
     combine(sums[TOTAL], sums[NODE], -1.0 if rules.missing == FRACTIONAL else 0.0, sums[ABSENT], width)
     total_weight, before = weigh(kind, sums[TOTAL], width)
 
@@ -174,8 +184,8 @@ def best_grouping(
     # An order holds the best grouping of two classes or a number, unless the limit on leaves forbids it.
     lightest = np.inf
     for cell in range(n_cells):
-        lightest = min(lightest, cells.figures[_WEIGHT, cell])
-    has_best_order = (kind == VARIANCE or width == 2) and lightest >= rules.min_leaf
+        lightest = min(lightest, cells.figures[_ROWS, cell])
+    has_best_order = (kind == VARIANCE or width == 2) and lightest >= (node.min_rows or rules.min_leaf)
     if n_cells <= _TRY_ALL_GROUPINGS_UP_TO and not has_best_order:
         after = _try_every_grouping(rules, node, cells, n_cells, scratch)
     else:

@@ -12,15 +12,16 @@ from dtengine.kernels.grower.state import (
     ABSENT,
     CS_ID3,
     CUT,
+    DIRECTION,
     EACH_CATEGORY,
     EG2,
-    FIRST_LEAD,
+    FIRST_BIN,
     FRACTIONAL,
+    GAIN_BOUND,
     MERIT,
     MISSING_LEFT,
     N_CELLS,
     NO_COSTS,
-    PROMISE,
     RAW_GAIN,
     SCORE,
     STAND_IN,
@@ -32,7 +33,7 @@ from dtengine.kernels.grower.state import (
     Room,
     Rules,
 )
-from dtengine.kernels.grower.sweep import open_leads
+from dtengine.kernels.grower.sweep import open_candidate_bins
 from dtengine.kernels.grower.thresholds import best_threshold
 
 _LEAST_GAIN = 1e-9
@@ -70,7 +71,7 @@ def _rate(
     room: Room,
     needed: float,
     opens: bool,
-    has_leads: bool,
+    is_swept: bool,
 ) -> None:
     cells, scratch, rating = room.cells, room.scratch, room.ratings[attribute]
     kind, form = rules.impurity, inputs.form[attribute]
@@ -78,16 +79,16 @@ def _rate(
     if form >= EACH_CATEGORY:
         gain, sizes, n_cells, rating[STAND_IN] = best_grouping(inputs, attribute, rules, node, cells, scratch)
         bits_tried = grouping_bits(form, rules, n_cells)
-        rating[N_CELLS], rating[PROMISE] = n_cells, -np.inf
+        rating[N_CELLS], rating[GAIN_BOUND] = n_cells, -np.inf
     else:
-        if has_leads:
-            found = open_leads(inputs, attribute, kind, rules.min_leaf, node, room, needed * scale)
-            rating[STAND_IN], promise = np.nan, -np.inf
+        if is_swept:
+            found = open_candidate_bins(inputs, attribute, kind, rules.min_leaf, node, room, needed * scale)
+            rating[STAND_IN], bound = np.nan, -np.inf
         else:
-            found, rating[STAND_IN], promise = best_threshold(
-                inputs, attribute, rules, node, cells, scratch, needed * scale, opens
+            found, rating[STAND_IN], bound = best_threshold(
+                inputs, attribute, rules, node, cells, scratch, rating[DIRECTION], needed * scale, opens
             )
-        rating[PROMISE] = promise / scale
+        rating[GAIN_BOUND] = bound / scale
         gain, bits_tried = found.gain, np.log2(found.n_cuts) if rules.penalize_cuts else 0.0
         rating[CUT], rating[MISSING_LEFT], sizes = found.cut, found.missing_left, 0.0
     rating[RAW_GAIN] = gain / scale
@@ -119,10 +120,10 @@ def _winner(candidates: Ints, rules: Rules, ratings: Floats) -> int:
 
 
 @inlined
-def _most_promising(candidates: Ints, ratings: Floats) -> int:
+def _highest_bound(candidates: Ints, ratings: Floats) -> int:
     best = whole(candidates[0])
     for attribute in candidates:
-        if ratings[attribute, PROMISE] > ratings[best, PROMISE]:
+        if ratings[attribute, GAIN_BOUND] > ratings[best, GAIN_BOUND]:
             best = attribute
     return best
 
@@ -156,7 +157,7 @@ def choose_attribute(
         if stop[0]:
             return -1
         if turn == count:
-            attribute = _most_promising(candidates, ratings)
+            attribute = _highest_bound(candidates, ratings)
         elif turn <= 2 * count:
             attribute = whole(candidates[turn if turn < count else turn - count - 1])
         else:
@@ -171,11 +172,9 @@ def choose_attribute(
         )
         if spent + prices.cost[attribute, standing[attribute]] > prices.cap:
             rating[MERIT] = rating[SCORE] = -np.inf
-        elif turn < count or winner >= 0 or (rating[PROMISE] > -np.inf and rating[PROMISE] >= needed):
+        elif turn < count or winner >= 0 or (rating[GAIN_BOUND] > -np.inf and rating[GAIN_BOUND] >= needed):
             opens = in_one_round or turn >= count
-            _rate(
-                inputs, attribute, rules, node, room, needed, opens, is_screened and rating[FIRST_LEAD] >= 0
-            )
+            _rate(inputs, attribute, rules, node, room, needed, opens, is_screened and rating[FIRST_BIN] >= 0)
             rating[SCORE] = _cost_weighted(rules.cost_rule, rating[SCORE], divisor)
             best_score, last_rated = max(best_score, rating[SCORE]), attribute
     return winner

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from dtengine.kernels.compiled import Floats, Ints, kernel, step, whole
 from dtengine.kernels.grower.branches import assign_branches
 from dtengine.kernels.grower.choice import choose_attribute
+from dtengine.kernels.grower.constraints import note_present_classes
 from dtengine.kernels.grower.impurity import clear, weigh
 from dtengine.kernels.grower.partition import push_children
 from dtengine.kernels.grower.state import (
@@ -102,13 +103,13 @@ def _largest(stats: Floats) -> float:
 
 
 @step
-def _draw(attributes: Ints, start: int, end: int, luck: int) -> int:
+def _draw(attributes: Ints, start: int, end: int, random_state: int) -> int:
     """Swap attributes from `start` on into the places up to `end`, by the Lehmer generator with this state."""
     for place in range(start, end):
-        luck = (luck % 2147483646 + 1) * 48271 % 2147483647
-        other = place + luck * 48271 % 2147483647 % (len(attributes) - place)
+        random_state = (random_state % 2147483646 + 1) * 48271 % 2147483647
+        other = place + random_state * 48271 % 2147483647 % (len(attributes) - place)
         attributes[place], attributes[other] = attributes[other], attributes[place]
-    return luck
+    return random_state
 
 
 @kernel
@@ -143,7 +144,9 @@ def grow_nodes(
         else:
             width = _gather_classes(classes, rows, weights, labels, stats, scratch.sums)
         weight, impurity = weigh(rules.impurity, scratch.sums[NODE], width)
-        node, attribute = Node(rows, weights, labels, values, width, weight, impurity), -1
+        node, attribute = Node(rows, weights, labels, values, width, weight, impurity, rules.min_rows), -1
+        if rules.min_rows:
+            note_present_classes(rules.impurity, stats, scratch.sums)
         loss = impurity if rules.impurity == VARIANCE else weight - _largest(stats)
         if (
             width > 1
@@ -151,7 +154,10 @@ def grow_nodes(
             and frontier.depth[entry] < rules.max_depth
             and weight >= 2 * rules.min_leaf
         ):
-            n_drawn, luck = rules.n_drawn or len(candidates), rules.luck + 7919 * rows[0] + len(rows)
+            n_drawn, random_state = (
+                rules.n_drawn or len(candidates),
+                rules.random_state + 7919 * rows[0] + len(rows),
+            )
             for index in range(len(candidates)):
                 drawn[index] = candidates[index]
             start, n_candidates = 0, len(candidates)
@@ -160,7 +166,7 @@ def grow_nodes(
             while attribute < 0 and start < n_candidates:
                 end = min(start + n_drawn, n_candidates)
                 if rules.n_drawn:
-                    luck = _draw(drawn[:n_candidates], start, end, luck)
+                    random_state = _draw(drawn[:n_candidates], start, end, random_state)
                 standing, spent = frontier.standing[entry], frontier.spent[entry]
                 attribute = choose_attribute(
                     inputs,

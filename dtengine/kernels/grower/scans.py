@@ -1,6 +1,7 @@
 """Trying cuts from left to right: between bins, or between sorted rows."""
 
 from dtengine.kernels.compiled import Floats, inlined, step
+from dtengine.kernels.grower.constraints import is_allowed
 from dtengine.kernels.grower.impurity import (
     add_row,
     class_term,
@@ -41,6 +42,7 @@ def scan_edges(
     shift: int,
     sums: Floats,
     least: float,
+    direction: float,
     missing_left: bool,
     best: Found,
 ) -> Found:
@@ -66,6 +68,8 @@ def scan_edges(
             on_right = from_terms(kind, total_weight - left_weight, right_terms)
         cells.figures[1, cell], right_weight = on_right, total_weight - left_weight
         if cell + 1 < n_cells and min(left_weight, right_weight) >= least:
+            if node.min_rows and not is_allowed(node, lefts[cell + 1], sums, direction):
+                continue
             cut = highest[((cells.code[cell] + 1) << shift) - 1]
             best = better(
                 best, before - on_left - on_right, cut, missing_left, left_weight, TIE * node.impurity
@@ -81,6 +85,7 @@ def scan_rows(
     start: int,
     stop: int,
     least: float,
+    direction: float,
     missing_left: bool,
     best: Found,
 ) -> Found:
@@ -107,6 +112,8 @@ def scan_rows(
             left[label] += weight
             right[label] -= weight
         if i + 1 < stop and keys[i] < keys[i + 1] and min(left_weight, right_weight) >= least:
+            if node.min_rows and not is_allowed(node, left, scratch.sums, direction):
+                continue
             if kind == VARIANCE:
                 gain = (
                     left[1] ** 2 / left_weight

@@ -10,8 +10,9 @@ from dtengine.kernels.grower.chance import grouping_bits, worth_of_a_bit
 from dtengine.kernels.grower.state import (
     CUT,
     EACH_CATEGORY,
-    END_OF_LEADS,
-    FIRST_LEAD,
+    END_OF_BINS,
+    FIRST_BIN,
+    GAIN_BOUND,
     GINI,
     LANES,
     LEARNED,
@@ -19,7 +20,6 @@ from dtengine.kernels.grower.state import (
     MISSING_LEFT,
     N_BINS,
     NODE,
-    PROMISE,
     RAW_GAIN,
     SCORE,
     SHIFT,
@@ -33,7 +33,7 @@ from dtengine.kernels.grower.state import (
 )
 from dtengine.kernels.grower.sweep import sweep_bins
 
-MOST_LEADS = 2 * N_BINS
+MOST_CANDIDATE_BINS = 2 * N_BINS
 """Of one attribute: every bin, with missing values on either side."""
 
 _WORD_POWER, _CACHE_POWER = 6, 10
@@ -126,15 +126,26 @@ def _grouping_ceiling(inputs: Inputs, attribute: int, rules: Rules, node: Node, 
 
 @inlined
 def _sweep_number(
-    inputs: Inputs, attribute: int, rows: Whole, node: Node, room: Room, lane: int, floor: float, n_leads: int
+    inputs: Inputs,
+    attribute: int,
+    rows: Whole,
+    node: Node,
+    room: Room,
+    lane: int,
+    floor: float,
+    n_listed: int,
 ) -> float:
-    """Note its best edge and its leads, and return the most that it could gain."""
+    """Note its best edge and its candidate bins, and return the most that it could gain."""
     histogram, window, rating = room.lanes[lane], room.windows[lane], room.ratings[attribute]
     count = _list_bins(rows.kind, inputs.bins[attribute], node.rows, window, histogram, room.cells.code)
-    codes, shift, leads = room.cells.code[:count], whole(window[_SHIFT]), room.leads[n_leads:]
-    best, most, found = sweep_bins(rows, inputs, attribute, histogram, codes, shift, floor, leads)
+    codes, shift, candidate_bins = (
+        room.cells.code[:count],
+        whole(window[_SHIFT]),
+        room.candidate_bins[n_listed:],
+    )
+    best, most, found = sweep_bins(rows, inputs, attribute, histogram, codes, shift, floor, candidate_bins)
     rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] = best.gain, best.cut, best.missing_left
-    rating[FIRST_LEAD], rating[END_OF_LEADS], rating[SHIFT] = n_leads, n_leads + found, shift
+    rating[FIRST_BIN], rating[END_OF_BINS], rating[SHIFT] = n_listed, n_listed + found, shift
     return max(best.gain, most)
 
 
@@ -148,10 +159,10 @@ def screen(
     is_priced: bool,
     stop: NDArray[np.bool_],
 ) -> None:
-    """Set each candidate's PROMISE. It is -inf where an earlier one is sure to do as well, and inf where unknown."""
+    """Set each candidate's GAIN_BOUND. It is -inf where an earlier one is sure to do as well, and inf where unknown."""
     kind, total, four = rules.impurity, room.scratch.sums[NODE, 1], room.cells.branch
     rows = Whole(kind, node.weight, total, total / node.weight, node.impurity, rules.min_leaf)
-    scale, sure, n_leads = node.impurity if kind == VARIANCE else node.weight, -np.inf, 0
+    scale, sure, n_listed = node.impurity if kind == VARIANCE else node.weight, -np.inf, 0
     for start in range(0, len(candidates), LANES):
         if stop[0]:
             return
@@ -171,16 +182,16 @@ def screen(
             is_bounded = rules.missing == LEARNED or narrow_stats(kind, histogram, missing)[0] == 0
             rating, most = room.ratings[attribute], np.inf
             if not is_spare:
-                rating[MERIT], rating[SCORE], rating[FIRST_LEAD] = -np.inf, -np.inf, -1
+                rating[MERIT], rating[SCORE], rating[FIRST_BIN] = -np.inf, -np.inf, -1
             if not is_number:
                 most = _grouping_ceiling(inputs, attribute, rules, node, histogram)
-            elif is_bounded and not is_spare and n_leads + MOST_LEADS <= len(room.leads):
+            elif is_bounded and not is_spare and n_listed + MOST_CANDIDATE_BINS <= len(room.candidate_bins):
                 most = _sweep_number(
-                    inputs, attribute, rows, node, room, lane, sure + TIE * scale / 2, n_leads
+                    inputs, attribute, rows, node, room, lane, sure + TIE * scale / 2, n_listed
                 )
-                sure, n_leads = sure if is_priced else max(sure, rating[RAW_GAIN]), int(rating[END_OF_LEADS])
+                sure, n_listed = sure if is_priced else max(sure, rating[RAW_GAIN]), int(rating[END_OF_BINS])
             if is_number:
                 _empty(histogram, window[_FIRST], window[_LAST], node.width)
                 _empty(histogram, missing, missing, node.width)
             if not is_spare:
-                rating[PROMISE] = most / scale + 2 * TIE if is_bounded else np.inf
+                rating[GAIN_BOUND] = most / scale + 2 * TIE if is_bounded else np.inf

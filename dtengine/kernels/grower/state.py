@@ -23,12 +23,14 @@ LEAF_SLACK = 1e-9
 LANES = 4
 """The attributes that the screen counts at once."""
 
-RAW_GAIN, MERIT, SCORE, CUT, MISSING_LEFT, N_CELLS, STAND_IN, PROMISE = range(8)
+RAW_GAIN, MERIT, SCORE, CUT, MISSING_LEFT, N_CELLS, STAND_IN, GAIN_BOUND = range(8)
 """An attribute's rating. Gains are per row, and for regression a share of the node's variance."""
-FIRST_LEAD, END_OF_LEADS, SHIFT = range(8, 11)
-"""Where the screen left its leads, or -1 if it has not swept the attribute, and how it merged the bins."""
-N_RATINGS = 11
-N_LEAD_FIELDS = 5
+FIRST_BIN, END_OF_BINS, SHIFT = range(8, 11)
+"""Where the screen left its candidate bins, or -1 if it has not swept the attribute, and how it merged the bins."""
+DIRECTION = 11
+"""Set by the caller: 1 or -1 if the outcome may only rise or fall with the attribute, else 0."""
+N_RATINGS = 12
+N_BIN_FIELDS = 5
 
 
 class Inputs(NamedTuple):
@@ -61,10 +63,13 @@ class Rules(NamedTuple):
     n_classes: int
     max_depth: int
     min_leaf: float
+    """The least weight of a branch, in which each class may count differently."""
+    min_rows: float
+    """If not 0, the least real rows of a branch. Only then are `constraints` checked, and `screens` must be off."""
     cost_rule: int
     n_drawn: int
     """If not 0, a node looks at this many attributes drawn by chance, and at more only while none can split it."""
-    luck: int
+    random_state: int
     least_loss: float
     """A node whose errors, or squared error, come to less than this stays a leaf."""
     first_depth: int
@@ -99,6 +104,7 @@ class Node(NamedTuple):
     width: int
     weight: float
     impurity: float
+    min_rows: float
 
 
 class Cells(NamedTuple):
@@ -126,7 +132,9 @@ class Scratch(NamedTuple):
 
 
 NODE, TOTAL, ABSENT, LEFT, RIGHT, FILL, SPARE = range(7)
-N_SUMS = 7
+CLASS_ROWS, CLASS_OUTCOME, ROWS, OUTCOME = range(7, 11)
+"""What a unit of each stat adds to the real rows and to their outcome: as the caller set it, and for the node."""
+N_SUMS = 11
 WEIGHT, SIZE = range(2)
 """The rows of the tallies, which have a column for each branch."""
 
@@ -145,7 +153,7 @@ class Room(NamedTuple):
     """The screen's histograms, all zero between uses."""
     windows: Ints
     """The bins in use in each."""
-    leads: Floats
+    candidate_bins: Floats
     is_open: Flags
     """For each bin. All false between uses."""
 

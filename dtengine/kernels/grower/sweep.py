@@ -1,6 +1,6 @@
-"""The screen's search of one number: every edge between its bins, and later the rows of its leads.
+"""The screen's search of one number: every edge between its bins, and later the rows of its candidate bins.
 
-A lead is a bin that could hide a better cut than any edge.
+A candidate bin is one that could hide a better cut than any edge.
 """
 
 import numpy as np
@@ -13,12 +13,12 @@ from dtengine.kernels.grower.scans import better, scan_rows
 from dtengine.kernels.grower.sort import sort_pairs
 from dtengine.kernels.grower.state import (
     CUT,
-    END_OF_LEADS,
-    FIRST_LEAD,
+    END_OF_BINS,
+    FIRST_BIN,
     LEFT,
     MISSING_LEFT,
+    N_BIN_FIELDS,
     N_BINS,
-    N_LEAD_FIELDS,
     NODE,
     RAW_GAIN,
     SHIFT,
@@ -36,12 +36,12 @@ _CODE, _IS_MISSING_LEFT, _LEFT_WEIGHT, _LEFT_TOTAL, _MOST = range(5)
 
 
 @inlined
-def _keep_leads_over(floor: float, leads: Floats, count: int) -> tuple[int, float]:
+def _keep_bins_over(floor: float, candidate_bins: Floats, count: int) -> tuple[int, float]:
     n_kept, most = 0, -np.inf
     for index in range(count):
-        if leads[index, _MOST] > floor:
-            copy(leads[n_kept], leads[index], N_LEAD_FIELDS)
-            n_kept, most = n_kept + 1, max(most, leads[index, _MOST])
+        if candidate_bins[index, _MOST] > floor:
+            copy(candidate_bins[n_kept], candidate_bins[index], N_BIN_FIELDS)
+            n_kept, most = n_kept + 1, max(most, candidate_bins[index, _MOST])
     return n_kept, most
 
 
@@ -54,15 +54,15 @@ def sweep_bins(
     codes: Ints,
     shift: int,
     floor: float,
-    leads: Floats,
+    candidate_bins: Floats,
 ) -> tuple[Found, float, int]:
-    """The best edge, the most that a lead could gain, and the number of leads written. Nothing under `floor` counts.
+    """The best edge, the most that a candidate bin could gain, and how many there are. Nothing under `floor` counts.
 
     `codes` are the bins to visit, of which the last has rows.
     """
     kind, mean, lowest, highest = rows.kind, rows.mean, inputs.lowest[attribute], inputs.highest[attribute]
     is_discrete, tie = inputs.is_discrete[attribute] and shift == 0, TIE * rows.impurity
-    best, n_leads, narrowest = (
+    best, n_listed, narrowest = (
         Found(-np.inf, np.inf, False, 0.0, 0.0),
         0,
         rows.least * (rows.weight - rows.least),
@@ -94,26 +94,29 @@ def sweep_bins(
                 is_mixed = lowest[np.uint64(code << shift)] < top
                 most = most_inside(rows, left, left_total, (weight, total, squares)) if is_mixed else -np.inf
                 if most > floor:
-                    lead, n_leads = leads[n_leads], n_leads + 1
-                    lead[_CODE], lead[_IS_MISSING_LEFT], lead[_MOST] = code, side, most
-                    lead[_LEFT_WEIGHT], lead[_LEFT_TOTAL] = left, left_total
+                    entry, n_listed = candidate_bins[n_listed], n_listed + 1
+                    entry[_CODE], entry[_IS_MISSING_LEFT], entry[_MOST] = code, side, most
+                    entry[_LEFT_WEIGHT], entry[_LEFT_TOTAL] = left, left_total
             left, left_total, stray, sides = after, left_total + total, next_stray, next_sides
-    n_kept, most = _keep_leads_over(floor, leads, n_leads)
+    n_kept, most = _keep_bins_over(floor, candidate_bins, n_listed)
     return best, most, n_kept
 
 
 @inlined
-def open_leads(
+def open_candidate_bins(
     inputs: Inputs, attribute: int, kind: int, least: float, node: Node, room: Room, needed: float
 ) -> Found:
     """The attribute's best cut, which is exact unless it gains less than `needed`."""
     rating, sums, is_open = room.ratings[attribute], room.scratch.sums, room.is_open
-    leads, shift = room.leads[int(rating[FIRST_LEAD]) : int(rating[END_OF_LEADS])], np.uint64(rating[SHIFT])
+    candidate_bins, shift = (
+        room.candidate_bins[int(rating[FIRST_BIN]) : int(rating[END_OF_BINS])],
+        np.uint64(rating[SHIFT]),
+    )
     best, n_open = Found(rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] > 0, 0.0, 0.0), 0
     needed = max(needed, best.gain) - 2 * TIE * node.impurity
-    for index in range(len(leads)):
-        if leads[index, _MOST] >= needed:
-            is_open[int(leads[index, _CODE])], n_open = True, n_open + 1
+    for index in range(len(candidate_bins)):
+        if candidate_bins[index, _MOST] >= needed:
+            is_open[int(candidate_bins[index, _CODE])], n_open = True, n_open + 1
     if not n_open:
         return best
 
@@ -126,17 +129,21 @@ def open_leads(
     sort_pairs(room.scratch.keys, room.scratch.order, whole(0), count)
     copy(sums[TOTAL], sums[NODE], node.width)
     start = stop = whole(0)
-    for index in range(len(leads)):
-        lead = leads[index]
-        code, is_open[int(lead[_CODE])] = int(lead[_CODE]), False
-        start = stop if index and lead[_IS_MISSING_LEFT] == leads[index - 1, _IS_MISSING_LEFT] else 0
+    for index in range(len(candidate_bins)):
+        entry = candidate_bins[index]
+        code, is_open[int(entry[_CODE])] = int(entry[_CODE]), False
+        start = (
+            stop if index and entry[_IS_MISSING_LEFT] == candidate_bins[index - 1, _IS_MISSING_LEFT] else 0
+        )
         while start < count and bins[node.rows[order[start]]] >> shift < code:
             start += 1
         stop = start
         while stop < count and bins[node.rows[order[stop]]] >> shift == code:
             stop += 1
-        sums[LEFT, 0] = lead[_LEFT_WEIGHT] - (kind != VARIANCE) * lead[_LEFT_TOTAL]
-        sums[LEFT, 1] = lead[_LEFT_TOTAL]
+        sums[LEFT, 0] = entry[_LEFT_WEIGHT] - (kind != VARIANCE) * entry[_LEFT_TOTAL]
+        sums[LEFT, 1] = entry[_LEFT_TOTAL]
         if stop > start + 1:
-            best = scan_rows(kind, node, room.scratch, start, stop, least, lead[_IS_MISSING_LEFT] > 0, best)
+            best = scan_rows(
+                kind, node, room.scratch, start, stop, least, 0.0, entry[_IS_MISSING_LEFT] > 0, best
+            )
     return best

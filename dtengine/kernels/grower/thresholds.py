@@ -5,6 +5,7 @@ import numpy as np
 from dtengine.kernels.compiled import Floats, inlined, step, whole
 from dtengine.kernels.grower.ceilings import most_inside, narrow_stats
 from dtengine.kernels.grower.cells import count_cells
+from dtengine.kernels.grower.constraints import is_allowed
 from dtengine.kernels.grower.impurity import (
     clear,
     combine,
@@ -99,7 +100,14 @@ def _is_mixed(inputs: Inputs, attribute: int, code: int, shift: int) -> bool:
 
 @inlined
 def _scan_open_cells(
-    rows: Whole, node: Node, cells: Cells, last_open: int, scratch: Scratch, missing_left: bool, best: Found
+    rows: Whole,
+    node: Node,
+    cells: Cells,
+    last_open: int,
+    scratch: Scratch,
+    direction: float,
+    missing_left: bool,
+    best: Found,
 ) -> Found:
     start = whole(0)
     for cell in range(last_open + 1):
@@ -107,7 +115,7 @@ def _scan_open_cells(
         if stop > start + 1:
             sort_pairs(scratch.keys, scratch.order, start, stop)
             copy(scratch.sums[LEFT], cells.before[cell], node.width)
-            best = scan_rows(rows.kind, node, scratch, start, stop, rows.least, missing_left, best)
+            best = scan_rows(rows.kind, node, scratch, start, stop, rows.least, direction, missing_left, best)
         start = max(start, stop)
     return best
 
@@ -120,6 +128,7 @@ def best_threshold(
     node: Node,
     cells: Cells,
     scratch: Scratch,
+    direction: float,
     needed: float,
     opens: bool,
 ) -> tuple[Found, float, float]:
@@ -157,18 +166,28 @@ def best_threshold(
     weight, total, _ = narrow_stats(kind, sums[TOTAL], 0)
     rows = Whole(kind, weight, total, total / weight, before, least)
     n_sides = 2 if rules.missing == LEARNED and absent_weight > 0 else 1
-    n_cuts, promise = 0.0, -np.inf
+    n_cuts, bound = 0.0, -np.inf
     for side in range(n_sides):
         clear(sums[LEFT], width)
         combine(sums[LEFT], sums[LEFT], float(side), sums[ABSENT], width)
         if by_rows:
-            best = scan_rows(kind, node, scratch, whole(0), known, least, side == 1, best)
+            best = scan_rows(kind, node, scratch, whole(0), known, least, direction, side == 1, best)
             n_cuts = best.n_cuts
             continue
         counted = best.n_cuts
         copy(cells.before[0], sums[LEFT], width)
         best = scan_edges(
-            kind, node, cells, n_cells, inputs.highest[attribute], shift, sums, least, side == 1, best
+            kind,
+            node,
+            cells,
+            n_cells,
+            inputs.highest[attribute],
+            shift,
+            sums,
+            least,
+            direction,
+            side == 1,
+            best,
         )
         n_cuts += best.n_cuts - counted
         for cell in range(n_cells if rules.penalize_cuts else 0):
@@ -177,17 +196,18 @@ def best_threshold(
         floor = max(best.gain, needed) - 2 * TIE * node.impurity
         last_open, most = _mark_cells(inputs, attribute, rows, width, cells, n_cells, shift, sums, floor)
         if not opens:
-            promise = max(promise, most + 2 * TIE * node.impurity)
+            bound = max(bound, most + 2 * TIE * node.impurity)
         elif last_open >= 0:
             bucket_open_rows(inputs, attribute, shift, node.rows, cells.branch, scratch)
-            best = _scan_open_cells(rows, node, cells, last_open, scratch, side == 1, best)
+            best = _scan_open_cells(rows, node, cells, last_open, scratch, direction, side == 1, best)
 
     if n_sides == 2 and min(known_weight, absent_weight) >= least:
         combine(sums[LEFT], sums[TOTAL], -1.0, sums[ABSENT], width)
         gain = before - weigh(kind, sums[LEFT], width)[1] - absent_impurity
-        best = better(best, gain, np.inf, False, known_weight, TIE * node.impurity)
+        if not node.min_rows or is_allowed(node, sums[LEFT], sums, 0.0):
+            best = better(best, gain, np.inf, False, known_weight, TIE * node.impurity)
     return (
         Found(best.gain, best.cut, best.missing_left, best.left_weight, max(n_cuts, 1.0)),
         stand_in,
-        promise,
+        bound,
     )

@@ -105,10 +105,8 @@ def _prunings(problem: Problem, charges: tuple[float, ...], blur: bool, progress
 
 def _is_too_small(tree: Tree, problem: Problem) -> Flags:
     """The nodes that made-up cases filled, but that hold fewer real rows than a leaf must."""
-    settings = problem.settings
-    least = max(settings.min_leaf or 0.0, settings.min_support * tree.counts[0], 1e-9)
     is_optional = np.append(False, ~tree.nodes.locked[tree.shape.parent[1:]])
-    return is_optional & (tree.counts < least * (1 - 1e-9))
+    return is_optional & (tree.counts < problem.min_rows * (1 - 1e-9))
 
 
 def _typical_mistake(problem: Problem) -> float:

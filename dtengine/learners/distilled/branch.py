@@ -40,7 +40,7 @@ class Branch:
     def loss_as_leaf(self) -> float:
         return float(leaf_losses(self.problem, self.nodes.stats[:1])[0])
 
-    def seed(self, **options: Any) -> GrowTask:
+    def task(self, **options: Any) -> GrowTask:
         return GrowTask(self.problem, (self.positions, 1.0), self.tested_above, **options)
 
     def subtrees(self) -> list[Nodes]:

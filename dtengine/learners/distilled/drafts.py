@@ -50,7 +50,7 @@ def greedy_curve(problem: Problem, progress: Progress) -> SizeCurve:
 
 def plain_draft(problem: Problem, curve: SizeCurve) -> Draft:
     size = max(proven_size(problem, curve), needed_size(problem, curve))
-    return Draft(problem, curve.ladder.full, leaf_price(curve.ladder, size))
+    return Draft(problem, curve.path.full, leaf_price(curve.path, size))
 
 
 def taught_draft(problem: Problem, curve: SizeCurve, progress: Progress) -> Draft | None:
@@ -73,13 +73,13 @@ def taught_draft(problem: Problem, curve: SizeCurve, progress: Progress) -> Draf
     one_miss = ROW_WEIGHT * (teacher.loss if problem.target.is_numeric else 1.0)
     negligible = max(2 * one_miss, _negligible_loss(rows) * (10 if problem.target.is_numeric else 1))
     [tree] = grow_trees([rows], progress.part(0.8, 1), negligible)
-    ladder = PruningPath(tree)
-    rungs = ladder.rungs()
+    path = PruningPath(tree)
+    steps = path.steps()
     # Each leaf also fits a little of the lessons' own noise.
-    leaves = ladder.totals(np.ones(len(tree)), rungs)
-    unlearned = ladder.totals(ladder.losses, rungs) + _MISSES_FITTED_BY_A_LEAF * one_miss * leaves
+    leaves = path.totals(np.ones(len(tree)), steps)
+    unlearned = path.totals(path.losses, steps) + _MISSES_FITTED_BY_A_LEAF * one_miss * leaves
     unlearned /= ROW_WEIGHT * (real_times * len(problem) + count)
-    return Draft(rows, tree, leaf_price(ladder, taught_size(problem, curve, ladder, unlearned, teacher.loss)))
+    return Draft(rows, tree, leaf_price(path, taught_size(problem, curve, path, unlearned, teacher.loss)))
 
 
 def _affordable_lessons(problem: Problem) -> int:

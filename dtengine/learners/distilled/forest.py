@@ -28,16 +28,16 @@ class Forest:
         criterion = "variance" if problem.target.is_numeric else "gini"
         free = problem.using(criterion=criterion, max_depth=None, min_leaf=min_leaf)
         self._draws = [problem.resampler.bootstrap(rng) for _ in range(size)]
-        seeds = [
+        tasks = [
             GrowTask(
                 free,
                 (np.flatnonzero(draws), draws[draws > 0].astype(np.float64)),
                 n_drawn=round(len(problem.inputs) ** _DRAWN_POWERS[number % 2]),
-                luck=int(rng.integers(1 << 30)),
+                random_state=int(rng.integers(1 << 30)),
             )
             for number, draws in enumerate(self._draws)
         ]
-        grown = grow(seeds, progress.part(0, 0.8))
+        grown = grow(tasks, progress.part(0, 0.8))
         self._trees = [problem.tree(growth.nodes) for growth in grown]
         self.importance: Floats = np.sum([_importance(problem, growth) for growth in grown], axis=0)
         """For each input, what its splits gained in all."""

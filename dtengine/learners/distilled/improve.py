@@ -48,8 +48,8 @@ def improved(
 
 def _note_expected(branches: list[Branch], n_real: int, progress: Progress) -> None:
     branches = [branch for branch in branches if branch.positions[0] < n_real]
-    seeds = [replace(b.seed(levels=1), reaching=(b.positions[b.positions < n_real], 1.0)) for b in branches]
-    for branch, stump in zip(branches, grow(seeds, progress), strict=True):
+    tasks = [replace(b.task(levels=1), reaching=(b.positions[b.positions < n_real], 1.0)) for b in branches]
+    for branch, stump in zip(branches, grow(tasks, progress), strict=True):
         branch.expected = int(stump.nodes.attribute[0])
 
 
@@ -61,10 +61,10 @@ def raise_subtrees(branch: Branch) -> None:
 
 def look_ahead(branches: list[Branch], rivals: int, progress: Progress) -> None:
     """Try the few best first splits, finish each greedily, and keep the best whole subtree."""
-    stumps = grow([branch.seed(levels=1, rates_all=True) for branch in branches], progress.part(0, 0.1))
-    seeds = [
+    stumps = grow([branch.task(levels=1, rates_all=True) for branch in branches], progress.part(0, 0.1))
+    tasks = [
         [
-            branch.seed(first=attribute, least_loss=2 * branch.price)
+            branch.task(first=attribute, least_loss=2 * branch.price)
             for attribute in dict.fromkeys(
                 [*np.argsort(-stump.merits, kind="stable")[:rivals], branch.expected]
             )
@@ -72,8 +72,8 @@ def look_ahead(branches: list[Branch], rivals: int, progress: Progress) -> None:
         ]
         for branch, stump in zip(branches, stumps, strict=True)
     ]
-    grown = iter(grow([seed for own in seeds for seed in own], progress.part(0.1, 1)))
-    for branch, own in zip(branches, seeds, strict=True):
+    grown = iter(grow([task for own in tasks for task in own], progress.part(0.1, 1)))
+    for branch, own in zip(branches, tasks, strict=True):
         branch.take_best([next(grown).nodes for _ in own])
 
 
@@ -93,13 +93,13 @@ def refit(branches: list[Branch], progress: Progress, coarsely: bool = False) ->
     outcome = Column(name="side", kind=Kind.CATEGORY, labels=pd.Index([False, True]), values=sides)
     sorting = replace(problem.using(criterion="gain", min_leaf=0), outcome=outcome, task="classification")
     caring = [(branch, regret) for branch, regret in zip(branches, regrets, strict=True) if regret.any()]
-    seeds = [
+    tasks = [
         GrowTask(
             sorting, (branch.positions[regret != 0], np.abs(regret[regret != 0])), levels=1, by_errors=True
         )
         for branch, regret in caring
     ]
-    for (branch, _), stump in zip(caring, grow(seeds, progress), strict=True):
+    for (branch, _), stump in zip(caring, grow(tasks, progress), strict=True):
         if len(stump.nodes) > 1:
             subtrees, sent = branch.subtrees(), stump.nodes.stats[1:]
             is_crossed = sent[0, 1] + sent[1, 0] > sent[0, 0] + sent[1, 1]

@@ -55,21 +55,19 @@ class Distilled(Learner):
         )
 
     def fit(self, problem: Problem, progress: Progress) -> Model:
-        ladder, price = _search(problem.with_settings_fixed(), progress)
+        path, price = _search(problem.with_settings_fixed(), progress)
         leaves = problem.settings.leaves
-        return Model.of(
-            problem, finished(ladder.with_at_most(leaves) if leaves else ladder.at(price), problem)
-        )
+        return Model.of(problem, finished(path.with_at_most(leaves) if leaves else path.at(price), problem))
 
     def size_curve(self, problem: Problem, progress: Progress) -> SizeCurve:
         """The search is repeated without each fold."""
 
-        def ladders(parts: list[Problem], step: Progress) -> list[PruningPath]:
+        def paths(parts: list[Problem], step: Progress) -> list[PruningPath]:
             steps = (step.part(i / len(parts), (i + 1) / len(parts)) for i in range(len(parts)))
             return [_search(part.with_settings_fixed(), next(steps))[0] for part in parts]
 
         rounds = _FOLDS if len(problem) <= _ROWS_FOR_EVERY_FOLD else 1
-        return cross_validated(problem, _FOLDS, ladders, progress, rounds)
+        return cross_validated(problem, _FOLDS, paths, progress, rounds)
 
     def preview(self, problem: Problem, progress: Progress) -> Model:
         """A greedy tree from a sample."""
@@ -110,7 +108,7 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
     full = _without_empty_branches(rows.tree(_with_locks(full.nodes, on_splits=False)), problem)
     taught = PruningPath(rows.tree(replace(full.nodes, stats=tally(full, rows))))
     real = recounted(problem.tree(full.nodes), problem)
-    return real.nodes, taught.prices, draft.price / (taught.losses[0] or 1.0)
+    return real.nodes, taught.alphas, draft.price / (taught.losses[0] or 1.0)
 
 
 def _with_locks(nodes: Nodes, on_splits: bool) -> Nodes:

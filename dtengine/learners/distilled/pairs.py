@@ -45,7 +45,7 @@ def hidden_root(problem: Problem, progress: Progress) -> Tree | None:
     for _ in range(_REFITS):
         refit([branch], progress.part(1, 1))
         for child, growth in zip(
-            branch.divide(), grow([c.seed(levels=1) for c in branch.children]), strict=True
+            branch.divide(), grow([c.task(levels=1) for c in branch.children]), strict=True
         ):
             child.take_best([growth.nodes])
         branch.nodes, branch.children = branch.assembled(), []

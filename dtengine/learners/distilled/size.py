@@ -17,7 +17,7 @@ _SLIGHT_ERRORS = 0.0045
 
 
 def worthwhile_size(problem: Problem, leaves: Floats | Longs, losses: Floats) -> int:
-    """The rung beyond which doubling the leaves takes less than a fixed step off the root of the loss.
+    """The step beyond which doubling the leaves takes less than a fixed step off the root of the loss.
 
     On that scale chance is as large at 1% errors as at 30%. The step shrinks a little as rows grow, since a
     small gain is then surer.
@@ -47,12 +47,12 @@ def needed_size(problem: Problem, curve: SizeCurve) -> int:
     return int(np.argmax(curve.validated <= best + max(chance, _SLIGHT_ERRORS)))
 
 
-def leaf_price(ladder: PruningPath, rung: int) -> float:
-    """A price per leaf, in units of loss, at which the ladder has the size of this rung."""
-    prices = ladder.prices[(ladder.prices > 0) & (ladder.prices < np.inf)]
+def leaf_price(path: PruningPath, step: int) -> float:
+    """A price per leaf, in units of loss, at which the path has the size of this step."""
+    prices = path.alphas[(path.alphas > 0) & (path.alphas < np.inf)]
     if not len(prices):
-        return _NEXT_TO_NOTHING * ladder.losses[0]
-    return float(np.clip(ladder.rungs()[rung], prices.min() / 2, prices.max() * 2) * ladder.losses[0])
+        return _NEXT_TO_NOTHING * path.losses[0]
+    return float(np.clip(path.steps()[step], prices.min() / 2, prices.max() * 2) * path.losses[0])
 
 
 _ERRORS_PER_DOUBLING, _EASING_BY_ROWS = 0.015, 0.22
@@ -65,17 +65,17 @@ _LEAVES_ALWAYS_ALLOWED = 14
 
 
 def taught_size(
-    problem: Problem, greedy: SizeCurve, ladder: PruningPath, unlearned: Floats, noise: float
+    problem: Problem, greedy: SizeCurve, path: PruningPath, unlearned: Floats, noise: float
 ) -> int:
-    """A rung of the ladder. `unlearned` is each rung's loss on the lessons, and `noise` the teacher's own loss."""
+    """A step of the path. `unlearned` is each step's loss on the lessons, and `noise` the teacher's own loss."""
     # Lessons flatter their teacher. Its gain on real, unseen rows says how much of theirs to believe.
     belief = min((problem.loss_of_guessing - noise) / (unlearned[0] - unlearned.min() or 1.0), 1.0)
     if problem.target.is_numeric:
-        leaves = ladder.totals(np.ones(len(ladder.full)), ladder.rungs())
+        leaves = path.totals(np.ones(len(path.full)), path.steps())
         size = worthwhile_size(problem, leaves, noise + belief * unlearned)
         fewest_times = most_times = _TIMES_GREEDY_FOR_NUMBERS
     else:
-        leaves = _telling_leaves(problem, ladder)
+        leaves = _telling_leaves(problem, path)
         # Four leaves are as easy to read as one, so the first few are charged little.
         charges = _errors_per_doubling(problem, noise) * np.log2(leaves + _LEAVES_AT_A_GLANCE)
         size = int(np.argmin(belief * unlearned + charges))
@@ -98,13 +98,13 @@ def _errors_per_doubling(problem: Problem, noise: float) -> float:
     return float(step * easing)
 
 
-def _telling_leaves(problem: Problem, ladder: PruningPath) -> Floats:
-    """At each rung, the leaves that are left once real rows have labelled them and alike ones have merged."""
-    real = recounted(problem.tree(ladder.full.nodes), problem)
+def _telling_leaves(problem: Problem, path: PruningPath) -> Floats:
+    """At each step, the leaves that are left once real rows have labelled them and alike ones have merged."""
+    real = recounted(problem.tree(path.full.nodes), problem)
     shape, everyone = real.shape, np.arange(len(real))
     changes_answer = shape.sums_over_children(real.decisions != real.decisions[shape.parent]) > 0
     # A split tells something until the last split at or beneath it that changes the answer is cut.
     spans = np.column_stack([everyone, shape.end]).ravel()
-    lasts_until = np.maximum.reduceat(np.append(np.where(changes_answer, ladder.prices, 0), 0), spans)[::2]
+    lasts_until = np.maximum.reduceat(np.append(np.where(changes_answer, path.alphas, 0), 0), spans)[::2]
     parts_rows = shape.sums_over_children(real.counts > 0) > 1
-    return 1 + np.searchsorted(np.sort(-lasts_until[parts_rows]), -ladder.rungs()).astype(np.float64)
+    return 1 + np.searchsorted(np.sort(-lasts_until[parts_rows]), -path.steps()).astype(np.float64)

@@ -36,15 +36,13 @@ def least_priced_loss(tree, losses, price):
 
 @given(seeds, st.sampled_from([0, 2, 4]), st.sampled_from(["id3", "cart"]))
 def test_each_rung_is_the_best_subtree_at_its_price(seed, classes, method):
-    ladder = PruningPath(dt.fit(mixed(120, seed, classes), "y", method=method, prune="none"))
-    prices = ladder.rungs()[1:]
-    for price, leaves in zip(prices, ladder.totals(np.ones(len(ladder.full)), prices), strict=True):
-        tree, per_leaf = ladder.at(price), price * ladder.losses[0]
+    path = PruningPath(dt.fit(mixed(120, seed, classes), "y", method=method, prune="none"))
+    prices = path.steps()[1:]
+    for price, leaves in zip(prices, path.totals(np.ones(len(path.full)), prices), strict=True):
+        tree, per_leaf = path.at(price), price * path.losses[0]
         loss = PruningPath(tree).losses[tree.shape.is_leaf].sum()
         assert tree.n_leaves == leaves
-        assert loss + per_leaf * leaves == pytest.approx(
-            least_priced_loss(ladder.full, ladder.losses, per_leaf)
-        )
+        assert loss + per_leaf * leaves == pytest.approx(least_priced_loss(path.full, path.losses, per_leaf))
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])

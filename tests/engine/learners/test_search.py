@@ -128,10 +128,10 @@ def test_telling_leaves_equal_those_left_by_merging(seed):
     problem = Problem.of(mixed(300, seed, 3), "y", dt.Settings())
     [grown] = grow_trees([problem])
     few = problem.part(np.arange(seed, 300, 2))
-    ladder = PruningPath(problem.tree(grown.nodes))
-    merged = [merge_alike(recounted(ladder.at(price), few)) for price in ladder.rungs()]
+    path = PruningPath(problem.tree(grown.nodes))
+    merged = [merge_alike(recounted(path.at(price), few)) for price in path.steps()]
     with_rows = [np.count_nonzero(tree.counts[tree.shape.is_leaf]) for tree in merged]
-    assert _telling_leaves(few, ladder).tolist() == with_rows
+    assert _telling_leaves(few, path).tolist() == with_rows
 
 
 def test_the_root_is_the_input_that_gains_most_where_the_order_hardly_matters():

@@ -15,7 +15,7 @@ from dtengine.grow import binning
 from dtengine.grow import grower as pieces
 from dtengine.grow import grower as workspace
 from dtengine.grow.task import GrowTask
-from dtengine.kernels.grower.screen import MOST_LEADS
+from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
 from dtengine.kernels.grower.state import N_BINS
 from dtengine.progress import SILENT
 from tests.tables import mixed
@@ -232,10 +232,10 @@ def test_screening_attributes_changes_nothing(criterion, classes, seed, rows, mi
         assert same_tree(screened, dt.fit(frame, "y", method="cart", prune="none", **settings))
 
 
-def test_attributes_past_the_room_for_leads_are_still_searched():
+def test_attributes_past_the_room_for_candidate_bins_are_still_searched():
     frame = mixed(3000, 5, 0, 0.1)
     roomy = dt.fit(frame, "y", method="cart", prune="none")
-    with mock.patch.object(workspace, "_LEADS", MOST_LEADS):
+    with mock.patch.object(workspace, "_CANDIDATE_BINS", MOST_CANDIDATE_BINS):
         assert same_tree(roomy, dt.fit(frame, "y", method="cart", prune="none"))
 
 
