@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 
 import numpy as np
 
+from dtengine.data.limits import check_memory
 from dtengine.grow import pricing
 from dtengine.grow.task import GrowTask
 from dtengine.grow.thresholds import thresholds_between
@@ -199,8 +200,14 @@ class Piece:
         while waiting:
             piece = waiting.pop()
             parts.append(piece.grown)
+            piece.grown = ()
             waiting += piece.following[::-1]
-        facts, figures, stats, groups = map(np.concatenate, zip(*parts, strict=True))
+        facts, figures, groups = (np.concatenate([part[i] for part in parts]) for i in (0, 1, 3))
+        # With many classes the stats are most of the memory, so each part is freed as it is copied.
+        stats, end = np.empty((len(facts), parts[0][2].shape[1])), len(facts)
+        while parts:
+            last = parts.pop()[2]
+            stats[end - len(last) : end], end = last, end - len(last)
         facts, figures, groups = (np.ascontiguousarray(each.T) for each in (facts, figures, groups))
         problem = self.grower.task.problem
         by_class, rounding = problem.target.growing_weights, problem.binned.rounding[facts[state.ATTRIBUTE]]
@@ -251,6 +258,7 @@ _STAGGER = 133
 
 
 _CELLS_WORTH_THREADS = 20_000
+_BYTES_WORTH_A_CHECK = 100_000_000
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
@@ -272,7 +280,7 @@ def _grow_on_threads(roots: list[Piece], stop: Flags, progress: Progress) -> Non
     finished: SimpleQueue[Future[Piece]] = SimpleQueue()
     threads = thread_count()
     pool = ThreadPoolExecutor(threads, "dtengine")
-    waiting, running = roots[::-1], 0
+    waiting, running, held = roots[::-1], 0, 0
     settled, total = 0.0, sum(len(root.grower.task) for root in roots)
     try:
         while running or waiting:
@@ -283,6 +291,9 @@ def _grow_on_threads(roots: list[Piece], stop: Flags, progress: Progress) -> Non
             with suppress(Empty):
                 piece = finished.get(timeout=_SECONDS_BETWEEN_CHECKS).result()
                 waiting += piece.following
+                # Pruning needs as much again as the stats, which grow with the nodes times the classes.
+                if (held := held + piece.grown[2].nbytes) > _BYTES_WORTH_A_CHECK:
+                    check_memory(held, "A tree with so many nodes and classes")
                 running, settled = running - 1, settled + piece.rows_settled
             progress.report(max(settled / total, 0.0))
     finally:

@@ -16,7 +16,8 @@ from dtengine.data.retype import numbers_as_labels
 from dtengine.data.text import label_text, share_text
 from dtengine.errors import DataError
 from dtengine.kernels import prune as kernels
-from dtengine.kernels.compiled import Floats, Ints
+from dtengine.kernels.compiled import Floats, Ints, Longs
+from dtengine.kernels.shape import sum_upward
 from dtengine.objectives.objective import Answers, Objective, Scale
 from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.settings import Settings
@@ -26,6 +27,7 @@ from dtengine.topology import Shape
 
 _ROUNDING = 1e-12
 _TIE_BREAK = 1e-9
+_STATS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,9 @@ class Classification(Objective):
         at_leaves = np.bincount(
             leaves * np.int64(self.width) + answers, weights, len(shape.parent) * self.width
         )
-        return shape.subtree_sums(at_leaves.reshape(-1, self.width))
+        stats = at_leaves.astype(np.float64, copy=False).reshape(-1, self.width)
+        sum_upward(shape.parent, stats)
+        return stats
 
     def strata(self, answers: Answers) -> Answers:
         return answers
@@ -105,14 +109,27 @@ class Classification(Objective):
         return chi_square_p(shape.sums_over_children(by_branch) * ess_per_weight, freedom)
 
     def estimates(self, stats: Floats, shape: Shape) -> Floats:
-        shares = _shares(self.balanced(stats))
+        return self._frequencies(stats, shape, self._stand_ins(stats, shape))
+
+    def decisions(self, stats: Floats, shape: Shape) -> Answers:
+        """A block of nodes at a time, since with many classes a full tree's estimates would double its memory."""
+        blocks = np.array_split(self._stand_ins(stats, shape), 1 + stats.size // _STATS_AT_ONCE)
+        return np.concatenate([self.decide(self._frequencies(stats, shape, nodes)) for nodes in blocks])
+
+    def _stand_ins(self, stats: Floats, shape: Shape) -> Longs:
+        """Each node or, if no row reaches it, the nearest above it that has rows."""
+        nodes = np.arange(len(stats))
+        for node in np.flatnonzero(self.weight(stats[1:]) == 0) + 1:
+            nodes[node] = nodes[shape.parent[node]]
+        return nodes
+
+    def _frequencies(self, stats: Floats, shape: Shape, nodes: Longs) -> Floats:
+        """A node whose classes are tied leans the way its parent does."""
+        shares = _shares(self.balanced(stats[nodes]))
         is_top = shares == shares.max(axis=1, keepdims=True)
-        is_tied = np.count_nonzero(is_top, axis=1) > 1
-        is_tied[0] = False
-        # A node whose classes are tied, or that has no rows, leans the way its parent does.
-        for depth in np.unique(shape.depth[is_tied]):
-            tied = np.flatnonzero(is_tied & (shape.depth == depth))
-            shares[tied] = _shares(shares[tied] + _TIE_BREAK * shares[shape.parent[tied]] * is_top[tied])
+        tied = np.flatnonzero((np.count_nonzero(is_top, axis=1) > 1) & (nodes > 0))
+        above = _shares(self.balanced(stats[shape.parent[nodes[tied]]]))
+        shares[tied] = _shares(shares[tied] + _TIE_BREAK * above * is_top[tied])
         return self.unbalanced(shares)
 
     def unbalanced(self, estimates: Floats) -> Floats:

@@ -131,6 +131,10 @@ class Objective(ABC):
     def decide(self, estimates: Floats) -> Answers:
         return self.winners(self.votes(estimates))
 
+    def decisions(self, stats: Floats, shape: Shape) -> Answers:
+        """What each node would predict as a leaf."""
+        return self.decide(self.estimates(stats, shape))
+
     @abstractmethod
     def guess(self, answers: Answers, weights: Floats) -> Any:
         """The one answer that suits these rows best, whatever mistakes cost."""

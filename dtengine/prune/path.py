@@ -1,5 +1,6 @@
-"""Cost-complexity pruning: the nested trees that are best as the alpha of a leaf rises."""
+"""Cost-complexity pruning (Breiman and others 1984): the nested trees that are best as a leaf's price rises."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,7 +20,7 @@ _NEVER = 1e100
 class PruningPath:
     """A full tree with the alpha at which each split is cut, so that any size is a filter and not a refit.
 
-    A alpha is the share of the root's loss that a leaf must remove to be worth having.
+    Alpha, the price of a leaf, is the share of the root's loss that it must remove to be worth having.
     """
 
     full: Tree
@@ -62,11 +63,15 @@ class PruningPath:
 
     def totals(self, per_node: Floats, alphas: Floats) -> Floats:
         """At each alpha, the sum of a figure over the leaves of that size of tree."""
+        return self.along(per_node)(alphas)
+
+    def along(self, per_node: Floats) -> Callable[[Floats], Floats]:
+        """`totals` as a function of the alphas, which does not keep the tree alive."""
         shape = self.full.shape
         change = np.where(shape.is_leaf, 0, shape.sums_over_children(per_node) - per_node)
         order = np.argsort(-self.alphas, kind="stable")
-        n_kept = np.searchsorted(-self.alphas[order], -alphas)
-        return per_node[0] + np.append(0, np.cumsum(change[order]))[n_kept]
+        falling, sums = -self.alphas[order], per_node[0] + np.append(0, np.cumsum(change[order]))
+        return lambda alphas: sums[np.searchsorted(falling, -alphas)]
 
 
 def limit_leaves(tree: Tree, most: int) -> Tree:

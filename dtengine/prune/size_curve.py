@@ -16,6 +16,7 @@ from dtengine.tree.losses import node_losses
 from dtengine.tree.tree import Tree
 
 _ROWS_WORTH_THREADS = 10_000
+_MANY_CLASSES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class SizeCurve:
 
     path: PruningPath
     prices: Floats
+    """The alpha of each size."""
     leaves: Longs
     training: Floats
     validated: Floats
@@ -68,27 +70,38 @@ def cross_validated(
     n_folds = min(n_folds, len(problem)) if len(problem) > 1 else 0
     folds = problem.resampler.folds(max(n_folds, 1))
     n_folds = min(n_folds, most_rounds or n_folds)
-    parts = [problem.with_settings_fixed().part(folds != fold) for fold in range(n_folds)]
-    path, *others = paths([problem, *parts], progress.part(0, 0.9))
-    full, prices = path.full, path.steps()
+    parts = [*(problem.with_settings_fixed().part(folds != fold) for fold in range(n_folds)), problem]
+    scored: list[tuple[Callable[[Floats], Floats], float]] = []
 
-    def held_out_losses(fold: int) -> tuple[Floats, float]:
-        stats = tally(others[fold].full, problem.part(folds == fold))
-        return others[fold].totals(node_losses(others[fold].full, stats), prices), _weight(full, stats)
+    def score(fold: int, own: PruningPath) -> tuple[Callable[[Floats], Floats], float]:
+        stats = tally(own.full, problem.part(folds == fold))
+        return own.along(node_losses(own.full, stats)), _weight(problem, stats)
 
-    scored = thread_map(
-        held_out_losses, range(n_folds), progress.part(0.9, 1), len(problem) > _ROWS_WORTH_THREADS
-    )
-    training = path.totals(path.losses, prices) / _weight(full, full.nodes.stats)
-    validated, standard_error = training, np.zeros(len(prices))
+    def grow_and_score(first: int, end: int) -> PruningPath:
+        step = progress.part(first / len(parts), end / len(parts))
+        grown, own_folds = paths(parts[first:end], step.part(0, 0.9)), range(first, min(end, n_folds))
+        in_threads = len(problem) > _ROWS_WORTH_THREADS
+        scored.extend(
+            thread_map(lambda k: score(k, grown[k - first]), own_folds, step.part(0.9, 1), in_threads)
+        )
+        return grown[-1]
+
+    # The trees grow side by side, unless many classes make them too large to hold at once.
+    alone = n_folds if problem.target.width > _MANY_CLASSES else 0
+    for fold in range(alone):
+        grow_and_score(fold, fold + 1)
+    path = grow_and_score(alone, len(parts))
+    full, alphas = path.full, path.steps()
+    training = path.totals(path.losses, alphas) / _weight(problem, full.nodes.stats)
+    validated, standard_error = training, np.zeros(len(alphas))
     if scored:
-        losses, weights = map(np.array, zip(*scored, strict=True))
+        losses, weights = np.array([at(alphas) for at, _ in scored]), np.array([each for _, each in scored])
         validated = losses.sum(axis=0) / weights.sum()
         spread = np.average((losses / weights[:, None] - validated) ** 2, axis=0, weights=weights)
         standard_error = np.sqrt(spread / max(n_folds - 1, 1))
-    leaves = np.rint(path.totals(np.ones(len(full)), prices)).astype(np.int64)
-    return SizeCurve(path, prices, leaves, training, validated, standard_error)
+    leaves = np.rint(path.totals(np.ones(len(full)), alphas)).astype(np.int64)
+    return SizeCurve(path, alphas, leaves, training, validated, standard_error)
 
 
-def _weight(tree: Tree, stats: Floats) -> float:
-    return float(tree.target.weight(tree.target.balanced(stats[0])))
+def _weight(problem: Problem, stats: Floats) -> float:
+    return float(problem.target.weight(problem.target.balanced(stats[0])))

@@ -84,7 +84,7 @@ class Tree:
     @cached_property
     def decisions(self) -> NDArray[Any]:
         """What each node would predict as a leaf: a class code or a number."""
-        return self.target.winners(self.votes)
+        return self.target.decisions(self.nodes.stats, self.shape)
 
     @cached_property
     def summary(self) -> Summary:
