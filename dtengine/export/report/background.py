@@ -21,6 +21,7 @@ from dtengine.learners.learner import Model
 from dtengine.learners.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings
+from dtengine.stats.weights import weights_text
 from dtengine.tree.tree import Tree
 
 _MOST_GAINS = 15
@@ -174,6 +175,6 @@ def _limits(settings: Settings, tree: Tree) -> Iterator[str]:
 
 def _weights(settings: Settings) -> Iterator[str]:
     if settings.weights:
-        yield f"“{clipped(settings.weights)}” says how many cases each row stands for."
+        yield f"“{clipped(settings.weights)}” holds {weights_text(settings.weight_kind)}."
     if settings.balance:
         yield "Rare classes count as much as common ones."
