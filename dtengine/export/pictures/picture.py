@@ -3,7 +3,6 @@
 from dtengine.export.pictures.drawing import draw_tree
 from dtengine.export.pictures.shapes import Drawing
 from dtengine.export.pictures.svg import svg_text
-from dtengine.export.pictures.typesetting import typeset
 from dtengine.graph.layout import Direction, folded_to_fit, readable_top
 from dtengine.graph.sizes import Sizes
 from dtengine.progress import Progress
@@ -24,6 +23,8 @@ def svg_picture(tree: Tree, progress: Progress) -> str:
 
 
 def png_picture(tree: Tree, progress: Progress) -> bytes:
+    from dtengine.export.pictures.typesetting import typeset
+
     drawing = _drawing(tree, progress)
     zoom = min(
         2.0, 2 * _FILE_ROOM[0] / drawing.width, (_MOST_PIXELS / (drawing.width * drawing.height)) ** 0.5
@@ -32,6 +33,8 @@ def png_picture(tree: Tree, progress: Progress) -> bytes:
 
 
 def pdf_picture(tree: Tree, progress: Progress) -> bytes:
+    from dtengine.export.pictures.typesetting import typeset
+
     drawing = _drawing(tree, progress)
     return typeset("picture.typ", "pdf", drawing=drawing, zoom=min(1.0, _FILE_ROOM[0] / drawing.width))
 

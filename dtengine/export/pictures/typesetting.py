@@ -1,31 +1,35 @@
 """PDF and PNG files, typeset by Typst from a template in resources/templates.
 
 A template gets its content as JSON, so users' text is never read as markup.
+This module is slow to load, so it is imported only when such a file is made.
 """
 
 import json
 from collections.abc import Sequence
 from dataclasses import is_dataclass
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
+import typst
 
 from dtengine.export.markup import UNWRITABLE
+from dtengine.export.pictures.fonts import FONT_FOLDERS, families_for, printable
 from dtengine.resources import resource
 
 
 def typeset(template: str, format: Literal["pdf", "png"], **content: object) -> bytes:
     """A PNG has one pixel to the point."""
-    # Both are slow to load, and SVG and HTML need neither.
-    import typst
-
-    from dtengine.export.pictures.fonts import FONT_FOLDERS, families_for, printable
-
     data = printable(json.dumps(_plain(content), ensure_ascii=False))
     inputs = {"content": data, "fonts": json.dumps(families_for(data))}
-    fonts = typst.Fonts(include_embedded_fonts=False, font_paths=FONT_FOLDERS)
     path = resource(f"templates/{template}")
-    return typst.compile(path, format=format, ppi=72, font_paths=fonts, sys_inputs=inputs)
+    return typst.compile(path, format=format, ppi=72, font_paths=_fonts(), sys_inputs=inputs)
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """Listed once, since listing holds up every other thread."""
+    return typst.Fonts(include_embedded_fonts=False, font_paths=FONT_FOLDERS)
 
 
 def _plain(value: Any) -> object:

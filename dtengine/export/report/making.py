@@ -15,7 +15,6 @@ from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Validation, validate
 from dtengine.export.pictures.svg import svg_text
-from dtengine.export.pictures.typesetting import typeset
 from dtengine.export.report.accuracy import accuracy_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Paragraph, Section, clipped
@@ -62,6 +61,8 @@ class Report:
         return template.render(title=self.title, subtitle=self.subtitle, sections=self.sections)
 
     def pdf(self, progress: Progress = SILENT) -> bytes:
+        from dtengine.export.pictures.typesetting import typeset
+
         progress.report(0)
         return typeset("report.typ", "pdf", title=self.title, subtitle=self.subtitle, sections=self.sections)
 
