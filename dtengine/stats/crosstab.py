@@ -254,7 +254,7 @@ def crosstab(
     sums, known = None, amounts
     if mean_of is not None:
         numbers = table[mean_of] if share_of is None else _indicator(table[mean_of], share_of)
-        if numbers.kind is not Kind.NUMBER:
+        if numbers.kind.coded or numbers.kind is Kind.DATE:
             raise DataError(f"“{mean_of}” has no mean, since it is not a number. Choose a number column.")
         known = np.where(numbers.missing, 0.0, 1.0 if amounts is None else amounts)
         values = np.where(known, numbers.values, 0)

@@ -76,11 +76,7 @@ def _display(table: Crosstab, target: Objective) -> Display:
         classes = {target.text(code): code for code in range(target.width)}
         return Display(table, Measure.COUNT, target.name, classes)
     is_date = target.attribute.kind is Kind.DATE
-    text = (
-        target.text
-        if is_date or target.attribute.kind.is_clock
-        else mean_wording(table, target.attribute.spelling.percent)
-    )
+    text = target.text if is_date else mean_wording(table, target.attribute)
     return Display(table, Measure.MEAN, target.name, mean_text=text, of_dates=is_date)
 
 

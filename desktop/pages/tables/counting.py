@@ -8,6 +8,7 @@ from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.subject import Subject
 from dtengine.data.kinds import Kind
 from dtengine.data.steps.bands import Edges
+from dtengine.data.text import rounded_text
 from dtengine.stats.crosstab import Measure, crosstab
 from dtengine.stats.outcome import class_codes
 
@@ -40,7 +41,8 @@ class Counter:
     @property
     def has_means(self) -> bool:
         target = self.subject.target
-        return target is not None and self.subject.table.stored_column(target).kind is Kind.NUMBER
+        kind = None if target is None else self.subject.table.stored_column(target).kind
+        return kind in (Kind.NUMBER, Kind.TIME, Kind.DURATION)
 
     def display(
         self, names: Names, levels: Levels, measure: Measure, share_of: str | None, include_missing: bool
@@ -63,8 +65,8 @@ class Counter:
             share_of=share_of if is_averaged else None,
         )
         measure = measure if measure in table.measures else Measure.COUNT
-        in_percent = target is not None and rows.stored_column(target).spelling.percent
-        display = Display(table, measure, target or "", classes, mean_wording(table, in_percent))
+        text = rounded_text if target is None else mean_wording(table, rows.stored_column(target).attribute)
+        display = Display(table, measure, target or "", classes, text)
         _ = display.surprises, display.span, table.association, table.mean_test  # ready for the UI thread
         return display
 

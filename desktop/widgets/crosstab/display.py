@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from desktop.theme.colours import Colours
-from dtengine.data.text import SECONDS_PER_DAY, count_text, rounded_text, share_text
+from dtengine.data.column import Attribute
+from dtengine.data.text import SECONDS_PER_DAY, count_text, figure_text, rounded_text, share_text
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Crosstab, Measure
 
@@ -129,14 +130,14 @@ class Display:
         return [theme.of_class(hue) for hue in hues[: len(labels)]] + greys
 
 
-def mean_wording(table: Crosstab, in_percent: bool) -> Callable[[float], str]:
+def mean_wording(table: Crosstab, averaged: Attribute) -> Callable[[float], str]:
     """As many decimals in every cell: four digits of the largest mean, or two of the range of them all."""
-    scale, sign = (100, "%") if in_percent else (1, "")
+    scale, sign = (100, "%") if averaged.spelling.percent else (1, "")
     means = table.cells(Measure.MEAN) * scale if table.mean_of else np.empty(0)
     means = means[np.isfinite(means)]
     largest = np.abs(means).max(initial=0)
-    if not 1e-4 < largest < 1e12:
-        return partial(rounded_text, percent=in_percent)
+    if averaged.kind.is_clock or not 1e-4 < largest < 1e12:
+        return partial(figure_text, averaged)
     spread = max(np.ptp(means), largest / 1e6) if np.ptp(means) else largest
     decimals = max(3 - math.floor(math.log10(largest)), 1 - math.floor(math.log10(spread)), 0)
     return lambda mean: f"{mean * scale:,.{decimals}f}{sign}"

@@ -16,6 +16,7 @@ from dtengine.data.parse.times import parse_times
 from dtengine.data.read.reader import read_text
 from dtengine.data.steps.bands import equal_width_edges
 from dtengine.data.text import clock_text, value_text
+from dtengine.stats.crosstab import Measure
 
 HOUR = 3600
 
@@ -148,3 +149,4 @@ def test_bands_and_means_read_as_times():
     assert list(banded["wait"].labels) == ["≤ 1:30:00", "> 1:30:00"]
     assert equal_width_edges(dt.Table.from_frame(frame)["wait"], 4) == (HOUR, 2 * HOUR, 3 * HOUR)
     assert "1:00:30" in str(dt.fit(frame, "wait", method="cart"))
+    assert dt.crosstab(frame, ["n"], mean_of="wait").cells(Measure.MEAN).ravel().tolist() == [3630, 10_830]
