@@ -49,7 +49,7 @@ def test_text_json_and_rules(tmp_path):
     tree = titanic()
     assert export(tree, "text") == f"{tree}\n"
     assert export(tree, "rules") == f"{rules_of(tree)}\n"
-    assert json.loads(export(tree, "json"))["version"] == 1
+    assert json.loads(export(tree, "json"))["version"] == 2
     export_to(tree, tmp_path / "tree.JSON")
     assert str(load_tree(tmp_path / "tree.JSON")) == str(tree)
 
