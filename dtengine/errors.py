@@ -14,6 +14,13 @@ class LimitError(DataError):
     """The input is past a stated limit, or would not fit in memory."""
 
 
+class MismatchError(DataError):
+    """New rows can be read, but do not seem to hold what the tree was grown on."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} To go on all the same, pass force=True, or --force to the command."
+
+
 class Cancelled(Exception):
     """The work was stopped on request and changed nothing."""
 

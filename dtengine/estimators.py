@@ -151,13 +151,13 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
 
     _task = "classification"
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Any, *, force: bool = False) -> NDArray[Any]:
         frame = self._frame(X)
-        return self.classes_[self.tree_.decide(self.tree_.route(frame))]
+        return self.classes_[self.tree_.decide(self.tree_.route_new(frame, force)[0])]
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any, *, force: bool = False) -> Floats:
         frame = self._frame(X)
-        return self.tree_.predict_proba(frame)
+        return self.tree_.predict_proba(frame, force=force)
 
     def _answers(self, y: NDArray[Any]) -> pd.Categorical:
         check_classification_targets(y)
@@ -170,9 +170,9 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):
 
     _task = "regression"
 
-    def predict(self, X: Any) -> Floats:
+    def predict(self, X: Any, *, force: bool = False) -> Floats:
         frame = self._frame(X)
-        return self.tree_.predict(frame)
+        return self.tree_.predict(frame, force=force)
 
     def _answers(self, y: NDArray[Any]) -> Floats:
         return y.astype(np.float64)

@@ -21,6 +21,10 @@ def predict(
     overwrite_input: Annotated[
         bool, typer.Option("--overwrite-input", help="Let -o name FILE itself.")
     ] = False,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Go on if a tested column is blank, or seems to be in other units."),
+    ] = False,
     tree_name: TreeName = None,
     as_json: AsJson = False,
 ) -> None:
@@ -36,6 +40,7 @@ def predict(
             file,
             output,
             overwrite_input=overwrite_input,
+            force=force,
             progress=progress,
             **asdict(reading),
         )

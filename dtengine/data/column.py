@@ -1,6 +1,7 @@
 """One column of a table, and its description without the values."""
 
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,9 @@ UNSEEN = -2
 
 NO_LABELS = pd.Index([], dtype="str")
 
+_ABOVE, _BELOW = np.int64(0x7FF8_0000_0000_1AF1), np.int64(0x7FF8_0000_0000_1AF0)
+"""The bits of the two NaNs that stand for inf and -inf, much as R's NA is one particular NaN."""
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -32,6 +36,12 @@ class Spelling:
     """The last of the hundred years in which a two-digit year falls. The default is strptime's."""
     from_1904: bool = False
     """The numbers come from a workbook that counts its days from 1904."""
+    currency: str = ""
+    """The sign or code that its amounts were written with, if there was just one."""
+    zone: str = ""
+    """Whose clock its dates are on, if they said: Europe/Berlin, UTC, +02:00, or "several"."""
+    codes: tuple[tuple[str, str], ...] = ()
+    """Value labels: the code that the file stored, and the label that stands for it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -80,5 +90,31 @@ class Column(Attribute):
     def missing(self) -> NDArray[np.bool_]:
         return self.values == MISSING if self.kind.coded else np.isnan(self.values)
 
+    @cached_property
+    def with_infinities(self) -> NDArray[Any]:
+        """The values as a tree sees them. To means, bins and charts, an infinite one is missing."""
+        if self.kind is not Kind.NUMBER or not np.isnan(self.values.min(initial=0)):
+            return self.values
+        above, below = (self.values.view(np.int64) == bits for bits in (_ABOVE, _BELOW))
+        return (
+            np.select([above, below], [np.inf, -np.inf], self.values)
+            if (above | below).any()
+            else self.values
+        )
+
+    def clipped(self) -> "Column":
+        """For learning: an infinite value joins the largest or smallest, so that no threshold parts them."""
+        if self.with_infinities is self.values:
+            return self
+        ends = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+        return replace(self, values=np.clip(self.with_infinities, *ends))
+
     def take(self, rows: NDArray[Any] | slice) -> "Column":
         return replace(self, values=self.values[rows])
+
+
+def without_infinities(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """As a column holds them. `Column.with_infinities` brings them back."""
+    if not (infinite := np.isinf(numbers)).any():
+        return numbers
+    return np.where(infinite, np.where(numbers > 0, _ABOVE, _BELOW).view(np.float64), numbers)

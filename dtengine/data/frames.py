@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtengine.data.column import Column
+from dtengine.data.column import Column, Spelling, without_infinities
 from dtengine.data.kinds import Kind
 from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
 from dtengine.data.parse.texts import floats
 from dtengine.data.parse.times import clock_kind
+from dtengine.data.parse.zones import zone_name
+from dtengine.data.recipe import STAMP
 from dtengine.data.text import label_text
 
 _MICROSECONDS = 1e6
@@ -33,13 +35,12 @@ def unique_names(names: Iterable[object]) -> list[str]:
 
 
 def column_from_series(name: str, series: pd.Series) -> Column:
-    """Infinite numbers become missing, since no cut or mean can hold them."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         kind = Kind.ORDERED if series.dtype.ordered else Kind.CATEGORY
         return _coded(name, kind, np.array(series.cat.codes, np.int32), series.dtype.categories)
     content = pd.api.types.infer_dtype(series, skipna=True)
     if content in ("datetime64", "datetime", "date"):
-        return Column(name=name, kind=Kind.DATE, values=_seconds(series))
+        return _dates(name, series)
     if content in ("timedelta64", "timedelta"):
         lengths = pd.to_timedelta(series).to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT"))
         return Column(name=name, kind=Kind.DURATION, values=lengths / np.timedelta64(1, "s"))
@@ -50,8 +51,7 @@ def column_from_series(name: str, series: pd.Series) -> Column:
         numbers = series.to_numpy(np.float64, na_value=np.nan)
         if series.dtype in (np.float64, pd.Float64Dtype()):
             numbers = np.asarray(_Shared(series, numbers))
-        if (infinite := np.isinf(numbers)).any():
-            numbers = np.where(infinite, np.nan, numbers)
+        numbers = without_infinities(numbers)
         if content == "floating" or not _too_wide(series, numbers, content == "decimal"):
             return Column(name=name, kind=Kind.NUMBER, values=numbers)
     if content not in ("string", "boolean"):
@@ -62,7 +62,7 @@ def column_from_series(name: str, series: pd.Series) -> Column:
 
 def series_from_column(column: Column) -> pd.Series:
     if column.kind is Kind.NUMBER:
-        return pd.Series(column.values, name=column.name)
+        return pd.Series(column.with_infinities, name=column.name)
     if column.kind is Kind.DATE:
         return pd.Series(np.rint(column.values * _MICROSECONDS).astype("datetime64[us]"), name=column.name)
     if column.kind.is_clock:
@@ -71,9 +71,10 @@ def series_from_column(column: Column) -> pd.Series:
             return pd.Series(lengths, name=column.name)
         times = pa.array(lengths.view(np.int64), pa.time64("us"), mask=column.missing)
         return times.to_pandas().rename(column.name)
-    dtype = pd.CategoricalDtype(column.labels, ordered=column.kind is Kind.ORDERED)
+    labels = column.labels.rename(column.recipe.stamp) if column.recipe.renames else column.labels
+    dtype = pd.CategoricalDtype(labels, ordered=column.kind is Kind.ORDERED)
     series = pd.Series(pd.Categorical.from_codes(column.values, dtype=dtype), name=column.name)
-    return series.astype("str") if column.kind is Kind.TEXT else series
+    return series.astype("str") if column.kind is Kind.TEXT and not labels.name else series
 
 
 class _Shared:
@@ -92,16 +93,22 @@ def _too_wide(series: pd.Series, numbers: np.ndarray, are_decimals: bool) -> boo
     return bool(may_merge) and merges_values(series.nunique(), pd.Series(numbers).nunique())
 
 
-def _seconds(dates: pd.Series) -> np.ndarray:
+def _dates(name: str, dates: pd.Series) -> Column:
     if dates.dtype == object:
-        dates = pd.to_datetime(dates, utc=True)
+        has_zones = any(getattr(each, "tzinfo", None) for each in dates)
+        dates = pd.to_datetime(dates, utc=has_zones)
     # The time on the local clock is the one that people see and split on.
-    moments = pd.DatetimeIndex(dates).tz_localize(None).as_unit("us").to_numpy()
-    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / _MICROSECONDS)
+    index = pd.DatetimeIndex(dates)
+    moments = index.tz_localize(None).as_unit("us").to_numpy()
+    seconds = np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / _MICROSECONDS)
+    return Column(name=name, kind=Kind.DATE, values=seconds, spelling=Spelling(zone=zone_name(index.tz)))
 
 
 def _coded(name: str, kind: Kind, codes: np.ndarray, labels: pd.Index) -> Column:
-    content = pd.api.types.infer_dtype(labels)
+    content, stamp = (
+        pd.api.types.infer_dtype(labels),
+        labels.name if str(labels.name).startswith(STAMP) else None,
+    )
     plain = {"string": "str", "boolean": "bool", "integer": "int64", "floating": "float64"}.get(content)
     labels = labels.astype(plain) if plain else pd.Index(unique_names(map(label_text, labels)), dtype="str")
-    return Column(name=name, kind=kind, values=codes, labels=labels.rename(None))
+    return Column(name=name, kind=kind, values=codes, labels=labels.rename(stamp))

@@ -1,8 +1,11 @@
 """What the analyst changed about a column's values."""
 
 from dataclasses import dataclass
+from zlib import crc32
 
 from dtengine.data.kinds import Kind
+
+STAMP = "renamed "
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,8 @@ class Recipe:
     order: tuple[str, ...] = ()
     cut_for: str = ""
     """The target that the edges were chosen to tell about, if any. It changes no value."""
+
+    @property
+    def stamp(self) -> str:
+        """The name of its categories in a DataFrame, since no value shows whether it has been renamed."""
+        return f"{STAMP}{crc32(ascii(self.renames).encode()):08x}"

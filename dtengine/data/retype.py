@@ -15,6 +15,7 @@ from dtengine.data.parse.dates import ISO, digits_format, guess_date_spelling, p
 from dtengine.data.parse.numbers import LARGEST_EXACT, guess_number_spelling, parse_numbers
 from dtengine.data.parse.texts import MISSING_MARK, Floats, as_texts, matches
 from dtengine.data.parse.times import parse_times
+from dtengine.data.parse.zones import written_zone
 from dtengine.data.text import SECONDS_PER_DAY, clock_text, label_text, value_text
 from dtengine.errors import DataError, suggestion
 
@@ -64,13 +65,17 @@ def numbers_as_labels(column: Column) -> Column:
 
 def check_read(before: Column, after: Column, least_share: float = 0.0, excused: Sequence[str] = ()) -> None:
     """Refuses a retyping that read no value, or under `least_share`. Marks like N/A do not count."""
-    if after is before or after.kind.coded or not (lost := after.missing & ~before.missing).any():
+    if (
+        after is before
+        or after.kind.coded
+        or not (lost := np.isnan(after.with_infinities) & ~before.missing).any()
+    ):
         return
     words = retyped(before.take(lost), Kind.CATEGORY)
     texts = label_texts(words.labels)
     real = ~matches(as_texts(texts), MISSING_MARK) & ~texts.isin(excused)
     unread = words.values[real[words.values]]
-    read = np.count_nonzero(~after.missing)
+    read = np.count_nonzero(~np.isnan(after.with_infinities))
     if len(unread) and (not read or read < least_share * (read + len(unread))):
         raise DataError(
             f"“{before.name}” cannot be read as {after.kind}s: it holds values such as “{texts[unread[0]]}”. "
@@ -137,4 +142,5 @@ def _label_dates(column: Column, spelling: Spelling | None) -> tuple[Floats, Spe
         spelling = guess_date_spelling(texts, column.name)
     if not spelling.date_format:
         spelling = Spelling(date_format=digits_format(as_texts(texts)))
-    return parse_dates(texts, replace(spelling, from_1904=column.spelling.from_1904)), spelling
+    seconds = parse_dates(texts, replace(spelling, from_1904=column.spelling.from_1904))
+    return seconds, replace(spelling, zone=written_zone(as_texts(texts), seconds))

@@ -11,7 +11,7 @@ import pandas as pd
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.read.reader import file_source
-from dtengine.data.second_file import SecondFile, are_named
+from dtengine.data.read.replay import are_named, open_cells, read_like
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
@@ -58,8 +58,8 @@ def evaluate(
 def read_test_file(path: PathLike, like: Table, progress: Progress = SILENT) -> Table:
     """The columns that a file shares with a table, read as that table's were."""
     source = file_source(path, {"header": are_named(like.names)})
-    file = SecondFile.open(source, like.names, progress.part(0, 0.6))
-    return file.read_like({each.name: each for each in like.stored}, progress.part(0.6, 1))
+    cells = open_cells(source, like.names, progress.part(0, 0.6))
+    return read_like(cells, source, {each.name: each for each in like.stored}, progress.part(0.6, 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -71,6 +71,7 @@ class Problem:
         if weighted_by:
             notes.append(weights_note(weighted_by, weights[usable], settings.weight_kind))
         columns, left_out = _input_columns(table, target, weighted_by)
+        columns = [column.clipped() for column in columns]
         notes += [f"“{name}” is left out. {reason}" for name, reason in left_out.items()]
         costs = as_costs(costs).matched(table.names).for_target(target)
         if costs.mistakes and not outcome.kind.coded:

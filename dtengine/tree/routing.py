@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
-from dtengine.data.conform import conform
-from dtengine.data.table import Rows, as_table
+from dtengine.data.conform import conform, conformed
+from dtengine.data.parse.zones import is_one_clock, zone_named
+from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Floats, Ints, addresses_of
 from dtengine.kernels.route import BLOCK, EVERY_BRANCH, Routes, route_rows, route_whole_rows
@@ -178,20 +179,40 @@ class Router:
         return total
 
 
-def values_for(attributes: Sequence[Attribute | None], rows: Rows) -> Values:
-    """The columns of these names, whatever their order, read as the attributes were."""
-    names = [each.name for each in attributes if each]
-    if isinstance(rows, pd.DataFrame) and rows.columns.is_unique and set(names) <= set(rows.columns):
+def table_for(attributes: Sequence[Attribute], rows: Rows) -> Table:
+    """A table that has the columns of these names, whatever their order."""
+    names = [each.name for each in attributes]
+    if (
+        names
+        and isinstance(rows, pd.DataFrame)
+        and rows.columns.is_unique
+        and set(names) <= set(rows.columns)
+    ):
         rows = rows[names]
+        # A table keeps only the clock's time, which is ambiguous in the hour that a zone repeats.
+        for each in attributes:
+            if is_one_clock(each.spelling.zone) and isinstance(rows[each.name].dtype, pd.DatetimeTZDtype):
+                rows[each.name] = rows[each.name].dt.tz_convert(zone_named(each.spelling.zone))
     table = as_table(rows)
-    if absent := [name for name in names if name not in table]:
+    check_names(names, table.names)
+    return table
+
+
+def check_names(needed: Sequence[str], present: Sequence[str]) -> None:
+    if absent := sorted(set(needed) - set(present), key=needed.index):
         listed = ", ".join(f"“{name}”" for name in absent)
-        hint = suggestion(absent[0], set(table.names) - set(names)) if len(absent) == 1 else ""
+        hint = suggestion(absent[0], set(present) - set(needed)) if len(absent) == 1 else ""
         advice = hint if hint.endswith("?") else "Add what is absent, or rename it to match."
         raise DataError(f"The tree needs {listed}, which these rows do not have. {advice}")
-    return [
-        np.ascontiguousarray(conform(table[each.name], each), np.int32 if each.kind.coded else np.float64)
-        if each
-        else None
-        for each in attributes
-    ]
+
+
+def values_for(attributes: Sequence[Attribute | None], rows: Rows) -> Values:
+    """The columns of these names in the attributes' terms. Infinities are above or below every threshold."""
+    table = table_for([each for each in attributes if each], rows)
+
+    def values(attribute: Attribute) -> NDArray[Any]:
+        if attribute.kind.coded:
+            return np.ascontiguousarray(conform(table[attribute.name], attribute), np.int32)
+        return conformed(table[attribute.name], attribute).with_infinities
+
+    return [values(each) if each else None for each in attributes]

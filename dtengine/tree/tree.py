@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
+from dtengine.data.notes import Note
 from dtengine.data.table import Rows
 from dtengine.errors import DataError
 from dtengine.kernels.compiled import Flags, Floats
@@ -18,9 +19,10 @@ from dtengine.objectives.regression import spreads
 from dtengine.objectives.summary import Summary
 from dtengine.topology import Shape
 from dtengine.tree.conditions import Condition, narrowed, rule_text
+from dtengine.tree.mismatch import check_rows
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.outline import outline
-from dtengine.tree.routing import Router, Visits
+from dtengine.tree.routing import Router, Visits, table_for
 from dtengine.tree.split import Split
 
 
@@ -64,7 +66,11 @@ class Tree:
     @property
     def tested(self) -> list[str]:
         """The names of the columns that the tree needs."""
-        return [self.inputs[i].name for i in np.unique(self.nodes.attribute) if i >= 0]
+        return [each.name for each in self.tested_inputs]
+
+    @cached_property
+    def tested_inputs(self) -> list[Attribute]:
+        return [self.inputs[i] for i in np.unique(self.nodes.attribute) if i >= 0]
 
     @cached_property
     def counts(self) -> Floats:
@@ -165,18 +171,25 @@ class Tree:
         """The leaves that each row reaches."""
         return self.router.route(rows)
 
-    def predict(self, rows: Rows) -> NDArray[Any]:
-        visits = self.route(rows)
+    def route_new(self, rows: Rows, force: bool = False) -> tuple[Visits, list[Note]]:
+        """The same for rows from elsewhere. A blank column or other units raise MismatchError, unless forced."""
+        table = table_for(self.tested_inputs, rows)
+        values = self.router.values_in(table)
+        notes = check_rows(self, table, values, force)
+        return self.router.route_values(values, np.arange(len(table), dtype=np.int32)), notes
+
+    def predict(self, rows: Rows, *, force: bool = False) -> NDArray[Any]:
+        visits, _ = self.route_new(rows, force)
         if visits.one_each:
             return self.target.values(self.decisions).take(visits.leaf)
         return self.target.values(self.decide(visits))
 
-    def predict_proba(self, rows: Rows) -> Floats:
+    def predict_proba(self, rows: Rows, *, force: bool = False) -> Floats:
         if not self.classes:
             raise DataError(
                 f"This tree predicts the number “{self.target.name}”, which has no classes. Use predict."
             )
-        return self.route(rows).blend(self.estimates)
+        return self.route_new(rows, force)[0].blend(self.estimates)
 
     def cost_of(self, rows: Rows) -> Floats:
         """What each row's path pays for its tests."""

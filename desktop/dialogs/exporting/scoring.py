@@ -24,7 +24,7 @@ from dtengine.data.notes import listed
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.preview import preview_file
 from dtengine.data.text import count_text, label_text
-from dtengine.errors import DataError
+from dtengine.errors import DataError, MismatchError
 from dtengine.export.scoring import ScoredFile, score_file
 from dtengine.progress import Progress
 
@@ -38,6 +38,9 @@ _ROWS_SHOWN, _COLUMNS_SHOWN = 50, 40
 _TICK_MS = 150
 _TO_TEST = " To see how many are right, use Evaluate ▸ Test on ▸ A test file."
 
+_Preview = tuple[ScoredFile, str, list[str], list[list[str]]]
+"""With its summary, and the headings and cells of its first rows."""
+
 
 class ScoringDialog(ExportDialog):
     def __init__(self, document: Document, parent: QWidget, state: State, path: Path) -> None:
@@ -46,7 +49,9 @@ class ScoringDialog(ExportDialog):
         self._guessed, self._sheets = ReadOptions(), list[str]()
         self.scored: ScoredFile | None = None
         self.heading, self.summary = ElidedLabel(path.name, "heading"), ElidedLabel(look="muted")
-        self.rows, self.stand_in, self.form = Listing("The first rows"), EmptyState("rows"), ReadForm()
+        self.anyway = button("Score anyway", "Take the values as they are", partial(self._look, True))
+        self.rows, self.form = Listing("The first rows"), ReadForm()
+        self.stand_in = EmptyState("rows", "", "", self.anyway)
         self.rows.setToolTip("The first rows. In the saved file, the new columns follow the file's own.")
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setToolTip(
@@ -84,20 +89,28 @@ class ScoringDialog(ExportDialog):
         else:
             self._look()
 
-    def _look(self) -> None:
+    def _look(self, force: bool = False) -> None:
         self.scored = None
         self.problem.say("")
         self._explain("Scoring…", "Columns are matched by name, and read as the training file's were.")
-        self._run(partial(_guesses, self._path, self._options), self._score, "Reading", self._refuse)
+        work = partial(_guesses, self._path, self._options)
+        self._run(work, partial(self._score, force), "Reading", self._refuse)
 
-    def _score(self, guesses: tuple[ReadOptions, list[str]]) -> None:
+    def _score(self, force: bool, guesses: tuple[ReadOptions, list[str]]) -> None:
         self._guessed, self._sheets = guesses
         self.form.show_options(self._options, self._guessed, self._sheets, True)
         self._run(
-            partial(_scored, self.state, self._path, self._options), self._show, "Scoring", self._refuse
+            partial(_scored, self.state, self._path, self._options, force),
+            self._show,
+            "Scoring",
+            self._refuse,
         )
 
-    def _show(self, result: tuple[ScoredFile, str, list[str], list[list[str]]]) -> None:
+    def _show(self, result: _Preview | MismatchError) -> None:
+        if isinstance(result, MismatchError):
+            self._refuse(result.args[0])
+            self.anyway.show()
+            return
         self.scored, summary, headings, rows = result
         notes = self.scored.notes
         self.summary.setText(summary)
@@ -115,6 +128,7 @@ class ScoringDialog(ExportDialog):
 
     def _explain(self, title: str, advice: str) -> None:
         self.summary.setText("")
+        self.anyway.hide()
         self.stand_in.say(title, advice)
         self._body.setCurrentWidget(self.stand_in)
 
@@ -155,19 +169,22 @@ def _guesses(path: Path, options: ReadOptions, progress: Progress) -> tuple[Read
 
 
 def _scored(
-    state: State, path: Path, options: ReadOptions, progress: Progress
-) -> tuple[ScoredFile, str, list[str], list[list[str]]]:
+    state: State, path: Path, options: ReadOptions, force: bool, progress: Progress
+) -> _Preview | MismatchError:
     tree = ready_tree(state, progress)
-    scored = score_file(tree, path, progress=progress, **asdict(options))
+    try:
+        scored = score_file(tree, path, force=force, progress=progress, **asdict(options))
+    except MismatchError as error:
+        return error
     columns = [*scored.added.columns, *(each.cells for each in scored.originals)]
     texts = [list(map(_cell_text, each[:_ROWS_SHOWN].to_pylist())) for each in columns[:_COLUMNS_SHOWN]]
     headings = [*scored.added.column_names, *(each.name for each in scored.originals)]
     rows = [list(each) for each in zip(*texts, strict=True)]
-    return scored, _summary(scored, tree.target.is_numeric), headings[:_COLUMNS_SHOWN], rows
+    return scored, _summary(scored, bool(tree.classes)), headings[:_COLUMNS_SHOWN], rows
 
 
-def _summary(scored: ScoredFile, is_numeric: bool) -> str:
-    counts = [] if is_numeric else scored.added.column(0).value_counts().to_pylist()
+def _summary(scored: ScoredFile, has_classes: bool) -> str:
+    counts = scored.added.column(0).value_counts().to_pylist() if has_classes else []
     counts.sort(key=lambda each: -each["counts"])
     tally = listed([f"{each['counts']:,} {label_text(each['values'])}" for each in counts])
     new = sum(scored.unseen.values())

@@ -38,11 +38,11 @@ _MONTHS = (
     "nov november novembre noviembre",
     "dec december dez dezember déc décembre dic diciembre",
 )
-_MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
+MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 _FIELDS = {
     "Y": r"(?P<year>\d{4}|\d\d)",
     "m": r"(?P<month>\d\d?)",
-    "b": f"(?P<name>{'|'.join(_MONTH_NUMBERS)})",
+    "b": f"(?P<name>{'|'.join(MONTH_NUMBERS)})",
     "d": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
 }
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -120,7 +120,7 @@ def fitted_spelling(texts: pa.Array, date_format: str, name: str) -> Spelling:
 
 def written_years(texts: pa.Array, date_format: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The two-digit and the four-digit years in a sample. None, if the format allows only four digits."""
-    pattern, years = _pattern(date_format), []
+    pattern, years = date_pattern(date_format), []
     if _FIELDS["Y"] in pattern:
         years = pc.extract_regex(sample(texts, _YEARS_SAMPLED), pattern).drop_null().field("year").to_pylist()
     short, full = (
@@ -152,7 +152,7 @@ def date_formats(texts: pa.Array) -> list[str]:
     some = sample(texts)
     some = some.filter(matches(some, r"(?i)\d[-/.年 ]+\d+[-/.月 ]+\d|\d{4}[-/]\d|\d/\d{4}|[a-z].*\d\d"))
     some = some.filter(~matches(some, r"^(\d\.\d+|\d+\.\d)\.\d\d$|^[\d ]+$"))  # Versions and phone numbers.
-    shaped = [each for each in _FORMATS if len(some) and matches(some, _pattern(each)).any()]
+    shaped = [each for each in _FORMATS if len(some) and matches(some, date_pattern(each)).any()]
     if len(shaped) > 1 and ISO in shaped and len(best := _best(some, shaped)) == 1:
         shaped = best
     formats = _best(texts if len(shaped) > 1 else some, shaped)
@@ -166,7 +166,7 @@ def seconds(moments: pa.Array) -> Floats:
 
 
 def spelled_dates(texts: pa.Array, date_format: str, last_year: int = Spelling.last_year) -> Floats:
-    pattern = _pattern(date_format)
+    pattern = date_pattern(date_format)
     fits = matches(texts, pattern)
     parts = pc.extract_regex(texts.filter(fits), pattern)
     fields = {field.name: parts.field(field.name) for field in parts.type}
@@ -179,8 +179,8 @@ def spelled_dates(texts: pa.Array, date_format: str, last_year: int = Spelling.l
     year, month, day = number("year", 1970), number("month", 1), number("day", 1)
     hour, minute, second = number("hour", 0), number("minute", 0), number("second", 0)
     if "name" in fields:
-        known = pc.index_in(pc.utf8_lower(fields["name"]), pa.array(list(_MONTH_NUMBERS))).fill_null(0)
-        month = np.array(list(_MONTH_NUMBERS.values()))[known.to_numpy()]
+        known = pc.index_in(pc.utf8_lower(fields["name"]), pa.array(list(MONTH_NUMBERS))).fill_null(0)
+        month = np.array(list(MONTH_NUMBERS.values()))[known.to_numpy()]
     if "year" in fields:
         year = np.where(pc.binary_length(fields["year"]).to_numpy() == 2, full_years(year, last_year), year)
     valid = (year >= 1) & (month >= 1) & (month <= 12) & (hour < 24) & (minute < 60) & (second < 61)
@@ -200,7 +200,7 @@ def _serial_dates(texts: pa.Array, from_1904: bool) -> Floats:
     return serial_seconds(days, from_1904)
 
 
-def _pattern(date_format: str) -> str:
+def date_pattern(date_format: str) -> str:
     """The order of a format's fields counts. Its punctuation and its time do not."""
     date_part = re.split("%[HI]", date_format)[0].replace("%y", "%Y").replace("%B", "%b")
     order = list(dict.fromkeys(re.findall("%([Ymbd])", date_part)))
@@ -228,14 +228,14 @@ def _is_span_of_years(text: str) -> bool:
 
 def _as_written(date_format: str, texts: pa.Array) -> str:
     """The format with the punctuation, year and time of the first value that fits it."""
-    fitting = texts.filter(matches(texts, _pattern(date_format)))[0].as_py()
+    fitting = texts.filter(matches(texts, date_pattern(date_format)))[0].as_py()
     directives = [*re.findall("%.", date_format), "%H", "%M", "%S", "%f"]
     if re.search(r"(?i)[ap]\.?m\.?$", fitting):
         directives[directives.index("%H")] = "%I"
 
     def directive(match: re.Match[str]) -> str:
         word = match[0].lower()
-        if word.isdigit() or word in _MONTH_NUMBERS:
+        if word.isdigit() or word in MONTH_NUMBERS:
             field = directives.pop(0) if directives else ""
             return {("%Y", True): "%y", ("%b", False): "%B"}.get((field, len(word) < 4), field)
         return "%p" if word in ("am", "pm") else match[0]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from dtengine.data.column import Spelling
 from dtengine.data.parse.texts import (
+    INFINITE,
     Floats,
     Texts,
     as_texts,
@@ -53,7 +54,17 @@ def parse_numbers(values: Texts, spelling: Spelling | None = None) -> Floats:
 
 def guess_number_spelling(values: Texts) -> Spelling:
     texts = as_texts(values)
-    return Spelling(decimal_mark(texts) or ".", is_percent(texts))
+    return Spelling(decimal_mark(texts) or ".", is_percent(texts), currency=one_currency(texts))
+
+
+def currencies(texts: pa.Array) -> list[str]:
+    return pc.unique(
+        pc.extract_regex(sample(texts), f"(?P<sign>{CURRENCY})").drop_null().field(0)
+    ).to_pylist()
+
+
+def one_currency(texts: pa.Array) -> str:
+    return signs[0] if len(signs := currencies(sample(texts, 100))) == 1 else ""
 
 
 def merges_values(distinct: int, distinct_floats: int) -> bool:
@@ -74,7 +85,7 @@ def decimal_mark(texts: pa.Array) -> str:
         if matches(sample(texts), r"^-?\d*\.(\d\d?|\d{4,})$").any():
             return "."
     for some in (sample(texts), texts):
-        dot, comma = matches(some, _pattern(".")).sum(), matches(some, _pattern(",")).sum()
+        dot, comma = matches(some, number_pattern(".")).sum(), matches(some, number_pattern(",")).sum()
         if dot != comma:
             return "." if dot > comma else ","
     return ""
@@ -88,7 +99,7 @@ def numbers_with_mark(texts: pa.Array, decimal: str) -> Floats:
     with suppress(pa.ArrowInvalid):
         floats(sample(plain))  # A cast is slow to fail, so a few values go first.
         return floats(plain)
-    easy = matches(plain, _PLAIN)
+    easy = matches(plain, f"{_PLAIN}|{INFINITE}")
     numbers = np.full(len(texts), np.nan)
     numbers[easy] = floats(plain.filter(easy))
     numbers[~easy] = spelled_numbers(texts.filter(~easy), decimal)
@@ -98,7 +109,7 @@ def numbers_with_mark(texts: pa.Array, decimal: str) -> Floats:
 def spelled_numbers(texts: pa.Array, decimal: str) -> Floats:
     if may_contain(texts, _FOREIGN_STARTS):
         texts = as_texts([text.translate(_FOREIGN_DIGITS) for text in texts.to_pylist()])
-    fits = matches(texts, _pattern(decimal))
+    fits = matches(texts, number_pattern(decimal))
     texts = texts.filter(fits)
     bare = pc.replace_substring_regex(texts, CURRENCY, "")
     bare = pc.replace_substring_regex(bare, f"^[^0-9{decimal}٫]+|[^0-9]+$", "")
@@ -113,7 +124,7 @@ def spelled_numbers(texts: pa.Array, decimal: str) -> Floats:
     return numbers
 
 
-def _pattern(decimal: str) -> str:
+def number_pattern(decimal: str) -> str:
     point = f"[{decimal}٫]"
     group = rf"[{re.sub(f'[{decimal}]', '', '.,')}'’٬\p{{Zs}}]"
     grouped = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dtengine.data.column import without_infinities
+
 Texts = Iterable[str | None]
 """A list, a pandas Index or an Arrow array. Pass a column's distinct values: it is much quicker."""
 
@@ -16,6 +18,7 @@ Mask = NDArray[np.bool_]
 
 MISSING_MARK = r"(?i)^(#?n/?a|n\.a\.?|<na>|nan|nat|null|\\N|\?+|\.+|[-–—]+|\*+|)$"
 """What stands for "no value" among numbers or dates. Among words, it may well be a word."""
+INFINITE = r"(?i)^[-+]?inf(inity)?$"
 
 _SAMPLE_SIZE = 1_000
 
@@ -58,9 +61,7 @@ def sample(texts: pa.Array, size: int = _SAMPLE_SIZE) -> pa.Array:
 
 def floats(numbers: pa.Array) -> Floats:
     """Arrow numbers, or text in plain notation, with NaN for missing and infinite ones."""
-    values = pc.cast(numbers, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+    return without_infinities(pc.cast(numbers, pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def blank_to_null(texts: pa.Array) -> pa.Array:

@@ -34,6 +34,11 @@ class Field:
     """Formatted as durations, so that 6:00:00 is no time of day."""
     from_1904: bool = False
     """Its workbook counts days from 1904."""
+    zone: str = ""
+    codes: list[tuple[str, str]] = field(default_factory=list)
+    """As in a Spelling."""
+    missing_marks: list[str] = field(default_factory=list)
+    """Values that the file declares as missing. They are no longer among the cells."""
     words: bool = False
     """Declared to be strings: categories or free text, never numbers or dates."""
     stored: bool = False

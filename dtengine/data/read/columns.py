@@ -45,9 +45,14 @@ def type_columns(cells: Cells, options: ReadOptions, progress: Progress) -> tupl
         column, notes = _type_field(field, options, hints)
         if field.from_1904 and column.kind is Kind.NUMBER:
             column = replace(column, spelling=replace(column.spelling, from_1904=True))
+        if field.zone or field.codes:
+            codes = tuple((code, label) for code, label in field.codes if column.kind.coded)
+            column = replace(column, spelling=replace(column.spelling, zone=field.zone, codes=codes))
+        notes += quantities.infinity_note(column)
         if field.kind is None and field.name not in (options.kinds or ()):
             notes += quantities.serial_note(column)
-        return replace(column, role=field.role, missing_marks=options.missing or ()), notes
+        marks = tuple(dict.fromkeys([*(options.missing or column.missing_marks), *field.missing_marks]))
+        return replace(column, role=field.role, missing_marks=marks), notes
 
     typed = thread_map(work, cells.fields, progress, parallel)
     pa.default_memory_pool().release_unused()
@@ -164,18 +169,18 @@ def _guess(
 
 
 def _coded_column(field: Field, kind: Kind | None, values: Values, options: ReadOptions) -> Typed:
-    name, notes = field.name, []
+    name, notes, marks = field.name, [], tuple[str, ...]()
     if field.labels is not None and kind is not Kind.TEXT:
         return labels.declared_column(name, kind or Kind.CATEGORY, values, field.labels)
     if options.missing is None and not field.words and (unknown := values.among(("?",))).any():
         count = count_text(values.rows_with(unknown), "row")
         notes.append(Note(f"In {quoted(name)}, “?” was read as missing ({count}).", name, "missing"))
-        values = values.blanked(unknown)
+        values, marks = values.blanked(unknown), ("?",)
     kind = kind or labels.kind_of_words(values)
     if kind is Kind.TEXT:
-        return labels.text_column(name, values, exact=False), notes
+        return replace(labels.text_column(name, values, exact=False), missing_marks=marks), notes
     column, more = labels.category_column(name, kind, values, options.merge_spellings is not False)
-    return column, notes + more
+    return replace(column, missing_marks=marks), notes + more
 
 
 def _stored_times(name: str, cells: pa.Array, wanted: Kind | None, missing: tuple[str, ...]) -> Column:
@@ -195,7 +200,7 @@ def _stored_column(name: str, cells: pa.Array) -> Typed:
         parsed = np.where((parsed < _FIRST_SECOND) | (parsed > _LAST_SECOND), np.nan, parsed)
     else:
         kind, parsed = Kind.NUMBER, floats(cells)
-    lost = int(np.count_nonzero(np.isnan(parsed)))
+    lost = int(np.count_nonzero(np.isnan(parsed))) if kind is Kind.DATE else 0
     lost -= cells.is_null(nan_is_null=True).true_count if lost else 0
     note = Note(f"In {quoted(name)}, values out of range are missing ({count_text(lost, 'row')}).", name)
     return Column(name=name, kind=kind, values=parsed), [note] * bool(lost)

@@ -13,8 +13,18 @@ from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse import dates, numbers, times
 from dtengine.data.parse.numbers import decimal_mark
-from dtengine.data.parse.texts import MISSING_MARK, Floats, Mask, as_texts, matches, may_contain, sample
+from dtengine.data.parse.texts import (
+    INFINITE,
+    MISSING_MARK,
+    Floats,
+    Mask,
+    as_texts,
+    matches,
+    may_contain,
+    sample,
+)
 from dtengine.data.parse.values import Values
+from dtengine.data.parse.zones import written_zone
 from dtengine.data.read.cells import Cells, Field
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.text import count_text, date_text
@@ -98,7 +108,9 @@ def as_numbers(name: str, values: Values, decimal: str | None, hints: LocaleHint
     percent = may_contain(texts, b"%\xd9\xef") and numbers.is_percent(texts.filter(np.isfinite(parsed)))
     if may_contain(texts, b"%$\xe2\xc2"):
         notes += _mixed_units(name, values, parsed)
-    return Reading(Kind.NUMBER, parsed, Spelling(decimal, percent), notes)
+    return Reading(
+        Kind.NUMBER, parsed, Spelling(decimal, percent, currency=numbers.one_currency(texts)), notes
+    )
 
 
 def as_dates(
@@ -117,7 +129,7 @@ def as_dates(
     spelling = dates.fitted_spelling(values.texts, dates.choose_format(formats, likely), name)
     spelling = replace(spelling, last_year=options.last_year or spelling.last_year)
     parsed = dates.parse_dates(values.texts, replace(spelling, from_1904=source.from_1904))
-    reading = Reading(Kind.DATE, parsed, spelling)
+    reading = Reading(Kind.DATE, parsed, replace(spelling, zone=written_zone(values.texts, parsed)))
     if options.last_year is None:
         reading.notes += _century_note(name, values, spelling)
     if len(formats) > 1 and day_first is None:
@@ -187,6 +199,8 @@ def fits(values: Values, parsed: Floats) -> bool:
 
 def stray_note(name: str, values: Values, reading: Reading) -> list[Note]:
     found = strays(values, reading.parsed)
+    if found.any() and reading.kind is Kind.NUMBER:
+        found &= ~matches(values.texts, INFINITE)
     if not found.any():
         return []
     rows = np.flatnonzero(values.spread(found)) + 1
@@ -198,6 +212,17 @@ def stray_note(name: str, values: Values, reading: Reading) -> list[Note]:
         f"{examples}, in {noun} {listed(rows)}."
     )
     return [Note(text, name, "kinds")]
+
+
+def infinity_note(column: Column) -> list[Note]:
+    if column.with_infinities is column.values:
+        return []
+    count = count_text(np.count_nonzero(np.isinf(column.with_infinities)), "row")
+    text = (
+        f"{quoted(column.name)} is infinite in {count}. A tree takes those as above or below every threshold; "
+        "summaries and charts count them as missing."
+    )
+    return [Note(text, column.name)]
 
 
 def serial_note(column: Column) -> list[Note]:
@@ -240,7 +265,6 @@ def _mixed_units(name: str, values: Values, parsed: Floats) -> list[Note]:
     percent = matches(texts, numbers.PERCENT)
     if percent.any() and not percent.all():
         return [Note(f"Only some values in {quoted(name)} have a percent sign; 12% is held as 0.12.", name)]
-    signs = pc.unique(pc.extract_regex(sample(texts), f"(?P<sign>{numbers.CURRENCY})").drop_null().field(0))
-    if len(signs) > 1:
-        return [Note(f"{quoted(name)} mixes currencies ({listed(signs.to_pylist())}), unconverted.", name)]
+    if len(signs := numbers.currencies(texts)) > 1:
+        return [Note(f"{quoted(name)} mixes currencies ({listed(signs)}), unconverted.", name)]
     return []

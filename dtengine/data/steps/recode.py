@@ -32,7 +32,9 @@ def apply_recipe(column: Column, recipe: Recipe, like: Attribute | None = None) 
     if recipe.band_edges:
         edges = checked_edges(result, recipe.band_edges)
         labels = pd.Index(band_labels(result, edges), dtype="str")
-        result = replace(result, kind=Kind.ORDERED, values=band_codes(result.values, edges), labels=labels)
+        result = replace(
+            result, kind=Kind.ORDERED, values=band_codes(result.with_infinities, edges), labels=labels
+        )
     if recipe.renames:
         result = _renamed(result, dict(recipe.renames), like)
     if recipe.order:

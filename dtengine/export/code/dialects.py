@@ -12,14 +12,26 @@ _BACKSLASHED = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    """The patterns take one expression each."""
+    """The patterns take one expression each, in whichever type the column is stored."""
 
     title: str
     name_quotes: tuple[str, str] = ('"', '"')
     strings: Literal["standard", "postgresql", "sqlserver", "backslash"] = "standard"
     as_text: str = "CAST({} AS VARCHAR)"
+    as_number: str = "NULLIF(CAST({} AS DOUBLE), 'NaN')"
     as_moment: str = "CAST({} AS TIMESTAMP)"
     """Makes a date or a time comparable."""
+    as_written: str = ""
+    """The same for text that may end in an offset, if `as_moment` would not drop that."""
+    has_offset: str
+    shifted: str
+    """A time that has an offset, on the clock that is {1} seconds ahead of UTC."""
+    type_name: str = ""
+    as_time: str
+    as_duration: str = "{}"
+    """Both give seconds."""
+    without_zeros: str = "REGEXP_REPLACE({}, '[.]0+$', '')"
+    joint: str = "||"
     moment: str = ""
     """A time to return, if `as_moment` does not give one."""
     from_seconds: str
@@ -28,6 +40,8 @@ class Dialect:
     """Whether 0.1 would be a fixed-point decimal, which rounds and overflows, unless written 0.1e0."""
     deepest: int = 7
     """Blocks within blocks. SQL Server allows ten levels of CASE, and SQLite's parser not many more."""
+    longest: int = 1_000_000_000
+    """The characters that a query may have."""
     escapes_names: bool = False
 
     def name(self, text: str) -> str:
@@ -76,33 +90,75 @@ def _checked(text: str) -> str:
     return text
 
 
+_ENDS_IN_OFFSET = "':.*[-+Z]'"
+_AT_UTC = "CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' + INTERVAL '{1} seconds'"
+_HOURS_TO_SECONDS = (
+    "ABS(CAST({1} AS INTEGER)) * 3600 + CAST(substr({0}, instr({0}, ':') + 1, 2) AS INTEGER) * 60"
+    " + CAST(substr({0}, instr({0}, ':') + 4) AS REAL)"
+)
+
 DIALECTS = {
     "sqlite": Dialect(
         title="SQLite",
         as_text="CAST({} AS TEXT)",
+        as_number="CAST(NULLIF({}, '') AS REAL)",
         as_moment="julianday({})",
+        as_written="julianday(substr({0}, 1, 14 + instr(replace(substr({0}, 16), '-', '+') || '+', '+')))",
+        has_offset="{} GLOB '*:*[-+Z]*'",
+        shifted="julianday({0}, '{1} seconds')",
+        as_time="("
+        + _HOURS_TO_SECONDS.format("{0}", "substr(NULLIF({0}, ''), max(instr({0}, ':') - 2, 1))")
+        + ")",
+        as_duration="CASE WHEN instr({0}, ':') THEN (1 - 2 * ({0} LIKE '-%')) * ("
+        + _HOURS_TO_SECONDS.format("{0}", "{0}")
+        + ") ELSE CAST(NULLIF({0}, '') AS REAL) END",
+        without_zeros="CASE WHEN RTRIM({0}, '0') LIKE '%_.' THEN RTRIM(RTRIM({0}, '0'), '.') ELSE {0} END",
         moment="datetime({})",
         from_seconds="datetime(ROUND({}), 'unixepoch')",
         truths=("0", "1"),
         marks_floats=False,
+        deepest=4,
     ),
     "postgresql": Dialect(
         title="PostgreSQL",
         strings="postgresql",
         as_text="CAST({} AS TEXT)",
+        as_number="NULLIF(CAST({} AS FLOAT8), 'NaN')",
+        has_offset=f"CAST({{}} AS TEXT) ~ {_ENDS_IN_OFFSET}",
+        shifted=_AT_UTC,
+        type_name="CAST(pg_typeof({}) AS TEXT)",
+        as_time="EXTRACT(EPOCH FROM CAST({} AS TIME))",
+        as_duration="EXTRACT(EPOCH FROM CAST(CAST({} AS TEXT) AS INTERVAL))",
         from_seconds="TIMESTAMP '1970-01-01' + ROUND({}) * INTERVAL '1 second'",
         marks_floats=False,
     ),
-    "duckdb": Dialect(title="DuckDB", from_seconds="make_timestamp(CAST(ROUND({}) AS BIGINT) * 1000000)"),
+    "duckdb": Dialect(
+        title="DuckDB",
+        has_offset=f"regexp_matches(CAST({{}} AS VARCHAR), {_ENDS_IN_OFFSET})",
+        shifted=_AT_UTC,
+        type_name="typeof({})",
+        as_time="epoch(CAST({} AS TIME))",
+        as_duration="COALESCE(TRY_CAST({0} AS DOUBLE), epoch(CAST(CAST({0} AS VARCHAR) AS INTERVAL)))",
+        from_seconds="make_timestamp(CAST(ROUND({}) AS BIGINT) * 1000000)",
+    ),
     "sqlserver": Dialect(
         title="SQL Server",
         name_quotes=("[", "]"),
         strings="sqlserver",
         as_text="CAST({} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2",
+        as_number="CAST({} AS FLOAT)",
         as_moment="CAST({} AS DATETIME2)",
+        has_offset="CAST({} AS NVARCHAR(40)) LIKE '%:%[-+Z]%'",
+        shifted="DATEADD(second, {1}, CAST(SWITCHOFFSET(CAST({0} AS DATETIMEOFFSET), 0) AS DATETIME2))",
+        as_time="DATEDIFF(millisecond, CAST('00:00' AS TIME), CAST({} AS TIME)) / 1e3",
+        without_zeros="CASE WHEN {0} LIKE '%.0%' AND {0} NOT LIKE '%.%[^0]%' "
+        "THEN LEFT({0}, CHARINDEX('.', {0}) - 1) ELSE {0} END",
+        joint="+",
         from_seconds="DATEADD(second, CAST(ROUND({0}, 0) AS BIGINT) % 86400, "
         "DATEADD(day, CAST(ROUND({0}, 0) AS BIGINT) / 86400, CAST('1970-01-01' AS DATETIME2)))",
         truths=("0", "1"),
+        deepest=4,
+        longest=65_536 * 4_096 // 2,  # That many packets of the default size, at two bytes a character.
     ),
     "bigquery": Dialect(
         title="BigQuery",
@@ -110,14 +166,22 @@ DIALECTS = {
         escapes_names=True,
         strings="backslash",
         as_text="CAST({} AS STRING)",
+        as_number="CAST({} AS FLOAT64)",
         as_moment="CAST({} AS DATETIME)",
+        has_offset=f"REGEXP_CONTAINS(CAST({{}} AS STRING), {_ENDS_IN_OFFSET})",
+        shifted="DATETIME_ADD(DATETIME(CAST({0} AS TIMESTAMP)), INTERVAL {1} SECOND)",
+        as_time="TIME_DIFF(CAST({} AS TIME), TIME '00:00:00', MICROSECOND) / 1e6",
         from_seconds="DATETIME(TIMESTAMP_SECONDS(CAST(ROUND({}) AS INT64)))",
         marks_floats=False,
+        longest=1_024_000,
     ),
     "snowflake": Dialect(
         title="Snowflake",
         strings="backslash",
         as_moment="CAST({} AS TIMESTAMP_NTZ)",
+        has_offset=f"REGEXP_INSTR(CAST({{}} AS VARCHAR), {_ENDS_IN_OFFSET}) > 0",
+        shifted="DATEADD(second, {1}, CAST(CONVERT_TIMEZONE('UTC', CAST({0} AS TIMESTAMP_TZ)) AS TIMESTAMP_NTZ))",
+        as_time="DATEDIFF(microsecond, CAST('00:00:00' AS TIME), CAST({} AS TIME)) / 1e6",
         from_seconds="DATEADD(second, ROUND({}), CAST('1970-01-01' AS TIMESTAMP_NTZ))",
     ),
     "spark": Dialect(
@@ -126,6 +190,10 @@ DIALECTS = {
         strings="backslash",
         as_text="CAST({} AS STRING)",
         as_moment="CAST({} AS TIMESTAMP_NTZ)",
+        has_offset=f"(typeof({{0}}) = 'timestamp' OR CAST({{0}} AS STRING) RLIKE {_ENDS_IN_OFFSET})",
+        shifted="TIMESTAMP_NTZ '1970-01-01 00:00:00'"
+        " + make_dt_interval(0, 0, 0, 1) * (unix_micros(CAST({0} AS TIMESTAMP)) / 1000000 + {1})",
+        as_time="(hour({0}) * 3600 + minute({0}) * 60 + second({0}))",
         from_seconds="TIMESTAMP_NTZ '1970-01-01 00:00:00' + make_dt_interval(0, 0, 0, 1) * ROUND({})",
     ),
 }

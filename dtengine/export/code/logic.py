@@ -9,9 +9,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from dtengine.export.code.sources import Source, sources_of
+from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.progress import Progress
 from dtengine.tree.conditions import Condition
 from dtengine.tree.tree import Tree
+
+TIE = 1e-12
+"""Votes closer than this differ only by rounding, and the first of their classes is predicted."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,19 @@ class Clause(NamedTuple):
     node: int
 
 
+class Factor(NamedTuple):
+    """All of a path's tests on one column: `if_missing` if it is missing, else 1 or 0 by the test."""
+
+    source: Source
+    test: Test
+    if_missing: float
+
+
 class Logic:
     def __init__(self, tree: Tree) -> None:
         self.tree, self.sources = tree, sources_of(tree)
+        self.blends = bool(((tree.nodes.missing_branch == EVERY_BRANCH) & ~tree.shape.is_leaf).any())
+        """Whether a row with a missing value is shared among leaves, and so needs `leaf_factors`."""
 
     def known(self, condition: Condition) -> Test:
         """Holds for the values, other than missing, that meet the condition."""
@@ -62,7 +76,9 @@ class Logic:
 
     def branch(self, node: int) -> Test:
         """Holds for the rows of its parent that go to this node."""
-        condition = self.tree.branch_condition(node)
+        split = self.tree.split_at(self.tree.shape.parent[node])
+        assert split is not None
+        condition = Condition.of_branch(split, int(self.tree.shape.branch[node]))
         missing = [Check(self.sources[condition.attribute.name], "missing")] * condition.takes_missing
         return _joined("or", [self.known(condition), *missing])
 
@@ -90,6 +106,26 @@ class Logic:
                     for child in children
                     if child != last
                 ]
+
+    def leaf_factors(self, progress: Progress) -> Iterator[tuple[int, list[Factor]]]:
+        """Each leaf, and the factors whose product is its share of a row."""
+        tree = self.tree
+        shares = tree.router.routes([]).share
+        waiting: list[dict[str, tuple[Condition, Factor]]] = [{}]
+        for node in range(len(tree)):
+            progress.report(node / len(tree))
+            path, split = waiting.pop(), tree.split_at(node)
+            if split is None:
+                yield node, [factor for _, factor in path.values()]
+                continue
+            name = split.attribute.name
+            for branch, child in reversed(list(enumerate(tree.shape.children(node)))):
+                condition = Condition.of_branch(split, branch)
+                share = float(shares[child] if split.missing_branch is None else condition.takes_missing)
+                if name in path:
+                    condition, share = path[name][0] & condition, path[name][1].if_missing * share
+                factor = Factor(self.sources[name], self.known(condition), share)
+                waiting.append(path | {name: (condition, factor)})
 
     def _takes_others(self) -> list[int]:
         """Whether missing or unseen values come to each node, which makes its test the longest to spell."""

@@ -4,31 +4,54 @@ Scorers disagree on PMML's own ways to share a row between branches, or lack the
 missing values is therefore written as what it computes: a weighted sum of its leaves, in a RegressionModel.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from importlib.metadata import version
+from typing import Any
 
 from dtengine.data.frames import unique_names
+from dtengine.data.kinds import Kind
+from dtengine.data.parse.zones import is_one_clock
+from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.errors import DataError
-from dtengine.export.code.blend import TIE, blends, leaf_factors
-from dtengine.export.code.logic import Clause, Logic
-from dtengine.export.code.pmml_fields import Fields, data_type, value_text
-from dtengine.export.markup import DECLARATION, UNWRITABLE, element, opening
+from dtengine.export.code.logic import TIE, Check, Clause, Factor, Joined, Logic, Test
+from dtengine.export.code.sources import Source
+from dtengine.export.markup import DECLARATION, UNWRITABLE, content, element, opening
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 
 _DEEPEST_AS_GROWN = 40
+_SOURCE_TYPES = {
+    Kind.NUMBER: "double",
+    Kind.DATE: "dateTime",
+    Kind.TIME: "time",
+    Kind.DURATION: "double",
+    Kind.CATEGORY: "string",
+}
+_VALUE_TYPES = {float: "double", int: "integer", str: "string", bool: "boolean"}
+_OPERATORS = {
+    "<=": "lessOrEqual",
+    ">": "greaterThan",
+    "in": "isIn",
+    "not in": "isNotIn",
+    "missing": "isMissing",
+    "known": "isNotMissing",
+}
+_LAST_SECOND = SECONDS_PER_DAY - 1e-6
+_FITS_AN_ARRAY = re.compile(r'[^\\"\x00-\x1f]+')
 
 
 def pmml_document(tree: Tree, progress: Progress) -> str:
     logic = Logic(tree)
-    fields = Fields(logic)
+    fields = _Fields(logic)
     application = element("Application", name="Branchwork", version=version("branchwork"))
     lines = [
         DECLARATION,
         opening("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4"),
         element("Header", application, description=f"Decision tree for {tree.target.name}"),
         *_section("DataDictionary", [_target_field(tree), *fields.declared()]),
-        *(_weighted_sum if blends(tree) else _tree_model)(logic, fields, progress),
+        *(_weighted_sum if logic.blends else _tree_model)(logic, fields, progress),
         "</PMML>\n",
     ]
     document = "\n".join(lines)
@@ -42,13 +65,13 @@ def _section(tag: str, children: list[str], **attributes: object) -> list[str]:
 
 
 def _target_field(tree: Tree) -> str:
-    values = [element("Value", value=value_text(label)) for label in tree.classes]
+    values = [element("Value", value=_text(label)) for label in tree.classes]
     optype = "continuous" if tree.target.is_numeric else "categorical"
     return element("DataField", *values, name=tree.target.name, optype=optype, dataType=_target_type(tree))
 
 
 def _target_type(tree: Tree) -> str:
-    return "double" if tree.target.is_numeric else data_type(tree.classes[0])
+    return "double" if tree.target.is_numeric else _VALUE_TYPES[type(tree.classes[0])]
 
 
 def _model_start(tag: str, logic: Logic, has_probabilities: bool, **attributes: object) -> Iterator[str]:
@@ -58,7 +81,7 @@ def _model_start(tag: str, logic: Logic, has_probabilities: bool, **attributes: 
     yield from _section(
         "MiningSchema", [element("MiningField", name=target.name, usageType="target"), *inputs]
     )
-    labels = list(map(value_text, logic.tree.classes)) if has_probabilities else []
+    labels = list(map(_text, logic.tree.classes)) if has_probabilities else []
     taken = [target.name, *logic.sources]
     first, *others = unique_names([*taken, "prediction", *(f"probability({x})" for x in labels)])[
         len(taken) :
@@ -73,17 +96,17 @@ def _model_start(tag: str, logic: Logic, has_probabilities: bool, **attributes: 
     yield from _section("Output", outputs)
 
 
-def _tree_model(logic: Logic, fields: Fields, progress: Progress) -> Iterator[str]:
+def _tree_model(logic: Logic, fields: "_Fields", progress: Progress) -> Iterator[str]:
     tree = logic.tree
     yield from _model_start("TreeModel", logic, True, missingValueStrategy="none")
     yield from _section("LocalTransformations", fields.derived())
-    answers = (tree.decisions if tree.target.is_numeric else tree.target.values(tree.decisions)).tolist()
-    labels, open_nodes = list(map(value_text, tree.classes)), 0
+    answers = (tree.target.values(tree.decisions) if tree.classes else tree.decisions).tolist()
+    labels, open_nodes = list(map(_text, tree.classes)), 0
     for depth, test, node in _nested_clauses(logic, progress):
         yield from ("  " * level + "</Node>" for level in reversed(range(depth, open_nodes)))
         shares = zip(labels, tree.nodes.stats[node].tolist(), tree.estimates[node].tolist(), strict=False)
         parts = [
-            opening("Node", id=node, score=value_text(answers[node]), recordCount=float(tree.counts[node])),
+            opening("Node", id=node, score=_text(answers[node]), recordCount=float(tree.counts[node])),
             fields.predicate(test) if test else "<True/>",
             *(element("ScoreDistribution", value=v, recordCount=n, probability=p) for v, n, p in shares),
         ]
@@ -106,13 +129,13 @@ def _nested_clauses(logic: Logic, progress: Progress) -> Iterator[Clause]:
         yield Clause(int(tree.shape.depth[node]), logic.branch(node), node)
 
 
-def _weighted_sum(logic: Logic, fields: Fields, progress: Progress) -> Iterator[str]:
+def _weighted_sum(logic: Logic, fields: "_Fields", progress: Progress) -> Iterator[str]:
     tree = logic.tree
     yield from _model_start("RegressionModel", logic, tree.votes is tree.estimates)
-    shares = {leaf: fields.share(leaf, factors) for leaf, factors in leaf_factors(logic, progress)}
+    shares = {leaf: fields.share(leaf, factors) for leaf, factors in logic.leaf_factors(progress)}
     yield from _section("LocalTransformations", [*fields.derived(), *shares.values()])
     figures = tree.votes
-    labels: list[str | None] = [*map(value_text, tree.classes)] or [None]
+    labels: list[str | None] = [*map(_text, tree.classes)] or [None]
     for code, label in enumerate(labels):
         progress.check()
         terms = [
@@ -126,3 +149,127 @@ def _weighted_sum(logic: Logic, fields: Fields, progress: Progress) -> Iterator[
             "RegressionTable", *(f"\n  {t}" for t in terms), intercept=intercept, targetCategory=label
         )
     yield "</RegressionModel>"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class _Fields:
+    """Text is tested by way of a derived field, which is trimmed, in lower case, and missing where blank."""
+
+    def __init__(self, logic: Logic) -> None:
+        self._sources = logic.sources.values()
+        self._prefix = "_"
+        while any(name.startswith(self._prefix) for name in (logic.tree.target.name, *logic.sources)):
+            self._prefix += "_"
+
+    def declared(self) -> Iterator[str]:
+        for source in self._sources:
+            marks, zone = (
+                [] if source.kind.coded else _texts(source, source.missing),
+                source.attribute.spelling.zone,
+            )
+            yield element(
+                "DataField",
+                *(element("Value", value=each, property="missing") for each in marks),
+                name=source.name,
+                displayName=f"{source.name} (local time in {zone})" if is_one_clock(zone) else None,
+                optype="categorical" if source.kind.coded else "continuous",
+                dataType=_SOURCE_TYPES[source.kind],
+            )
+
+    def derived(self) -> list[str]:
+        return [self._cleaned(source) for source in self._sources if source.kind.coded]
+
+    def predicate(self, test: Test) -> str:
+        if isinstance(test, Joined):
+            parts = list(map(self.predicate, test.parts))
+            return (
+                element("CompoundPredicate", *parts, booleanOperator=test.operator) if parts else "<False/>"
+            )
+        field, texts = self._name(test.source), _texts(test.source, test.values)
+        if test.operator not in ("in", "not in"):
+            value = texts[0] if texts else None
+            return element("SimplePredicate", field=field, operator=_OPERATORS[test.operator], value=value)
+        if test.source.kind.coded and texts[1:] and all(map(_FITS_AN_ARRAY.fullmatch, texts)):
+            array = element("Array", content(" ".join(f'"{each}"' for each in texts)), type="string")
+            return element(
+                "SimpleSetPredicate", array, field=field, booleanOperator=_OPERATORS[test.operator]
+            )
+        operator, joint = ("equal", "or") if test.operator == "in" else ("notEqual", "and")
+        parts = [element("SimplePredicate", field=field, operator=operator, value=each) for each in texts]
+        return element("CompoundPredicate", *parts, booleanOperator=joint) if parts[1:] else parts[0]
+
+    def share_name(self, leaf: int) -> str:
+        return f"{self._prefix}share of node {leaf}"
+
+    def share(self, leaf: int, factors: Sequence[Factor]) -> str:
+        parts = [
+            _apply(
+                "if",
+                self._expression(Check(each.source, "missing")),
+                _number(each.if_missing),
+                _apply("if", self._expression(each.test), _number(1), _number(0)),
+            )
+            for each in factors
+        ]
+        product = _apply("product", *parts) if parts[1:] else parts[0]
+        return element(
+            "DerivedField", product, name=self.share_name(leaf), optype="continuous", dataType="double"
+        )
+
+    def _name(self, source: Source) -> str:
+        return f"{self._prefix}clean {source.name}" if source.kind.coded else source.name
+
+    def _cleaned(self, source: Source) -> str:
+        raw = value = element("FieldRef", field=source.name)
+        value = _apply("trimBlanks", value) if source.trims else value
+        if source.drops_zeros:
+            value = _apply("replace", value, _string("[.]0+$"), _string(""))
+        value = _apply("lowercase", value) if source.lowers else value
+        if source.missing:
+            value = _apply("if", _apply("isNotIn", value, *_constants(source, source.missing)), value)
+        value = _apply("if", _apply("isNotMissing", raw), value)
+        return element(
+            "DerivedField", value, name=self._name(source), optype="categorical", dataType="string"
+        )
+
+    def _expression(self, test: Test) -> str:
+        if isinstance(test, Joined):
+            parts = list(map(self._expression, test.parts))
+            return (
+                _apply(test.operator, *parts) if parts else element("Constant", "false", dataType="boolean")
+            )
+        field = element("FieldRef", field=self._name(test.source))
+        return _apply(_OPERATORS[test.operator], field, *_constants(test.source, test.values))
+
+
+def _texts(source: Source, values: Sequence[Any]) -> list[str]:
+    if source.kind is Kind.TIME:
+        values = [
+            (datetime.min + timedelta(seconds=min(max(each, 0), _LAST_SECOND))).time() for each in values
+        ]
+    if not source.kind.coded:
+        return list(map(_text, values))
+    texts = [source.key(each.strip(" \t\r\n") if source.trims else each) for each in values]
+    return list(dict.fromkeys(map(str.lower, texts) if source.lowers else texts))
+
+
+def _constants(source: Source, values: Sequence[Any]) -> list[str]:
+    kind = _SOURCE_TYPES[source.kind]
+    return [element("Constant", content(each), dataType=kind) for each in _texts(source, values)]
+
+
+def _string(text: str) -> str:
+    return element("Constant", text, dataType="string")
+
+
+def _number(value: float) -> str:
+    return element("Constant", repr(value), dataType="double")
+
+
+def _apply(function: str, *arguments: str) -> str:
+    return element("Apply", *arguments, function=function)

@@ -1,10 +1,14 @@
 """A tree as a Python module that needs only the standard library."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
+from unicodedata import category
 
 from dtengine.data.kinds import Kind
-from dtengine.export.code.blend import TIE, blends, leaf_factors
-from dtengine.export.code.logic import Joined, Logic, Test
+from dtengine.data.matching import NEEDLESS_ZEROS, TRUTHS
+from dtengine.data.parse import dates, numbers, times, zones
+from dtengine.export.code.logic import TIE, Joined, Logic, Test
 from dtengine.export.code.sources import Source
 from dtengine.progress import Progress
 from dtengine.resources import resource
@@ -35,6 +39,8 @@ def python_module(tree: Tree, progress: Progress) -> str:
     logic = Logic(tree)
     lines = [
         resource("templates/predict.py.txt").read_text("utf-8") + "\n",
+        *(f"{name} = {value!r}" for name, value in _spellings(logic).items()),
+        "",
         f"TARGET = {tree.target.name!r}",
         f"CLASSES = {tree.classes!r}",
         "COLUMNS = {",
@@ -42,23 +48,64 @@ def python_module(tree: Tree, progress: Progress) -> str:
         "}",
         _PREDICT,
     ]
-    if blends(tree):
+    if logic.blends:
         lines += ["    if any(value is MISSING for value in x.values()):", "        return _blend(x)"]
     lines += _statements(logic, progress.part(0, 0.5))
-    if blends(tree):
+    if logic.blends:
         lines += _blend(logic, progress.part(0.5, 1))
     return "\n".join(lines) + "\n"
 
 
+def _spellings(logic: Logic) -> dict[str, object]:
+    """The readers' own patterns and tables, for the kinds of column that the tree tests."""
+    kinds = {each.kind for each in logic.sources.values()}
+    found: dict[str, object] = {}
+    if kinds & {Kind.NUMBER, Kind.DURATION}:
+        patterns = {mark: _for_re(numbers.number_pattern(mark)) for mark in ".,"}
+        found |= {"NUMBER": patterns, "CURRENCY": _for_re(numbers.CURRENCY), "TRUTHS": TRUTHS}
+    if Kind.DATE in kinds:
+        found |= {"ISO": _for_re(dates.date_pattern(dates.ISO)), "MONTHS": dates.MONTH_NUMBERS}
+        found |= {"OFFSET": zones.OFFSET, "HOURS_AHEAD": zones.HOURS_AHEAD}
+    if kinds & {Kind.TIME, Kind.DURATION}:
+        found["CLOCK"] = times.CLOCK
+    if Kind.CATEGORY in kinds:
+        found["NEEDLESS_ZEROS"] = NEEDLESS_ZEROS
+    return found
+
+
+def _for_re(pattern: str) -> str:
+    """A pattern for Arrow in the syntax of Python's `re`, which has no Unicode categories."""
+
+    def spelled_out(text: str, form: str) -> str:
+        return re.sub(r"\\p\{(\w+)\}", lambda found: form.format(_characters(found[1])), text)
+
+    pattern = re.sub(r"\\x\{(\w{4})\}", r"\\u\1", pattern)
+    parts = re.split(r"(\[[^\]]*\])", pattern)
+    return "".join(spelled_out(part, "{}" if place % 2 else "[{}]") for place, part in enumerate(parts))
+
+
+@cache
+def _characters(unicode_category: str) -> str:
+    return "".join(each for each in map(chr, range(0x10000)) if category(each) == unicode_category)
+
+
 def _column(source: Source) -> str:
-    spelling = source.attribute.spelling
-    own = {
-        "number": f"Number({spelling.decimal!r}",
-        "boolean": "Number('.'",
-        "date": f"Date({spelling.date_format!r}",
-        "text": f"Category({list(source.codes)!r}",
-    }[source.type]
-    return f"{own}, missing={list(source.missing)!r})" if source.missing else f"{own})"
+    spelling, options = source.attribute.spelling, dict[str, object]()
+    if source.kind.coded:
+        reader, options["known"] = "Category", list(source.codes)
+    elif source.kind is Kind.NUMBER:
+        reader, options["decimal"] = "Number", spelling.decimal
+    elif source.kind is Kind.DATE:
+        reader, options["last_year"] = "Date", spelling.last_year
+        if spelling.date_format == dates.SERIAL:
+            options["day_zero"] = source.value(float(dates.serial_seconds(0, spelling.from_1904)))
+        elif spelling.date_format:
+            options["pattern"] = _for_re(dates.date_pattern(spelling.date_format))
+        options["offsets"] = source.offsets_near([*source.cuts, *source.codes, *source.missing])
+    else:
+        reader = "Time"
+    options["missing"] = list(source.missing)
+    return f"{reader}({', '.join(f'{name}={value!r}' for name, value in options.items() if value != [])})"
 
 
 def _statements(logic: Logic, progress: Progress) -> Iterator[str]:
@@ -75,12 +122,12 @@ def _blend(logic: Logic, progress: Progress) -> Iterator[str]:
     figures, target = logic.tree.votes, logic.tree.target
     if target.attribute.kind is Kind.DATE:
         answer = "datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=round(totals[0]))"
-    elif target.is_numeric:
-        answer = "totals[0]"
-    else:
+    elif logic.tree.classes:
         answer = f"next(name for name, total in zip(CLASSES, totals) if total + {TIE} >= max(totals))"
+    else:
+        answer = "totals[0]"
     yield _BLEND.format(width=figures.shape[1], answer=answer)
-    for leaf, factors in leaf_factors(logic, progress):
+    for leaf, factors in logic.leaf_factors(progress):
         share = " * ".join(
             f"({each.if_missing!r} if x[{each.source.name!r}] is MISSING else {_test(each.test)})"
             for each in factors

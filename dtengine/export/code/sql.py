@@ -5,10 +5,13 @@ from datetime import datetime
 from typing import Any
 
 from dtengine.data.kinds import Kind
-from dtengine.errors import DataError, suggestion
-from dtengine.export.code.blend import TIE, Factor, blends, leaf_factors
+from dtengine.data.matching import TRUTHS
+from dtengine.data.parse.dates import SERIAL, serial_seconds
+from dtengine.data.parse.zones import SEVERAL
+from dtengine.data.text import SECONDS_PER_DAY
+from dtengine.errors import DataError, LimitError, suggestion
 from dtengine.export.code.dialects import DIALECTS, OTHER_NAMES, Dialect
-from dtengine.export.code.logic import Check, Joined, Logic, Test
+from dtengine.export.code.logic import TIE, Check, Factor, Joined, Logic, Test
 from dtengine.export.code.sources import Source
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
@@ -27,23 +30,29 @@ def sql_query(
     parts = table.split(".") if isinstance(table, str) else table
     if not (isinstance(parts, list | tuple) and parts and all(isinstance(p, str) and p for p in parts)):
         raise DataError(f"“{table}” is not the name of a table. Give one such as cases, or sales.cases.")
-    return _Query(tree, chosen).text(".".join(map(chosen.name, parts)), progress)
+    query = _Query(tree, chosen).text(".".join(map(chosen.name, parts)), progress)
+    if len(query) > chosen.longest:
+        raise LimitError(
+            f"The query has {len(query):,} characters, and {chosen.title} takes {chosen.longest:,}. Grow a tree "
+            "with fewer leaves, merge the categories of its widest columns, or score an extract as a file."
+        )
+    return query
 
 
 class _Query:
     def __init__(self, tree: Tree, dialect: Dialect) -> None:
         self._tree, self._dialect, self._logic = tree, dialect, Logic(tree)
-        self._values = {name: self._value(source) for name, source in self._logic.sources.items()}
+        self._columns = {name: _Column(source, dialect) for name, source in self._logic.sources.items()}
 
     def text(self, table: str, progress: Progress) -> str:
-        if not blends(self._tree):
+        if not self._logic.blends:
             return f"SELECT t.*,\n  {self._case(progress)} AS prediction\nFROM {table} AS t\n"
         # Only rows with a missing value pay for the sum over all leaves.
         is_partial = self._test(
             Joined("or", tuple(Check(s, "missing") for s in self._logic.sources.values()))
         )
         sums, columns = self._sums(progress.part(0, 0.7)), ""
-        if self._tree.target.is_numeric:
+        if not self._tree.classes:
             is_date = self._tree.target.attribute.kind is Kind.DATE
             blended = self._dialect.from_seconds.format(f"({sums[0]})") if is_date else sums[0]
         else:
@@ -73,7 +82,7 @@ class _Query:
     def _sums(self, progress: Progress) -> dict[int, str]:
         """For each class that any leaf gives a score to, or for the mean."""
         figures, terms = self._tree.votes, dict[int, list[str]]()
-        for leaf, factors in leaf_factors(self._logic, progress):
+        for leaf, factors in self._logic.leaf_factors(progress):
             share = " * ".join(map(self._factor, factors))
             for code, figure in enumerate(figures[leaf].tolist()):
                 if figure or not (code or terms):
@@ -82,9 +91,9 @@ class _Query:
 
     def _factor(self, factor: Factor) -> str:
         missing = (
-            f"WHEN {self._values[factor.source.name]} IS NULL THEN {self._dialect.literal(factor.if_missing)}"
+            f"{self._test(Check(factor.source, 'missing'))} THEN {self._dialect.literal(factor.if_missing)}"
         )
-        return f"CASE WHEN {self._test(factor.test)} THEN 1 {missing} ELSE 0 END"
+        return f"CASE WHEN {self._test(factor.test)} THEN 1 WHEN {missing} ELSE 0 END"
 
     def _best_class(self, codes: list[int]) -> str:
         def clauses() -> Iterator[str]:
@@ -104,38 +113,101 @@ class _Query:
         if isinstance(test, Joined):
             parts = [f"({self._test(p)})" if isinstance(p, Joined) else self._test(p) for p in test.parts]
             return _chain(f" {test.operator.upper()} ", parts) or "1 = 0"
-        value = self._comparable(test.source) if test.operator == "in" else self._values[test.source.name]
-        if not test.values:
-            return f"{value} IS {'NULL' if test.operator == 'missing' else 'NOT NULL'}"
-        return _comparison(value, test.operator, self._literals(test.source, test.values))
+        return self._columns[test.source.name].check(test)
 
-    def _comparable(self, source: Source) -> str:
+
+class _Column:
+    """Tests on one column. The query cannot know the column's type, so they hold for each that it may have."""
+
+    def __init__(self, source: Source, dialect: Dialect) -> None:
+        self._source, self._dialect = source, dialect
         # Without the table's name, SQLite takes an absent column for a string.
-        value = f"t.{self._dialect.name(source.name)}"
-        if source.type == "date":
-            value = self._dialect.as_moment.format(value)
-        elif source.type == "text":
-            value = self._dialect.as_text.format(value)
-            value = f"TRIM({value})" if source.trims else value
-            value = f"LOWER({value})" if source.lowers else value
-        return value
+        self._stored = f"t.{dialect.name(source.name)}"
+        self._as_text = dialect.as_text.format(self._stored)
+        self._marks = self._literals(source.missing)
+        self._is_flag = bool(source.cuts) and set(source.cuts) <= {0, 0.5}
 
-    def _value(self, source: Source) -> str:
-        """NULL also where the column holds a mark for a missing value."""
-        value, marks = self._comparable(source), self._literals(source, source.missing)
-        if len(marks) > 1:
-            return f"CASE WHEN {_comparison(value, 'not in', marks)} THEN {value} END"
-        return f"NULLIF({value}, {marks[0]})" if marks else value
+    def check(self, check: Check) -> str:
+        value = self._comparable([*check.values, *self._source.missing])
+        if check.operator != "in" and len(self._marks) > 1:
+            value = f"CASE WHEN {_comparison(value, 'not in', self._marks)} THEN {value} END"
+        elif check.operator != "in" and self._marks:
+            value = f"NULLIF({value}, {self._marks[0]})"
+        if not check.values:
+            return f"{value} IS {'NULL' if check.operator == 'missing' else 'NOT NULL'}"
+        return _comparison(value, check.operator, self._literals(check.values))
 
-    def _literals(self, source: Source, values: Sequence[Any]) -> list[str]:
-        def spelled(value: Any) -> str:
-            value = value.strip(" ") if source.trims else value
-            if source.lowers and not value.isascii():
+    def _comparable(self, others: Sequence[Any]) -> str:
+        match self._source.kind:
+            case Kind.NUMBER:
+                return self._number()
+            case Kind.DATE:
+                return self._date(others)
+            case Kind.TIME:
+                return self._dialect.as_time.format(self._stored)
+            case Kind.DURATION:
+                return self._dialect.as_duration.format(self._stored)
+        value = f"TRIM({self._as_text})" if self._source.trims else self._as_text
+        value = self._dialect.without_zeros.format(value) if self._source.drops_zeros else value
+        return f"LOWER({value})" if self._source.lowers else value
+
+    def _number(self) -> str:
+        """Codes may be stored as text, and ones and zeros as truth values."""
+        if not (self._is_flag or self._source.codes):
+            return self._dialect.as_number.format(self._stored)
+        truths = "".join(f" WHEN '{word}' THEN {digit}" for word, digit in TRUTHS.items())
+        # PostgreSQL refuses a cast from BOOLEAN to a number even in a branch that is not taken.
+        value = self._as_text if self._dialect.type_name else self._stored
+        number = self._dialect.as_number.format(value)
+        return f"CASE LOWER(TRIM({self._as_text})){truths} WHEN '' THEN NULL ELSE {number} END"
+
+    def _date(self, others: Sequence[datetime]) -> str:
+        dialect, stored, spelling = self._dialect, self._stored, self._source.attribute.spelling
+        if digits := self._from_digits():
+            dated = dialect.as_moment.format(self._as_text)
+            return f"CASE WHEN {self._as_text} LIKE '%-%' THEN {dated} ELSE {dialect.as_moment.format(digits)} END"
+        if spelling.zone == SEVERAL and dialect.type_name:
+            # Such a type has lost each row's own clock. The cast of this message stops the query with it.
+            message = "'Store these times as text, with their offsets: '"
+            stored = (
+                f"CASE WHEN LOWER({dialect.type_name.format(stored)}) = 'timestamp with time zone' "
+                f"THEN {message} || {self._as_text} ELSE {self._as_text} END"
+            )
+        written = (dialect.as_written or dialect.as_moment).format(stored)
+        if not (offsets := self._source.offsets_near(others)):
+            return written
+        in_utc = dialect.shifted.format(stored, 0)
+        later = "".join(
+            f" WHEN {in_utc} >= {dialect.literal(start)} THEN {dialect.shifted.format(stored, offset)}"
+            for start, offset in reversed(offsets[1:])
+        )
+        first = dialect.shifted.format(stored, offsets[0][1])
+        return f"CASE WHEN NOT ({dialect.has_offset.format(stored)}) THEN {written}{later} ELSE {first} END"
+
+    def _from_digits(self) -> str:
+        """The date, if the training file held it as a number such as 45322, 2024 or 20240131."""
+        dialect, spelling = self._dialect, self._source.attribute.spelling
+        if spelling.date_format == SERIAL:
+            days, start = dialect.as_number.format(self._as_text), int(serial_seconds(0, spelling.from_1904))
+            return dialect.from_seconds.format(f"({days} * {SECONDS_PER_DAY} - {-start})")
+        year, month, day = (f"SUBSTRING({self._as_text}, {at}, {n})" for at, n in ((1, 4), (5, 2), (7, 2)))
+        parts = {"%Y": [year, "'-01-01'"], "%Y%m%d": [year, "'-'", month, "'-'", day]}
+        return f" {dialect.joint} ".join(parts.get(spelling.date_format, []))
+
+    def _literals(self, values: Sequence[Any]) -> list[str]:
+        source, literal = self._source, self._dialect.literal
+
+        def spelled(text: str) -> str:
+            if source.lowers and not text.isascii():
                 # Databases differ on the lower case of other letters, so each applies its own to both sides.
-                return f"LOWER({self._dialect.literal(value)})"
-            return self._dialect.literal(value.lower() if source.lowers else value)
+                return f"LOWER({literal(text)})"
+            return literal(text.lower() if source.lowers else text)
 
-        return list(dict.fromkeys(map(spelled, values)))
+        return list(
+            dict.fromkeys(
+                map(spelled, map(source.key, values)) if source.kind.coded else map(literal, values)
+            )
+        )
 
 
 def _comparison(value: str, operator: str, literals: list[str]) -> str:

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import runpy
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -127,17 +126,6 @@ def test_python_reads_text_as_the_training_file_did(tmp_path):
 def test_python_stands_alone(tmp_path):
     export_to(case("fractional")[0], tmp_path / "model.py")
     subprocess.run([sys.executable, "-I", "-S", tmp_path / "model.py"], check=True)
-
-
-@pytest.fixture(scope="module")
-def jpmml():
-    """JPMML-Evaluator, in a Java process of its own."""
-    library = pytest.importorskip("jpmml_evaluator")
-    if not shutil.which("java"):
-        pytest.skip("Java is not installed")
-    backend = library.make_backend("py4j")
-    yield lambda text: library.make_evaluator(text.encode(), backend=backend).verify()
-    backend.destroyGateway()
 
 
 @every_case

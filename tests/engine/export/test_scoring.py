@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 import dtengine as dt
-from dtengine.export.scores import score
-from dtengine.export.scoring import score_file
+from dtengine.export.scoring import score, score_file
 from dtengine.export.tables.delimited import Style, csv_pieces
 from dtengine.export.tables.workbook import check_fits, write_workbook
 from tests.engine.export.cases import case

@@ -72,8 +72,9 @@ def typed_field(name: str, cells: pa.ChunkedArray) -> Field:
     if types.is_dictionary(stored):
         cells, stored = cells.cast(stored.value_type), stored.value_type
     if types.is_timestamp(stored) or types.is_date(stored):
-        local = pc.local_timestamp(cells) if getattr(stored, "tz", None) else cells
-        return Field(local.cast(pa.timestamp("us"), safe=False), name)
+        zone = getattr(stored, "tz", None) or ""
+        local = pc.local_timestamp(cells) if zone else cells
+        return Field(local.cast(pa.timestamp("us"), safe=False), name, zone=zone)
     if types.is_duration(stored):
         return Field(cells.cast(pa.duration("us"), safe=False), name)
     if types.is_time(stored):

@@ -30,7 +30,9 @@ _SAV_HEADER_BYTES = 176
 def read(source: Source) -> Cells:
     read_file, extra = _reader(source)
     with source.binary() as file:
-        _, about = read_file(file, metadataonly=True, **extra)
+        declared = {"user_missing": True} if read_file is pyreadstat.read_sav else {}
+        _, about = read_file(file, metadataonly=True, **extra, **declared)
+        missing_ranges = about.missing_ranges
         rows = about.number_rows or 0
         source.partial = source.preview and not 0 < rows <= PREVIEW_ROWS
         limits.check_shape(0 if source.preview else rows, about.number_columns)
@@ -62,6 +64,7 @@ def read(source: Source) -> Cells:
             field.kind = Kind.ORDERED
         if name == weight:
             field.role = Role.WEIGHT
+        field.missing_marks = _missing_codes(missing_ranges.get(name, []))
         cells.fields.append(field)
     return cells
 
@@ -131,4 +134,19 @@ def _labelled(name: str, series: pd.Series, labels: dict[Any, str]) -> Field | N
     if pd.api.types.is_numeric_dtype(series.infer_objects()) and unlabelled > _MOST_UNLABELLED * len(present):
         return None
     names = [labels.get(value) or label_text(value) for value in present]
-    return Field(text_column(names).take(pa.array(codes, mask=codes < 0)), name, Kind.CATEGORY, names)
+    cells = text_column(names).take(pa.array(codes, mask=codes < 0))
+    stored = [(label_text(value), labels[value]) for value in present if labels.get(value)]
+    return Field(cells, name, Kind.CATEGORY, names, codes=stored)
+
+
+def _missing_codes(ranges: list[dict[str, Any]]) -> list[str]:
+    """SPSS declares single values, and ranges, of which the first hundred whole numbers are listed."""
+    codes = []
+    for low, high in ((each["lo"], each["hi"]) for each in ranges):
+        if low == high:
+            codes.append(low)
+        elif np.isfinite(low) and low > -1e15:
+            codes += [code for code in np.ceil(low) + np.arange(100) if code <= high]
+        elif np.isfinite(high):
+            codes += list(np.floor(high) - np.arange(100))
+    return list(map(label_text, codes))
