@@ -126,10 +126,11 @@ def test_parquet_types(tmp_path, contents):
         "flag": [True, None],
         "grade": pd.Categorical(["high", "low"], ["low", "high"], ordered=True),
         "local": pd.to_datetime(["2024-01-01 09:00", None]).tz_localize("Asia/Tokyo"),
+        "offset": pa.array([0, None], pa.timestamp("ms", "+05:30")),
     }
     pq.write_table(pa.table(columns), tmp_path / "t.parquet")
     table = read_table(tmp_path / "t.parquet")
-    first = ["1", 5.1, 1.1, "9007199254740993", True, "high", "2024-01-01 09:00"]
+    first = ["1", 5.1, 1.1, "9007199254740993", True, "high", "2024-01-01 09:00", "1970-01-01 05:30"]
     assert [values[0] for values in contents(table).values()] == first
     assert (table["grade"].kind, list(table["grade"].labels)) == (Kind.ORDERED, ["low", "high"])
 
