@@ -11,7 +11,7 @@ import pytest
 import dtengine as dt
 from dtengine.cli.main import main
 from dtengine.learners.fit import build
-from dtengine.learners.named import NamedTree
+from dtengine.learners.spec import NamedTree
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -53,7 +53,7 @@ def files(tmp_path_factory):
     model = build(table, heart.target, settings)
     dt.save_tree(model.tree, folder / "model.json")
     project = dt.Project(table, heart.target, settings=settings, model=model)
-    named = NamedTree("Small tree", heart.target, settings, dt.Costs(), model)
+    named = NamedTree.of("Small tree", project.spec, model)
     dt.save_project(replace(project, trees=(named,)), folder / "work.branchwork")
     return folder
 

@@ -13,7 +13,6 @@ from desktop.dialogs.files import choose_file
 from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
 from desktop.document.opening import open_sample
-from desktop.document.origin import Origin
 from desktop.pages.registry import PAGES
 from desktop.theme.style import Appearance, choose_appearance, chosen_appearance
 from dtengine.samples import SAMPLES, Sample
@@ -68,7 +67,7 @@ COMMANDS = (
         "&Import options…",
         "See how the table was read, and change any guess",
         lambda context: show_import_options(context.document, context.window),
-        enabled=lambda document: document.is_open and bool(Origin.of(document.state)),
+        enabled=lambda document: document.is_open and bool(document.state.dataset.source),
     ),
     Command(
         "&File",

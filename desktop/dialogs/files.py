@@ -40,8 +40,12 @@ PICTURES = file_types("png", "svg", "pdf")
 
 def usual_folder(state: State | None = None) -> Path:
     """That of the open table, unless it is a sample, which lies among the program's own files."""
-    if state and state.path and not state.path.is_relative_to(resource("samples")):
-        return state.path.parent
+    if (
+        state
+        and state.dataset.source.path
+        and not state.dataset.source.path.is_relative_to(resource("samples"))
+    ):
+        return state.dataset.source.path.parent
     return Path(str(preferences().value("folder", Path.home())))
 
 
@@ -80,7 +84,7 @@ def ask_where_to_save(
     dialog.selectFile(re.sub(r"\W+", "_", f"{Path(made_from or state.source.name).stem} {what}").strip("_"))
 
     def take(path: Path) -> None:
-        if any(each and is_same_file(path, each) for each in (state.path, made_from)):
+        if any(each and is_same_file(path, each) for each in (state.dataset.source.path, made_from)):
             _refuse(
                 parent, f"“{path.name}” is one of your inputs, and was left as it is. Choose another name."
             )

@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTableView, QWidget
 
 from desktop.dialogs.read_fields import OptionChoice, ReadForm
 from desktop.document.document import Document
-from desktop.document.opening import open_origin
-from desktop.document.origin import Origin
+from desktop.document.opening import open_source
 from desktop.document.state import State
 from desktop.loading import importing
 from desktop.widgets.buttons import Segments, button
@@ -24,6 +23,7 @@ from desktop.widgets.models import Texts
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_title
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.steps.sources import FileSource
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 
@@ -46,7 +46,7 @@ _COLUMN_WIDTH, _NAME_WIDTH = 132, 108
 
 
 def show_import_options(document: Document, parent: QWidget) -> None:
-    ImportDialog(document, Origin.of(document.state), parent, again=True).open()
+    ImportDialog(document, document.state.dataset.source, parent, again=True).open()
 
 
 def paste_table(document: Document, parent: QWidget) -> None:
@@ -55,15 +55,15 @@ def paste_table(document: Document, parent: QWidget) -> None:
     if not text.strip():
         document.refused.emit("The clipboard holds no text. Copy some cells from a spreadsheet, then paste.")
     elif document.is_open:
-        ImportDialog(document, Origin(pasted=text), parent).open()
+        ImportDialog(document, FileSource(pasted=text), parent).open()
     else:
-        open_origin(document, Origin(pasted=text))
+        open_source(document, FileSource(pasted=text))
 
 
 class ImportDialog(QDialog):
     """With `again`, the origin is that of the open table, and reading it is an edit."""
 
-    def __init__(self, document: Document, origin: Origin, parent: QWidget, again: bool = False) -> None:
+    def __init__(self, document: Document, origin: FileSource, parent: QWidget, again: bool = False) -> None:
         super().__init__(parent.window())
         self._document, self.origin, self._again = document, origin, again
         self._first_options = origin.options
@@ -127,7 +127,7 @@ class ImportDialog(QDialog):
         self._look(ReadOptions())
 
     def _look(self, options: ReadOptions) -> None:
-        self.origin = replace(self.origin, options=options)
+        self.origin = self.origin.with_options(options)
         self.automatic.setEnabled(options != ReadOptions())
         self._document.jobs.run(
             self, partial(_preview_with_rows, self.origin), self._show, on_stop=self.problem.say
@@ -176,22 +176,22 @@ class ImportDialog(QDialog):
         if self._again:
             self._document.edit(f"Read {origin.name} again", partial(_read_again, origin))
         else:
-            open_origin(self._document, origin)
+            open_source(self._document, origin)
         self.accept()
 
 
-def _preview_with_rows(origin: Origin, progress: Progress) -> Preview:
+def _preview_with_rows(origin: FileSource, progress: Progress) -> Preview:
     """Where quotes stop the reader, the rows are still shown, so that the fault can be seen."""
     preview = origin.preview(progress)
     if preview.rows or not preview.options.quote:
         return preview
-    unquoted = replace(origin, options=replace(origin.options, quote=""))
+    unquoted = origin.with_options(replace(origin.options, quote=""))
     return replace(preview, rows=unquoted.preview(progress).rows)
 
 
-def _read_again(origin: Origin, state: State, progress: Progress) -> State:
+def _read_again(origin: FileSource, state: State, progress: Progress) -> State:
     with importing():
-        from desktop.document.preparing import read_again
+        from dtengine.project.preparing import read_again
     return read_again(origin, state, progress)
 
 

@@ -18,7 +18,7 @@ from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.models import CellText, Texts
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.steps.append import Appended, append_rows, read_addition
-from dtengine.data.steps.prepare import prepare
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.text import count_text, value_text
 from dtengine.edit.update import Update, updated
 from dtengine.progress import Progress
@@ -37,7 +37,7 @@ class NewDataDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document, self._path = document, path
         self._joined: Appended | None = None
-        self._updates: dict[str, Update] = {}
+        self._updates: dict[str, tuple[Dataset, Update]] = {}
         self.changes: Changes | None = None
         self.heading, self._meaning = ElidedLabel(path.name, "heading"), ElidedLabel(look="muted")
         self.way = Segments([(value, *words) for value, words in _WAYS.items()])
@@ -91,9 +91,9 @@ class NewDataDialog(QDialog):
     def _compare(self) -> None:
         if self._joined is None:
             return
-        if update := self._updates.get(self.way.value):
+        if known := self._updates.get(self.way.value):
             self._document.jobs.drop(_JOB)
-            self._show(update)
+            self._show(known)
             return
         self._explain("Working out what changes…", "Nothing changes until you add the rows.")
         work = partial(_updated, self._document.state, self._joined, self.way.value)
@@ -110,8 +110,9 @@ class NewDataDialog(QDialog):
         self._body.setCurrentWidget(self.stand_in)
         self.add.setEnabled(False)
 
-    def _show(self, update: Update) -> None:
-        self._updates[update.how] = update
+    def _show(self, result: tuple[Dataset, Update]) -> None:
+        _, update = result
+        self._updates[update.how] = result
         earlier, self.changes = self.changes, Changes(update, self._joined.notes if self._joined else ())
         self._meaning.setText(_WAYS[update.how][1])
         self._body.setCurrentIndex(self._body.addWidget(self.changes))
@@ -122,30 +123,33 @@ class NewDataDialog(QDialog):
 
     def _add(self) -> None:
         if self._joined:
-            change = partial(_with_rows, self._joined, self._updates[self.way.value])
+            change = partial(_with_rows, *self._updates[self.way.value])
             self._document.edit(f"Add {count_text(self._joined.added, 'row')}", change)
             self.accept()
 
 
 def _joined(state: State, path: Path, keeps_repeats: bool, progress: Progress) -> Appended:
     assert state.model
-    tree, new = state.model.tree, read_addition(path, state.source, state.options, progress.part(0, 0.5))
+    tree, new = (
+        state.model.tree,
+        read_addition(path, state.source, state.dataset.source.options, progress.part(0, 0.5)),
+    )
     needed, skip = [tree.target.name, *tree.tested], False if keeps_repeats else None
     return append_rows(state.source, new, needed=needed, skip_repeats=skip, progress=progress.part(0.5, 1))
 
 
-def _updated(state: State, joined: Appended, how: str, progress: Progress) -> Update:
+def _updated(state: State, joined: Appended, how: str, progress: Progress) -> tuple[Dataset, Update]:
     assert state.model
-    table = prepare(joined.table, state.choices, state.row_filter or (), progress.part(0, 0.1))
-    return updated(state.model, table, len(state.table), how, state.settings, progress.part(0.1, 1))
+    dataset = state.dataset.with_step(joined.step, joined.table, progress.part(0, 0.1))
+    return dataset, updated(
+        state.model, dataset.table, len(state.table), how, state.settings, progress.part(0.1, 1)
+    )
 
 
-def _with_rows(joined: Appended, update: Update, state: State, _: Progress) -> State:
+def _with_rows(dataset: Dataset, update: Update, state: State, _: Progress) -> State:
     """A rebuilt tree is checked as any other. A refreshed one can be checked only on the new rows."""
     validation = update.after if update.how == "refresh" else None
-    # The rows are no longer those of any one file, so reading that file again must not be offered.
-    state = replace(state, source=joined.table, table=update.table, path=None, pasted=None)
-    return replace(state, model=update.model, validation=validation)
+    return replace(state, dataset=dataset, model=update.model, validation=validation)
 
 
 class Changes(QTabWidget):

@@ -178,8 +178,7 @@ def _grown(
 def _kept(trees: SampleTrees, index: int, state: State, _: Progress) -> State:
     """The settings now keep the same rows aside, so that every later check of this tree is on those."""
     return replace(
-        state,
-        settings=trees.problem.asked,
+        state.with_spec(settings=trees.problem.asked),
         model=trees.trials[index].model,
         validation=trees.validation(index),
     )

@@ -76,7 +76,7 @@ def type_error_cost(true: str, said: str, text: str) -> Change:
 
 
 def set_rule(**changes: Any) -> Change:
-    """A budget would overrule the cost rule and its weight, so it is let go."""
+    """A budget would overrule the cost rule and its weight, so it is cleared."""
     return lambda state, _: with_settings(state, {"cost_budget": None} | changes)
 
 
@@ -101,8 +101,4 @@ def _change_mistakes(edited: Callable[[Mistakes], Mistakes | None]) -> Change:
 
 
 def _change_costs(edited: Callable[[Costs, State], Costs]) -> Change:
-    def change(state: State, _: Progress) -> State:
-        costs = edited(state.costs, state)
-        return state if costs == state.costs else replace(state, costs=costs)
-
-    return change
+    return lambda state, _: state.with_spec(costs=edited(state.costs, state))

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from desktop.document.building import with_model, with_quick_model, with_validation
 from desktop.document.history import History, Step
-from desktop.document.origin import Origin
 from desktop.document.projects import ProjectFile, Resumed
-from desktop.document.state import Focus, State
+from desktop.document.state import Focus, State, with_model, with_quick_model, with_validation
 from desktop.jobs import Jobs
+from dtengine.data.steps.sources import FileSource
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ class Document(QObject):
     refused = Signal(str)
     """An edit or a file came to nothing, for this reason ("" if it was cancelled). The state is as it was."""
     unreadable = Signal(object)
-    """Follows `refused` with the Origin that could not be opened."""
+    """Follows `refused` with the FileSource that could not be opened."""
     selection_changed = Signal()
     focus_changed = Signal()
     page_requested = Signal(str, object)
@@ -129,7 +128,7 @@ class Document(QObject):
         self,
         label: str,
         load: Callable[[Progress], State | Resumed],
-        origin: Origin | None = None,
+        source: FileSource | None = None,
         then: Callable[[], object] = lambda: None,
     ) -> None:
         """Replace the open work, once the guard allows it and `load` has succeeded on a worker."""
@@ -147,8 +146,8 @@ class Document(QObject):
 
         def refuse(message: str) -> None:
             self.refused.emit(message)
-            if message and origin:
-                self.unreadable.emit(origin)
+            if message and source:
+                self.unreadable.emit(source)
 
         self.guard(start, False)
 

@@ -12,11 +12,13 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import msgspec
 from PySide6.QtCore import QLockFile
 
-from desktop.document.projects import ProjectFile, Resumed, read_state, write_rows, write_state
+from desktop.document.projects import ProjectFile, Resumed, read_state, write_state
 from desktop.document.state import State
 from desktop.folders import drafts_folder
+from dtengine.data.steps.sources import FileSource
 from dtengine.errors import DataError
 from dtengine.files import replacing
 from dtengine.progress import Progress
@@ -39,17 +41,13 @@ class About:
     file: ProjectFile | None
 
     def write(self, path: Path) -> None:
-        data = vars(self) | {"file": self.file and vars(self.file)}
         with replacing(path) as out:
-            out.write(json.dumps(data, default=str).encode())
+            # The standard library's JSON can spell a file name that is not valid Unicode.
+            out.write(json.dumps(msgspec.to_builtins(self, enc_hook=str)).encode())
 
     @classmethod
     def read(cls, path: Path) -> About:
-        data = json.loads(path.read_bytes())
-        origin, file = data["origin"], data["file"]
-        file = file and ProjectFile(Path(file["path"]), tuple(file["stamp"]))
-        time = datetime.fromisoformat(data["time"])
-        return cls(data["name"], time, data["rows"], data["work"], origin and Path(origin), file)
+        return msgspec.convert(json.loads(path.read_bytes()), cls, dec_hook=lambda kind, text: kind(text))
 
 
 class Draft:
@@ -60,7 +58,7 @@ class Draft:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or drafts_folder() / uuid.uuid4().hex
         self.about: About | None = None
-        self._source: Table | None = None
+        self._tables: list[Table] = []
         self._claim = QLockFile(str(self.folder / _LOCK))
         self._claim.setStaleLockTime(0)  # stale when its process has ended, however old it is
         self._busy = Lock()
@@ -81,7 +79,7 @@ class Draft:
                 found.append((draft.about.time, draft))
             except FileNotFoundError:  # its window ended before the first copy was whole
                 draft.discard()
-            except (OSError, ValueError, LookupError, TypeError):
+            except (OSError, ValueError):
                 draft.release()
         return [draft for _, draft in sorted(found, key=lambda pair: pair[0], reverse=True)]
 
@@ -99,9 +97,12 @@ class Draft:
 
     def resume(self, progress: Progress) -> Resumed:
         assert self.about
-        self._source = read_state(self.folder / self.about.rows, progress.part(0, 0.6)).source
-        state = read_state(self.folder / self.about.work, progress.part(0.6, 1), self._source)
-        return Resumed(replace(state, path=self.about.origin), self.about.file, is_saved=False)
+        state = read_state(self.folder / self.about.work, progress, rows_in=self.folder / self.about.rows)
+        dataset = state.dataset.with_source(
+            FileSource(self.about.origin, options=state.dataset.source.options)
+        )
+        self._tables = dataset.tables_read
+        return Resumed(replace(state, dataset=dataset), self.about.file, is_saved=False)
 
     def release(self) -> None:
         """Leave it for the next launch to offer."""
@@ -109,7 +110,7 @@ class Draft:
 
     def discard(self) -> None:
         with self._busy:
-            self._is_discarded, self.about, self._source = True, None, None
+            self._is_discarded, self.about, self._tables = True, None, []
             with suppress(OSError):
                 (self.folder / _ABOUT).unlink()
             self._tidy()
@@ -126,16 +127,16 @@ class Draft:
             raise DataError(f"Cannot lock “{self.folder}”.")
 
     def _write(self, name: str, state: State, file: ProjectFile | None, progress: Progress) -> None:
-        if self.about and state.source is self._source:
+        if self.about and state.dataset.tables_read == self._tables:
             rows = self.about.rows
         else:
             rows = self._new_file("rows")
-            write_rows(state.source, self.folder / rows, progress)
+            write_state(State(state.dataset), self.folder / rows, progress)
         work = self._new_file("work")
         write_state(state, self.folder / work, progress, with_rows=False)
-        about = About(name, datetime.now(), rows, work, state.path, file)
+        about = About(name, datetime.now(), rows, work, state.dataset.source.path, file)
         about.write(self.folder / _ABOUT)
-        self.about, self._source = about, state.source
+        self.about, self._tables = about, state.dataset.tables_read
         (self.folder / _ABOUT).chmod(0o600)
 
     def _new_file(self, kind: str) -> str:

@@ -16,20 +16,20 @@ _RESET_WITH = {"method": _PART_OF_A_METHOD, "task": ("criterion", "leaves"), "pr
 
 
 def set_target(name: str) -> Change:
-    """Also lets go of the settings that were chosen to suit the old target."""
+    """Also resets the settings that were chosen to suit the old target."""
 
     def change(state: State, _: Progress) -> State:
         if name == state.target:
             return state
         weights = None if state.settings.weights == name else state.settings.weights
         settings = replace(state.settings, task=None, criterion=None, leaves=None, weights=weights)
-        return replace(state, target=name, settings=settings)
+        return state.with_spec(target=name, settings=settings)
 
     return change
 
 
 def set_setting(name: str, value: Any) -> Change:
-    """Also lets go of the settings that would otherwise overrule this one."""
+    """Also resets the settings that would otherwise overrule this one."""
     changes = dict.fromkeys(_RESET_WITH.get(name, ())) | {name: value}
     return lambda state, _: with_settings(state, changes)
 
@@ -39,5 +39,4 @@ def reset_settings(state: State, _: Progress) -> State:
 
 
 def with_settings(state: State, changes: dict[str, Any]) -> State:
-    settings = state.settings.changed(changes)
-    return state if settings == state.settings else replace(state, settings=settings)
+    return state.with_spec(settings=state.settings.changed(changes))

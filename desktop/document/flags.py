@@ -39,7 +39,4 @@ def giveaways(state: State, progress: Progress) -> dict[str, str]:
 
 def left_out(state: State, progress: Progress) -> dict[str, str]:
     """The columns that the tree does not use, with the reasons."""
-    with importing():
-        from dtengine.data import roles
-    weights = state.settings.weights or roles.weight_column(state.table)
-    return roles.choose_inputs(state.table, state.target or "", [weights] if weights else [])[1]
+    return state.spec.inputs_in(state.table)[1]

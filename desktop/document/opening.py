@@ -7,11 +7,11 @@ from pathlib import Path
 
 from desktop.document.document import Document
 from desktop.document.edits import set_target
-from desktop.document.origin import Origin
 from desktop.document.projects import ProjectFile, Resumed, read_state, tree_state
 from desktop.document.state import State
 from desktop.loading import importing
 from desktop.recent import remember
+from dtengine.data.steps.sources import FileSource
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX, is_project
@@ -21,14 +21,14 @@ from dtengine.samples import Sample
 def open_file(document: Document, path: Path, target: str | None = None) -> None:
     """A table, a project or a saved tree."""
     path = path.absolute()
-    as_table = None if path.suffix.lower() == SUFFIX else Origin(path)
+    as_table = None if path.suffix.lower() == SUFFIX else FileSource(path)
     document.open(
         f"Opening {path.name}", partial(_read_file, path, target), as_table, partial(remember, path)
     )
 
 
-def open_origin(document: Document, origin: Origin) -> None:
-    document.open(f"Opening {origin.name}", partial(_read, origin, None), origin)
+def open_source(document: Document, source: FileSource) -> None:
+    document.open(f"Opening {source.name}", partial(_read, source, None), source)
 
 
 def open_sample(document: Document, sample: Sample) -> None:
@@ -41,7 +41,7 @@ def _read_file(path: Path, target: str | None, progress: Progress) -> State | Re
     with importing():
         from dtengine.project.saved_tree import is_saved_tree
     if not (path.is_file() and is_saved_tree(path)):
-        return _read(Origin(path), target, progress)
+        return _read(FileSource(path), target, progress)
     state = tree_state(path, progress)
     if target not in (None, state.target):
         raise DataError(f"This saved tree predicts “{state.target}”. Open it without a target.")
@@ -56,18 +56,21 @@ def _read_project(path: Path, target: str | None, progress: Progress) -> Resumed
     return Resumed(changed.after(state), file, is_saved=False)
 
 
-def _read(origin: Origin, target: str | None, progress: Progress) -> State:
-    table = origin.read(progress)
+def _read(source: FileSource, target: str | None, progress: Progress) -> State:
     with importing():
+        import dtengine.data.read.preview  # noqa: F401
         from dtengine.data.roles import propose_target
+        from dtengine.data.steps.dataset import Dataset
+        from dtengine.learners.spec import TreeSpec
+    table = source.read(progress)
     target = propose_target(table) if target is None else table.stored_column(target).name
-    return State(table, table, target, path=origin.path, pasted=origin.pasted, options=origin.options)
+    return State(Dataset(table, source), spec=TreeSpec(target or ""))
 
 
 def _read_sample(sample: Sample, progress: Progress) -> State:
     with importing():
         import dtengine.data.read.reader  # noqa: F401
-    table = sample.table()
-    return State(
-        table, table, sample.target, path=sample.path, settings=sample.settings, costs=sample.costs()
-    )
+        from dtengine.data.steps.dataset import Dataset
+        from dtengine.learners.spec import TreeSpec
+    dataset = Dataset(sample.table(), FileSource(sample.path))
+    return State(dataset, spec=TreeSpec(sample.target, sample.settings, sample.costs()))

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from desktop.dialogs.importing import ImportDialog, show_import_options
 from desktop.document import flags
 from desktop.document.document import Document
-from desktop.document.origin import Origin
 from desktop.document.state import State
 from desktop.loading import importing
 from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
 from dtengine.data.notes import Note
+from dtengine.data.steps.sources import FileSource
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class ProblemBanner(Banner):
 
     def __init__(self, document: Document) -> None:
         super().__init__("danger")
-        self._document, self._origin = document, Origin()
+        self._document, self._origin = document, FileSource()
         self.options = self.add_link("Import options…", "See the file and choose how to read it", self._offer)
         document.unreadable.connect(self._examine)
 
@@ -36,7 +36,7 @@ class ProblemBanner(Banner):
         self.options.hide()
         self._document.jobs.drop(self)
 
-    def _examine(self, origin: Origin) -> None:
+    def _examine(self, origin: FileSource) -> None:
         self._origin = origin
         self._document.jobs.run(self, origin.preview, self._judge, on_stop=lambda _: None)
 
@@ -68,7 +68,7 @@ class NotesBanner(Banner):
         self._notes = notes = self._document.state.source.notes
         count = [f"{len(notes):,} notes from reading:"] * (len(notes) > 1)
         self.say("\n".join([*count, *(note.text for note in notes[:_NOTES_SHOWN])]))
-        self.review.setVisible(bool(Origin.of(self._document.state)))
+        self.review.setVisible(bool(self._document.state.dataset.source))
 
 
 class GiveawayBanner(Banner):
@@ -122,7 +122,7 @@ class GiveawayBanner(Banner):
 
 def _ignoring(name: str, state: State, progress: Progress) -> State:
     with importing():
-        from desktop.document.preparing import with_role
+        from dtengine.project.preparing import with_role
     return with_role(name, Role.IGNORED, state, progress)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -28,7 +28,7 @@ _TEST = r"\s*(==|!=|<=|>=|<|>|=)\s*(.*)|\s+(between|contains|missing|present)\b\
 
 
 @dataclass(frozen=True)
-class Dataset:
+class DataOptions:
     path: Path
     reading: ReadOptions
     roles: dict[str, Texts]
@@ -47,11 +47,11 @@ class Dataset:
 
     def load(self, progress: Progress) -> "Table":
         """A file's or a project's table, as analysed. What the reader guessed goes to standard error."""
-        from dtengine.data.read.reader import read_table
         from dtengine.data.steps.prepare import prepare
+        from dtengine.data.steps.sources import FileSource
 
         if not self.project:
-            table = read_table(self.path, progress=progress, **asdict(self.reading))
+            table = FileSource(self.path, options=self.reading).read(progress)
             tell_notes(table.notes)
         elif self.reading == ReadOptions():
             table = self.project.table
@@ -125,7 +125,7 @@ def _condition(table: "Table", argument: str) -> "Condition":
     return Condition(name, Operator("==" if test == "=" else test), tuple(parted(values)))
 
 
-def _dataset(
+def _data_options(
     file: TableFile,
     reading: Reading,
     ignore: Annotated[Texts, repeatable("--ignore", "COLUMN", "Leave a column out.")] = None,
@@ -153,10 +153,10 @@ def _dataset(
     match_any: Annotated[
         bool, typer.Option("--match-any", help="Keep rows that meet any one --where.")
     ] = False,
-) -> Dataset:
+) -> DataOptions:
     steps = {"type": kind, "missing": mark_missing, "band_count": bands, "bands": edges}
     steps |= {"cut_for": cut_for, "band_names": band_names, "rename": rename, "order": order}
-    return Dataset(file, reading, {"ignored": ignore, "input": use}, steps, where, match_any)
+    return DataOptions(file, reading, {"ignored": ignore, "input": use}, steps, where, match_any)
 
 
-Data = Annotated[Dataset, Group(_dataset)]
+Data = Annotated[DataOptions, Group(_data_options)]

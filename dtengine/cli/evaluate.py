@@ -8,8 +8,7 @@ import typer
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
-from dtengine.cli.pricing import Prices
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import working
 from dtengine.errors import DataError
 
@@ -50,14 +49,13 @@ def evaluate(
     from dtengine.evaluation.importance import OTHER_TREES
     from dtengine.evaluation.plan import EvaluationPlan, Scheme
     from dtengine.evaluation.summary import Evaluation, read_test_file
-    from dtengine.learners.fit import build
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}
     with working() as progress:
-        task = Task.of(data, prices, settings, target, progress.part(0, 0.1))
-        test_rows = read_test_file(test, task.table, progress.part(0.1, 0.2)) if test else None
-        asked = task.table, task.target, task.settings, task.costs
-        model = build(*asked, progress.part(0.2, 0.2), task.shaped) if task.shaped else None
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.1))
+        test_rows = read_test_file(test, table, progress.part(0.1, 0.2)) if test else None
+        asked = table, spec.target, spec.settings, spec.costs
+        model = spec.build(table, progress.part(0.2, 0.2)) if spec.locks else None
         plan = EvaluationPlan.of(*asked, model, Scheme(cv, test=test_rows))
         found = Evaluation(plan, plan.validate(progress.part(0.2, 1, "Checking on unseen rows")))
         found = found if threshold is None else found.at_threshold(threshold, positive)
@@ -75,7 +73,7 @@ def evaluate(
     tell_notes([*plan.problem.notes, *(test_rows.notes if test_rows else ())])
     if as_json:
         about = {
-            "target": task.target,
+            "target": spec.target,
             "scheme": found.validation.scheme,
             "unseen": found.validation.unseen,
             "weight_kind": found.validation.weight_kind,

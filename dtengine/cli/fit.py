@@ -9,8 +9,7 @@ import typer
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_json, tell_notes
-from dtengine.cli.pricing import Prices
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import check_output, working
 
 if TYPE_CHECKING:
@@ -29,15 +28,14 @@ def fit(
 ) -> None:
     """Grow and prune a tree, and say how well it does on unseen rows."""
     from dtengine.evaluation.validation import validate
-    from dtengine.learners.fit import build
     from dtengine.project.saved_tree import save_tree
     from dtengine.tree.outline import outline
 
     check_output(output, data.path, *prices.files)
     with working() as progress:
-        task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
-        table, target, settings, costs = task.table, task.target, task.settings, task.costs
-        model = build(table, target, settings, costs, progress.part(0.2, 0.6), task.shaped)
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        target, settings, costs = spec.target, spec.settings, spec.costs
+        model = spec.build(table, progress.part(0.2, 0.6))
         tree = model.tree
         if output:
             save_tree(tree, output)

@@ -8,8 +8,7 @@ import typer
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
-from dtengine.cli.pricing import Prices
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
 
@@ -32,21 +31,21 @@ def frontier(
 
     check_output(output, data.path, *prices.files)
     with working() as progress:
-        task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
-        target, settings, costs = task.target, task.settings, task.costs
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        target, settings, costs = spec.target, spec.settings, spec.costs
         if not costs:
             raise DataError("No attribute has a price. Give them with --costs FILE or --cost COLUMN=PRICE.")
-        problem = Problem.of(task.table, target, settings, costs, progress.part(0.2, 0.25))
-        problem = warned_problem(problem, task.table)
+        problem = Problem.of(table, target, settings, costs, progress.part(0.2, 0.25))
+        problem = warned_problem(problem, table)
         found = frontier_of(
-            problem.around(task.shaped.tree) if task.shaped else problem,
+            problem.around(spec.locks.tree) if spec.locks else problem,
             progress.part(0.25, 1, "Trying trees of every cost"),
         )
         budget = settings.cost_budget
         chosen = found[-1] if budget is None else found.within(budget)
         if output:
             save_tree(chosen.tree, output)
-    by_hand = ["The locked splits were chosen on these rows, which flatters the figures."] * bool(task.shaped)
+    by_hand = ["The locked splits were chosen on these rows, which flatters the figures."] * bool(spec.locks)
     tell_notes([*chosen.tree.notes, *by_hand, *preprocessing_leakage_notes(problem.inputs)])
     points = found.to_frame(beaten)
     if as_json:

@@ -7,8 +7,7 @@ import typer
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import show_frame, show_json
-from dtengine.cli.pricing import Prices
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import working
 
 _TABLES_LISTED = 20
@@ -36,8 +35,8 @@ def rank(
     from dtengine.stats.rank_tables import rank_tables
 
     with working() as progress:
-        task = Task.of(data, prices, settings, target, progress.part(0, 0.3))
-        table, target, settings, costs = task.table, task.target, task.settings, task.costs
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.3))
+        target, settings, costs = spec.target, spec.settings, spec.costs
         step = progress.part(0.3, 1)
         if size == 1:
             ranking = rank_attributes(table, target, costs=costs, progress=step, **settings.chosen())[:top]

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from dtengine.cli.dataset import Data, Dataset
+from dtengine.cli.dataset import Data, DataOptions
 from dtengine.cli.options import TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_exactly, tell_notes
-from dtengine.cli.pricing import Prices, Pricing
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, Pricing, table_and_spec
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
 
@@ -28,10 +27,10 @@ def report(
         is_pdf(output)  # A wrong name is refused before the work.
     with working() as progress:
         if not is_saved_tree(data.path):
-            task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
+            table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
             step = progress.part(0.2, 0.9)
             made = report_on_rows(
-                task.table, task.target, task.settings, task.costs, step, _kept(data), task.shaped
+                table, spec.target, spec.settings, spec.costs, step, _kept(data), spec.locks
             )
         elif target or settings.chosen() or prices != Pricing() or data.where:
             raise DataError(
@@ -48,8 +47,8 @@ def report(
         show_exactly(made.html().encode())
 
 
-def _kept(data: Dataset) -> str:
+def _kept(data: DataOptions) -> str:
     """The row filters, in words."""
-    saved = str(data.project.row_filter) if data.project and data.project.row_filter else ""
+    saved = str(data.project.dataset.row_filter) if data.project and data.project.dataset.row_filter else ""
     given = (", or " if data.match_any else ", and ").join(data.where or ())
     return "; and ".join(filter(None, [saved, given]))

@@ -7,8 +7,7 @@ import typer
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import show, show_json, tell_notes
-from dtengine.cli.pricing import Prices
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import working
 
 
@@ -38,23 +37,19 @@ def rules(
     """Print a tree's leaves as rules, or prune them into a shorter list."""
     from dtengine.evaluation.validation import validate
     from dtengine.grow.problem import Problem
-    from dtengine.learners.fit import build, solve
+    from dtengine.learners.fit import solve
     from dtengine.rules.check import check_list
     from dtengine.rules.leaves import rules_of
     from dtengine.rules.prune import pruned_list
 
     with working() as progress:
-        task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
-        table, target, settings, costs = task.table, task.target, task.settings, task.costs
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        target, settings, costs = spec.target, spec.settings, spec.costs
         problem = Problem.of(
             table, target, settings, costs, progress.part(0.2, 0.25, "Preparing the columns")
         )
         growing = progress.part(0.25, 0.5, "Growing and pruning the tree")
-        model = (
-            build(table, target, settings, costs, growing, task.shaped)
-            if task.shaped
-            else solve(problem, growing)
-        )
+        model = spec.build(table, growing) if spec.locks else solve(problem, growing)
         ordered = (
             pruned_list(model.tree, problem, progress.part(0.5, 0.6, "Pruning the rules")) if pruned else None
         )

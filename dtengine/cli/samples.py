@@ -9,8 +9,7 @@ import typer
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
-from dtengine.cli.pricing import Prices
-from dtengine.cli.task import Task
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
 
@@ -39,10 +38,10 @@ def samples(
         raise DataError(f"There is no sample {keep}. Give --keep a number from 1 to {count}.")
     check_output(output, data.path, *prices.files)
     with working() as progress:
-        task = Task.of(data, prices, settings, target, progress.part(0, 0.2))
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
         growing = progress.part(0.2, 1)
         result = best_of_samples(
-            task.table, task.target, count, share, costs=task.costs, progress=growing, **asdict(task.settings)
+            table, spec.target, count, share, costs=spec.costs, progress=growing, **asdict(spec.settings)
         )
         index = result.best if keep is None else keep - 1
         tree, validation = result.trials[index].tree, result.validation(index)

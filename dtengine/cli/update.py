@@ -9,7 +9,7 @@ import typer
 from dtengine.cli.dataset import Data, target_of
 from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
 from dtengine.cli.output import show, show_frame, show_json, tell_notes
-from dtengine.cli.pricing import Prices
+from dtengine.cli.spec import Prices
 from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
 from dtengine.project.marks import is_project

@@ -1,15 +1,14 @@
 """Several models scored on the same rows, each set against the first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from dtengine.data.kinds import Role
 from dtengine.data.notes import quoted
-from dtengine.data.roles import choose_inputs, weight_column
-from dtengine.data.steps.prepare import ColumnChoices, prepare
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 from dtengine.evaluation.plan import EvaluationPlan
@@ -19,7 +18,7 @@ from dtengine.evaluation.validation import Validation, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
-from dtengine.learners.named import NamedTree
+from dtengine.learners.spec import NamedTree
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.stats.intervals import Estimate
@@ -29,8 +28,6 @@ PRESENT = "Present tree"
 
 _BY_HAND = "Shaped by hand: training figures"
 _BY_GAIN = "Bands cut by gain: training figures"
-
-Choices = Mapping[str, ColumnChoices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +87,12 @@ def compare_trees(
     plan: EvaluationPlan,
     present: Validation,
     trees: Sequence[NamedTree],
-    source: Table,
-    choices: Choices,
+    dataset: Dataset,
     progress: Progress = SILENT,
 ) -> Comparison:
     """Each is grown again in every round, with its own settings and columns, and pays the present prices.
 
-    The plan's table is `source` prepared with `choices`.
+    The plan's table is the dataset's.
     """
     leaves = plan.model.tree.n_leaves if plan.model else None
     entries = [Entry(PRESENT, present, leaves, _remark(plan, plan.model, present))]
@@ -104,11 +100,11 @@ def compare_trees(
         step = progress.part(number / len(trees), (number + 1) / len(trees))
         leaves = named.model.tree.n_leaves
         try:
-            if named.target != plan.problem.target.name:
-                raise DataError(f"Predicts “{named.target}”")
-            own = input_choices(named, source, plan.table, choices)
-            table = replace(prepare(source, own), rows=plan.table.rows)
-            found = validate_on(plan, table, named.settings, named, step)
+            if named.spec.target != plan.problem.target.name:
+                raise DataError(f"Predicts “{named.spec.target}”")
+            own = named.spec.choices_in(dataset)
+            table = replace(prepare(dataset.unprepared, own), rows=plan.table.rows)
+            found = validate_on(plan, table, named.spec.settings, named, step)
             entries.append(Entry(named.name, found, leaves, _remark(plan, named.model, found)))
         except DataError as error:
             entries.append(Entry(named.name, None, leaves, str(error)))
@@ -132,31 +128,16 @@ def _remark(plan: EvaluationPlan, model: Model | None, found: Validation) -> str
     return _BY_HAND if model and model.is_edited and not plan.is_blind(model) else _BY_GAIN
 
 
-def input_choices(
-    named: NamedTree, source: Table, table: Table, choices: Choices
-) -> dict[str, ColumnChoices]:
-    """The choices that made `table`, changed to give the inputs that the named tree was grown from."""
-    wanted = {each.name: each.recipe for each in named.model.tree.inputs}
-    if absent := [name for name in (named.target, *wanted) if name not in source]:
-        raise DataError(f"“{named.name}” needs the column “{absent[0]}”, which this table does not have.")
-    weighted_by = named.settings.weights or weight_column(table) or ""
-    present, changed = choose_inputs(table, named.target, [weighted_by])[0], dict(choices)
-    for name in dict.fromkeys([*present, *wanted]):
-        old = choices.get(name, ColumnChoices())
-        if name not in wanted:
-            changed[name] = replace(old, role=Role.IGNORED)
-        elif name not in present or old.recipe != wanted[name]:
-            changed[name] = ColumnChoices(Role.INPUT, wanted[name])
-    return changed
-
-
 def validate_on(
     plan: EvaluationPlan, table: Table, settings: Settings, named: NamedTree | None, progress: Progress
 ) -> Validation:
     """Other settings on the plan's rounds. `table` is the plan's, perhaps with other inputs."""
     present = plan.problem
     own = Problem.of(
-        table, present.target.name, replace(settings, test_share=0), named.costs if named else present.costs
+        table,
+        present.target.name,
+        replace(settings, test_share=0),
+        named.spec.costs if named else present.costs,
     )
     if own.target.task != present.target.task:
         raise DataError(f"Predicts “{own.target.name}” as {scorecard_for(own.target).predicts}")

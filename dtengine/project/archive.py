@@ -58,7 +58,9 @@ class Archive:
         member = self._member(name)
         _check_json_size(name, member.file_size)
         check_memory(member.file_size * _MEMORY_PER_JSON_BYTE, "Unpacked, the project")
-        data = parse_json(self._content(member))
+        return self.upgraded(name, parse_json(self._content(member)))
+
+    def upgraded(self, name: str, data: Any) -> Any:
         return upgraded_member(name, data) if self.version == 1 else data
 
     def write_parquet(self, name: str, table: pa.Table, progress: Progress = SILENT) -> None:

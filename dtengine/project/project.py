@@ -1,80 +1,108 @@
-"""A piece of work: a table, what was chosen about it, and its trees."""
+"""A piece of work: a dataset and its trees. Quick to import, since it is also the window's state."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from __future__ import annotations
 
-from dtengine.costs.prices import Costs
-from dtengine.data.read.options import ReadOptions
-from dtengine.data.steps.filters import RowFilter
-from dtengine.data.steps.prepare import ColumnChoices, prepare
-from dtengine.data.table import Table
-from dtengine.edit.refresh import lines_up
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
 from dtengine.errors import DataError, suggestion
-from dtengine.evaluation.validation import Validation
-from dtengine.grow.problem import Problem
-from dtengine.learners.learner import Model
-from dtengine.learners.named import NamedTree
-from dtengine.progress import SILENT, Progress
-from dtengine.settings import Settings
-from dtengine.tree.tree import Tree
 
-AS_SAVED = "As it was saved"
+if TYPE_CHECKING:
+    from dtengine.costs.prices import Costs
+    from dtengine.data.steps.dataset import Dataset
+    from dtengine.data.table import Table
+    from dtengine.evaluation.validation import Validation
+    from dtengine.learners.learner import Model
+    from dtengine.learners.spec import NamedTree, TreeSpec
+    from dtengine.settings import Settings
+    from dtengine.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class Project:
-    source: Table
-    """The table as it was read."""
-    target: str | None = None
-    options: ReadOptions = field(default_factory=ReadOptions)
-    """How it was read, and so how further rows are."""
-    choices: Mapping[str, ColumnChoices] = field(default_factory=dict)
-    row_filter: RowFilter | None = None
-    settings: Settings = field(default_factory=Settings)
-    costs: Costs = field(default_factory=Costs)
+class _Fields:
+    dataset: Dataset
+    spec: TreeSpec
+    """Of the tree that is being worked on. Its inputs follow the dataset's choices."""
     model: Model | None = None
-    shaped: Model | None = None
-    """The model as it was last edited by hand, whose locked nodes every rebuild keeps."""
+    """None until it is built."""
     validation: Validation | None = None
+    validated: bool = False
+    """Whether validation is over. It gives nothing for a table with too few rows."""
     trees: tuple[NamedTree, ...] = ()
+    """The other trees, each with its spec and model."""
 
-    @cached_property
+
+class Project(_Fields):
+    def __init__(
+        self,
+        dataset: Dataset | Table,
+        target: str | None = None,
+        *,
+        settings: Settings | None = None,
+        costs: Costs | None = None,
+        spec: TreeSpec | None = None,
+        **others: Any,
+    ) -> None:
+        """A table stands for a dataset with no steps. `target`, `settings` and `costs` go into the spec."""
+        from dtengine.data.steps.dataset import Dataset
+        from dtengine.data.table import as_table
+        from dtengine.learners.spec import TreeSpec
+
+        given: dict[str, Any] = {"target": target, "settings": settings, "costs": costs}
+        spec = replace(spec or TreeSpec(), **{name: each for name, each in given.items() if each is not None})
+        super().__init__(
+            dataset if isinstance(dataset, Dataset) else Dataset(as_table(dataset)), spec, **others
+        )
+
+    @property
+    def source(self) -> Table:
+        """The table as it was read, with any rows that were added."""
+        return self.dataset.unprepared
+
+    @property
     def table(self) -> Table:
         """The table as it is analysed."""
-        if not self.choices and not self.row_filter:
-            return self.source
-        return prepare(self.source, self.choices, self.row_filter or ())
+        return self.dataset.table
+
+    @property
+    def target(self) -> str | None:
+        return self.spec.target or None
+
+    @property
+    def settings(self) -> Settings:
+        return self.spec.settings
+
+    @property
+    def costs(self) -> Costs:
+        return self.spec.costs
 
     def tree(self, name: str | None = None) -> Tree:
         """The tree that was on screen, or one kept under a name, ready to score and export."""
-        models = {each.name: each.model for each in self.trees}
-        if name is not None and name not in models:
-            others = suggestion(name, models) if models else "It has no named trees."
-            raise DataError(f"The project has no tree named “{name}”. {others}")
-        if (model := self.model if name is None else models[name]) is None:
-            raise DataError("The project was saved without a tree. Open it, let the tree grow, and save it.")
-        return model.tree
+        return tree_among(self.model, self.trees, name)
+
+    def with_spec(self, **changes: Any) -> Self:
+        """With these fields of the spec changed, or itself if they are so already."""
+        spec = replace(self.spec, **changes)
+        return self if spec == self.spec else replace(self, spec=spec)
+
+    def after(self, earlier: Project) -> Self:
+        """This project without whatever it took over from `earlier` that no longer holds."""
+        if self.model is not earlier.model and self.model is not None:
+            # The edit made its own tree. Unless the settings alone give that tree, or it is locked, the edit
+            # must also bring its validation.
+            own = None if self.validation is earlier.validation else self.validation
+            locked = self.with_spec(locks=self.model if self.model.is_edited else None)
+            return replace(locked, validation=own, validated=own is not None)
+        if self.model is not None and self.table is earlier.table and self.spec == earlier.spec:
+            return self
+        return replace(self, model=None, validation=None, validated=False)
 
 
-def ready_to_edit(project: Project, progress: Progress = SILENT) -> Project:
-    """Editing finds a tree's inputs by position. A tree whose inputs are not those that the table gives today
-    joins the named trees, and leaves its place to one that is grown around its locked nodes.
-    """
-    model = project.model
-    if model is None or _fits_the_table(project, model, progress):
-        return project
-    name, taken = AS_SAVED, {each.name for each in project.trees}
-    while name in taken:
-        name += " again"
-    kept = NamedTree(name, model.tree.target.name, project.settings, project.costs, model)
-    return replace(project, model=None, validation=None, trees=(*project.trees, kept))
-
-
-def _fits_the_table(project: Project, model: Model, progress: Progress) -> bool:
-    try:
-        problem = Problem.of(project.table, project.target or "", project.settings, project.costs, progress)
-    except DataError:
-        return False
-    trees = [model.tree, *([model.curve.path.full] if model.curve else [])]
-    return all(lines_up(tree, problem) for tree in trees)
+def tree_among(present: Model | None, trees: tuple[NamedTree, ...], name: str | None) -> Tree:
+    models = {each.name: each.model for each in trees}
+    if name is not None and name not in models:
+        others = suggestion(name, models) if models else "It has no named trees."
+        raise DataError(f"The project has no tree named “{name}”. {others}")
+    if (model := present if name is None else models[name]) is None:
+        raise DataError("The project was saved without a tree. Open it, let the tree grow, and save it.")
+    return model.tree

@@ -1,28 +1,28 @@
 """A project as one file: a versioned zip of JSON and Parquet. docs/projects.md describes it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
 from typing import Any
 from zipfile import ZipFile
 
-from dtengine.costs.prices import Costs
-from dtengine.data.read.options import ReadOptions
-from dtengine.data.steps.filters import RowFilter
-from dtengine.data.steps.prepare import ColumnChoices
+import numpy as np
+
+from dtengine.data.column import Column
 from dtengine.data.table import Table
-from dtengine.errors import DataError, LimitError
+from dtengine.errors import DataError
 from dtengine.files import PathLike, expanded, replacing
 from dtengine.learners.learner import Model
-from dtengine.learners.named import NamedTree
+from dtengine.learners.spec import NamedTree, TreeSpec
 from dtengine.progress import SILENT, Progress
 from dtengine.project.archive import Archive, unpacking
 from dtengine.project.marks import CONTENTS, is_project
 from dtengine.project.models import read_model, read_validation, write_model, write_validation
-from dtengine.project.project import Project
+from dtengine.project.project import Project, tree_among
 from dtengine.project.saved_tree import load_tree
-from dtengine.project.tables import read_table, write_table
-from dtengine.project.values import Damaged, entry, from_json, require, to_json, version_of
+from dtengine.project.tables import dataset_to_json, read_dataset, write_rows
+from dtengine.project.values import Damaged, entry, fields_from_json, fields_to_json, require, version_of
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
@@ -30,69 +30,65 @@ FORMAT = "branchwork-project"
 VERSION = 2
 
 
-@dataclass(frozen=True)
-class _Named:
-    name: str
-    target: str
-    settings: Settings
-    costs: Costs
-    model: int
-
-
-@dataclass(frozen=True)
-class _Contents:
-    """A model is given by the number of its folder, since one can serve in several places."""
-
-    format: str
-    version: int
-    target: str | None
-    options: ReadOptions
-    choices: Mapping[str, ColumnChoices]
-    row_filter: RowFilter | None
-    settings: Settings
-    costs: Costs
-    model: int | None
-    shaped: int | None
-    has_validation: bool
-    trees: tuple[_Named, ...]
-
-
-_PLAIN = ("target", "options", "choices", "row_filter", "settings", "costs")
-
-
 def save_project(
     project: Project, path: PathLike, progress: Progress = SILENT, with_rows: bool = True
 ) -> None:
-    """What was at `path` stays until the new file is whole. A file without rows needs `source` to load."""
-    if not isinstance(project, Project) or not isinstance(project.source, Table):
+    """What was at `path` stays until the new file is whole. A file without rows needs `rows_in` to load."""
+    if not isinstance(project, Project):
         raise DataError("Expected a Project that holds a Table. Use Project(read_table(…)) to make one.")
-    used = [project.model, project.shaped, *(each.model for each in project.trees)]
-    numbers = {model: number for number, model in enumerate(dict.fromkeys(filter(None, used)), 1)}
+    # One model can serve in several places, so each is written once and referred to by number.
+    numbers: dict[Model, int] = {}
+
+    def number(model: Model | None) -> int | None:
+        return numbers.setdefault(model, len(numbers) + 1) if model else None
+
+    def listed(name: str | None, spec: TreeSpec, model: Model | None) -> dict[str, Any]:
+        models = {"model": number(model), "locks": number(spec.locks)}
+        return {"name": name} | fields_to_json(spec, without=("locks",)) | models
+
+    trees = [listed(None, project.spec, project.model)]
+    trees += [listed(each.name, each.spec, each.model) for each in project.trees]
+    validation = project.validation if project.model else None
+    contents = {
+        "dataset": dataset_to_json(project.dataset),
+        "trees": trees,
+        "has_validation": bool(validation),
+    }
     with replacing(path) as file:
         with ZipFile(file, "w") as zipped:
             archive = Archive(zipped)
-            archive.write_json(CONTENTS, to_json(_contents_of(project, numbers)))
+            archive.write_json(CONTENTS, {"format": FORMAT, "version": VERSION} | contents)
             if with_rows:
-                write_table(archive, "table", project.source, progress.part(0, 0.8))
-            for model, number in numbers.items():
-                progress.report(0.8 + 0.2 * (number - 1) / len(numbers))
-                write_model(archive, f"models/{number}", model)
-            if project.model and project.validation:
-                write_validation(archive, project.validation)
+                write_rows(archive, project.dataset, progress.part(0, 0.8))
+            for done, model in enumerate(numbers):
+                progress.report(0.8 + 0.2 * done / len(numbers))
+                write_model(archive, f"models/{numbers[model]}", model)
+            if validation:
+                write_validation(archive, validation)
         progress.report(1)
 
 
-def load_project(path: PathLike, progress: Progress = SILENT, source: Table | None = None) -> Project:
-    """A `source` stands in for the file's own rows."""
-    with _opened(path) as (archive, contents):
-        source = read_table(archive, "table", progress.part(0, 0.7)) if source is None else source
-        project = _project_of(archive, contents, source, progress.part(0.7, 1))
-        table = _prepared(project)
-        require(project.target is None or project.target in table, "its target is not a column")
-        if not (project.model and contents.has_validation):
+def load_project(path: PathLike, progress: Progress = SILENT, rows_in: PathLike | None = None) -> Project:
+    """`rows_in` is another project with the same tables, for a file that was saved without them."""
+    with _opened(path) as (archive, contents), _opened(rows_in or path) as (rows, _):
+        dataset = read_dataset(rows, entry(contents, "dataset", dict), progress.part(0, 0.7))
+        spec, model, trees = _read_trees(archive, contents, progress.part(0.7, 1))
+        require(not spec.target or spec.target in dataset.table, "its target is not a column")
+        project = Project(dataset, spec=spec, model=model, trees=trees)
+        if not (model and entry(contents, "has_validation", bool)):
             return project
-        validation = read_validation(archive, project.model.tree.target, len(table))
-        return replace(project, validation=validation)
+        validation = read_validation(archive, model.tree.target, len(dataset.table))
+        return replace(project, validation=validation, validated=True)
+
+
+def project_of_tree(path: PathLike) -> Project:
+    """A saved tree, with its columns and no rows."""
+    tree = load_tree(path)
+    columns = tuple(
+        Column(**vars(each), values=np.empty(0)) for each in (*tree.inputs, tree.target.attribute)
+    )
+    table = Table(columns, name=expanded(path).stem)
+    return Project(table, tree.target.name, costs=tree.costs, model=Model(tree, Settings()), validated=True)
 
 
 def tree_in(path: PathLike, name: str | None = None) -> Tree:
@@ -102,52 +98,38 @@ def tree_in(path: PathLike, name: str | None = None) -> Tree:
             raise DataError(f"“{path}” is not a project, so it has no named trees. Leave the name out.")
         return load_tree(path)
     with _opened(path) as (archive, contents):
-        return _project_of(archive, contents, Table(()), SILENT).tree(name)
+        _, model, trees = _read_trees(archive, contents, SILENT)
+        return tree_among(model, trees, name)
 
 
-def _contents_of(project: Project, numbers: Mapping[Any, int]) -> _Contents:
-    return _Contents(
-        FORMAT,
-        VERSION,
-        **{name: getattr(project, name) for name in _PLAIN},
-        model=numbers.get(project.model),
-        shaped=numbers.get(project.shaped),
-        has_validation=bool(project.model and project.validation),
-        trees=tuple(_recast(each, _Named, numbers) for each in project.trees),
-    )
+def _read_trees(
+    archive: Archive, contents: Any, progress: Progress
+) -> tuple[TreeSpec, Model | None, tuple[NamedTree, ...]]:
+    """The first in the list is the one being worked on, and the others have names."""
 
+    @cache
+    def numbered(number: int | None) -> Model | None:
+        return None if number is None else read_model(archive, f"models/{number}")
 
-def _project_of(archive: Archive, contents: _Contents, source: Table, progress: Progress) -> Project:
-    used = {contents.model, contents.shaped, *(each.model for each in contents.trees)} - {None}
-    models: dict[int | None, Model] = {}
-    for number in used:
-        progress.report(len(models) / len(used))
-        models[number] = read_model(archive, f"models/{number}")
-    return Project(
-        source,
-        **{name: getattr(contents, name) for name in _PLAIN},
-        model=models.get(contents.model),
-        shaped=models.get(contents.shaped),
-        trees=tuple(_recast(each, NamedTree, models) for each in contents.trees),
-    )
+    def read(data: Any) -> tuple[TreeSpec, Model | None]:
+        model, locks = (numbered(entry(data, name, int | None)) for name in ("model", "locks"))
+        return fields_from_json(TreeSpec, data, ("name", "model"), locks=locks), model
 
-
-def _recast(named: NamedTree | _Named, kind: Any, models: Mapping[Any, Any]) -> Any:
-    """A named tree with its model's number in place of its model, or the other way round."""
-    return kind(**vars(named) | {"model": models[named.model]})
-
-
-def _prepared(project: Project) -> Table:
-    try:
-        return project.table
-    except LimitError:
-        raise
-    except DataError as error:
-        raise Damaged("its column choices or row filter do not fit its table") from error
+    listed, trees = entry(contents, "trees", list), []
+    require(listed, "it lists no tree")
+    for done, data in enumerate(listed[1:]):
+        progress.report(done / len(listed))
+        spec, model = read(data)
+        if model is None:
+            raise Damaged("a named tree has no model")
+        if archive.version == 1:  # It left a named tree's inputs and locks to be found in the model.
+            spec = spec.pinned_to(model)
+        trees.append(NamedTree(entry(data, "name", str), spec, model))
+    return *read(listed[0]), tuple(trees)
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[tuple[Archive, _Contents]]:
+def _opened(path: PathLike) -> Iterator[tuple[Archive, Any]]:
     try:
         with expanded(path).open("rb") as file:
             foreign = DataError(f"“{path}” is not a project. Choose a file that Branchwork saved as one.")
@@ -155,11 +137,11 @@ def _opened(path: PathLike) -> Iterator[tuple[Archive, _Contents]]:
                 raise foreign
             with unpacking("it"):
                 archive = Archive(ZipFile(file))
-            data = archive.read_json(CONTENTS)
-            if entry(data, "format", str) != FORMAT:
+            contents = archive.read_json(CONTENTS)
+            if entry(contents, "format", str) != FORMAT:
                 raise foreign
-            archive = replace(archive, version=version_of(data, VERSION, path))
-            yield archive, from_json(_Contents, data, "project")
+            archive = replace(archive, version=version_of(contents, VERSION, path))
+            yield archive, archive.upgraded(CONTENTS, contents)
     except OSError as error:
         raise DataError(f"Cannot read “{path}”: {error.strerror}. Check the name and folder.") from error
     except Damaged as error:

@@ -1,20 +1,38 @@
-"""A table in a project, exactly: its values, its labels, and what is known about each column."""
+"""A dataset in a project: its source and steps as JSON, and exactly the tables that were read."""
 
+from itertools import count
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from dtengine.data.column import MISSING, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.limits import check_memory, check_shape
+from dtengine.data.steps.append import AppendRows
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.filters import FilterRows
+from dtengine.data.steps.prepare import PrepareColumns
+from dtengine.data.steps.sources import AnySource
 from dtengine.data.table import Table
+from dtengine.errors import DataError, LimitError
 from dtengine.progress import Progress
 from dtengine.project.archive import Archive, no_rows, unpacking
 from dtengine.project.trees import check_attribute
-from dtengine.project.values import entry, fields_from_json, fields_to_json, require
+from dtengine.project.values import (
+    Damaged,
+    entry,
+    fields_from_json,
+    fields_to_json,
+    from_json,
+    require,
+    to_json,
+)
+
+AnyStep = AppendRows | PrepareColumns | FilterRows
 
 _LABEL_TYPES: dict[Any, pa.DataType] = {
     "text": pa.large_string(),
@@ -26,7 +44,48 @@ _LONGEST_DATE = 2.0**63 / 1e6
 """In seconds, for a date to be held in microseconds."""
 
 
-def write_table(archive: Archive, folder: str, table: Table, progress: Progress) -> None:
+class _Saved(Struct, forbid_unknown_fields=True):
+    source: AnySource
+    steps: tuple[AnyStep, ...]
+
+
+def dataset_to_json(dataset: Dataset) -> Any:
+    return to_json({"source": dataset.source.shareable(), "steps": dataset.steps}, dataset_to_json)
+
+
+def write_rows(archive: Archive, dataset: Dataset, progress: Progress) -> None:
+    tables = dataset.tables_read
+    for done, table in enumerate(tables):
+        _write_table(
+            archive, _folder(done), table, progress.part(done / len(tables), (done + 1) / len(tables))
+        )
+
+
+def read_dataset(archive: Archive, data: Any, progress: Progress) -> Dataset:
+    """Tables are numbered in the order of `Dataset.tables_read`, so none can be unpacked twice."""
+    numbers = count()
+
+    def read(kind: Any, data: Any) -> Dataset:
+        require(kind is Dataset, "its source names a file")
+        rows = _read_table(archive, _folder(next(numbers)), progress.part(0, 0.8))
+        saved = from_json(_Saved, data, "dataset", read)
+        try:
+            return Dataset(rows, saved.source, saved.steps, progress.part(0.8, 1))
+        except LimitError:
+            raise
+        except DataError as error:
+            raise Damaged(
+                "its steps, such as column choices or a row filter, do not fit its table"
+            ) from error
+
+    return read(Dataset, data)
+
+
+def _folder(number: int) -> str:
+    return f"table-{number + 1}" if number else "table"
+
+
+def _write_table(archive: Archive, folder: str, table: Table, progress: Progress) -> None:
     columns = [table[name] for name in table.names]
     labels = [_arrow_labels(column.labels) for column in columns]
     type_names = {stored: name for name, stored in _LABEL_TYPES.items()}
@@ -49,7 +108,7 @@ def write_table(archive: Archive, folder: str, table: Table, progress: Progress)
     archive.write_arrays(f"{folder}/values.parquet", values, progress.part(0.1, 1))
 
 
-def read_table(archive: Archive, folder: str, progress: Progress) -> Table:
+def _read_table(archive: Archive, folder: str, progress: Progress) -> Table:
     about = archive.read_json(f"{folder}/about.json")
     n_rows, headings = entry(about, "rows", int), entry(about, "columns", list)
     check_shape(n_rows, len(headings))
@@ -85,14 +144,14 @@ def _read_labels(archive: Archive, member: str, headings: list[Any]) -> list[pd.
         listed = file.read()
         listed.validate(full=True)
         check_memory(2 * sum(map(_spelled_out_size, listed["text"].chunks)), "Unpacked, the project")
-        for heading, count in zip(headings, counts, strict=True):
+        for heading, n_labels in zip(headings, counts, strict=True):
             label_type = entry(heading, "label_type", Literal["text", "boolean", "integer", "number"])
-            own = listed[label_type].slice(start, count).cast(_LABEL_TYPES[label_type])
-            require(len(own) - own.null_count == count, f"“{heading['name']}” lacks some labels")
+            own = listed[label_type].slice(start, n_labels).cast(_LABEL_TYPES[label_type])
+            require(len(own) - own.null_count == n_labels, f"“{heading['name']}” lacks some labels")
             indexes.append(
                 pd.Index(own.to_pandas(), dtype="str" if label_type == "text" else None).rename(None)
             )
-            start += count
+            start += n_labels
     return indexes
 
 

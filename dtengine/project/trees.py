@@ -75,9 +75,8 @@ def check_attribute(attribute: Attribute) -> None:
     decimal = attribute.spelling.decimal
     require(decimal in (".", ","), f"the decimal mark of “{name}” is no full stop or comma")
     if recipe.band_edges:
-        suits = (
-            kind.coded and recipe.kind and not recipe.kind.coded and (np.diff(recipe.band_edges) > 0).all()
-        )
+        is_rising = bool((np.diff(recipe.band_edges) > 0).all())
+        suits = is_rising and kind.coded and recipe.kind is not None and not recipe.kind.coded
     else:
         suits = kind.coded or not (recipe.renames or recipe.order)
     require(suits, f"the recipe of “{name}” does not make a column of its type")

@@ -5,9 +5,10 @@ A new field with a default needs no code here, and files that lack it still open
 
 import codecs
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
+from types import GenericAlias
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.errors import DataError
+from dtengine.errors import DataError, LimitError
 
 Value = TypeVar("Value")
 
@@ -23,7 +24,7 @@ _Figure = float | Literal["Infinity", "-Infinity"] | None
 """Strict JSON has no word for infinity, and NaN is null."""
 _ARRAY_ITEMS: dict[str, Any] = {"b": bool, "i": int, "f": _Figure}
 _LABEL_DTYPES = {str: "str", bool: "bool", int: "int64", float: "float64"}
-_type_hints = cache(get_type_hints)
+_type_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 class Damaged(DataError):
@@ -63,15 +64,18 @@ def json_text(data: Any, open_levels: int = 2, indent: str = "") -> str:
     return f"{opening}\n{lines}\n{indent}{closing}"
 
 
-def to_json(value: Any) -> Any:
-    return msgspec.to_builtins(value, enc_hook=_encode)
+def to_json(value: Any, encode: Callable[[Any], Any] | None = None) -> Any:
+    """`encode` is for a type that msgspec does not know, in place of arrays and labels."""
+    return msgspec.to_builtins(value, enc_hook=encode or _encode)
 
 
-def from_json(kind: Any, data: Any, what: str = "it") -> Any:
+def from_json(kind: Any, data: Any, what: str = "it", decode: Callable[[Any, Any], Any] | None = None) -> Any:
     """A value of this type, checked throughout. An absent field takes its default."""
     try:
-        value = msgspec.convert(data, kind, dec_hook=_decode)
-    except (msgspec.ValidationError, OverflowError) as error:
+        value = msgspec.convert(data, kind, dec_hook=decode or _decode)
+    except (msgspec.ValidationError, OverflowError, RecursionError) as error:
+        if isinstance(error.__cause__, Damaged | LimitError):
+            raise error.__cause__ from None
         cause = str(error).partition(". ")[0].rstrip(".").replace("`$", f"`{what}")
         raise Damaged(f"“{what}” is not valid ({cause})") from error
     _refuse_unknown(value, data)
@@ -91,20 +95,22 @@ def fields_to_json(value: Any, without: Collection[str] = ()) -> dict[str, Any]:
 
 def fields_from_json(kind: type[Value], data: Any, beside: Collection[str] = (), /, **given: Any) -> Value:
     """The reverse. The `given` fields are not read, and the entries `beside` them are the caller's."""
-    hints, own = _type_hints(kind), {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
+    own = {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
     _require_known(from_json(dict, data), {*own, *beside})
     for name, each in own.items():
         is_needed = each.default is MISSING and each.default_factory is MISSING
         if name not in given and (name in data or is_needed):
-            given[name] = entry(data, name, hints[name])
+            given[name] = entry(
+                data, name, _type_hints(kind)[name] if isinstance(each.type, str) else each.type
+            )
     return kind(**given)
 
 
 def _refuse_unknown(value: Any, data: Any) -> None:
     """msgspec skips the entries that a dataclass lacks, so a garbled name would silently give a default."""
+    if is_dataclass(value):
+        _require_known(data, {each.name for each in fields(value)})
     if is_dataclass(value) or isinstance(value, msgspec.Struct):
-        if is_dataclass(value):
-            _require_known(data, {each.name for each in fields(value)})
         for name, each in data.items():
             _refuse_unknown(getattr(value, name, None), each)
     elif isinstance(value, Mapping) and value is not data:
@@ -146,6 +152,6 @@ def _decode(kind: Any, data: Any) -> Any:
     if get_origin(kind) is not np.ndarray:
         raise NotImplementedError(f"{kind} cannot be read from JSON")
     dtype = np.dtype(get_args(get_args(kind)[1])[0])
-    row: Any = list[_ARRAY_ITEMS[dtype.kind]]  # type: ignore[valid-type]
+    row = GenericAlias(list, _ARRAY_ITEMS[dtype.kind])
     has_rows = items and isinstance(items[0], list)
-    return np.array(msgspec.convert(items, list[row] if has_rows else row), dtype)
+    return np.array(msgspec.convert(items, GenericAlias(list, row) if has_rows else row), dtype)

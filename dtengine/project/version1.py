@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dtengine.project.marks import CONTENTS
 from dtengine.project.values import entry, from_json
 
 _CLASS_FIGURES = ("class_weights", "error_costs")
@@ -21,11 +22,28 @@ def upgraded_tree(data: Any) -> dict[str, Any]:
 
 def upgraded_member(name: str, data: Any) -> Any:
     """A JSON member of a project."""
+    if name == CONTENTS:
+        return _contents(data)
     if name.endswith(("/tree/about.json", "/unpruned/about.json")):
         return upgraded_tree(data)
     if name.startswith("models/"):
         return {"holdout_fingerprint": entry(data, "blind_to", str), **_without(data, "blind_to")}
     return data
+
+
+def _contents(data: Any) -> dict[str, Any]:
+    """The choices and the filter became steps, and the present tree became the first in the list."""
+    steps = [
+        {"step": "columns", "choices": entry(data, "choices", dict)},
+        {"step": "filter", "row_filter": entry(data, "row_filter", dict | None) or {}},
+    ]
+    present = {name: entry(data, name, Any) for name in ("settings", "costs", "model")}
+    present |= {"target": entry(data, "target", str | None) or "", "locks": entry(data, "shaped", Any)}
+    return {
+        "dataset": {"source": {"type": "file", "options": entry(data, "options", dict)}, "steps": steps},
+        "trees": [present, *(each | {"locks": None} for each in entry(data, "trees", list[dict]))],
+        "has_validation": entry(data, "has_validation", bool),
+    }
 
 
 def _attribute(data: Any) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import pytest
 
 from desktop.document.edits import set_setting, set_target
 from desktop.document.state import Focus
+from dtengine.data.steps.dataset import Dataset
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_an_edit_that_changes_nothing_is_no_step(document, first, settle):
 
 def test_undo_takes_back_an_edit_that_has_not_arrived(document, first, settle):
     release = threading.Event()
-    document.edit("Slow", lambda state, _: release.wait() and replace(state, target="sex"))
+    document.edit("Slow", lambda state, _: release.wait() and state.with_spec(target="sex"))
     document.undo()
     release.set()
     settle()
@@ -74,7 +75,7 @@ def test_undo_takes_back_an_edit_that_has_not_arrived(document, first, settle):
 
 
 def test_the_old_tree_stays_until_the_new_one_is_built_and_after_a_cancel(document, first, settle):
-    document.history.add("Predict sex", replace(first, target="sex").after(first), merge=False)
+    document.history.add("Predict sex", first.with_spec(target="sex").after(first), merge=False)
     assert document.is_building
     document.jobs.cancel()
     settle()
@@ -128,6 +129,8 @@ def test_a_focus_lasts_only_as_long_as_its_table(document, first, settle):
     document.edit("Depth", set_setting("max_depth", 2))
     settle()
     assert len(document.rows) == 10
-    document.edit("Filter", lambda state, _: replace(state, table=state.table.take(np.arange(200))))
+    document.edit(
+        "Filter", lambda state, _: replace(state, dataset=Dataset(state.table.take(np.arange(200))))
+    )
     settle()
     assert (document.focus, len(document.rows)) == (None, 200)

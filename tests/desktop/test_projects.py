@@ -3,7 +3,6 @@ import signal
 import subprocess
 import sys
 import threading
-from dataclasses import fields
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -15,14 +14,12 @@ from desktop.document import drafts, projects
 from desktop.document.document import Document
 from desktop.document.drafts import Draft
 from desktop.document.edits import set_setting
-from desktop.document.state import State
 from desktop.folders import drafts_folder
 from desktop.pages.registry import PAGES
 from desktop.recent import recent_files
 from desktop.shell import recovery, saving
 from desktop.shell.saving import UnsavedDialog
 from desktop.window import Window
-from dtengine.data.table import Table
 from dtengine.progress import SILENT
 from dtengine.project.project import Project
 from dtengine.project.saved_project import load_project, save_project
@@ -94,14 +91,8 @@ def drop(window, path):
 def kept_depths():
     """In each draft on disk."""
     abouts = {each.parent: drafts.About.read(each) for each in drafts_folder().glob("*/about.json")}
-    source = Table.from_frame(golf())
-    return [load_project(at / each.work, source=source).settings.max_depth for at, each in abouts.items()]
-
-
-def test_every_field_of_the_state_is_saved_or_said_not_to_be():
-    derived, private = ("table", "validated"), ("path", "pasted")
-    accounted_for = [*(each.name for each in fields(Project)), *derived, *private]
-    assert sorted(each.name for each in fields(State)) == sorted(accounted_for)
+    projects = (load_project(at / each.work, rows_in=at / each.rows) for at, each in abouts.items())
+    return [each.settings.max_depth for each in projects]
 
 
 def test_saved_work_reopens_without_its_table_and_without_regrowing(
@@ -120,7 +111,7 @@ def test_saved_work_reopens_without_its_table_and_without_regrowing(
     drop(window, saved)
     settle()
     assert (window.status.summary.text(), str(document.tree)) == (summary, tree)
-    assert (window.windowTitle(), document.state.path) == ("work – Branchwork", None)
+    assert (window.windowTitle(), document.state.dataset.source.path) == ("work – Branchwork", None)
 
 
 def test_hand_edits_and_named_trees_outlast_a_rebuild_and_a_save(window, document, opened, settle, saved):
@@ -293,7 +284,7 @@ def test_recent_files_are_in_the_menu_and_on_the_welcome_page(window, document, 
     again.show()
     qtbot.mouseClick(again.welcome.recent[1], LEFT)
     qtbot.waitUntil(lambda: later.is_open)
-    assert later.state.path == other
+    assert later.state.dataset.source.path == other
     again.close()
     menu.actions()[-1].trigger()
     assert recent_files() == []
@@ -366,7 +357,7 @@ def test_work_is_recovered_after_a_kill(window, document, settle, qtbot, table):
     qtbot.mouseClick(window.recovery.recover, LEFT)
     settle()
     state = document.state
-    assert (len(state.table), state.settings.max_depth, state.path) == (14, 1, table)
+    assert (len(state.table), state.settings.max_depth, state.dataset.source.path) == (14, 1, table)
     assert window.windowTitle() == "golf.csv* – Branchwork" and window.recovery.isHidden()
     window.close()
     qtbot.mouseClick(question(window).discard, LEFT)

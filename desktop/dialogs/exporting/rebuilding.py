@@ -1,6 +1,5 @@
 """The command, or the Python lines, that grow the present tree again."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -11,8 +10,7 @@ from desktop.document.state import State
 from desktop.widgets.buttons import Segments
 from desktop.widgets.layout import STRETCH, row
 from desktop.widgets.messages import EmptyState
-from dtengine.data.steps.filters import RowFilter
-from dtengine.export.code.rebuild import Origin, command_line, gives, python_lines
+from dtengine.export.code.rebuild import command_line, gives, python_lines, spec_for
 
 _WAYS = (
     ("command", "Command line", "A dtengine command, for a terminal or a scheduled job"),
@@ -38,15 +36,15 @@ class RebuildDialog(CodeDialog):
             self.way.setEnabled(False)
             self.copy.setEnabled(False)
             return
-        self._origin = _origin(state)
+        self._asked = state.dataset, spec_for(state.spec, state.model.tree)
         self.way.chosen.connect(self._show)
         self._show()
         self.remark.setText("Checking that the file still gives this tree…")
-        check = partial(gives, self._origin, state.model.tree)
+        check = partial(gives, *self._asked, state.model.tree)
         self.jobs.run(self, check, self._conclude, "Rebuilding the tree", self._refuse)
 
     def _show(self) -> None:
-        self.show_code((command_line if self.way.value == "command" else python_lines)(self._origin))
+        self.show_code((command_line if self.way.value == "command" else python_lines)(*self._asked))
 
     def _conclude(self, is_same: bool) -> None:
         self.remark.setText("Checked: the file and these choices give this very tree." * is_same)
@@ -62,25 +60,9 @@ def _obstacle(state: State) -> str:
         return "A saved tree holds neither its rows nor its settings. Open the table that it was grown from."
     if state.model and state.model.is_edited:
         return f"It was shaped by hand, and no command repeats those edits. {_WAY_OUT}"
-    if state.path is None:
+    if state.dataset.source.path is None or state.dataset.reshaping:
         return (
             "Its rows were pasted, added to or kept in a project, which does not record where its table was. "
             f"For these lines, open the table's own file. {_WAY_OUT}"
         )
     return ""
-
-
-def _origin(state: State) -> Origin:
-    assert state.model and state.path
-    target, costs = state.model.tree.target, state.model.tree.costs
-    if costs.mistakes:
-        # The window keeps the costs of classes that a filter has removed. The command would refuse them.
-        classes = {target.text(code).casefold() for code in range(len(target.attribute.labels))}
-        pairs = tuple(
-            each for each in costs.mistakes.pairs if {each[0].casefold(), each[1].casefold()} <= classes
-        )
-        costs = replace(costs, mistakes=replace(costs.mistakes, pairs=pairs))
-    kept = state.row_filter or RowFilter()
-    return Origin(
-        state.path, state.source, target.name, state.options, state.choices, kept, state.settings, costs
-    )

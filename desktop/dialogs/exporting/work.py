@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from desktop.document.building import with_validation
-from desktop.document.state import State
+from desktop.document.state import State, with_validation
 from desktop.loading import importing, load_engine
 from dtengine.export.formats import export_to
 from dtengine.progress import Progress
@@ -43,7 +42,7 @@ def write_report(state: State, path: Path, progress: Progress) -> None:
     load_engine(progress)
     if len(state.table):
         state = state if state.validated else with_validation(state, progress.part(0, 0.5))
-        kept = str(state.row_filter) if state.row_filter else ""
+        kept = str(state.dataset.row_filter) if state.dataset.row_filter else ""
         report = making.report_on_model(model, state.table, state.validation, progress.part(0.5, 0.7), kept)
     else:
         report = making.report_on_tree(model.tree, progress.part(0, 0.7))

@@ -142,7 +142,7 @@ class TradeOff(QWidget):
             else "Click a point to load its tree"
         )
         self.trade.setText(frontier.trade(chosen) if chosen else advice)
-        caveat = " The locked splits were chosen on these rows, which flatters it." * bool(state.shaped)
+        caveat = " The locked splits were chosen on these rows, which flatters it." * bool(state.spec.locks)
         if leak := preprocessing_leakage(frontier[-1].tree.inputs):
             caveat += f" These are training figures: {leak}."
         about = (
@@ -164,7 +164,7 @@ class TradeOff(QWidget):
         point, asked, holdout_fingerprint = self._chosen(budget), self._asked, self._blind_to
 
         def known_model(state: State) -> Model | None:
-            if point is None or state.model is None or state.shaped or _question(state) != asked:
+            if point is None or state.model is None or state.spec.locks or _question(state) != asked:
                 return None
             settings = replace(state.model.settings, cost_budget=budget, leaves=None)
             return Model(point.tree, settings, None, holdout_fingerprint)
@@ -183,7 +183,7 @@ def _is_for_least_total(state: State) -> bool:
 def _question(state: State) -> tuple[object, ...]:
     """All that the frontier depends on."""
     settings = replace(state.settings, cost_rule=None, cost_weight=1.0, cost_budget=None, leaves=None)
-    return state.table, state.target, state.costs, settings, state.shaped
+    return state.table, state.target, state.costs, settings, state.spec.locks
 
 
 def _find_frontier(state: State, progress: Progress) -> tuple[Frontier, str]:
@@ -191,6 +191,6 @@ def _find_frontier(state: State, progress: Progress) -> tuple[Frontier, str]:
     load_engine(progress)
     problem = Problem.of(state.table, state.target, state.settings, state.costs, progress.part(0, 0.05))
     frontier = frontier_of(
-        problem.around(state.shaped.tree) if state.shaped else problem, progress.part(0.05, 1)
+        problem.around(state.spec.locks.tree) if state.spec.locks else problem, progress.part(0.05, 1)
     )
     return frontier, problem.holdout_fingerprint

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from desktop.document.document import Document
-from desktop.document.preparing import choices_of
 from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.data.sections import MOST_LISTED, BandsSection, MissingSection, ValuesSection
 from desktop.pages.data.sheet import Sheet
@@ -65,7 +64,7 @@ class ColumnPanel(QFrame):
     def show_column(self, name: str) -> None:
         """Cheap to repeat: what is being typed stays until the column or its rows change."""
         state, rows, sheet = self._document.state, self._document.rows, self._sheet
-        shown, recipe = rows.stored_column(name), choices_of(state, name).recipe
+        shown, recipe = rows.stored_column(name), state.dataset.choices_of(name).recipe
         kind = recipe.kind or state.source.stored_column(name).kind
         self.commands = ColumnCommands(self._document, name)
         self.values.commands = self.missing.commands = self.bands.commands = self.commands

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from desktop.document import preparing
 from desktop.document.document import Document
 from desktop.document.state import State
 from dtengine.data.column import Column
@@ -15,6 +14,7 @@ from dtengine.data.steps.bands import Edges, equal_count_edges, equal_width_edge
 from dtengine.data.steps.filters import Condition, Operator, RowFilter
 from dtengine.errors import DataError
 from dtengine.progress import Progress
+from dtengine.project import preparing
 from dtengine.stats.gain_bands import best_edges
 from dtengine.stats.outcome import outcome_of
 
@@ -78,7 +78,7 @@ def change_filter(document: Document, label: str, change: Callable[[RowFilter], 
 
 
 def _edges(state: State, name: str, method: str, count: int, typed: str, progress: Progress) -> Edges:
-    numbers = revise.before_bands(state.source.stored_column(name), preparing.choices_of(state, name).recipe)
+    numbers = revise.before_bands(state.source.stored_column(name), state.dataset.choices_of(name).recipe)
     if method == "typed":
         return revise.typed_edges(numbers, typed)
     if state.table.rows is not None:

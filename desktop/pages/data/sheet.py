@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 
 from desktop.document import flags
 from desktop.document.document import Document
-from desktop.document.preparing import weights_of
 from desktop.document.state import State
 from dtengine.data.column import Column
 from dtengine.data.kinds import Role
@@ -113,7 +112,7 @@ class Feed(QObject):
             sheet.summaries, sheet.left_out, sheet.giveaways = {}, {}, {}
         if state.target != sheet.target:
             sheet.giveaways = {}
-        sheet.target, sheet.weights = state.target, weights_of(state)
+        sheet.target, sheet.weights = state.target, state.spec.weights_in(state.table)
         if rows is not old:
             # An outdated summary stays in view until the next arrives, so that headings do not blink.
             self._fresh = {name for name in self._fresh if name in sheet.summaries and _same(old, rows, name)}

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QFrame, QGridLayout, QLineE
 
 from desktop.dialogs.importing import show_import_options
 from desktop.document.document import Document
-from desktop.document.origin import Origin
 from desktop.document.state import State
 from desktop.pages.data.commands import change_filter
 from desktop.pages.data.sections import MOST_LISTED
@@ -76,7 +75,7 @@ class Toolbar(QFrame):
 
     def show_state(self, state: State) -> None:
         self._names.setStringList(state.table.names)
-        self.options.setVisible(bool(Origin.of(state)))
+        self.options.setVisible(bool(state.dataset.source))
         self.conditions.show_filter(state)
 
     def show_flags(self) -> None:
@@ -204,7 +203,7 @@ class ConditionList(QFrame):
         self.match.chosen.connect(self._set_match)
 
     def show_filter(self, state: State) -> None:
-        row_filter = state.row_filter or RowFilter()
+        row_filter = state.dataset.row_filter
         self.setVisible(bool(row_filter))
         self.match.setVisible(len(row_filter.conditions) > 1)
         self.match.set_value("any" if row_filter.match_any else "all")

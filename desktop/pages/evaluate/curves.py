@@ -141,7 +141,7 @@ class CurvesCard(QFrame):
         mistakes = classes.threshold_mistakes(target, self.code, self.threshold, self.false_alarm.value())
 
         def change(state: State, _: Progress) -> State:
-            return replace(state, costs=replace(state.costs, mistakes=mistakes))
+            return state.with_spec(costs=replace(state.costs, mistakes=mistakes))
 
         self._document.edit("Use the threshold", change)
 

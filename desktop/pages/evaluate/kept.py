@@ -1,13 +1,12 @@
 """The trees kept under a name, and their comparison with the present one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
-from desktop.document.document import Change, Document
+from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import Jobs
 from desktop.pages.evaluate.findings import Findings
@@ -16,14 +15,11 @@ from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.listing import name_list
 from desktop.widgets.text import Label, SectionHeading, plain_tip
-from dtengine.data.frames import unique_names
-from dtengine.data.steps.prepare import prepare
 from dtengine.data.text import count_text
-from dtengine.errors import DataError
-from dtengine.evaluation.comparison import compare_trees, input_choices
-from dtengine.learners.named import NamedTree
+from dtengine.evaluation.comparison import compare_trees
+from dtengine.learners.spec import NamedTree
 from dtengine.progress import Progress
-from dtengine.settings import METHOD_TITLES
+from dtengine.project import keeping
 
 _PANEL_WIDTH = 290
 _LONGEST_NAME = 120
@@ -45,9 +41,7 @@ class Compare(Study):
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         state, plan = findings.state, findings.plan(progress)
-        comparison = compare_trees(
-            plan, findings.validation, self.trees, state.source, state.choices, progress
-        )
+        comparison = compare_trees(plan, findings.validation, self.trees, state.dataset, progress)
         return shown_comparison(comparison, state.costs)
 
 
@@ -65,11 +59,11 @@ class KeptTrees(QWidget):
         self.names.setAccessibleName("Kept trees")
         self.about = Label(look="small", wrap=True)
         tip = "Make it the present tree, with its columns, settings and costs. Undo takes this back."
-        self.bring_back = button("Bring back", tip, partial(self._change, "Bring back", _bring_back))
+        self.bring_back = button("Bring back", tip, partial(self._change, "Bring back", keeping.bring_back))
         self.rename = button(
             "Rename", "Give it another name", lambda: self.names.editItem(self.names.currentItem())
         )
-        self.delete = button("Delete", "Undo brings it back", partial(self._change, "Delete", _delete))
+        self.delete = button("Delete", "Undo brings it back", partial(self._change, "Delete", keeping.delete))
         actions = row(self.bring_back, self.rename, self.delete, spacing=4)
         parts = (SectionHeading("Kept trees"), row(self.name, self.keep), self.names, self.about, actions)
         side = panel(column(*parts, margins=14, grow=self.names), "left")
@@ -109,17 +103,17 @@ class KeptTrees(QWidget):
             each.setEnabled(named is not None)
 
     def _keep(self) -> None:
-        self._document.edit("Keep the tree", _keep(self.name.text().strip()))
+        self._document.edit("Keep the tree", partial(keeping.keep, self.name.text().strip()))
         self.name.clear()
 
-    def _change(self, verb: str, change: Callable[[NamedTree], Change]) -> None:
+    def _change(self, verb: str, change: Callable[[NamedTree, State, Progress], State]) -> None:
         if named := self._chosen():
-            self._document.edit(f"{verb} “{named.name}”", change(named))
+            self._document.edit(f"{verb} “{named.name}”", partial(change, named))
 
     def _rename(self, item: QListWidgetItem) -> None:
         named, name = self.comparison.trees[self.names.row(item)], item.text().strip()[:_LONGEST_NAME]
         if name and name != named.name:
-            self._document.edit(f"Rename “{named.name}”", _rename(named, name))
+            self._document.edit(f"Rename “{named.name}”", partial(keeping.rename, name, named))
         else:
             item.setText(named.name)
 
@@ -128,62 +122,9 @@ def _description(named: NamedTree) -> str:
     tree = named.model.tree
     size = f"{count_text(tree.n_leaves, 'leaf', 'leaves')} and {count_text(len(tree.inputs), 'input')}"
     settings = ", ".join(
-        f"{name.replace('_', ' ')} {value}" for name, value in named.settings.chosen().items()
+        f"{name.replace('_', ' ')} {value}" for name, value in named.spec.settings.chosen().items()
     )
     return (
-        f"Predicts “{named.target}” with {size}. Settings: {settings or 'the defaults'}."
+        f"Predicts “{named.spec.target}” with {size}. Settings: {settings or 'the defaults'}."
         + " Shaped by hand." * named.model.is_edited
     )
-
-
-def _keep(name: str) -> Change:
-    """With no name, the tree is called after its method and size."""
-
-    def change(state: State, _: Progress) -> State:
-        if state.model is None or state.target is None:
-            raise DataError("The tree is not ready. Keep it once it has been grown.")
-        size = count_text(state.model.tree.n_leaves, "leaf", "leaves")
-        usual = f"{METHOD_TITLES[state.settings.method]}, {size}"
-        named = NamedTree(
-            _free(name or usual, state.trees), state.target, state.settings, state.costs, state.model
-        )
-        return replace(state, trees=(*state.trees, named))
-
-    return change
-
-
-def _rename(named: NamedTree, name: str) -> Change:
-    def change(state: State, _: Progress) -> State:
-        renamed = replace(named, name=_free(name, _without(named, state)))
-        return replace(state, trees=tuple(renamed if each is named else each for each in state.trees))
-
-    return change
-
-
-def _delete(named: NamedTree) -> Change:
-    return lambda state, _: replace(state, trees=_without(named, state))
-
-
-def _bring_back(named: NamedTree) -> Change:
-    """Its target, columns, settings, costs and edits, from which it is grown on the present rows."""
-
-    def change(state: State, progress: Progress) -> State:
-        choices = input_choices(named, state.source, state.table, state.choices)
-        if choices != state.choices:
-            state = replace(
-                state, choices=choices, table=prepare(state.source, choices, state.row_filter or (), progress)
-            )
-        shaped = named.model if named.model.is_edited else None
-        return replace(
-            state, target=named.target, settings=named.settings, costs=named.costs, model=None, shaped=shaped
-        )
-
-    return change
-
-
-def _without(named: NamedTree, state: State) -> tuple[NamedTree, ...]:
-    return tuple(each for each in state.trees if each is not named)
-
-
-def _free(name: str, trees: tuple[NamedTree, ...]) -> str:
-    return unique_names([*(each.name for each in trees), name])[-1]

@@ -97,7 +97,7 @@ class Commands(Section):
         self.prune.setEnabled(is_free and not tree.shape.is_leaf[node])
         self.lock_all.setEnabled(is_free and not tree.nodes.locked[node : tree.shape.end[node]].all())
         self.grow_automatically.setEnabled(is_free and bool(node or is_locked))
-        self.forget.setEnabled(bool(state.shaped or (is_free and tree.nodes.locked[0])))
+        self.forget.setEnabled(bool(state.spec.locks or (is_free and tree.nodes.locked[0])))
         self.keep_aside.setEnabled(not state.settings.test_share)
         for each in (self.lock, self.buttons["lock"]):
             each.setText("Unlock" if is_locked else "Lock")

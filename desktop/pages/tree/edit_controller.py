@@ -72,7 +72,7 @@ class EditController(QObject):
     def keep_rows_aside(self) -> None:
         def change(state: State, _: Progress) -> State:
             settings = replace(state.settings, test_share=state.settings.test_share or SHARE_KEPT_ASIDE)
-            return replace(state, settings=settings, model=None, shaped=None)
+            return replace(state.with_spec(settings=settings, locks=None), model=None)
 
         self.document.edit("Keep rows aside and start afresh", change)
 
@@ -124,5 +124,5 @@ def _edited(editor: TreeEditor, edit: Edit, state: State, progress: Progress) ->
 
 
 def _without_edits(state: State, _: Progress) -> State:
-    is_edited = state.shaped or (state.model and state.model.is_edited)
-    return replace(state, model=None, shaped=None) if is_edited else state
+    is_edited = state.spec.locks or (state.model and state.model.is_edited)
+    return replace(state.with_spec(locks=None), model=None) if is_edited else state

@@ -43,7 +43,7 @@ class EditsBar(QWidget):
 
 def has_lost_locks(state: State) -> bool:
     """Whether some hand edits are set aside, since their columns cannot be used."""
-    if state.shaped is None or state.model is None:
+    if state.spec.locks is None or state.model is None:
         return False
-    made, kept = (np.count_nonzero(each.tree.nodes.locked) for each in (state.shaped, state.model))
+    made, kept = (np.count_nonzero(each.tree.nodes.locked) for each in (state.spec.locks, state.model))
     return bool(kept < made)

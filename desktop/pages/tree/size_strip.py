@@ -173,9 +173,11 @@ class SizeStrip(QFrame):
                 return state
             if has_lost_locks(state):
                 # This model lacks the locks that are set aside, and keeping it would forget them for good.
-                return replace(state, settings=settings, model=None)
+                return replace(state.with_spec(settings=settings), model=None)
             return replace(
-                state, settings=settings, model=model, validation=validation if is_automatic else None
+                state.with_spec(settings=settings),
+                model=model,
+                validation=validation if is_automatic else None,
             )
 
         self._document.edit(label, change)

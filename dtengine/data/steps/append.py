@@ -18,6 +18,8 @@ from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.reader import file_source
 from dtengine.data.second_file import SecondFile
 from dtengine.data.steps.concatenate import is_blank, joined, padded
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.step import Step
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
 from dtengine.data.unfit import CONSTANT, EMPTY, unfit_reason
@@ -28,6 +30,17 @@ from dtengine.progress import SILENT, Progress
 _LAYOUT = ("sheet", "encoding", "separator", "quote", "header", "skip_above", "skip_below", "format")
 
 
+class AppendRows(Step, frozen=True, tag="append"):
+    other: Dataset
+    skip_repeats: bool | None = None
+
+    def __str__(self) -> str:
+        return f"the rows of {quoted(name)}" if (name := self.other.table.name) else "the added rows"
+
+    def apply(self, table: Table, progress: Progress = SILENT) -> Table:
+        return append_rows(table, self.other.table, skip_repeats=self.skip_repeats, progress=progress).table
+
+
 @dataclass(frozen=True, eq=False)
 class Appended:
     table: Table
@@ -36,6 +49,8 @@ class Appended:
     repeats: int
     """How many rows were left out because the table had them already."""
     notes: tuple[str, ...]
+    step: AppendRows
+    """Adds the same rows again. It holds only the columns that were used."""
 
 
 def append_rows(
@@ -78,7 +93,11 @@ def append_rows(
         cause = "Every one of these rows is in the table already" if repeats else "There are no rows to add"
         raise DataError(f"{cause}. Choose a file with new rows{', or keep repeated rows' * bool(repeats)}.")
     stored = tuple(map(_in_the_same_role, table.stored, columns))
-    return Appended(replace(table, stored=stored, rows=None), len(new) - repeats, repeats, tuple(notes))
+    used = replace(
+        new, stored=tuple(new.stored_column(sources[name]) for name in table.names if name in sources)
+    )
+    step = AppendRows(Dataset(used), skip_repeats)
+    return Appended(replace(table, stored=stored, rows=None), len(new) - repeats, repeats, tuple(notes), step)
 
 
 def read_addition(

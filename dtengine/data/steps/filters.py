@@ -1,5 +1,6 @@
 """Which rows to keep, and the order to show them in."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -10,11 +11,14 @@ from numpy.typing import NDArray
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import label_texts, recoded
+from dtengine.data.notes import quoted
 from dtengine.data.parse.categories import natural_key
 from dtengine.data.retype import read_typed, typed_texts
+from dtengine.data.steps.step import Step
 from dtengine.data.table import Table
 from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.errors import DataError, suggestion
+from dtengine.progress import SILENT, Progress
 
 _MOST_NATURALLY_SORTED = 10_000
 _VALUES_LISTED = 5
@@ -114,6 +118,13 @@ class Condition:
             return self._compare(column, np.append(np.arange(len(column.labels)), np.nan))[column.values]
         return self._compare(column, column.values)
 
+    def applies_to(self, table: Table) -> bool:
+        try:
+            self.holds(table)
+        except DataError:
+            return False
+        return True
+
     def _compare(self, column: Column, values: NDArray[np.float64]) -> NDArray[np.bool_]:
         wanted = read_typed(column, self.values)
         if column.kind is Kind.DATE and not any(":" in text for text in self.values):
@@ -162,6 +173,16 @@ class RowFilter:
         rest = tuple(each for each in self.conditions if each != old)
         return RowFilter(rest, self.match_any and len(rest) > 1)
 
+    def renamed(self, column: str, names: Mapping[str, str]) -> "RowFilter":
+        """The same filter once a column's categories have these new names."""
+        conditions = tuple(
+            replace(each, values=tuple(names.get(value, value) for value in each.values))
+            if each.column == column and each.operator is not Operator.CONTAINS
+            else each
+            for each in self.conditions
+        )
+        return replace(self, conditions=conditions)
+
     def rows(self, table: Table) -> NDArray[np.intp]:
         """The positions in `table` of the rows that it keeps."""
         combine = np.logical_or if self.match_any and self else np.logical_and
@@ -172,6 +193,24 @@ class RowFilter:
 
     def apply(self, table: Table) -> Table:
         return table.take(self.rows(table)) if self else table
+
+
+class FilterRows(Step, frozen=True, tag="filter"):
+    row_filter: RowFilter = RowFilter()
+
+    def apply(self, table: Table, progress: Progress = SILENT) -> Table:
+        result = self.row_filter.apply(table)
+        if len(table) and not len(result):
+            raise DataError(f"No row meets the filter “{self.row_filter}”. Loosen or remove it.")
+        return result
+
+    def fitted_to(self, table: Table) -> tuple["FilterRows", list[str]]:
+        old = self.row_filter.conditions
+        kept = replace(self.row_filter, conditions=tuple(each for each in old if each.applies_to(table)))
+        kept = kept if len(kept.rows(table)) else RowFilter()
+        return FilterRows(kept), [
+            f"the filter {quoted(str(each))}" for each in old if each not in kept.conditions
+        ]
 
 
 def sort_order(table: Table, name: str, descending: bool = False) -> NDArray[np.intp]:

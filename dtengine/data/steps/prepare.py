@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
+from dtengine.data.notes import quoted
 from dtengine.data.recipe import Recipe
 from dtengine.data.retype import read_typed, typed_texts
 from dtengine.data.steps.bands import band_labels, checked_edges, equal_count_edges
-from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.data.steps.filters import Condition, FilterRows, RowFilter
 from dtengine.data.steps.recode import apply_recipe
+from dtengine.data.steps.step import Stage, Step
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import value_text
 from dtengine.errors import DataError, suggestion
@@ -32,8 +33,40 @@ class ColumnChoices:
     recipe: Recipe = field(default_factory=Recipe)
 
 
-_latest: WeakKeyDictionary[Column, tuple[Recipe, Column]] = WeakKeyDictionary()
-"""What each column was last made into, so that a change to one column costs nothing for the others."""
+class PrepareColumns(Step, frozen=True, tag="columns"):
+    """Roles, types, missing values, bands, names and orders. Untouched columns are shared."""
+
+    choices: Mapping[str, ColumnChoices] = {}
+
+    def apply(self, table: Table, progress: Progress = SILENT) -> Table:
+        return self.reapply(table, Stage(PrepareColumns(), table, table), progress)
+
+    def reapply(self, table: Table, earlier: Stage, progress: Progress) -> Table:
+        """A change to one column costs nothing for the others."""
+        if not self.choices:
+            return table
+        assert isinstance(earlier.step, PrepareColumns)
+        chosen = {table.stored_column(name): own for name, own in self.choices.items()}
+        made = dict(zip(earlier.before.stored, earlier.after.stored, strict=True))
+        claimed, columns, nothing = _claimed_roles(self.choices), [], ColumnChoices()
+        for done, column in enumerate(table.stored):
+            progress.report(done / len(table.stored))
+            own = chosen.get(column, nothing)
+            is_made = column in made and earlier.step.choices.get(column.name, nothing).recipe == own.recipe
+            result = made[column] if is_made else _with_recipe(column, own.recipe)
+            role = own.role or (Role.AUTOMATIC if column.role in claimed else column.role)
+            columns.append(result if result.role is role else replace(result, role=role))
+        return replace(table, stored=tuple(columns))
+
+    def fitted_to(self, table: Table) -> tuple["PrepareColumns", list[str]]:
+        kept = {
+            name: own
+            for name, own in self.choices.items()
+            if name in table and PrepareColumns({name: own}).applies_to(Table((table.stored_column(name),)))
+        }
+        return PrepareColumns(kept), [
+            f"the choices for {quoted(name)}" for name in self.choices if name not in kept
+        ]
 
 
 def prepare(
@@ -52,19 +85,9 @@ def prepare(
     for name, steps in (choices or {}).items():
         column = table.stored_column(name)
         chosen[column.name] = steps if isinstance(steps, ColumnChoices) else choices_from(column, steps)
-    claimed = _claimed_roles(chosen)
-    columns = []
-    for done, column in enumerate(table.stored):
-        progress.report(done / len(table.stored))
-        own = chosen.get(column.name, ColumnChoices())
-        role = own.role or (Role.AUTOMATIC if column.role in claimed else column.role)
-        columns.append(_prepared(column, own.recipe, role))
     if not isinstance(row_filter, RowFilter):
         row_filter = RowFilter(tuple(_condition(parts) for parts in row_filter))
-    result = row_filter.apply(replace(table, stored=tuple(columns)))
-    if len(table) and not len(result):
-        raise DataError(f"No row meets the filter “{row_filter}”. Loosen or remove it.")
-    return result
+    return FilterRows(row_filter).apply(PrepareColumns(chosen).apply(table, progress))
 
 
 def choices_from(column: Column, steps: Mapping[str, Any]) -> ColumnChoices:
@@ -119,20 +142,14 @@ def choices_from(column: Column, steps: Mapping[str, Any]) -> ColumnChoices:
     return ColumnChoices(_option(Role, steps.get("role")), recipe)
 
 
-def _prepared(column: Column, recipe: Recipe, role: Role) -> Column:
-    if recipe == Recipe() and role is column.role:
+def _with_recipe(column: Column, recipe: Recipe) -> Column:
+    if recipe == Recipe():
         return column
-    if Recipe() not in (recipe, column.recipe):
+    if column.recipe != Recipe():
         raise DataError(
             f"“{column.name}” is already prepared. Give all its steps at once, on the table as read."
         )
-    last_recipe, result = _latest.get(column, (None, column))
-    if last_recipe != recipe:
-        result = column if recipe == Recipe() else apply_recipe(column, recipe)
-    if result.role is not role:
-        result = replace(result, role=role)
-    _latest[column] = recipe, result
-    return result
+    return apply_recipe(column, recipe)
 
 
 def _claimed_roles(chosen: Mapping[str, ColumnChoices]) -> list[Role]:

@@ -1,82 +1,87 @@
-"""The command, or the Python lines, that build a tree again from its file and the analyst's choices."""
+"""The command, or the Python lines, that build a tree again from its file and the analyst's choices.
+
+They repeat the column choices and the row filter, but no other step and no edit by hand.
+"""
 
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, replace
 from enum import Enum
 from typing import Any
 
 from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.read.options import ReadOptions
-from dtengine.data.read.reader import read_table
-from dtengine.data.steps.filters import RowFilter
-from dtengine.data.steps.prepare import ColumnChoices, prepare
-from dtengine.data.table import Table
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.prepare import prepare
 from dtengine.data.text import date_text, label_text
 from dtengine.export.code.flags import STEP_FLAGS, joined, read_flag, setting_flag
-from dtengine.files import PathLike
-from dtengine.learners.fit import build
+from dtengine.learners.spec import TreeSpec
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
 _ROLE_FLAGS = {Role.IGNORED: "--ignore", Role.INPUT: "--use"}
+_PLAIN_FOR_CMD = re.compile(r"[\w@+=:,./\\-]+")
 
 
-@dataclass(frozen=True, eq=False)
-class Origin:
-    """All that an automatic tree depends on. Edits by hand are not among it."""
-
-    path: PathLike
-    table: Table
-    """As read, or as prepared: only its columns' types are looked at."""
-    target: str
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    choices: Mapping[str, ColumnChoices] = field(default_factory=dict)
-    row_filter: RowFilter = field(default_factory=RowFilter)
-    settings: Settings = field(default_factory=Settings)
-    costs: Costs = field(default_factory=Costs)
+def spec_for(spec: TreeSpec, tree: Tree) -> TreeSpec:
+    """With the tree's own costs, less those of classes that a filter removed, which the command would refuse."""
+    costs, target = tree.costs, tree.target
+    if costs.mistakes:
+        classes = {target.text(code).casefold() for code in range(len(target.attribute.labels))}
+        pairs = (each for each in costs.mistakes.pairs if {each[0].casefold(), each[1].casefold()} <= classes)
+        costs = replace(costs, mistakes=replace(costs.mistakes, pairs=tuple(pairs)))
+    return replace(spec, costs=costs)
 
 
-def command_line(origin: Origin) -> str:
+def command_line(dataset: Dataset, spec: TreeSpec) -> str:
     """Quoted for this platform's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(command_arguments(origin))
+    return (joined_for_cmd if os.name == "nt" else shlex.join)(command_arguments(dataset, spec))
 
 
-def command_arguments(origin: Origin) -> list[str]:
-    path = os.fspath(origin.path)
-    words = [
-        "dtengine",
-        "fit",
-        f".{os.sep}{path}" if path.startswith("-") else path,
-        "--target",
-        origin.target,
-    ]
-    for name, value in _read_options(origin).items():
+def joined_for_cmd(words: list[str]) -> str:
+    """For the prompt of Windows' cmd, which reads the line before the program's C runtime splits it."""
+    if any("\n" in word or "\r" in word for word in words):
+        return "rem A name or a value holds a line break, which cmd cannot pass on. Use the Python lines."
+    return " ".join(map(_quoted_for_cmd, words))
+
+
+def _quoted_for_cmd(word: str) -> str:
+    if _PLAIN_FOR_CMD.fullmatch(word):
+        return word
+    # For the C runtime: backslashes are doubled before a quote, and a quote within the word gets one more.
+    inner = re.sub(r'(\\*)"', r'\1\1\\"', word)
+    quoted = '"' + re.sub(r"(\\+)$", r"\1\1", inner) + '"'
+    # cmd expands % and ! within quotes, and any quote ends them. Then carets must do their work instead.
+    return re.sub(r'[()%!^"<>&|]', r"^\g<0>", quoted) if re.search(r'[%!"]', word) else quoted
+
+
+def command_arguments(dataset: Dataset, spec: TreeSpec) -> list[str]:
+    path = str(dataset.source.path)
+    words = ["dtengine", "fit", f".{os.sep}{path}" if path.startswith("-") else path, "--target", spec.target]
+    for name, value in _read_options(dataset).items():
         words += _option(
             read_flag(name), [f"{k}={v}" for k, v in value.items()] if name == "kinds" else value
         )
-    words += _column_words(origin)
-    for each in origin.row_filter.conditions:
+    words += _column_words(dataset)
+    for each in dataset.row_filter.conditions:
         words += ["--where", f"{each.column} {each.operator} {joined(each.values)}".removesuffix(" ")]
-    words += ["--match-any"] * (origin.row_filter.match_any and len(origin.row_filter.conditions) > 1)
-    for name, value in _settings(origin).items():
+    words += ["--match-any"] * (dataset.row_filter.match_any and len(dataset.row_filter.conditions) > 1)
+    for name, value in _settings(dataset, spec).items():
         words += _option(setting_flag(name), value)
-    return [*words, *_cost_words(origin.costs)]
+    return [*words, *_cost_words(spec.costs)]
 
 
-def python_lines(origin: Origin) -> str:
-    imports, costs, row_filter = ["import dtengine as dt"], origin.costs, origin.row_filter
-    lines = [f"table = dt.read_table({_arguments([os.fspath(origin.path)], _read_options(origin))})"]
+def python_lines(dataset: Dataset, spec: TreeSpec) -> str:
+    imports, costs, row_filter = ["import dtengine as dt"], spec.costs, dataset.row_filter
+    lines = [f"table = dt.read_table({_arguments([str(dataset.source.path)], _read_options(dataset))})"]
     tests = [(each.column, each.operator.value, list(each.values)) for each in row_filter.conditions]
     kept = f", {tests!r}" if tests else ""
     if row_filter.match_any and tests[1:]:
         imports.append("from dtengine.data.steps.filters import Condition, RowFilter")
         kept = f", RowFilter(({', '.join(f'Condition{each!r}' for each in tests)}), match_any=True)"
-    if (steps := _steps(origin)) or kept:
+    if (steps := _steps(dataset)) or kept:
         lines.append(f"table = dt.prepare(table, {steps!r}{kept})")
     priced = ""
     if costs.prices:
@@ -86,35 +91,37 @@ def python_lines(origin: Origin) -> str:
     if mistakes := costs.mistakes:
         imports += ["from dtengine.costs.mistakes import Mistakes"] * bool(mistakes.pairs)
         priced += f", error_cost={mistakes if mistakes.pairs else mistakes.each!r}"
-    lines.append(f"tree = dt.fit(table, {_arguments([origin.target], _settings(origin))}{priced})")
+    lines.append(f"tree = dt.fit(table, {_arguments([spec.target], _settings(dataset, spec))}{priced})")
     return "\n".join([*imports, "", *lines, "print(tree)", ""])
 
 
-def gives(origin: Origin, tree: Tree, progress: Progress = SILENT) -> bool:
+def gives(dataset: Dataset, spec: TreeSpec, tree: Tree, progress: Progress = SILENT) -> bool:
     """Whether the file, read afresh, grows this very tree."""
-    table = read_table(origin.path, progress=progress.part(0, 0.3), **asdict(origin.reading))
-    table = prepare(table, origin.choices, origin.row_filter, progress.part(0.3, 0.4))
-    again = build(table, origin.target, origin.settings, origin.costs, progress.part(0.4, 1)).tree
+    table = dataset.source.read(progress.part(0, 0.3))
+    table = prepare(table, dataset.choices, dataset.row_filter, progress.part(0.3, 0.4))
+    again = spec.build(table, progress.part(0.4, 1)).tree
     return len(again) == len(tree) and str(again) == str(tree)
 
 
-def _read_options(origin: Origin) -> dict[str, Any]:
-    given = {name: _plain(value) for name, value in asdict(origin.reading).items() if value is not None}
+def _read_options(dataset: Dataset) -> dict[str, Any]:
+    given = {
+        name: _plain(value) for name, value in asdict(dataset.source.options).items() if value is not None
+    }
     if "kinds" in given:
         given["kinds"] = {name: _plain(kind) for name, kind in given["kinds"].items()}
     return given
 
 
-def _settings(origin: Origin) -> dict[str, Any]:
-    weights = [name for name, each in origin.choices.items() if each.role is Role.WEIGHT]
-    return ({"weights": weights[0]} if weights else {}) | origin.settings.chosen()
+def _settings(dataset: Dataset, spec: TreeSpec) -> dict[str, Any]:
+    weights = [name for name, each in dataset.choices.items() if each.role is Role.WEIGHT]
+    return ({"weights": weights[0]} if weights else {}) | spec.settings.chosen()
 
 
-def _steps(origin: Origin) -> dict[str, dict[str, Any]]:
+def _steps(dataset: Dataset) -> dict[str, dict[str, Any]]:
     """The column choices, in the form that `prepare` takes."""
     all_steps = {}
-    for name, choices in origin.choices.items():
-        recipe, column = choices.recipe, origin.table.stored_column(name)
+    for name, choices in dataset.choices.items():
+        recipe, column = choices.recipe, dataset.unprepared.stored_column(name)
         is_date = (recipe.kind or column.recipe.kind or column.kind) is Kind.DATE
         steps = {
             "role": None if choices.role in (Role.TARGET, Role.WEIGHT) else choices.role,
@@ -130,8 +137,8 @@ def _steps(origin: Origin) -> dict[str, dict[str, Any]]:
     return all_steps
 
 
-def _column_words(origin: Origin) -> Iterator[str]:
-    for name, steps in _steps(origin).items():
+def _column_words(dataset: Dataset) -> Iterator[str]:
+    for name, steps in _steps(dataset).items():
         if flag := _ROLE_FLAGS.get(steps.pop("role", None)):
             yield from (flag, name)
         for step, value in steps.items():

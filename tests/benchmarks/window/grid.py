@@ -69,7 +69,7 @@ def measure(rows, columns):
     page.resize(1300, 800)
     page.show()
     grid, first = page.grid, ColumnCommands(document, "c0")
-    yield "Show, with headings", timed(document, document.open, "", lambda _: State(table, table))
+    yield "Show, with headings", timed(document, document.open, "", lambda _: State(table))
     yield "Scroll down", frames(grid, grid.verticalScrollBar())
     yield "Select all", timed(document, grid.select_all)
     yield "Sort by a number", timed(document, page.feed.sort_by, Sort("c0"))

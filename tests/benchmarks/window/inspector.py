@@ -51,7 +51,7 @@ def main():
     def report(name, *figures):
         print(f"| {name} | " + " | ".join(f"{each * 1000:.0f}" for each in figures) + " |", flush=True)
 
-    timed(lambda: document.open("Opening", lambda _: State(table, table, "y", settings=settings)), is_idle)
+    timed(lambda: document.open("Opening", lambda _: State(table, "y", settings=settings)), is_idle)
     tree = document.tree
     print(
         f"| Selecting, of {rows:,} rows | Filled, ms | Exact, ms | Longest stall, ms |\n" + "| --- " * 4 + "|"

@@ -54,7 +54,7 @@ def main():
     print("| Data | Work | On screen, ms | Longest stall, ms |\n| --- | --- | --- | --- |")
     for case, *shape in [("", 100, 5, 4, 2), *CASES]:
         table, settings = without_weights(generated(*shape)), Settings(max_depth=1, prune="none", folds=2)
-        state = State(table, table, "y", settings=settings, costs=Costs({"x0": Price(5)}))
+        state = State(table, "y", settings=settings, costs=Costs({"x0": Price(5)}))
         until_idle(document, partial(document.open, "", lambda _, state=state: state))
         assert document.state.table is table
         gc.freeze()

@@ -15,10 +15,10 @@ import dtengine as dt
 from desktop.commands.exports import EXPORTS
 from desktop.dialogs.exporting.work import picture
 from desktop.document import edits
-from desktop.document.opening import open_origin
-from desktop.document.origin import Origin
+from desktop.document.opening import open_source
 from dtengine.cli.main import main
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.steps.sources import FileSource
 from tests.tables import mixed
 
 LEFT = Qt.MouseButton.LeftButton
@@ -207,7 +207,7 @@ def test_the_copied_query_runs(user, table, document, qtbot, tmp_path):
 
 def test_values_read_as_missing_travel_with_the_tree(user, document, tmp_path):
     mixed(300, missing=0.1).to_csv(tmp_path / "t.csv", index=False, na_rep="-99")
-    open_origin(document, Origin(tmp_path / "t.csv", options=ReadOptions(missing=("-99",))))
+    open_source(document, FileSource(tmp_path / "t.csv", options=ReadOptions(missing=("-99",))))
     user.settle()
     user.export("Saved tree")
     user.name_file(tmp_path / "t.json")

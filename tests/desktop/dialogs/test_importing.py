@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -7,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from desktop.dialogs.importing import ImportDialog
-from desktop.document import preparing
 from desktop.document.edits import set_setting
 from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.project import preparing
 
 CELLS = "colour\tsize\tliked\nred\t1\tyes\nblue\t2\tno\nred\t4\tyes\n"
 
@@ -87,7 +86,7 @@ def test_another_sheet_keeps_what_still_applies(window, document, opened, settle
         partial(preparing.with_role, "a", Role.IGNORED),
         partial(preparing.with_role, "b", Role.WEIGHT),
         partial(preparing.with_filter, lambda _: both),
-        lambda state, _: replace(state, costs=Costs({"b": Price(2), "c": Price(3)})),
+        lambda state, _: state.with_spec(costs=Costs({"b": Price(2), "c": Price(3)})),
         set_setting("max_depth", 2),
     ):
         document.edit("Change", change)
@@ -99,7 +98,7 @@ def test_another_sheet_keeps_what_still_applies(window, document, opened, settle
     click(dialog.confirm)
     state = document.state
     assert (state.table.names, state.target, state.table["a"].role) == (list("adcy"), "y", Role.IGNORED)
-    assert (str(state.row_filter), list(state.costs.prices)) == ("c > 0", ["c"])
+    assert (str(state.dataset.row_filter), list(state.costs.prices)) == ("c > 0", ["c"])
     assert (state.settings.weights, state.settings.max_depth) == (None, 2)
     assert "the filter “b > 0”, the cost of “b”" in window.workspace.notes.label.text()
     assert state.model

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from desktop.dialogs.new_data import NewDataDialog
 from dtengine.data.steps.filters import Condition, Operator, RowFilter
-from dtengine.data.steps.prepare import choices_from, prepare
+from dtengine.data.steps.prepare import choices_from
 from dtengine.edit.refresh import problem_for
 from dtengine.rules.check import check_list
 from dtengine.rules.prune import pruned_list
@@ -69,7 +69,7 @@ def test_column_choices_and_the_filter_apply_to_the_new_rows(qtbot, offer, docum
     kept = RowFilter((Condition("count", Operator(">"), ("2",)),))
     document.edit(
         "Prepare",
-        lambda s, _: replace(s, table=prepare(s.source, choices, kept), choices=choices, row_filter=kept),
+        lambda s, _: replace(s, dataset=s.dataset.prepared(choices, kept)),
     )
     settle()
     qtbot.mouseClick(offer(NEW).add, LEFT)

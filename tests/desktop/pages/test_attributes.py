@@ -27,7 +27,7 @@ def tennis():
 def visit(window, document, settle, qtbot):
     def open_and_visit(frame, target, **rest):
         table = Table.from_frame(frame)
-        document.open("Opening", lambda _: State(table, table, target, **rest))
+        document.open("Opening", lambda _: State(table, target, **rest))
         settle()
         qtbot.mouseClick(window.sidebar.buttons["Attributes"], LEFT)
         settle()

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -268,13 +266,13 @@ def test_a_cells_menu_filters_by_its_value(user, cars):
 
 def test_renaming_reaches_the_filter_and_the_costs(user, document):
     costs = Costs(mistakes=Mistakes(pairs=(("yes", "no", 5.0),)))
-    document.edit("Costs", lambda state, _: replace(state, costs=costs))
+    document.edit("Costs", lambda state, _: state.with_spec(costs=costs))
     user.pick_column("sold")
     user.pick_values("yes", "no")
     user.click(user.panel.values.keep)
     user.pick_values("yes")
     user.enter(user.panel.values.new_name, "sold")
-    assert str(document.state.row_filter) == "sold is no or sold"
+    assert str(document.state.dataset.row_filter) == "sold is no or sold"
     assert document.state.costs.mistakes.pairs == (("sold", "no", 5.0),)
     user.pick_column("size")
     user.click(user.panel.role.buttons[Role.TARGET])

@@ -26,7 +26,7 @@ def page_of(qtbot, document, settle):
         qtbot.addWidget(page)
         page.resize(1150, 620)
         page.show()
-        document.open("Opening", lambda _: State(table, table, "y", settings=Settings(method="cart")))
+        document.open("Opening", lambda _: State(table, "y", settings=Settings(method="cart")))
         settle()
         return page
 

@@ -12,6 +12,7 @@ from desktop.document.state import State
 from desktop.pages.tree.page import TreePage
 from desktop.pages.tree.regroup import RegroupDialog
 from dtengine.costs.prices import as_costs
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.table import Table
 from dtengine.learners.fit import fit
 from dtengine.project.saved_tree import save_tree
@@ -37,7 +38,7 @@ def start(page, document, settle):
     def open_table(frame=None, target="y", costs=None, **chosen):
         table = Table.from_frame(mixed(400) if frame is None else frame)
         asked = Settings(**{"method": "cart", "folds": 3} | chosen)
-        document.open("Opening", lambda _: State(table, table, target, settings=asked, costs=as_costs(costs)))
+        document.open("Opening", lambda _: State(table, target, settings=asked, costs=as_costs(costs)))
         settle()
         return page.inspector
 
@@ -140,7 +141,7 @@ def test_keys_grow_prune_and_lock_and_settings_keep_the_edits(document, page, st
     press(2, Key.Key_A)
     assert document.tree.n_leaves > 10 and document.tree.shape.is_leaf[1]
     press(0, Key.Key_L)
-    assert document.state.shaped is None and document.state.validation.unseen
+    assert document.state.spec.locks is None and document.state.validation.unseen
 
 
 def test_one_click_keeps_rows_aside_and_edits_stay_blind_to_them(document, page, start, press, click):
@@ -164,11 +165,11 @@ def test_a_lock_that_cannot_be_kept_is_announced_and_outlasts_a_new_size(
     start()
     press(0, Key.Key_L)
     whole, fewer = document.state.table, Table.from_frame(mixed(400).drop(columns="smooth"))
-    document.edit("Ignore", lambda state, _: replace(state, table=fewer))
+    document.edit("Ignore", lambda state, _: replace(state, dataset=Dataset(fewer)))
     settle()
     assert page.edits.lost.isVisible() and "“smooth” is set aside" in page.edits.lost.label.text()
     qtbot.keyClick(page.sizes.chart, Key.Key_End)
-    document.edit("Use", lambda state, _: replace(state, table=whole))
+    document.edit("Use", lambda state, _: replace(state, dataset=Dataset(whole)))
     settle()
     assert (
         document.state.settings.leaves and document.tree.nodes.locked[0] and not page.edits.lost.isVisible()
@@ -228,7 +229,9 @@ def test_a_row_arrives_from_another_page(document, page, start, settle):
     page.receive(2)
     assert case.isVisible() and case.row.value() == 3
     assert document.tree.rule(document.selected_node) == "outlook is overcast"
-    document.edit("Filter", lambda state, _: replace(state, table=state.table.take(np.arange(1, 14))))
+    document.edit(
+        "Filter", lambda state, _: replace(state, dataset=Dataset(state.table.take(np.arange(1, 14))))
+    )
     settle()
     page.receive(2)
     assert case.row.value() == 4 and case.path.facts[0].value == "rain"

@@ -29,7 +29,7 @@ def visit(window, document, opened, settle, qtbot):
             opened(what)
         else:
             table = Table.from_frame(what)
-            document.open("Opening", lambda _: State(table, table, target))
+            document.open("Opening", lambda _: State(table, target))
             settle()
         qtbot.mouseClick(window.sidebar.buttons["Tables"], LEFT)
         settle()

@@ -36,9 +36,7 @@ def page_of(qtbot, document, settle):
         pages.append(page)
         page.resize(1300, 700)
         page.show()
-        document.open(
-            "Opening", lambda _: State(table, table, target, model=model, validated=bool(tree), **fields)
-        )
+        document.open("Opening", lambda _: State(table, target, model=model, validated=bool(tree), **fields))
         settle()
         return page
 
@@ -90,7 +88,7 @@ def test_the_selection_follows_its_node_through_an_edit(document, page_of, settl
     page = page_of(titanic())
     document.select_node(10)
     pruned = Model(titanic().pruned(np.arange(11) == 1, Cut.BY_HAND), Settings())
-    document.edit("Prune", lambda state, _: State(state.source, state.table, state.target, model=pruned))
+    document.edit("Prune", lambda state, _: State(state.dataset, state.target, model=pruned))
     settle()
     assert document.selected_node == 6
     document.select_node(1)

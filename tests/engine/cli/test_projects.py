@@ -4,9 +4,10 @@ import pytest
 
 import dtengine as dt
 from dtengine.cli.main import main
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.filters import Condition, RowFilter
 from dtengine.learners.fit import build
-from dtengine.learners.named import NamedTree
+from dtengine.learners.spec import NamedTree, TreeSpec
 from dtengine.project.project import Project
 from dtengine.project.saved_project import save_project
 from tests.tables import mixed
@@ -18,11 +19,18 @@ def project(tmp_path, monkeypatch):
     mixed(300).to_csv("t.csv", index=False)
     table, kept = dt.read_table("t.csv"), RowFilter((Condition("size", "!=", ("XL",)),))
     settings, costs = dt.Settings(method="c45", max_depth=3), dt.Costs({"colour": dt.Price(2)})
-    stump = NamedTree(
-        "Stump", "y", settings, costs, build(table, "y", dt.Settings(max_depth=1, prune="none"))
+    stump = NamedTree.of(
+        "Stump", TreeSpec("y", settings, costs), build(table, "y", dt.Settings(max_depth=1, prune="none"))
     )
     model = build(kept.apply(table), "y", settings, costs)
-    made = Project(table, "y", row_filter=kept, settings=settings, costs=costs, model=model, trees=(stump,))
+    made = Project(
+        Dataset(table).prepared(row_filter=kept),
+        "y",
+        settings=settings,
+        costs=costs,
+        model=model,
+        trees=(stump,),
+    )
     save_project(made, "p.branchwork")
     return made
 

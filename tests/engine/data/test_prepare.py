@@ -7,6 +7,7 @@ import pytest
 
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.recipe import Recipe
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.prepare import ColumnChoices, choices_from, prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
@@ -62,12 +63,16 @@ def test_numbers_and_dates_are_cut_into_bands(cars):
 
 
 def test_columns_are_shared_until_their_choices_change(cars):
-    choices = {"mpg": {"bands": [20]}}
-    first, second = prepare(cars, choices), prepare(cars, choices | {"doors": {"role": "ignored"}})
+    choices = {"mpg": ColumnChoices(recipe=Recipe(band_edges=(20,)))}
+    dataset = Dataset(cars).prepared(choices)
+    first, second = dataset.table, dataset.prepared({"doors": ColumnChoices(Role.IGNORED)}).table
     assert first["size"] is cars["size"]
     assert first["mpg"] is second["mpg"]
     assert np.shares_memory(second["doors"].values, cars["doors"].values)
-    assert prepare(cars, {"mpg": {"bands": [30]}})["mpg"].labels[0] == "≤ 30"
+    assert (
+        dataset.prepared({"mpg": ColumnChoices(recipe=Recipe(band_edges=(30,)))}).table["mpg"].labels[0]
+        == "≤ 30"
+    )
 
 
 def test_a_new_target_takes_the_role_from_the_old(cars):

@@ -7,9 +7,12 @@ import pytest
 import dtengine as dt
 from dtengine.cli.main import main
 from dtengine.data.recipe import Recipe
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.prepare import ColumnChoices
 from dtengine.data.steps.revise import with_bands
-from dtengine.export.code.rebuild import Origin, command_arguments
+from dtengine.data.steps.sources import FileSource
+from dtengine.export.code.rebuild import command_arguments
+from dtengine.learners.spec import TreeSpec
 from dtengine.rules.check import validate_rules
 from dtengine.stats.gain_bands import gain_edges
 
@@ -59,8 +62,8 @@ def test_typing_the_same_edges_again_does_not_hide_their_origin():
 def test_the_command_that_rebuilds_the_tree_is_as_honest(table, tmp_path, capsys):
     noise(0).to_csv(path := tmp_path / "noise.csv", index=False)
     choices = {"x": ColumnChoices(recipe=table["x"].recipe)}
-    origin = Origin(path=path, table=dt.read_table(path), target="y", choices=choices)
-    assert main(command_arguments(origin)[1:]) == 0
+    dataset = Dataset(dt.read_table(path), FileSource(path)).prepared(choices)
+    assert main(command_arguments(dataset, TreeSpec("y"))[1:]) == 0
     assert "right on training rows" in capsys.readouterr().out
 
 

@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import dtengine as dt
 from dtengine.data.kinds import Role
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.prepare import ColumnChoices
 from dtengine.errors import Cancelled
 from dtengine.evaluation import baselines as rivals
@@ -15,7 +16,7 @@ from dtengine.evaluation.importance import gain_shares
 from dtengine.evaluation.plan import EvaluationPlan
 from dtengine.evaluation.summary import evaluate
 from dtengine.learners.fit import build
-from dtengine.learners.named import NamedTree
+from dtengine.learners.spec import NamedTree, TreeSpec
 from dtengine.progress import Progress
 from tests.tables import golf, mixed
 
@@ -86,7 +87,7 @@ def test_named_trees_keep_their_columns_and_say_when_they_cannot_be_compared():
     source = dt.Table.from_frame(slanted(300))
 
     def named(name, table=source, target="y"):
-        return NamedTree(name, target, CART, dt.Costs(), build(table, target, CART))
+        return NamedTree.of(name, TreeSpec(target, CART), build(table, target, CART))
 
     banded, full = dt.prepare(source, {"a": {"bands": [0.8]}, "b": {"role": "ignored"}}), named("full")
     tree = replace(
@@ -96,7 +97,11 @@ def test_named_trees_keep_their_columns_and_say_when_they_cannot_be_compared():
     choices = {"a": ColumnChoices(Role.IGNORED)}
     trial = EvaluationPlan.of(dt.prepare(source, choices), "y", CART)
     trees = [full, named("banded", banded), named("other", target="a"), by_hand]
-    found = compare_trees(trial, trial.validate(), trees, source, choices).to_frame().set_index("name")
+    found = (
+        compare_trees(trial, trial.validate(), trees, Dataset(source).prepared(choices))
+        .to_frame()
+        .set_index("name")
+    )
     assert found.score["full"] == evaluate(source, "y", method="cart")["accuracy"]
     assert found.score["banded"] == evaluate(banded, "y", method="cart")["accuracy"]
     assert found.remark["other"] == "Predicts “a”"

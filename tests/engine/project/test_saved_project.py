@@ -14,9 +14,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from msgspec import Struct, structs
 
 from dtengine.data import limits
 from dtengine.data.read.reader import read_table
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.table import Table
 from dtengine.errors import Cancelled, DataError, LimitError
 from dtengine.evaluation.validation import predictions_of, validate
@@ -25,8 +27,9 @@ from dtengine.learners.fit import build
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 from dtengine.project import archive
+from dtengine.project.keeping import AS_SAVED, ready_to_edit
 from dtengine.project.marks import is_project
-from dtengine.project.project import AS_SAVED, Project, ready_to_edit
+from dtengine.project.project import Project
 from dtengine.project.saved_project import VERSION, load_project, save_project, tree_in
 from dtengine.settings import Settings
 from tests.engine.project.projects import full_project
@@ -51,6 +54,11 @@ def assert_same(a, b):
             # A searched tree's other sizes are found again.
             if not (isinstance(a, Model) and each.name == "searches"):
                 assert_same(getattr(a, each.name), getattr(b, each.name))
+    elif isinstance(a, Dataset):
+        assert_same((a.rows, a.source, a.steps, a.table), (b.rows, b.source, b.steps, b.table))
+    elif isinstance(a, Struct):
+        assert type(a) is type(b)
+        assert_same(structs.astuple(a), structs.astuple(b))
     elif isinstance(a, pd.Index):
         pd.testing.assert_index_equal(a, b, exact=True)
     elif isinstance(a, np.ndarray):
@@ -92,14 +100,16 @@ def test_everything_comes_back(project, path):
     loaded = load_project(path)
     assert_same(project, loaded)
     assert project.model.curve and project.model.holdout_fingerprint and project.model.is_edited
-    assert loaded.shaped is loaded.model
+    assert loaded.spec.locks is loaded.model
     assert loaded.validation.summary == project.validation.summary
 
 
 @pytest.mark.parametrize("target", ["y", "smooth", "day"])
 def test_validation_comes_back_for_each_kind_of_target(target, tmp_path):
     asked = Table.from_frame(mixed(60, classes=3)), target, Settings()
-    project = Project(*asked[:2], model=build(*asked), validation=replace(validate(*asked), unseen=False))
+    project = Project(
+        *asked[:2], model=build(*asked), validation=replace(validate(*asked), unseen=False), validated=True
+    )
     assert_same(project, reopened(project, tmp_path))
 
 
@@ -151,12 +161,12 @@ def test_a_loaded_tree_can_be_edited_further(project, path):
         tuple(predictions_of(loaded.model.tree, problem)), tuple(predictions_of(project.model.tree, problem))
     )
     assert loaded.model.holdout_fingerprint == problem.holdout_fingerprint
-    assert_same(build(*asked, keep=loaded.shaped).tree, build(*asked, keep=project.shaped).tree)
+    assert_same(build(*asked, keep=loaded.spec.locks).tree, build(*asked, keep=project.spec.locks).tree)
 
 
 def test_a_tree_with_other_inputs_is_kept_under_a_name(project):
-    ready = ready_to_edit(replace(project, choices={}))
-    assert (ready.model, ready.validation, ready.shaped) == (None, None, project.model)
+    ready = ready_to_edit(replace(project, dataset=Dataset(project.source)))
+    assert (ready.model, ready.validation, ready.spec.locks) == (None, None, project.model)
     assert (ready.trees[-1].name, ready.trees[-1].model) == (AS_SAVED, project.model)
 
 
@@ -173,8 +183,10 @@ def test_trees_are_taken_from_a_project_by_name(project, path):
 def test_a_project_of_every_version_opens_for_good(version):
     project = ready_to_edit(load_project(Path(__file__).with_name(f"project-version-{version}.branchwork")))
     assert (len(project.source), project.source.name, project.target) == (150, "O'Neil <b>", "y")
-    assert (str(project.row_filter), project.costs["smooth"].cost) == ("count is not 6", 2.5)
+    assert (str(project.dataset.row_filter), project.costs["smooth"].cost) == ("count is not 6", 2.5)
     assert project.model.is_edited and [each.name for each in project.trees] == ["Numbers"]
+    assert project.spec.locks is project.model and project.dataset.source.options.sheet == 1
+    assert project.trees[0].spec.inputs["skewed"].band_edges == (0.5, 2)
     scored = project.table.take(project.validation.rows)
     right = project.model.tree.predict(scored) == scored.to_frame()["y"].to_numpy()
     assert project.validation.unseen and project.validation.accuracy == pytest.approx(right.mean())
@@ -191,7 +203,12 @@ def test_a_renamed_project_is_recognised(path, tmp_path):
     [
         (lambda path: change_json(path, "project.json", version=VERSION + 1, more=1), "newer Branchwork"),
         (lambda path: change_json(path, "project.json", format="other"), "is not a project"),
-        (lambda path: change_json(path, "project.json", target="gone"), "damaged: its target"),
+        (
+            lambda path: change_json(
+                path, "project.json", trees=[{"target": "gone", "model": 1, "locks": None}]
+            ),
+            "damaged: its target",
+        ),
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "damaged: it is cut short"),
         (lambda path: path.write_text("a,b\n1,2\n"), "is not a project"),
         (lambda path: path.unlink(), "Cannot read"),
@@ -200,6 +217,13 @@ def test_a_renamed_project_is_recognised(path, tmp_path):
 def test_a_bad_file_gets_a_clear_message(path, spoil, message):
     spoil(path)
     with pytest.raises(DataError, match=message):
+        load_project(path)
+
+
+def test_a_project_cannot_name_a_file_to_be_read(path):
+    dataset = {"source": {"type": "file", "path": "other.csv"}, "steps": []}
+    change_json(path, "project.json", dataset=dataset)
+    with pytest.raises(DataError, match="damaged: its source names a file"):
         load_project(path)
 
 
@@ -302,14 +326,14 @@ def test_a_failed_write_leaves_the_previous_file_whole(project, path, share):
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(len(before) * share), usual[1]))
     try:
         with pytest.raises(DataError, match=f"Cannot write.*{os.strerror(errno.EFBIG)}"):
-            save_project(replace(project, settings=Settings()), path)
+            save_project(project.with_spec(settings=Settings()), path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
 
 
 STALLED_SAVE = """
-import dataclasses, sys
+import sys
 from dtengine.progress import Progress
 from dtengine.project.saved_project import load_project, save_project
 
@@ -318,7 +342,7 @@ def stall(done, message):
         print("writing", flush=True)
         sys.stdin.read()
 
-save_project(dataclasses.replace(load_project(sys.argv[1]), target="day"), sys.argv[1], Progress(stall))
+save_project(load_project(sys.argv[1]).with_spec(target="day"), sys.argv[1], Progress(stall))
 """
 
 

@@ -1,4 +1,4 @@
-"""A command's costs: the prices of tests and of mistakes."""
+"""What a command is asked to learn: its target, settings and costs, laid over a project's if FILE is one."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dtengine.cli.dataset import assignment
+from dtengine.cli.dataset import DataOptions, assignment, target_of
 from dtengine.cli.groups import Group
 from dtengine.cli.options import Texts, repeatable
 from dtengine.errors import DataError
 from dtengine.export.code.flags import parted
+from dtengine.progress import Progress
+from dtengine.settings import Settings
 
 if TYPE_CHECKING:
     from dtengine.costs.mistakes import Mistakes
     from dtengine.costs.prices import Costs
     from dtengine.data.table import Table
+    from dtengine.learners.spec import TreeSpec
 
 
 @dataclass(frozen=True)
@@ -74,3 +77,16 @@ class Pricing:
 
 
 Prices = Annotated[Pricing, Group(Pricing)]
+
+
+def table_and_spec(
+    data: DataOptions, prices: Pricing, settings: Settings, target: str | None, progress: Progress
+) -> tuple["Table", "TreeSpec"]:
+    from dtengine.learners.spec import TreeSpec
+
+    table, saved = data.load(progress), data.project.spec if data.project else TreeSpec()
+    target = target_of(table, (target or saved.target or None) if data.project else target)
+    costs = prices.load(table, saved.costs.for_target(target))
+    if target != saved.target:  # A project's settings and locks were made for its own target.
+        return table, TreeSpec(target, settings, costs)
+    return table, replace(saved, settings=saved.settings.changed(settings.chosen()), costs=costs)

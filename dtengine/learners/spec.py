@@ -1,0 +1,82 @@
+"""What defines a tree, apart from its rows. It imports no kernels, so the window can show a table before them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
+
+from dtengine.costs.prices import Costs
+from dtengine.data.kinds import Role
+from dtengine.data.recipe import Recipe
+from dtengine.data.roles import choose_inputs, weight_column
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.prepare import ColumnChoices
+from dtengine.data.table import Table
+from dtengine.errors import DataError
+from dtengine.progress import SILENT, Progress
+from dtengine.settings import Settings
+
+if TYPE_CHECKING:
+    from dtengine.learners.learner import Model
+
+
+@dataclass(frozen=True)
+class TreeSpec:
+    """The same spec on the same rows gives the same tree."""
+
+    target: str = ""
+    """Empty until one is chosen."""
+    settings: Settings = field(default_factory=Settings)
+    costs: Costs = field(default_factory=Costs)
+    inputs: Mapping[str, Recipe] | None = None
+    """The columns to learn from, and how each is prepared. None leaves both to the dataset's choices."""
+    locks: "Model | None" = None
+    """The model as it was last edited by hand. Every build keeps its locked nodes."""
+
+    def build(self, table: Table, progress: Progress = SILENT) -> "Model":
+        """From a table that was prepared with `choices_in`, if the spec names its inputs."""
+        from dtengine.learners.fit import build
+
+        return build(table, self.target, self.settings, self.costs, progress, self.locks)
+
+    def pinned_to(self, model: "Model") -> Self:
+        """With this model's target, inputs and locks, so that later column choices do not change it."""
+        inputs = {each.name: each.recipe for each in model.tree.inputs}
+        return replace(
+            self, target=model.tree.target.name, inputs=inputs, locks=model if model.is_edited else None
+        )
+
+    def weights_in(self, table: Table) -> str | None:
+        return self.settings.weights or weight_column(table)
+
+    def inputs_in(self, table: Table) -> tuple[list[str], dict[str, str]]:
+        """The columns that the table's roles make inputs, and the reason why each other one is left out."""
+        return choose_inputs(table, self.target, [self.weights_in(table) or ""])
+
+    def choices_in(self, dataset: Dataset) -> dict[str, ColumnChoices]:
+        """The dataset's column choices, changed to give just this spec's inputs."""
+        choices = dict(dataset.choices)
+        if self.inputs is None:
+            return choices
+        if absent := [name for name in (self.target, *self.inputs) if name not in dataset.table]:
+            raise DataError(f"The tree needs the column “{absent[0]}”, which this table does not have.")
+        present = dict.fromkeys(self.inputs_in(dataset.table)[0])
+        for name in present | dict.fromkeys(self.inputs):
+            old = dataset.choices_of(name)
+            if name not in self.inputs:
+                choices[name] = replace(old, role=Role.IGNORED)
+            elif name not in present or old.recipe != self.inputs[name]:
+                choices[name] = ColumnChoices(Role.INPUT, self.inputs[name])
+        return choices
+
+
+@dataclass(frozen=True, eq=False)
+class NamedTree:
+    """A tree kept under a name, to be compared with others or brought back."""
+
+    name: str
+    spec: TreeSpec
+    model: "Model"
+
+    @classmethod
+    def of(cls, name: str, spec: TreeSpec, model: "Model") -> Self:
+        return cls(name, spec.pinned_to(model), model)
