@@ -142,6 +142,16 @@ def test_scoring_reports_unseen_values_and_writes_every_row(user, table, documen
     assert written["prediction"].tolist() == document.tree.predict(new).tolist()
 
 
+def test_a_blank_column_stops_scoring_until_the_user_goes_on(user, table, document, tmp_path):
+    mixed(200, 1).assign(**{document.tree.tested[0]: None}).to_csv(tmp_path / "new.csv", index=False)
+    dialog = user.score(tmp_path / "new.csv")
+    assert "no value in any row" in dialog.stand_in.advice.text() and not dialog.save.isEnabled()
+    user.click(dialog.anyway)
+    user.settle()
+    assert len(dialog.scored) == 200 and dialog.save.isEnabled()
+    assert "no value in any row" in dialog.notes.toPlainText()
+
+
 def test_inputs_are_never_overwritten(user, table, tmp_path):
     new = tmp_path / "new.csv"
     mixed(20, 1).to_csv(new, index=False)
