@@ -217,7 +217,7 @@ def stray_note(name: str, values: Values, reading: Reading) -> list[Note]:
 def infinity_note(column: Column) -> list[Note]:
     if column.with_infinities is column.values:
         return []
-    count = count_text(np.count_nonzero(np.isinf(column.with_infinities)), "row")
+    count = count_text(int(np.isinf(column.with_infinities).sum()), "row")
     text = (
         f"{quoted(column.name)} is infinite in {count}. A tree takes those as above or below every threshold; "
         "summaries and charts count them as missing."

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -179,7 +178,7 @@ def _telling_lines(raw: bytes) -> bytes:
     """Without the lines of plain ASCII, whose digits would drown the few letters that chardet can judge by."""
     if raw.isascii() or b"\0" in raw:  # UTF-16 cannot be cut at a byte.
         return raw
-    return b"".join(filterfalse(bytes.isascii, io.BytesIO(raw)))
+    return b"".join(line for line in io.BytesIO(raw) if not line.isascii())
 
 
 def choose_sheet(names: list[str], wanted: str | int | None) -> str:
