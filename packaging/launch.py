@@ -19,6 +19,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
 OLDEST_PYTHON = (3, 11)
+TESTS_IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal")
 
 # What Qt needs from a Linux system, and the Debian package that holds each.
 QT_LIBRARIES = {
@@ -45,7 +46,7 @@ def main(arguments: list[str]) -> NoReturn:
     if arguments[:1] == ["test"]:
         set_up("dev")
         os.chdir(ROOT)
-        become(PYTHON, "-m", "pytest", *arguments[1:])
+        become(PYTHON, "-m", "pytest", *TESTS_IN_PARALLEL, *arguments[1:])
     set_up()
     become(PROGRAMS / "branchwork", *arguments)
 

@@ -14,7 +14,7 @@ from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
 from desktop.document.opening import open_sample
 from desktop.pages.registry import PAGES
-from desktop.theme.style import Appearance, choose_appearance, chosen_appearance
+from desktop.theme.style import Appearance, appearance_in_use, choose_appearance
 from dtengine.samples import SAMPLES, Sample
 
 Key = QKeySequence.StandardKey
@@ -42,7 +42,7 @@ def _appearance(appearance: Appearance, text: str, tip: str) -> Command:
         text,
         tip,
         lambda _: choose_appearance(appearance),
-        checked=lambda _: chosen_appearance() == appearance,
+        checked=lambda _: appearance_in_use() == appearance,
     )
 
 

@@ -32,6 +32,12 @@ def chosen_appearance() -> Appearance:
     return cast(Appearance, preferences().value("appearance", "system"))
 
 
+def appearance_in_use() -> Appearance:
+    """Quick, since it reads no file."""
+    app = QApplication.instance()
+    return cast(Appearance, app and app.property("appearance"))
+
+
 def choose_appearance(appearance: Appearance) -> None:
     preferences().setValue("appearance", appearance)
     apply_theme(appearance)
@@ -40,6 +46,7 @@ def choose_appearance(appearance: Appearance) -> None:
 def apply_theme(appearance: Appearance = "system") -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
+    app.setProperty("appearance", appearance)
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if appearance == "dark" or (appearance == "system" and system_is_dark) else LIGHT
     sheet = _stylesheet(chosen)

@@ -5,6 +5,7 @@ pytest-qt fails a test in which a slot or a job raised.
 
 import gc
 import os
+import sys
 import threading
 
 import pytest
@@ -15,22 +16,24 @@ from desktop.document.document import Document
 from desktop.document.opening import open_file, open_sample
 from desktop.theme.style import apply_theme
 from desktop.window import Window
-from dtengine import settings
+from dtengine.learners.distilled import learner
 from dtengine.samples import sample
 
 PATIENCE_MS = 120_000
+_SEARCHES = {}
 
 
 @pytest.fixture(autouse=True)
 def isolated(qapp, tmp_path, monkeypatch):
     monkeypatch.setenv("BRANCHWORK_HOME", str(tmp_path / "home"))
     apply_theme("light")
-    threads = set(threading.enumerate())
+    threads, switch_interval = set(threading.enumerate()), sys.getswitchinterval()
     gc.disable()  # as in the app, where only the UI thread collects
     yield
     leaked = [thread.name for thread in set(threading.enumerate()) - threads]
     gc.collect(0)
     gc.enable()
+    sys.setswitchinterval(switch_interval)
     assert not leaked
 
 
@@ -74,7 +77,13 @@ def opened(document, settle):
 
 
 @pytest.fixture(autouse=True)
-def _greedy_by_default(request, monkeypatch):
-    """A window searches a dozen times for each tree that it shows, which most tests need not wait for."""
-    if not request.node.get_closest_marker("searches"):
-        monkeypatch.setitem(settings._PRESETS, "auto", {})
+def _shared_searches(monkeypatch):
+    """The tests run the real default, but its search of the same rows and settings runs only once."""
+    search = learner._search_anew
+
+    def remembered(problem, progress):
+        if problem.digest not in _SEARCHES:
+            _SEARCHES[problem.digest] = search(problem, progress)
+        return _SEARCHES[problem.digest]
+
+    monkeypatch.setattr(learner, "_search_anew", remembered)

@@ -114,7 +114,6 @@ def test_a_selection_lasts_only_while_the_node_means_the_same(document, first, s
     assert document.selected_node is None
 
 
-@pytest.mark.searches
 def test_a_quick_tree_shows_until_the_search_is_done(document, first, settle):
     shown = []
     document.changed.connect(lambda: shown.append((document.shows_quick_tree, document.tree.target.name)))

@@ -7,7 +7,6 @@ import os
 import random
 from collections import Counter, deque
 
-import pytest
 import shiboken6
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QDesktopServices
@@ -141,7 +140,6 @@ def open_dialog():
     return QApplication.activeModalWidget() or next(shown, None)
 
 
-@pytest.mark.searches
 def test_random_actions_all_over_the_window_end_with_no_error(
     qtbot, window, document, opened, settle, monkeypatch, tmp_path
 ):

@@ -30,6 +30,8 @@ from desktop.pages.page import Page
 from desktop.pages.registry import PAGES, PageEntry
 from desktop.theme.colours import DARK, LIGHT, colours
 from desktop.window import Window
+from dtengine.errors import DataError
+from dtengine.learners.fit import fit
 from dtengine.progress import SILENT
 from dtengine.samples import SAMPLES, sample
 
@@ -51,7 +53,6 @@ def drop(window, path):
     QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
 
 
-@pytest.mark.searches
 def test_from_a_file_to_a_zoomed_tree(window, document, settle, qtbot, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(sample("penguins").path), ""))
     qtbot.mouseClick(window.welcome.open_button, LEFT)
@@ -158,7 +159,12 @@ def test_random_commands_during_running_jobs_end_in_a_consistent_window(
     settle()
     state = document.state
     assert [each.value for each in lists] == [state.target, state.settings.method]
-    assert document.build_problem or document.tree.target.name == state.target
+    try:
+        expected = fit(state.table, state.target, costs=state.costs, **state.settings.chosen())
+    except DataError as refusal:
+        assert document.build_problem == str(refusal)
+    else:
+        assert (str(document.tree), document.build_problem) == (str(expected), "")
 
 
 def test_a_table_with_nothing_to_predict_asks_for_a_target(window, opened, tmp_path):
@@ -316,7 +322,6 @@ def test_the_window_shows_before_the_heavy_libraries_are_imported():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
-@pytest.mark.searches
 def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, opened):
     opened("heart")
     page = window.workspace.pages["Tree"]

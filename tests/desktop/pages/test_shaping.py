@@ -177,7 +177,6 @@ def test_a_lock_that_cannot_be_kept_is_announced_and_outlasts_a_new_size(
 
 
 @pytest.mark.parametrize("method", ["auto", "cart", "c45"])
-@pytest.mark.searches
 def test_dragging_the_size_curve_is_live_and_one_step(qtbot, document, page, start, click, settle, method):
     start(method=method)
     chart, before = page.sizes.chart, document.state
