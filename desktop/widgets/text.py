@@ -32,6 +32,11 @@ class Label(QLabel):
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
         self.setProperty("look", look)
 
+    def show_text(self, text: str) -> None:
+        """With none, it takes no room."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
 
 class ElidedLabel(Label):
     """One line that ends in "…" when it lacks room, and is then whole on hover."""

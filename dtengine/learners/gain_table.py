@@ -1,16 +1,22 @@
-"""One attribute's best split as a table, with the arithmetic that leads to its gain."""
+"""The attributes' gains as tables: all of them with their prices, and one with the arithmetic behind it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import singledispatch
 
 import numpy as np
+import pandas as pd
 
+from dtengine.costs.prices import Costs
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY
+from dtengine.grow.pricing import cost_weighted
+from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats, Longs
-from dtengine.learners.ranking import Rating
+from dtengine.learners.ranking import Rating, ranking_frame, rate_attributes
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, Regression
+from dtengine.progress import Progress
+from dtengine.settings import Settings
 from dtengine.stats.axis import Axis
 from dtengine.stats.crosstab import Crosstab
 from dtengine.stats.information import GainSteps
@@ -18,6 +24,33 @@ from dtengine.tree.conditions import Condition
 
 _MOST_CLASSES, _MOST_BARS = 8, 7
 _CATEGORIES_LISTED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Ratings that can be priced again without a new search."""
+
+    problem: Problem
+    ratings: dict[str, Rating]
+    frame: pd.DataFrame
+    """In the order of the problem's inputs."""
+
+    @classmethod
+    def of(cls, problem: Problem, progress: Progress) -> "Ranking":
+        ratings = rate_attributes(problem, progress)
+        by_name = {rating.attribute: rating for rating in ratings}
+        frame = ranking_frame(ratings, problem).set_index("attribute").loc[list(by_name)].reset_index()
+        return cls(problem, by_name, frame)
+
+    def priced(self, costs: Costs, settings: Settings) -> "Ranking":
+        """By the settings' cost rule, which leaves the gains and splits as they are."""
+        rule = {"cost_rule": settings.cost_rule, "cost_weight": settings.cost_weight}
+        problem = self.problem.under(self.problem.asked.changed(rule), costs)
+        frame = self.frame.assign(
+            cost=[problem.costs[name].cost for name in self.ratings],
+            cost_weighted_gain=cost_weighted(problem, self.frame["gain"].to_numpy()),
+        )
+        return replace(self, problem=problem, frame=frame)
 
 
 def gain_table(rating: Rating) -> tuple[Crosstab, GainSteps]:

@@ -7,6 +7,7 @@ import pytest
 from desktop.document.edits import set_setting, set_target
 from desktop.document.state import Focus
 from dtengine.data.steps.dataset import Dataset
+from dtengine.tree.nodes import Cut
 
 
 @pytest.fixture
@@ -87,7 +88,9 @@ def test_the_old_tree_stays_until_the_new_one_is_built_and_after_a_cancel(docume
 
 
 def test_an_edit_with_its_own_tree_keeps_it_and_is_validated_anew(document, first, settle):
-    smallest = replace(first.model, tree=first.model.curve.tree_at(0))
+    smallest = replace(
+        first.model, tree=first.model.tree.pruned(np.ones(len(first.model.tree), bool), Cut.NONE)
+    )
     document.edit("Prune", lambda state, _: replace(state, model=smallest))
     settle()
     assert document.state.model is smallest

@@ -1,5 +1,7 @@
 """Every attribute, ranked by what it tells about the target and what it costs."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
@@ -8,9 +10,9 @@ from desktop.document.cost_edits import RULE_FORMULAS, set_rule, type_prices
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
+from desktop.loading import load_engine
 from desktop.pages.attributes.bars import AttributeBars
 from desktop.pages.attributes.detail import Detail
-from desktop.pages.attributes.listing import Ranking
 from desktop.pages.page import Page
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.subject import Subject
@@ -20,7 +22,10 @@ from desktop.widgets.messages import EmptyState
 from desktop.widgets.splitter import GAP, CardSplitter
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
-from dtengine.settings import COST_RULE_TITLES, RANGES
+from dtengine.grow.problem import Problem
+from dtengine.learners.gain_table import Ranking
+from dtengine.progress import Progress
+from dtengine.settings import COST_RULE_TITLES, RANGES, Settings
 
 _SEARCH_WIDTH = 170
 _RULE_TIP = "\n".join(f"{COST_RULE_TITLES[rule]}: {formula}" for rule, formula in RULE_FORMULAS.items())
@@ -86,9 +91,7 @@ class AttributesPage(Page):
             self._say("What should the attributes predict?", "Choose a column under Predict, above.")
             return
         self._say("Ranking the attributes…", f"Looking for what best tells “{subject.target}”.")
-        self.document.jobs.run(
-            self, lambda progress: Ranking.of(subject, progress), self._take, "Ranking attributes", self._stop
-        )
+        self.document.jobs.run(self, partial(_ranking, subject), self._take, "Ranking attributes", self._stop)
 
     def _take(self, ranking: Ranking) -> None:
         self._ranking = ranking
@@ -97,7 +100,12 @@ class AttributesPage(Page):
     def _price(self) -> None:
         if ranking := self._ranking:
             state = self.document.state
-            self.document.jobs.run(self, lambda _: ranking.priced(state), self._show, on_stop=self._stop)
+            self.document.jobs.run(
+                self,
+                lambda _: ranking.priced(state.costs.matched(state.table.names), state.settings),
+                self._show,
+                on_stop=self._stop,
+            )
 
     def _show(self, ranking: Ranking) -> None:
         notes = " ".join(ranking.problem.notes)
@@ -194,3 +202,11 @@ class Weighing(QWidget):
     def _set(self, label: str, setting: str, value: object) -> None:
         self._document.edit(label, set_rule(**{setting: value}), merge=True)
         self.used.emit()
+
+
+def _ranking(subject: Subject, progress: Progress) -> Ranking:
+    assert subject.target
+    load_engine(progress)
+    settings = Settings(task=subject.task, weights=subject.weights)
+    problem = Problem.of(subject.rows, subject.target, settings, None, progress.part(0, 0.4))
+    return Ranking.of(problem, progress.part(0.4, 1))

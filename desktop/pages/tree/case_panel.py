@@ -157,8 +157,7 @@ class CasePanel(QWidget):
         with QSignalBlocker(self.row):
             self.row.setMaximum(len(table))
             self.row.setValue(0 if position is None else position + 1)
-        self.trouble.setText(trouble)
-        self.trouble.setVisible(bool(trouble))
+        self.trouble.show_text(trouble)
         self._ask(case, keep_text=bool(trouble))
         self.verdict_heading.say("Best guess so far" if case.asked else "Prediction")
         self.verdict.setText(case.tree.target.text(case.decision))

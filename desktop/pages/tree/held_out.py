@@ -87,8 +87,7 @@ class HeldOut(Section):
         self.lines += [[name, *(each[name] for each in columns)] for name in (columns[0] if columns else ())]
         for cells, texts in zip(self._cells, self.lines + [[]] * _LINES, strict=False):
             for cell, text in zip(cells, [*texts, "", "", ""], strict=False):
-                cell.setText(text)
-                cell.setVisible(bool(text))
+                cell.show_text(text)
         self.source.setText(self._source(validation, is_aside) if scores else "")
 
     def _source(self, validation: Validation | None, is_aside: bool) -> str:

@@ -89,8 +89,7 @@ class Summary(Section):
             presenter_of(tree).remark(node),
             cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node]),
         )
-        self.pruning.setText(" ".join(filter(None, reasons)))
-        self.pruning.setVisible(bool(self.pruning.text()))
+        self.pruning.show_text(" ".join(filter(None, reasons)))
 
 
 class Routes(Section):

@@ -115,16 +115,14 @@ class Splits(Section):
         self.competitors.list_competitors(competitors, editor.tree.costs, next(same, ""))
         self._say("" if competitors else "None: these rows agree, or no input parts them within the limits.")
         self._shown.setVisible(bool(competitors))
-        self.why.setText(_why_not_the_most(editor, self._node, competitors))
-        self.why.setVisible(bool(self.why.text()))
+        self.why.show_text(_why_not_the_most(editor, self._node, competitors))
         if sample:
             self._find_competitors(editor, None)
         else:
             self._found[self._node] = competitors
 
     def _say(self, text: str) -> None:
-        self.message.setText(text)
-        self.message.setVisible(bool(text))
+        self.message.show_text(text)
         self.competitors.setVisible(not text)
         self.why.hide()
 

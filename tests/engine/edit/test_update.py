@@ -61,7 +61,7 @@ def test_a_new_class_category_and_input_keep_the_old_ones_in_place():
 
 def test_a_new_root_is_reported():
     old = mixed(200).assign(y=lambda frame: np.where(frame.smooth > 0, "up", "down"))
-    new = mixed(2000, 1).assign(y=lambda frame: np.where(frame.colour == "red", "up", "down"))
+    new = mixed(800, 1).assign(y=lambda frame: np.where(frame.colour == "red", "up", "down"))
     update = update_tree(dt.fit(old, "y"), old, new, "rebuild")
     [change] = update.splits.largest
     assert (change.where, change.before[:8], change.after[:7]) == ("all rows", "smooth ≤", "colour:")
