@@ -72,7 +72,7 @@ class Presenter(ABC):
         return []
 
     @abstractmethod
-    def facts(self, node: int) -> list[Fact]:
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
         """Those that follow the prediction and the support."""
 
     def remark(self, node: int) -> str:
@@ -130,8 +130,8 @@ class Classes(Presenter):
             lines.append((None, f"{len(rest):,} more classes", figures(counts[rest].sum())))
         return lines
 
-    def facts(self, node: int) -> list[Fact]:
-        count, confidence = self.tree.counts[node], self.tree.confidences[node]
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
+        count, confidence = self.tree.counts[node] * ess_per_weight, self.tree.confidences[node]
         if not count:
             return []
         low, high = wilson_interval(confidence * count, count)
@@ -206,7 +206,7 @@ class Means(Presenter):
     def bar_tip(self, node: int) -> str:
         return "The mark is the mean here, and the band is one standard deviation either side"
 
-    def facts(self, node: int) -> list[Fact]:
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
         tip = "The standard deviation of the training rows here"
         return [Fact(self.certainty_name, certainty_text(self.tree, node), tip)]
 

@@ -6,7 +6,7 @@ import typer
 
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
-from dtengine.cli.output import show_frame, show_json
+from dtengine.cli.output import show_frame, show_json, tell_notes
 from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.cli.working import working
 
@@ -33,6 +33,7 @@ def rank(
     """Rank columns, or tables of them, by information gain."""
     from dtengine.learners.ranking import rank_attributes
     from dtengine.stats.rank_tables import rank_tables
+    from dtengine.stats.weights import row_weights, weights_note
 
     with working() as progress:
         table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.3))
@@ -52,6 +53,8 @@ def rank(
                 task=settings.task,
                 progress=step,
             )
+    name, weights = row_weights(table, settings.weights)
+    tell_notes([] if weights is None else [weights_note(name, weights, settings.weight_kind)])
     if as_json:
         show_json(ranking)
     elif size == 1:

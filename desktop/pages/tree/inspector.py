@@ -18,7 +18,11 @@ class Inspector(QFrame):
 
     def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self.summary, self.splits, self.held_out = Summary(), Splits(controller), HeldOut(controller)
+        self.summary, self.splits, self.held_out = (
+            Summary(controller),
+            Splits(controller),
+            HeldOut(controller),
+        )
         self.routes, self.commands, self.rows = (
             Routes(),
             Commands(controller),

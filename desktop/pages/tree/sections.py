@@ -12,6 +12,7 @@ from desktop.canvas.palette import Type, paint_bar
 from desktop.canvas.presenters import ClassLine, Fact, Presenter, presenter_of
 from desktop.document.document import Document
 from desktop.document.state import Focus
+from desktop.pages.tree.edit_controller import EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
@@ -66,8 +67,10 @@ class FactList(QWidget):
 
 
 class Summary(Section):
-    def __init__(self) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
+        self._controller = controller
+        self._shown: tuple[Tree, int] | None = None
         self.heading, self.distribution, self.figures = SectionHeading(), Distribution(), FactList()
         self.rule, self.pruning = Label(look="strong", wrap=True), Label(look="small", wrap=True)
         self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -75,6 +78,7 @@ class Summary(Section):
         self.setLayout(
             column(self.heading, self.rule, self.distribution, self.figures, self.pruning, spacing=5)
         )
+        controller.changed.connect(self._list_facts)
 
     def show_node(self, tree: Tree, node: int) -> None:
         conditions = tree.conditions(node)
@@ -84,12 +88,20 @@ class Summary(Section):
         self.rule.setText("\nand ".join(each.text(_CATEGORIES_LISTED) for each in conditions) or "All rows")
         self.rule.setToolTip(plain_tip("\n".join(each.text(_CATEGORIES_IN_TIP) for each in conditions)))
         self.distribution.show_node(tree, node)
-        self.figures.list_facts(_node_facts(tree, node))
+        self._shown = tree, node
+        self._list_facts()
         reasons = (
             presenter_of(tree).remark(node),
             cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node]),
         )
         self.pruning.show_text(" ".join(filter(None, reasons)))
+
+    def _list_facts(self) -> None:
+        if self._shown:
+            editor = self._controller.editor  # only the rows say what their weights are worth
+            self.figures.list_facts(
+                _node_facts(*self._shown, editor.problem.ess_per_weight if editor else 1.0)
+            )
 
 
 class Routes(Section):
@@ -147,7 +159,7 @@ def _focus_on(tree: Tree, node: int, table: Table) -> Focus | None:
     return Focus(rule_text(tree.conditions(node), _CATEGORIES_LISTED), table.take(answered))
 
 
-def _node_facts(tree: Tree, node: int) -> list[Fact]:
+def _node_facts(tree: Tree, node: int, ess_per_weight: float) -> list[Fact]:
     count, prediction = tree.counts[node], tree.target.text(tree.decisions[node])
     share = share_text(count / tree.counts[0]).replace(".0%", "%")
     support = f"{count_text(count, 'row')} · {share}"
@@ -156,7 +168,7 @@ def _node_facts(tree: Tree, node: int) -> list[Fact]:
         if tree.shape.is_leaf[node]
         else Fact("Would predict", prediction, "What the tree would predict if it stopped here"),
         Fact("Support", support, "The training rows that reach this node, and their share of all"),
-        *presenter_of(tree).facts(node),
+        *presenter_of(tree).facts(node, ess_per_weight),
     ]
     if tree.costs:
         cost = f"{tree.costs.text(tree.costs_to_reach[node])} per case"

@@ -228,3 +228,14 @@ def test_random_actions_during_running_jobs_end_in_a_consistent_view(qtbot, docu
             QApplication.processEvents()
     settle()
     assert page.viewer.tree is document.tree and page.viewer.selected == document.selected_node
+
+
+def test_a_nodes_interval_follows_the_kind_of_weights(document, page_of, settle):
+    page, table = page_of(), Table.from_frame(customers().assign(w=100))
+    unweighted = facts(page)["Confidence"]
+    document.open("Opening", lambda _: State(table, "left", settings=Settings(weights="w")))
+    settle()
+    assert facts(page)["Confidence"] == unweighted
+    document.edit("Count", set_setting("weight_kind", "counts"))
+    settle()
+    assert facts(page)["Confidence"] != unweighted

@@ -51,3 +51,17 @@ def test_text(run):
 )
 def test_mistakes_exit_with_their_cause(run, line, cause):
     assert cause in run(line, status=2).err
+
+
+def test_tables_and_rankings_say_what_they_tested(tmp_path, capsys):
+    (path := tmp_path / "t.csv").write_text("a,w,y\n" + "p,3,yes\nq,3,no\nq,3,yes\n" * 10 + ",3,no\n")
+
+    def said(command, *options):
+        assert main([command, str(path), "--weights", "w", *options]) == 0
+        return "".join(capsys.readouterr())
+
+    assert "df 1," in (valid := said("table", "a", "y"))
+    assert "Tested on 90 valid rows of 93, with “w” as survey weights." in valid
+    assert "df 2," in said("table", "a", "y", "--include-missing")
+    assert "“w” as counts of rows" in said("table", "a", "y", "--weight-kind", "counts")
+    assert "“w” as survey weights, worth 31 rows" in said("rank")
