@@ -89,7 +89,12 @@ class SeparateRows:
 
 
 def with_inputs_from(table: Table, problem: Problem) -> Problem:
-    return replace(problem, values=tuple(np.asarray(each) for each in values_for(problem.inputs, table)))
+    """An infinite value becomes the largest or smallest in training, since other models cannot take it."""
+    values = (
+        np.nan_to_num(np.asarray(new), nan=np.nan, posinf=np.fmax.reduce(old), neginf=np.fmin.reduce(old))
+        for new, old in zip(values_for(problem.inputs, table), problem.values, strict=True)
+    )
+    return replace(problem, values=tuple(values))
 
 
 def _outcome(table: Table, trained: Column) -> Column:

@@ -85,7 +85,7 @@ def score(
     progress.report(0.3)
     decisions, classes = tree.decide(visits), tree.classes
     predictions = pa.array(classes).take(decisions) if classes else pa.array(tree.target.values(decisions))
-    shares = visits.blend(tree.estimates).round(_DECIMALS).T if classes else []
+    shares = visits.blend(tree.estimates).round(_DECIMALS).T[: len(classes)]
     columns = [("prediction", predictions)]
     columns += [(f"probability_{label_text(c)}", pa.array(p)) for c, p in zip(classes, shares, strict=True)]
     columns.append(("rule", _rules(tree, visits, progress.part(0.5, 1))))

@@ -73,7 +73,14 @@ def _without_unused_labels(tree: Tree) -> Tree:
         if attribute.kind in (Kind.CATEGORY, Kind.TEXT):
             own = owner == index
             needed = _needed_labels(attribute, codes[own])
-            inputs[index] = replace(attribute, labels=attribute.labels[needed])
+            unused, kept = set(attribute.labels[~needed]), set(attribute.labels[needed])
+            value_labels = tuple(
+                (code, label)
+                for code, label in attribute.spelling.codes
+                if label not in unused or code in kept
+            )
+            spelling = replace(attribute.spelling, codes=value_labels)
+            inputs[index] = replace(attribute, labels=attribute.labels[needed], spelling=spelling)
             codes[own] = (np.cumsum(needed) - 1)[codes[own]]
     return replace(tree, nodes=replace(nodes, group_code=codes), inputs=tuple(inputs))
 

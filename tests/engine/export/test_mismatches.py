@@ -132,6 +132,15 @@ def test_value_labels_and_their_codes_meet_either_way(tmp_path):
     assert dt.score_file(grown(frame), tmp_path / "t.sav").added["prediction"].to_pylist() == frame.y.tolist()
 
 
+def test_a_saved_tree_keeps_no_value_label_that_it_does_not_need(tmp_path):
+    frame = pd.DataFrame({"x": [1.0, 2.0] * 9 + [3.0], "y": [*"ab" * 9, None]})
+    pyreadstat.write_sav(
+        frame, tmp_path / "t.sav", variable_value_labels={"x": {1: "Ann", 2: "Bo", 3: "Cleo"}}
+    )
+    saved = dt.export(grown(dt.read_table(tmp_path / "t.sav")), "json")
+    assert "Ann" in saved and "Cleo" not in saved
+
+
 def test_times_on_several_clocks_stay_as_written(tmp_path, postgresql):
     texts = [f"2024-03-01T{hour:02}:00:00{'+09:00' if hour % 2 else '-05:00'}" for hour in range(20)] * 2
     answers = ["low" if text < "2024-03-01T10" else "high" for text in texts]
