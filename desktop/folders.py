@@ -1,12 +1,14 @@
-"""Where the user's own files are kept: in the platform's usual places, or all under BRANCHWORK_HOME."""
+"""The user's preferences, recent files, log and drafts: in the platform's usual places, or under BRANCHWORK_HOME."""
 
 import os
 from pathlib import Path
+from typing import cast
 
 import platformdirs
 from PySide6.QtCore import QSettings
 
 _PLATFORM = platformdirs.PlatformDirs("Branchwork", appauthor=False)
+_MOST_RECENT = 10
 
 
 def preferences() -> QSettings:
@@ -23,3 +25,17 @@ def drafts_folder() -> Path:
 
 def _folder(usual: Path) -> Path:
     return Path(os.environ.get("BRANCHWORK_HOME") or usual)
+
+
+def recent_files() -> list[Path]:
+    """Those opened or saved lately, newest first."""
+    return [Path(name) for name in cast(list[str], preferences().value("recent", [], list))]
+
+
+def remember(path: Path) -> None:
+    paths = dict.fromkeys([path, *recent_files()])
+    preferences().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
+
+
+def forget_all() -> None:
+    preferences().remove("recent")

@@ -12,7 +12,7 @@ from desktop.commands.exports import EXPORTS
 from desktop.commands.table import COMMANDS
 from desktop.document.document import Document
 from desktop.document.opening import open_file
-from desktop.recent import forget_all, recent_files
+from desktop.folders import forget_all, recent_files
 from desktop.widgets.menu import Menu
 from desktop.widgets.text import plain_caption, plain_tip
 

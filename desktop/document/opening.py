@@ -9,8 +9,8 @@ from desktop.document.document import Document
 from desktop.document.edits import set_target
 from desktop.document.projects import ProjectFile, Resumed, read_state, tree_state
 from desktop.document.state import State
+from desktop.folders import remember
 from desktop.loading import importing
-from desktop.recent import remember
 from dtengine.data.steps.sources import FileSource
 from dtengine.errors import DataError
 from dtengine.progress import Progress

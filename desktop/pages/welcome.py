@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy
 from desktop.dialogs.files import choose_file
 from desktop.document.document import Document
 from desktop.document.opening import open_file, open_sample
-from desktop.recent import recent_files
+from desktop.folders import recent_files
 from desktop.theme.icons import app_icon
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling

@@ -15,8 +15,7 @@ from desktop.document.document import Document
 from desktop.document.history import Step
 from desktop.document.projects import ProjectFile, write_state
 from desktop.document.state import State
-from desktop.folders import preferences
-from desktop.recent import remember
+from desktop.folders import preferences, remember
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label

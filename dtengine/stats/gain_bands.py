@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtengine.data.column import Column
-from dtengine.data.steps.bands import Edges, check_bands, edge_between
-from dtengine.data.table import Rows, as_table
+from dtengine.data.steps.bands import Edges, check_bands, edge_between, equal_count_edges, equal_width_edges
+from dtengine.data.table import Rows, Table, as_table
+from dtengine.errors import DataError
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import Task
+from dtengine.settings import Settings, Task
 from dtengine.stats.outcome import Outcome, outcome_of
 
 _LEAST_GAIN = 1e-9
@@ -35,6 +36,30 @@ def gain_edges(
     table = as_table(table)
     check_bands(table.stored_column(name), count)
     return best_edges(table[name], outcome_of(table, target, weights, task), count, progress)
+
+
+def band_edges(
+    stored: Column,
+    table: Table,
+    method: str,
+    count: int,
+    target: str | None,
+    settings: Settings,
+    progress: Progress,
+) -> Edges:
+    """For `count` bands over the table's rows of a stored column. The methods are width, count and gain."""
+    numbers = stored if table.rows is None else stored.take(table.rows)
+    if method != "gain":
+        edges = (equal_width_edges if method == "width" else equal_count_edges)(numbers, count)
+    elif target is None or target == stored.name:
+        raise DataError("Bands by gain need another column as the target. Choose one, or cut another way.")
+    else:
+        edges = best_edges(
+            numbers, outcome_of(table, target, settings.weights, settings.task), count, progress
+        )
+    if not edges:
+        raise DataError(f"No edge was found that parts the rows by “{stored.name}”. Cut it another way.")
+    return edges
 
 
 def best_edges(column: Column, outcome: Outcome, count: int, progress: Progress = SILENT) -> Edges:

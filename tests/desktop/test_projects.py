@@ -14,9 +14,8 @@ from desktop.document import drafts, projects
 from desktop.document.document import Document
 from desktop.document.drafts import Draft
 from desktop.document.edits import set_setting
-from desktop.folders import drafts_folder
+from desktop.folders import drafts_folder, recent_files
 from desktop.pages.registry import PAGES
-from desktop.recent import recent_files
 from desktop.shell import recovery, saving
 from desktop.shell.saving import UnsavedDialog
 from desktop.window import Window

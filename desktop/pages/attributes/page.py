@@ -11,8 +11,8 @@ from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.loading import load_engine
-from desktop.pages.attributes.bars import AttributeBars
 from desktop.pages.attributes.detail import Detail
+from desktop.pages.attributes.listing import AttributeBars
 from desktop.pages.page import Page
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.subject import Subject

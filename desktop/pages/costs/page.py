@@ -1,20 +1,33 @@
 """Prices, the cost of mistakes, and what accuracy costs."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from desktop.document import cost_edits
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.loading import load_engine
 from desktop.pages.costs.mistakes import MistakesPanel
 from desktop.pages.costs.prices import Prices
-from desktop.pages.costs.rule import RulePanel
 from desktop.pages.costs.trade_off import TradeOff
 from desktop.pages.page import Page
+from desktop.widgets.buttons import Segments
+from desktop.widgets.figures import paid_text
 from desktop.widgets.layout import column, panel, row
+from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
+from dtengine.data.text import count_text
 from dtengine.learners.ranking import rank_attributes
 from dtengine.progress import Progress
+from dtengine.settings import COST_RULE_TITLES
 
 _LEFT_WIDTH = 490
+_STEPS_PER_UNIT = 20
+_USUAL_RANGE = 3
+_RANKED = 5
+_RULES = [(rule, title, cost_edits.RULE_FORMULAS[rule]) for rule, title in COST_RULE_TITLES.items()]
 
 
 class CostsPage(Page):
@@ -53,3 +66,62 @@ def _best_first(state: State, progress: Progress) -> list[str]:
         state.table, state.target, costs=state.costs, progress=progress, **state.settings.chosen()
     )
     return ranking.sort_values("cost_weighted_gain", ascending=False, kind="stable")["attribute"].tolist()
+
+
+class RulePanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.rule = Segments(_RULES)
+        self.weight = QSlider(Qt.Orientation.Horizontal)
+        self.weight.setMaximum(_USUAL_RANGE * _STEPS_PER_UNIT)
+        self.weight.setPageStep(_STEPS_PER_UNIT // 4)
+        self.weight.setAccessibleName("Weight of costs")
+        self.weight.setToolTip(plain_tip("At 0, prices are ignored. Higher, cheap attributes are favoured."))
+        self.figure = Label()
+        self.figure.setFixedWidth(36)
+        self.ranking, self.outcome = ElidedLabel(look="muted"), ElidedLabel(look="strong")
+        controls = row(self.rule, 12, Label("Weight", "muted"), self.weight, self.figure, grow=self.weight)
+        self._controls = panel(controls)
+        self.setLayout(
+            column(
+                SectionHeading("Cost rule: how much to favour cheap tests"),
+                self._controls,
+                self.ranking,
+                self.outcome,
+                margins=(16, 14, 16, 12),
+            )
+        )
+        self.rule.chosen.connect(
+            lambda rule: document.edit("Change the cost rule", cost_edits.set_rule(cost_rule=rule))
+        )
+        self.weight.valueChanged.connect(self._set_weight)
+
+    def show_state(self, state: State) -> None:
+        weight = state.settings.cost_weight
+        for part in (self._controls, self.ranking):
+            part.setEnabled(bool(state.costs))
+        self.rule.set_value(state.settings.cost_rule or "eg2")
+        if not self.weight.isSliderDown() and not self._document.is_editing:
+            with QSignalBlocker(self.weight):
+                self.weight.setMaximum(max(self.weight.maximum(), round(weight * _STEPS_PER_UNIT)))
+                self.weight.setValue(round(weight * _STEPS_PER_UNIT))
+            self.figure.setText(f"{weight:g}")
+        self.outcome.setText(_outcome(state) or self._document.build_problem or "This tree: …")
+
+    def show_ranking(self, best_first: Sequence[str]) -> None:
+        best = best_first[:_RANKED]
+        self.ranking.setText(f"Best value first: {', '.join(best)}" if best else "")
+
+    def _set_weight(self, steps: int) -> None:
+        weight = steps / _STEPS_PER_UNIT
+        self.figure.setText(f"{weight:g}")
+        self._document.edit("Change the weight of costs", cost_edits.set_rule(cost_weight=weight), merge=True)
+
+
+def _outcome(state: State) -> str:
+    if state.model is None:
+        return ""
+    tree = state.model.tree
+    parts = count_text(tree.n_leaves, "leaf", "leaves"), paid_text(tree, state.validation, in_parts=True)
+    return f"This tree: {', '.join(filter(None, parts))}"

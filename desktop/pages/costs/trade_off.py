@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -17,7 +18,7 @@ from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.loading import load_engine
 from desktop.pages.costs.amount_box import AmountBox
-from desktop.pages.costs.plot import draw_frontier, nearest
+from desktop.theme.colours import Colours
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.chart import Chart
 from desktop.widgets.layout import STRETCH, column, row, stack
@@ -28,11 +29,14 @@ from dtengine.learners.budget.frontier import Frontier, Point, frontier_of
 from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
+from dtengine.tree.tree import Tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _TRYING = "Trying trees of every cost"
+_WIDEST_LINEAR_RANGE = 30
 
 
 class TradeOff(QWidget):
@@ -41,7 +45,7 @@ class TradeOff(QWidget):
         self._document = document
         self.frontier: Frontier | None = None
         self._asked: tuple[object, ...] = ()
-        self._blind_to = ""
+        self._holdout_fingerprint = ""
         self.chart = Chart(document.jobs)
         self.chart.setCursor(Qt.CursorShape.PointingHandCursor)
         self.chart.setToolTip(plain_tip("Click to load the nearest tree on the line"))
@@ -99,7 +103,7 @@ class TradeOff(QWidget):
         self._show_choice(state)
 
     def _take(self, found: tuple[Frontier, str]) -> None:
-        self.frontier, self._blind_to = found
+        self.frontier, self._holdout_fingerprint = found
         self._stack.setCurrentWidget(self.chart)
         self._show_choice(self._document.state)
 
@@ -161,7 +165,7 @@ class TradeOff(QWidget):
             self._set_budget(frontier.budget_for(frontier[min(max(place, 0), len(frontier) - 1)]))
 
     def _set_budget(self, budget: float | None) -> None:
-        point, asked, holdout_fingerprint = self._chosen(budget), self._asked, self._blind_to
+        point, asked, holdout_fingerprint = self._chosen(budget), self._asked, self._holdout_fingerprint
 
         def known_model(state: State) -> Model | None:
             if point is None or state.model is None or state.spec.locks or _question(state) != asked:
@@ -194,3 +198,64 @@ def _find_frontier(state: State, progress: Progress) -> tuple[Frontier, str]:
         problem.around(state.spec.locks.tree) if state.spec.locks else problem, progress.part(0.05, 1)
     )
     return frontier, problem.holdout_fingerprint
+
+
+def draw_frontier(
+    frontier: Frontier,
+    chosen: Point | None,
+    present: tuple[Tree, float] | None,
+    figure: Figure,
+    theme: Colours,
+) -> None:
+    """`present` is a tree that no budget chose, with its accuracy. If it has a dot already, that is ringed."""
+    from matplotlib.ticker import PercentFormatter
+
+    axes = figure.add_subplot()
+    costs, accuracies = _places(frontier.points).T
+    axes.plot(
+        *_places(frontier.beaten).T, "o", color=theme.disabled, ms=5, mew=0, alpha=0.7, label="Other trees"
+    )
+    axes.step(costs, accuracies, where="post", color=theme.accent, linewidth=1.5)
+    axes.plot(costs, accuracies, "o", color=theme.accent, ms=9, mec=theme.surface, label="Best for a budget")
+    if chosen := chosen or (_point_of(present[0], frontier) if present else None):
+        axes.plot(
+            chosen.cost, chosen.accuracy, "o", ms=15, mfc="none", mec=theme.text, mew=2, label="This tree"
+        )
+    elif present:
+        axes.plot(present[0].mean_cost, present[1], "D", color=theme.classes[0], ms=8, label="This tree")
+    unit = f" ({frontier.costs.unit})" if frontier.costs.unit else ""
+    axes.set_xlabel(
+        f"Mean cost per case{unit}{_spread_costs(axes, _places(frontier.points + frontier.beaten)[:, 0])}"
+    )
+    axes.set_ylabel(f"Validated {frontier.measure.name}")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if not costs.any() and not frontier.beaten:
+        axes.set_xlim(-0.05, 1)
+    axes.grid(axis="y")
+    axes.legend(loc="lower right", markerscale=0.8)
+
+
+def nearest(frontier: Frontier, axes: Axes, cost: float, accuracy: float) -> Point:
+    """The unbeaten point that is drawn closest to this place."""
+    apart = axes.transData.transform(_places(frontier.points)) - axes.transData.transform((cost, accuracy))
+    return frontier[int(np.hypot(*apart.T).argmin())]
+
+
+def _point_of(tree: Tree, frontier: Frontier) -> Point | None:
+    as_dear = (each for each in frontier.points + frontier.beaten if np.isclose(each.cost, tree.mean_cost))
+    return next((each for each in as_dear if str(each.tree) == str(tree)), None)
+
+
+def _spread_costs(axes: Axes, costs: np.ndarray) -> str:
+    """Makes room between cheap trees that would otherwise lie on each other, and says so."""
+    paying = np.sort(costs[costs > 0])
+    if not len(paying) or paying[-1] < _WIDEST_LINEAR_RANGE * paying[0]:
+        return ""
+    axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(paying[0])), linscale=0.4)
+    axes.xaxis.set_major_formatter(lambda cost, _: f"{cost:,.10g}")
+    axes.autoscale_view()
+    return ", on a log scale"
+
+
+def _places(points: tuple[Point, ...]) -> np.ndarray:
+    return np.array([(point.cost, point.accuracy) for point in points]).reshape(-1, 2)

@@ -10,13 +10,11 @@ from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.recipe import Recipe
 from dtengine.data.steps import revise
-from dtengine.data.steps.bands import Edges, equal_count_edges, equal_width_edges
+from dtengine.data.steps.bands import Edges
 from dtengine.data.steps.filters import Condition, Operator, RowFilter
-from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project import preparing
-from dtengine.stats.gain_bands import best_edges
-from dtengine.stats.outcome import outcome_of
+from dtengine.stats.gain_bands import band_edges
 
 _ROLE_STEPS = {
     Role.TARGET: "Predict {}",
@@ -81,15 +79,4 @@ def _edges(state: State, name: str, method: str, count: int, typed: str, progres
     numbers = revise.before_bands(state.source.stored_column(name), state.dataset.choices_of(name).recipe)
     if method == "typed":
         return revise.typed_edges(numbers, typed)
-    if state.table.rows is not None:
-        numbers = numbers.take(state.table.rows)
-    if method != "gain":
-        edges = (equal_width_edges if method == "width" else equal_count_edges)(numbers, count)
-    elif state.target in (None, name):
-        raise DataError("Bands by gain need another column as the target. Choose one, or cut another way.")
-    else:
-        outcome = outcome_of(state.table, state.target or "", state.settings.weights, state.settings.task)
-        edges = best_edges(numbers, outcome, count, progress)
-    if not edges:
-        raise DataError(f"No edge was found that parts the rows by “{name}”. Cut it another way.")
-    return edges
+    return band_edges(numbers, state.table, method, count, state.target, state.settings, progress)

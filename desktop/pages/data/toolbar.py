@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QFrame, QGridLayout, QLineE
 from desktop.dialogs.importing import show_import_options
 from desktop.document.document import Document
 from desktop.document.state import State
+from desktop.pages.data.column_panel import MOST_LISTED
 from desktop.pages.data.commands import change_filter
-from desktop.pages.data.sections import MOST_LISTED
 from desktop.pages.data.sheet import Sheet
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import Segments, button, icon_button

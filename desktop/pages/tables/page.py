@@ -139,7 +139,8 @@ class TablesPage(Page):
             self._choose((subject.target or subject.table.names[0],))
 
     def _open(self, attributes: Names) -> None:
-        if counter := self._counter:
+        # A list of an earlier table may still be on screen, and name columns that this one lacks.
+        if (counter := self._counter) and all(name in counter.subject.table for name in attributes):
             self.names = attributes  # or a search that ends meanwhile would open its own best
             self.document.jobs.run(self, lambda _: counter.arranged(attributes), self._take_arrangement)
 

@@ -12,8 +12,8 @@ from desktop.canvas.viewer import Viewer
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.pages.page import Page
+from desktop.pages.tree.commands import EditsBar
 from desktop.pages.tree.edit_controller import EditController
-from desktop.pages.tree.edits_bar import EditsBar
 from desktop.pages.tree.inspector import Inspector
 from desktop.pages.tree.size_strip import SizeStrip
 from desktop.pages.tree.toolbar import Toolbar

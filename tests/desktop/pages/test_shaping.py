@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from desktop.document.edits import set_setting
 from desktop.document.state import State
 from desktop.pages.tree.page import TreePage
-from desktop.pages.tree.regroup import RegroupDialog
+from desktop.pages.tree.splits import RegroupDialog
 from dtengine.costs.prices import as_costs
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.table import Table

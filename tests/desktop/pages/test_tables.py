@@ -284,3 +284,11 @@ def test_missing_values_and_the_kind_of_weights_can_be_switched(visit, document,
     pick(strip.weight_kind, "Counts of rows")
     assert page.display.table.association.chi_square == pytest.approx(10 * once)
     assert document.state.settings.weight_kind == "counts" and "counts of rows" in strip.extent.text()
+
+
+def test_a_request_for_columns_of_an_earlier_table_is_ignored(window, document, opened, settle):
+    opened("golf")
+    document.show_page("Tables", ("thallium scan",))
+    settle()
+    page = window.workspace.pages["Tables"]
+    assert page.names and set(page.names) <= set(document.state.table.names)
