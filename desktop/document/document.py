@@ -137,7 +137,7 @@ class Document(QObject):
             self.jobs.run("open", load, partial(arrive, self._edits_asked), label, refuse)
 
         def arrive(edits_asked: int, work: State | Resumed) -> None:
-            # The old work can be edited while the new is read, and letting it go did not cover that.
+            # Edits made to the old work while the new was read need the user's consent again.
             self.guard(partial(begin, work), edits_asked == self._edits_asked)
 
         def begin(work: State | Resumed) -> None:
@@ -213,7 +213,7 @@ class Document(QObject):
         self.page_requested.emit(name, payload)
 
     def _travel(self, move: Callable[[], None]) -> None:
-        """The history has `moved` before it knows what can be undone next, so `changed` comes again."""
+        """Emits `changed` again, since the history emits `moved` before its undo and redo texts are current."""
         move()
         if self.is_open:
             self.changed.emit()

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -29,13 +28,31 @@ _TEST = r"\s*(==|!=|<=|>=|<|>|=)\s*(.*)|\s+(between|contains|missing|present)\b\
 
 @dataclass(frozen=True)
 class DataOptions:
-    path: Path
-    reading: ReadOptions
-    roles: dict[str, Texts]
-    steps: dict[str, Texts]
-    """For each way to prepare a column, its arguments of the form COLUMN=VALUES."""
-    where: Texts
-    match_any: bool
+    path: TableFile
+    reading: Reading
+    ignore: Annotated[Texts, repeatable("--ignore", "COLUMN", "Leave a column out.")] = None
+    use: Annotated[Texts, repeatable("--use", "COLUMN", "Use a column that looks like an identifier.")] = None
+    kind: Annotated[
+        Texts, repeatable(STEP_FLAGS["type"], "COLUMN=TYPE", f"Make a column one of: {', '.join(Kind)}.")
+    ] = None
+    mark_missing: Annotated[
+        Texts, repeatable(STEP_FLAGS["missing"], "COLUMN=A,B", "Count these values as missing.")
+    ] = None
+    bands: Annotated[Texts, repeatable("--bands", "COLUMN=N", "Cut into N bands of equal count.")] = None
+    edges: Annotated[Texts, repeatable(STEP_FLAGS["bands"], "COLUMN=A,B", "Cut into bands here.")] = None
+    cut_for: Annotated[
+        Texts,
+        repeatable(STEP_FLAGS["cut_for"], "COLUMN=TARGET", "Its edges were chosen to tell about TARGET."),
+    ] = None
+    band_names: Annotated[Texts, repeatable("--band-names", "COLUMN=A,B", "Name each band.")] = None
+    rename: Annotated[
+        Texts, repeatable(STEP_FLAGS["rename"], "COLUMN=OLD,NEW", "Rename or merge a category.")
+    ] = None
+    order: Annotated[Texts, repeatable(STEP_FLAGS["order"], "COLUMN=A,B", "Order the categories.")] = None
+    where: Annotated[Texts, repeatable("--where", "TEST", "Keep only rows such as “age >= 18”.")] = None
+    match_any: Annotated[bool, typer.Option("--match-any", help="Keep rows that meet any one --where.")] = (
+        False
+    )
 
     @cached_property
     def project(self) -> "Project | None":
@@ -66,11 +83,18 @@ class DataOptions:
 
     def _choices(self, table: "Table") -> dict[str, dict[str, Any]]:
         choices: dict[str, dict[str, Any]] = defaultdict(dict)
-        for role, arguments in self.roles.items():
+        for role, arguments in {"ignored": self.ignore, "input": self.use}.items():
             for argument in arguments or ():
                 for name in [argument] if argument in table else parted(argument):
                     choices[name]["role"] = role
-        for step, arguments in self.steps.items():
+        steps = {
+            "type": self.kind,
+            "missing": self.mark_missing,
+            "band_count": self.bands,
+            "bands": self.edges,
+        }
+        steps |= {name: getattr(self, name) for name in ("cut_for", "band_names", "rename", "order")}
+        for step, arguments in steps.items():
             for name, values in (assignment(table, each) for each in arguments or ()):
                 _add_step(choices[name], step, values)
         return choices
@@ -125,38 +149,4 @@ def _condition(table: "Table", argument: str) -> "Condition":
     return Condition(name, Operator("==" if test == "=" else test), tuple(parted(values)))
 
 
-def _data_options(
-    file: TableFile,
-    reading: Reading,
-    ignore: Annotated[Texts, repeatable("--ignore", "COLUMN", "Leave a column out.")] = None,
-    use: Annotated[
-        Texts, repeatable("--use", "COLUMN", "Use a column that looks like an identifier.")
-    ] = None,
-    kind: Annotated[
-        Texts, repeatable(STEP_FLAGS["type"], "COLUMN=TYPE", f"Make a column one of: {', '.join(Kind)}.")
-    ] = None,
-    mark_missing: Annotated[
-        Texts, repeatable(STEP_FLAGS["missing"], "COLUMN=A,B", "Count these values as missing.")
-    ] = None,
-    bands: Annotated[Texts, repeatable("--bands", "COLUMN=N", "Cut into N bands of equal count.")] = None,
-    edges: Annotated[Texts, repeatable(STEP_FLAGS["bands"], "COLUMN=A,B", "Cut into bands here.")] = None,
-    cut_for: Annotated[
-        Texts,
-        repeatable(STEP_FLAGS["cut_for"], "COLUMN=TARGET", "Its edges were chosen to tell about TARGET."),
-    ] = None,
-    band_names: Annotated[Texts, repeatable("--band-names", "COLUMN=A,B", "Name each band.")] = None,
-    rename: Annotated[
-        Texts, repeatable(STEP_FLAGS["rename"], "COLUMN=OLD,NEW", "Rename or merge a category.")
-    ] = None,
-    order: Annotated[Texts, repeatable(STEP_FLAGS["order"], "COLUMN=A,B", "Order the categories.")] = None,
-    where: Annotated[Texts, repeatable("--where", "TEST", "Keep only rows such as “age >= 18”.")] = None,
-    match_any: Annotated[
-        bool, typer.Option("--match-any", help="Keep rows that meet any one --where.")
-    ] = False,
-) -> DataOptions:
-    steps = {"type": kind, "missing": mark_missing, "band_count": bands, "bands": edges}
-    steps |= {"cut_for": cut_for, "band_names": band_names, "rename": rename, "order": order}
-    return DataOptions(file, reading, {"ignored": ignore, "input": use}, steps, where, match_any)
-
-
-Data = Annotated[DataOptions, Group(_data_options)]
+Data = Annotated[DataOptions, Group(DataOptions)]

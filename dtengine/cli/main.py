@@ -36,7 +36,7 @@ _USER_ERROR = 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
-        # A command is short and mostly imports. Looking for cycles among those, also at exit, only delays it.
+        # A command is short and mostly imports, so garbage collection, also at exit, would only delay it.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
     prepare_streams()

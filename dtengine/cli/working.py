@@ -28,7 +28,7 @@ def working(needs_kernels: bool = True) -> Iterator[Progress]:
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
-    """Before the work, so that a slip costs neither time nor a file."""
+    """Call it before the work, so that a wrong name wastes no time and overwrites no input."""
     if output and any(each and is_same_file(output, each) for each in inputs):
         raise DataError(f"“{output}” is an input of this command. Choose another name for the output.")
     if output and is_project(output):

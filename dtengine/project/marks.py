@@ -16,7 +16,7 @@ def is_project(path: PathLike) -> bool:
     if expanded(path).suffix.lower() == SUFFIX:
         return True
     with suppress(OSError):
-        if expanded(path).is_file():  # a look into a pipe would eat its first rows
+        if expanded(path).is_file():  # reading a pipe here would consume its first rows
             with expanded(path).open("rb") as file:
                 start = file.read(_FIRST_NAME_AT + len(CONTENTS))
             return start.startswith(b"PK\3\4") and start[_FIRST_NAME_AT:] == CONTENTS.encode()

@@ -4,21 +4,29 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtengine.data.column import Column
-from dtengine.data.kinds import Role
+from dtengine.data.column import MISSING, UNSEEN, Column
+from dtengine.data.conform import conform
+from dtengine.data.kinds import Kind, Role
 from dtengine.data.limits import check_shape
+from dtengine.data.matching import label_numbers, label_texts, match_labels, recoded
 from dtengine.data.notes import listed, quoted
-from dtengine.data.parse.categories import match_categories
+from dtengine.data.parse.categories import fold_categories, match_categories
+from dtengine.data.parse.texts import MISSING_MARK, as_texts, matches
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.reader import file_source
+from dtengine.data.recipe import Recipe
+from dtengine.data.retype import retyped
 from dtengine.data.second_file import SecondFile
-from dtengine.data.steps.concatenate import is_blank, joined, padded
 from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.recode import apply_recipe
 from dtengine.data.steps.step import Step
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
@@ -76,9 +84,9 @@ def append_rows(
     for done, name in enumerate(table.names):
         joining.report(done / len(table.stored))
         column, note = (
-            joined(table[name], new[sources[name]])
+            _joined(table[name], new[sources[name]])
             if name in sources
-            else (padded(table[name], len(new)), "")
+            else (_padded(table[name], len(new)), "")
         )
         columns.append(column)
         notes += [note] * bool(note)
@@ -113,7 +121,7 @@ def read_addition(
     file = SecondFile.open(source, table.names, progress.part(0, 0.6))
     like: dict[str, Column | None] = dict.fromkeys(file.names)
     for name, new_name in _matched_names(table.names, file.names, ())[0].items():
-        like[new_name] = None if is_blank(table.stored_column(name)) else table.stored_column(name)
+        like[new_name] = None if _is_blank(table.stored_column(name)) else table.stored_column(name)
     return file.read_like(like, progress.part(0.6, 1))
 
 
@@ -144,7 +152,7 @@ def _matched_names(
 
 
 def _in_the_same_role(old: Column, longer: Column) -> Column:
-    """Row numbers that start again in the second file are still an identifier, and an input is still one."""
+    """Pins the role if the added rows would change the automatic one, as row numbers that start again do."""
     reason = unfit_reason(old)
     if (
         old.role is not Role.AUTOMATIC
@@ -165,7 +173,7 @@ def repeated_rows(
 ) -> tuple[NDArray[np.bool_], bool]:
     """Which of the rows after the first `n_old` are among those, and whether that is more than coincidence.
 
-    An old row accounts for one repeat only.
+    Each old row matches at most one new one.
     """
     hashes = np.zeros(len(columns[0]), np.uint64)
     for done, column in enumerate(columns):
@@ -186,3 +194,95 @@ def repeated_rows(
         and np.array_equal(old[-overlap:], new[:overlap])
     )
     return (np.arange(len(new)) < overlap, True) if is_run else (is_repeat, bool(is_too_many))
+
+
+def _padded(old: Column, count: int) -> Column:
+    return _extended(old, np.full(count, MISSING if old.kind.coded else np.nan))
+
+
+def _is_blank(column: Column) -> bool:
+    """Whether it has no values, so that added rows decide its type."""
+    return column.recipe == Recipe() and not len(column.labels) and bool(column.missing.all())
+
+
+def _joined(old: Column, new: Column) -> tuple[Column, str]:
+    """The longer column, and a note on any new categories or unreadable values."""
+    if _is_blank(old):
+        is_numbers = not new.kind.coded or not len(_unread(new, retyped(new, Kind.NUMBER).values))
+        kind = (Kind.NUMBER if new.kind.coded else new.kind) if is_numbers else Kind.CATEGORY
+        old = replace(old, kind=kind, values=np.full(len(old), MISSING if kind.coded else np.nan))
+    if old.kind is Kind.TEXT and old.recipe == Recipe() and old.labels.dtype == new.labels.dtype == "str":
+        return _with_texts(old, new), ""
+    return _with_categories(old, new) if old.kind.coded else _with_quantities(old, new)
+
+
+def _extended(old: Column, values: NDArray[Any]) -> Column:
+    return replace(old, values=np.concatenate([old.values, values]))
+
+
+def _with_quantities(old: Column, new: Column) -> tuple[Column, str]:
+    values = conform(new, old)
+    unread = _unread(new, values).difference([*old.recipe.missing, *old.missing_marks])
+    if not len(unread):
+        return _extended(old, values), ""
+    count = count_text(np.isin(new.values, label_texts(new.labels).get_indexer(unread)).sum(), "row")
+    note = f"In {quoted(old.name)}, what is not a {old.kind} is missing ({count}): {listed(unread, quoted)}."
+    return _extended(old, values), note
+
+
+def _unread(column: Column, values: NDArray[np.float64]) -> pd.Index:
+    """The texts that gave no value, but for marks such as N/A."""
+    lost = (
+        np.unique(column.values[np.isnan(values) & ~column.missing])
+        if column.kind.coded
+        else np.empty(0, int)
+    )
+    texts = label_texts(column.labels[lost])
+    return texts[~matches(as_texts(texts), MISSING_MARK)]
+
+
+def _with_texts(old: Column, new: Column) -> Column:
+    """Free text is kept as written, as it is in reading, so a million identifiers need no look at their spelling."""
+    known, offered = (pa.array(each.labels, pa.large_string()) for each in (old, new))
+    places = pc.index_in(offered, known).fill_null(UNSEEN).to_numpy().copy()
+    is_new = places == UNSEEN
+    places[is_new] = len(known) + np.arange(is_new.sum())
+    return replace(_extended(old, recoded(new.values, places)), labels=old.labels.append(new.labels[is_new]))
+
+
+def _with_categories(old: Column, new: Column) -> tuple[Column, str]:
+    codes = conform(new, old)
+    is_new = codes == UNSEEN
+    if not is_new.any():
+        return _extended(old, codes), ""
+    fresh = new.take(is_new)
+    if old.recipe not in (Recipe(), fresh.recipe):
+        fresh = apply_recipe(fresh, replace(old.recipe, order=()), like=old)
+    fresh = retyped(fresh, Kind.CATEGORY)
+    counts = np.bincount(fresh.values, minlength=len(fresh.labels))
+    texts = pd.Index(
+        fold_categories(label_texts(fresh.labels[counts > 0]).tolist(), counts[counts > 0].tolist()),
+        dtype="str",
+    )
+    labels = _with_labels(old, texts.unique())
+    places = np.full(len(counts), MISSING)
+    places[counts > 0] = match_labels(texts, labels, old.spelling)
+    codes = codes.copy()
+    codes[is_new] = recoded(fresh.values, places)
+    longer = replace(_extended(old, codes), labels=labels)
+    if old.kind is Kind.TEXT or unfit_reason(old) not in ("", CONSTANT):
+        return longer, ""
+    added = label_texts(labels[len(old.labels) :])
+    last = ", placed last in its order" if old.kind is Kind.ORDERED else ""
+    return (
+        longer,
+        f"New in {quoted(old.name)}{last}: {listed(added, quoted)}.",
+    )
+
+
+def _with_labels(old: Column, texts: pd.Index) -> pd.Index:
+    """Labels that are numbers stay numbers if the new ones are too."""
+    if old.labels.dtype.kind in "if" and np.isfinite(numbers := label_numbers(texts, old.spelling)).all():
+        is_whole = old.labels.dtype.kind == "i" and (numbers == np.rint(numbers)).all()
+        return old.labels.append(pd.Index(numbers.astype(np.int64) if is_whole else numbers).unique())
+    return label_texts(old.labels).append(texts)

@@ -95,7 +95,7 @@ def band_codes(values: NDArray[np.float64], edges: Sequence[float]) -> NDArray[A
     if len(edges) > _FEW_EDGES:
         codes = np.searchsorted(edges, values)
     else:
-        # Comparisons run many values at a time, where a binary search keeps guessing wrong.
+        # Comparisons are vectorised, while a binary search mispredicts its branches.
         codes = np.zeros(len(values), np.int8)
         for edge in edges:
             codes += (values > edge).view(np.int8)

@@ -33,7 +33,7 @@ def with_kind(column: Column, recipe: Recipe, kind: Kind) -> Recipe:
 
 
 def with_missing(column: Column, recipe: Recipe, texts: Sequence[str]) -> Recipe:
-    """A merged category takes all that went into it. In a column of bands, the texts are numbers or dates."""
+    """Marking a merged category marks all its originals. In a column of bands, the texts are numbers or dates."""
     shown = before_bands(column, recipe) if recipe.band_edges else apply_recipe(column, recipe)
     marked = [value_text(shown, value) for value in read_typed(shown, texts)]
     if shown.kind.coded:
@@ -64,7 +64,7 @@ def with_moved(column: Column, recipe: Recipe, labels: Collection[str], step: in
 def with_bands(column: Column, recipe: Recipe, edges: Edges, cut_for: str = "") -> Recipe:
     """Bands keep their names while there are as many as before. No edges means no bands."""
     if not cut_for and edges == recipe.band_edges:
-        return recipe  # Typing the same edges again does not make them blind to the target.
+        return recipe  # Edges that were chosen on the target still leak it when they are typed again.
     cut = Recipe(recipe.kind, recipe.missing, edges, cut_for=cut_for)
     if not edges or len(edges) != len(recipe.band_edges):
         return cut

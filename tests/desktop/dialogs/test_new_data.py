@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -6,9 +7,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
 from desktop.dialogs.new_data import NewDataDialog
+from desktop.document.drafts import Draft
 from dtengine.data.steps.filters import Condition, Operator, RowFilter
 from dtengine.data.steps.prepare import choices_from
 from dtengine.edit.refresh import problem_for
+from dtengine.progress import SILENT
+from dtengine.project.preparing import read_again
 from dtengine.rules.check import check_list
 from dtengine.rules.prune import pruned_list
 from tests.tables import mixed
@@ -100,3 +104,18 @@ def test_a_file_of_nothing_but_repeats_can_still_be_added(qtbot, offer, settle):
     qtbot.keyClick(dialog.repeats, Qt.Key.Key_Space)
     settle()
     assert dialog.add.isEnabled()
+
+
+def test_added_rows_survive_reading_the_file_again_and_a_crash(qtbot, offer, document, settle, tmp_path):
+    qtbot.mouseClick(offer(NEW).add, LEFT)
+    settle()
+    OLD[:150].to_csv(tmp_path / "old.csv", index=False)
+    document.edit("Read again", partial(read_again, document.state.dataset.source))
+    settle()
+    assert document.tree.counts[0] == 450
+    draft = Draft()
+    draft.keep("old.csv", document.state, None, SILENT)
+    resumed = draft.resume(SILENT).state
+    draft.discard()
+    pd.testing.assert_frame_equal(resumed.table.to_frame(), document.state.table.to_frame())
+    assert resumed.dataset.source == document.state.dataset.source
