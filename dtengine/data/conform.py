@@ -41,6 +41,9 @@ def conform(column: Column, attribute: Attribute) -> NDArray[Any]:
 
 def conformed(column: Column, attribute: Attribute) -> Column:
     """The column in the attribute's kind and prepared as it was, but still with labels of its own."""
+    is_plain = attribute.recipe == column.recipe == Recipe() and not attribute.missing_marks
+    if is_plain and column.kind is attribute.kind and column.spelling == attribute.spelling:
+        return column
     recipe = attribute.with_marks_in_recipe().recipe
     done = {*column.missing_marks, *column.recipe.missing}
     if not is_prepared(column, attribute):
@@ -50,7 +53,7 @@ def conformed(column: Column, attribute: Attribute) -> Column:
         done |= {new for _, new in recipe.renames}
         recipe = Recipe(missing=recipe.missing)
     else:
-        column = column if column.kind.coded else _on_its_clock(column, attribute)
+        column = _on_its_clock(column, attribute)
     recipe = replace(recipe, missing=tuple(each for each in recipe.missing if each not in done), order=())
     if recipe.kind is None and attribute.kind.coded:
         column = retyped(column, attribute.kind)
@@ -109,7 +112,9 @@ def as_raw(column: Column, attribute: Attribute) -> Column:
     column, kind = _labelled_alike(column, attribute), raw_kind(attribute)
     is_categories = attribute.kind.coded and not attribute.recipe.band_edges
     if kind.coded or (is_categories and not (attribute.recipe.kind and column.kind.coded)):
-        return column if column.kind.coded else _on_its_clock(column, attribute)
+        if column.kind is Kind.NUMBER and kind is Kind.NUMBER:
+            return replace(column, spelling=attribute.spelling)  # So that 0.12 gets the label 12%.
+        return _on_its_clock(column, attribute)
     is_date_for_number = (column.kind, kind, attribute.recipe.kind) == (Kind.DATE, Kind.NUMBER, None)
     if is_date_for_number and not column.missing.all():
         raise DataError(

@@ -38,17 +38,19 @@ def check_rows(tree: "Tree", table: Table, values: Values, force: bool) -> list[
     for index, (attribute, own) in enumerate(zip(tree.inputs, values, strict=True)):
         if own is None or not len(own):
             continue
-        name, splits = attribute.name, np.flatnonzero(tree.nodes.attribute == index)
-        if not _is_blank(own):
-            cuts = np.abs([*attribute.recipe.band_edges, *tree.nodes.threshold[splits]])
+        column, name = table.stored_column(attribute.name), attribute.name
+        is_blank = _is_blank(own)
+        if not is_blank and column.spelling == attribute.spelling and column.kind is attribute.kind:
+            continue
+        splits = np.flatnonzero(tree.nodes.attribute == index)
+        if not is_blank:
+            cuts = np.abs(np.append(attribute.recipe.band_edges, tree.nodes.threshold[splits]))
             found = list(_other_units(table[name], attribute, cuts[np.isfinite(cuts)]))
-        else:
+        elif len(own) >= _blank_by_chance(tree, splits):
             found = [f"{quoted(name)}, which the tree tests, has no value in any row. Fill it in."]
-            if len(own) < _blank_by_chance(tree, splits):
-                notes.append(
-                    Note(f"{quoted(name)} has no value, so it took the routes for missing ones.", name)
-                )
-                continue
+        else:
+            notes.append(Note(f"{quoted(name)} has no value, so it took the routes for missing ones.", name))
+            continue
         causes += [Note(text, name) for text in found]
     if causes and not force:
         raise MismatchError(" ".join(each.text for each in causes))
@@ -59,7 +61,7 @@ def _is_blank(values: NDArray[Any]) -> bool:
     def is_missing(some: NDArray[Any]) -> bool:
         return bool((np.isnan(some) if some.dtype.kind == "f" else some == MISSING).all())
 
-    return is_missing(values[:100]) and is_missing(values)
+    return is_missing(values[:1]) and is_missing(values)
 
 
 def _blank_by_chance(tree: "Tree", splits: NDArray[np.intp]) -> float:

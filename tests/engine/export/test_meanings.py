@@ -161,7 +161,7 @@ KINDS = {
         for_pmml=timedelta.total_seconds,
     ),
 }
-SEEDS = range(3)
+SEEDS = range(1, 4)
 every_draw = pytest.mark.parametrize(("name", "seed"), [(name, seed) for name in KINDS for seed in SEEDS])
 
 
@@ -272,7 +272,7 @@ def test_postgresql(drawn, name, seed, postgresql):
 def test_other_dialects_parse(drawn, name):
     sqlglot = pytest.importorskip("sqlglot")
     for dialect in ("tsql", "bigquery", "snowflake", "spark"):
-        [query] = sqlglot.parse(dt.export(drawn(name, 0)[0], "sql", dialect=dialect), dialect)
+        [query] = sqlglot.parse(dt.export(drawn(name, SEEDS[0])[0], "sql", dialect=dialect), dialect)
         assert query.named_selects[-1] == "prediction"
 
 
