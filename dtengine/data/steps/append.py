@@ -22,9 +22,9 @@ from dtengine.data.parse.categories import fold_categories, match_categories
 from dtengine.data.parse.texts import MISSING_MARK, as_texts, matches
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.reader import file_source
+from dtengine.data.read.replay import column_names, open_cells, read_like
 from dtengine.data.recipe import Recipe
 from dtengine.data.retype import retyped
-from dtengine.data.second_file import SecondFile
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.recode import apply_recipe
 from dtengine.data.steps.step import Step
@@ -118,11 +118,11 @@ def read_addition(
     is_same_format = Path(path).suffix.lower() == Path(table.name).suffix.lower()
     carried = {name: value for name, value in asdict(options or ReadOptions()).items() if name in _LAYOUT}
     source = file_source(path, carried if is_same_format else {})
-    file = SecondFile.open(source, table.names, progress.part(0, 0.6))
-    like: dict[str, Column | None] = dict.fromkeys(file.names)
-    for name, new_name in _matched_names(table.names, file.names, ())[0].items():
+    cells = open_cells(source, table.names, progress.part(0, 0.6))
+    like: dict[str, Column | None] = dict.fromkeys(column_names(cells))
+    for name, new_name in _matched_names(table.names, list(like), ())[0].items():
         like[new_name] = None if _is_blank(table.stored_column(name)) else table.stored_column(name)
-    return file.read_like(like, progress.part(0.6, 1))
+    return read_like(cells, source, like, progress.part(0.6, 1))
 
 
 def _matched_names(
