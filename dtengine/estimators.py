@@ -1,6 +1,6 @@
 """Branchwork's trees as scikit-learn estimators. Text, dates and missing values need no encoding."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ from dtengine.learners.fit import fit
 from dtengine.settings import RANGES, Task
 
 
+@dataclass(eq=False, repr=False)
 class _TreeEstimator(BaseEstimator):
     """The parameters are those of `dtengine.fit`, with `random_state` for its `seed`.
 
@@ -31,68 +32,36 @@ class _TreeEstimator(BaseEstimator):
 
     _task: ClassVar[Task]
 
-    def __init__(
-        self,
-        method: str = "auto",
-        *,
-        search: bool | None = None,
-        criterion: str | None = None,
-        penalize_cuts: bool | None = None,
-        categories: str | None = None,
-        pool_rare: bool | None = None,
-        missing: str | None = None,
-        max_depth: int | None = None,
-        min_leaf: float | None = None,
-        min_support: float | None = None,
-        max_leaves: int | None = None,
-        weight_kind: str = "counts",
-        balance: bool = False,
-        prune: str | None = None,
-        max_p: float | None = None,
-        holdout: float | None = None,
-        confidence: float | None = None,
-        raise_subtrees: bool | None = None,
-        folds: int | None = None,
-        one_se: bool | None = None,
-        leaves: int | None = None,
-        test_share: float | None = None,
-        cost_rule: str | None = None,
-        cost_weight: float | None = None,
-        cost_cap: float | None = None,
-        cost_budget: float | None = None,
-        costs: CostsLike = None,
-        error_cost: MistakesLike | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.method = method
-        self.search = search
-        self.criterion = criterion
-        self.penalize_cuts = penalize_cuts
-        self.categories = categories
-        self.pool_rare = pool_rare
-        self.missing = missing
-        self.max_depth = max_depth
-        self.min_leaf = min_leaf
-        self.min_support = min_support
-        self.max_leaves = max_leaves
-        self.weight_kind = weight_kind
-        self.balance = balance
-        self.prune = prune
-        self.max_p = max_p
-        self.holdout = holdout
-        self.confidence = confidence
-        self.raise_subtrees = raise_subtrees
-        self.folds = folds
-        self.one_se = one_se
-        self.leaves = leaves
-        self.test_share = test_share
-        self.cost_rule = cost_rule
-        self.cost_weight = cost_weight
-        self.cost_cap = cost_cap
-        self.cost_budget = cost_budget
-        self.costs = costs
-        self.error_cost = error_cost
-        self.random_state = random_state
+    method: str = "auto"
+    _: KW_ONLY
+    search: bool | None = None
+    criterion: str | None = None
+    penalize_cuts: bool | None = None
+    categories: str | None = None
+    pool_rare: bool | None = None
+    missing: str | None = None
+    max_depth: int | None = None
+    min_leaf: float | None = None
+    min_support: float | None = None
+    max_leaves: int | None = None
+    weight_kind: str = "counts"
+    balance: bool = False
+    prune: str | None = None
+    max_p: float | None = None
+    holdout: float | None = None
+    confidence: float | None = None
+    raise_subtrees: bool | None = None
+    folds: int | None = None
+    one_se: bool | None = None
+    leaves: int | None = None
+    test_share: float | None = None
+    cost_rule: str | None = None
+    cost_weight: float | None = None
+    cost_cap: float | None = None
+    cost_budget: float | None = None
+    costs: CostsLike = None
+    error_cost: MistakesLike | None = None
+    random_state: Any = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -11,6 +11,7 @@ from dtengine.data.kinds import Kind
 from dtengine.data.read.options import FORMATS, ReadOptions
 from dtengine.errors import DataError
 from dtengine.export.code.flags import read_flag, setting_flag
+from dtengine.setting_help import SETTING_HELP
 from dtengine.settings import CHOICES, Settings
 
 _READ_HELP = {
@@ -35,44 +36,14 @@ _READ_METAVARS = (
     | dict.fromkeys(("separator", "quote", "decimal"), "MARK")
     | dict.fromkeys(("format", "sheet", "encoding"), "NAME")
 )
-_SETTING_HELP = {
-    "method": "A preset over the other settings.",
-    "task": "Guessed from the target unless given.",
-    "search": "Look ahead for a smaller, more accurate tree than the greedy one.",
-    "criterion": "The score by which splits compete.",
-    "penalize_cuts": "Mark a split down for the cuts that were tried.",
-    "categories": "A branch for each category, or the best groups.",
-    "pool_rare": "Let rare categories share a branch.",
-    "missing": "Where a row with no value goes.",
-    "max_depth": "The most tests on a path.",
-    "min_leaf": "The fewest rows in a leaf.",
-    "min_support": "The smallest share of all rows in a leaf.",
-    "max_leaves": "The most leaves.",
-    "weights": "The column of row weights.",
-    "weight_kind": "Whether the weights are a survey's, the default, or count repeated rows.",
-    "balance": "Let rare classes count as much as common ones.",
-    "prune": "How to cut back branches that only fit noise.",
-    "max_p": "The largest p that chi2 pruning keeps.",
-    "holdout": "The share of rows for reduced_error pruning.",
-    "confidence": "Lower makes pessimistic pruning cut more.",
-    "raise_subtrees": "Let pessimistic pruning lift a split's largest branch.",
-    "folds": "Folds for choosing the size.",
-    "one_se": "Take the smallest tree within a standard error of the best.",
-    "leaves": "Take the largest pruned tree with at most this many leaves.",
-    "test_share": "The share of rows kept aside for testing.",
-    "cost_rule": "How gain is set against price.",
-    "cost_weight": "How much prices count; 0 ignores them.",
-    "cost_cap": "The most that one case may pay for tests.",
-    "cost_budget": "The most that a case may pay on average: gives the best tree within it.",
-    "seed": "Fixes the random folds and samples.",
-}
+_UNSET = {"task": "Guessed from the target unless given.", "weight_kind": "A survey's unless given."}
 _DEFAULTS = {each.name: each.default for each in fields(Settings)}
 
 
 def _setting_help(name: str) -> str:
     choices = f"One of: {', '.join(CHOICES[name])}." if name in CHOICES else ""
     default = f"Default: {_DEFAULTS[name]:.3g}." if type(_DEFAULTS[name]) in (int, float) else ""
-    return " ".join(filter(None, [_SETTING_HELP[name], choices, default]))
+    return " ".join(filter(None, [SETTING_HELP[name], choices, _UNSET.get(name), default]))
 
 
 def _read_options(given: dict[str, Any]) -> ReadOptions:
