@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,28 +23,21 @@ _GARBAGE_INTERVAL_MS = 500
 _OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or columns."
 
 
-@dataclass
-class Activity:
-    """Where a job is. Its worker writes this, and the status bar polls it."""
-
+@dataclass(eq=False)
+class Job:
+    key: Hashable
     label: str
+    on_done: Callable[[Any], object]
+    on_stop: Callable[[str], object]
     message: str = ""
     done: float = 0.0
-
-    def hear(self, done: float, message: str) -> None:
-        self.done, self.message = done, message
-
-
-@dataclass(eq=False)
-class _Job:
-    key: Hashable
-    activity: Activity
-    on_done: Callable[[Any], object]
-    on_stop: Callable[[str], object] | None
-    progress: Progress = field(init=False)
+    """Its worker writes this and the message, and the status bar polls them."""
 
     def __post_init__(self) -> None:
-        self.progress = Progress(self.activity.hear)
+        self.progress = Progress(self._hear)
+
+    def _hear(self, done: float, message: str) -> None:
+        self.done, self.message = done, message
 
 
 class Jobs(QObject):
@@ -59,8 +52,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(_MOST_THREADS, "job")
-        self._wanted: dict[Hashable, _Job] = {}
-        self._running: dict[Future[Any], _Job] = {}
+        self._wanted: dict[Hashable, Job] = {}
+        self._running: dict[Future[Any], Job] = {}
         self._closed = False
         self._after_writing: Callable[[], object] | None = None
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -71,9 +64,9 @@ class Jobs(QObject):
         return not self._running
 
     @property
-    def activities(self) -> list[Activity]:
+    def activities(self) -> list[Job]:
         """The jobs that the user sees and may cancel, oldest first."""
-        return [job.activity for job in self._wanted.values() if job.activity.label]
+        return [job for job in self._wanted.values() if job.label]
 
     @property
     def is_writing(self) -> bool:
@@ -98,7 +91,7 @@ class Jobs(QObject):
         if self._closed:
             return
         self.drop(key)
-        job = self._wanted[key] = _Job(key, Activity(label), on_done, on_stop)
+        job = self._wanted[key] = Job(key, label, on_done, on_stop or self.report)
         future = self._pool.submit(work, job.progress)
         self._running[future] = job
         future.add_done_callback(self._ended.emit)
@@ -117,10 +110,7 @@ class Jobs(QObject):
 
         def stop(message: str) -> None:
             self._after_writing = None
-            if on_stop:
-                on_stop(message)
-            elif message:
-                self.failed.emit(message)
+            (on_stop or self.report)(message)
 
         self.run(path, work, finish, f"Saving {path.name}", stop)
 
@@ -128,8 +118,13 @@ class Jobs(QObject):
         """Call `proceed` once the files that are being written are whole, and never if one of them is not."""
         self._after_writing = proceed
 
+    def report(self, message: str) -> None:
+        """The usual `on_stop`."""
+        if message:
+            self.failed.emit(message)
+
     def drop(self, key: Hashable) -> None:
-        """Stop a job whose result is no longer wanted, without a word to anyone."""
+        """Stop a job whose result is no longer wanted, calling neither `on_done` nor `on_stop`."""
         if job := self._wanted.pop(key, None):
             job.progress.cancel()
             if isinstance(key, Path):
@@ -138,11 +133,11 @@ class Jobs(QObject):
 
     def cancel(self) -> None:
         """Stop every job that the user can see."""
-        stopped = [job for job in self._wanted.values() if job.activity.label]
+        stopped = self.activities
         for job in stopped:
             self.drop(job.key)
         for job in stopped:
-            self._stopped(job, "")
+            job.on_stop("")
 
     def close(self) -> None:
         """Stop every job and join its thread."""
@@ -160,25 +155,19 @@ class Jobs(QObject):
         finally:
             self.changed.emit()
 
-    def _conclude(self, job: _Job, future: Future[Any]) -> None:
+    def _conclude(self, job: Job, future: Future[Any]) -> None:
         match future.exception():
             case None:
                 job.on_done(future.result())
             case Cancelled():
-                self._stopped(job, "")
+                job.on_stop("")
             case DataError() as error:
-                self._stopped(job, str(error))
+                job.on_stop(str(error))
             case MemoryError():
-                self._stopped(job, _OUT_OF_MEMORY)
+                job.on_stop(_OUT_OF_MEMORY)
             case bug:
-                self._stopped(job, "")
+                job.on_stop("")
                 raise bug
-
-    def _stopped(self, job: _Job, message: str) -> None:
-        if job.on_stop:
-            job.on_stop(message)
-        elif message:
-            self.failed.emit(message)
 
 
 def put_ui_thread_first(owner: QObject) -> None:

@@ -36,11 +36,9 @@ class Window(QMainWindow):
         self._autosave = Autosave(document)
         self.recovery = RecoveryBanner(document, self._autosave)
         self._is_leaving = False
-        self.status, self.sidebar, self.workspace = (
-            StatusBar(document),
-            Sidebar(document),
-            Workspace(document),
-        )
+        self.status = StatusBar(document)
+        self.sidebar = Sidebar(document)
+        self.workspace = Workspace(document)
         self.menus = menus = Menus(Context(self, document, self.workspace, self.status, self.saver))
         self.header = Header(document, menus.actions["Settings"], menus.in_header, menus.exports)
         self.welcome, self.problem = WelcomePage(document), ProblemBanner(document)

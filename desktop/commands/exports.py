@@ -106,12 +106,7 @@ EXPORTS = (
         enabled=can_regrow,
         hint="Excel, text",
     ),
-    _export(
-        "&SQL query…",
-        "Score a table in the database where it lives",
-        show_sql,
-        starts_group=True,
-    ),
+    _export("&SQL query…", "Score a table in the database where it lives", show_sql, starts_group=True),
     _export("&Python function…", "A module that needs no other package", _saver("function", "python")),
     _export("P&MML model…", "For scoring engines that read PMML", _saver("model", "pmml")),
     _export(

@@ -78,9 +78,8 @@ class RecentMenu(Menu):
     cleared = Signal()
 
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__("Open &recent", parent)
+        super().__init__("Open &recent", parent, toolTipsVisible=True)
         self._document = document
-        self.setToolTipsVisible(True)
         self.aboutToShow.connect(self._fill)
 
     def _fill(self) -> None:

@@ -18,6 +18,9 @@ from desktop.theme.style import Appearance, appearance_in_use, choose_appearance
 from dtengine.samples import SAMPLES, Sample
 
 Key = QKeySequence.StandardKey
+_file = partial(Command, "&File")
+_edit = partial(Command, "&Edit")
+_help = partial(Command, "&Help")
 
 
 def _sample(sample: Sample) -> Command:
@@ -47,37 +50,32 @@ def _appearance(appearance: Appearance, text: str, tip: str) -> Command:
 
 
 COMMANDS = (
-    Command(
-        "&File",
+    _file(
         "&Open…",
         "Open a table, a project or a saved tree",
         lambda context: choose_file(context.document, context.window),
         (Key.Open,),
     ),
     *map(_sample, SAMPLES),
-    Command(
-        "&File",
+    _file(
         "&Paste as a new table",
         "Open the cells on the clipboard",
         lambda context: paste_table(context.document, context.window),
         (Key.Paste,),
     ),
-    Command(
-        "&File",
+    _file(
         "&Import options…",
         "See how the table was read, and change any guess",
         lambda context: show_import_options(context.document, context.window),
         enabled=lambda document: document.is_open and bool(document.state.dataset.source),
     ),
-    Command(
-        "&File",
+    _file(
         "A&dd rows from a file…",
         "Add new rows, and see what they change in the tree",
         add_rows,
         enabled=can_regrow,
     ),
-    Command(
-        "&File",
+    _file(
         "Sa&ve",
         "Keep the rows, choices and trees in one project file",
         lambda context: context.saver.save(),
@@ -85,24 +83,17 @@ COMMANDS = (
         has_rows,
         starts_group=True,
     ),
-    Command(
-        "&File",
+    _file(
         "Save &as…",
         "Save the project under another name",
         lambda context: context.saver.save_as(),
         ("Ctrl+Shift+S",),
         has_rows,
     ),
-    Command(
-        "&File",
-        "&Quit",
-        "Leave Branchwork",
-        lambda context: context.window.close(),
-        ("Ctrl+Q",),
-        starts_group=True,
+    _file(
+        "&Quit", "Leave Branchwork", lambda context: context.window.close(), ("Ctrl+Q",), starts_group=True
     ),
-    Command(
-        "&Edit",
+    _edit(
         "&Undo",
         "Take back the last change",
         lambda context: context.document.undo(),
@@ -110,8 +101,7 @@ COMMANDS = (
         lambda document: document.history.canUndo() or document.is_editing,
         in_header=True,
     ),
-    Command(
-        "&Edit",
+    _edit(
         "&Redo",
         "Make the change again",
         lambda context: context.document.redo(),
@@ -119,8 +109,7 @@ COMMANDS = (
         lambda document: document.history.canRedo(),
         in_header=True,
     ),
-    Command(
-        "&Edit",
+    _edit(
         "&Settings",
         "Choose how the tree is grown and pruned",
         lambda context: context.workspace.toggle_settings(),
@@ -129,15 +118,13 @@ COMMANDS = (
         lambda context: context.workspace.shows_settings,
         starts_group=True,
     ),
-    Command(
-        "&Edit",
+    _edit(
         "&Best of several samples…",
         "Grow a tree on each of several samples, and keep one",
         compare_samples,
         enabled=can_regrow,
     ),
-    Command(
-        "&Edit",
+    _edit(
         "&Cancel the running work",
         "Stop what the status bar shows",
         lambda context: context.document.jobs.cancel(),
@@ -169,21 +156,12 @@ COMMANDS = (
     _appearance("system", "Follow the &system", "Be light or dark as the system is"),
     _appearance("light", "&Light", "Always use light colours"),
     _appearance("dark", "&Dark", "Always use dark colours"),
-    Command(
-        "&Help", "&Help on this page", "What the page in view is about, in plain words", show_help, ("F1",)
-    ),
+    _help("&Help on this page", "What the page in view is about, in plain words", show_help, ("F1",)),
     *(
-        Command(
-            "&Help",
-            title,
-            "Open the help at this topic",
-            partial(show_help, topic=topic),
-            starts_group=not place,
-        )
+        _help(title, "Open the help at this topic", partial(show_help, topic=topic), starts_group=not place)
         for place, (topic, title) in enumerate(TOPICS.items())
     ),
-    Command(
-        "&Help",
+    _help(
         "&About Branchwork",
         "Version, licences and credits",
         lambda context: AboutDialog(context.window).open(),

@@ -2,8 +2,9 @@
 
 from importlib.metadata import version
 
-from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
+from desktop.dialogs.frame import text_view
 from desktop.notices import notices
 from desktop.theme.icons import app_icon
 from desktop.widgets.buttons import button
@@ -26,7 +27,9 @@ class AboutDialog(QDialog):
         logo = QLabel()
         logo.setPixmap(app_icon().pixmap(56))
         release = Label(f"Version {version('branchwork')} · MIT licence", "muted")
-        self.notices = button("Third-party notices…", "Read the licence of every part", self._show_notices)
+        self.notices = button(
+            "Third-party notices…", "Read the licence of every part", lambda: NoticesDialog(self).open()
+        )
         self.notices.setAutoDefault(False)
         layout = column(
             row(logo, column(Label("Branchwork", "title"), release, spacing=0), STRETCH, spacing=14),
@@ -44,9 +47,6 @@ class AboutDialog(QDialog):
         self.setLayout(layout)
         self.resize(self.width(), layout.heightForWidth(self.width()))
 
-    def _show_notices(self) -> None:
-        NoticesDialog(self).open()
-
 
 class NoticesDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
@@ -54,12 +54,10 @@ class NoticesDialog(QDialog):
         self.setWindowTitle("Third-party notices")
         self.resize(900, 560)
         self._notices = notices()
-        self.parts = name_list(
-            "The parts that Branchwork is made with", (each.title for each in self._notices)
-        )
+        titles = [each.title for each in self._notices]
+        self.parts = name_list("The parts that Branchwork is made with", titles)
         self.parts.setFixedWidth(230)
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setToolTip("The terms of the chosen part")
+        self.text = text_view("The terms of the chosen part")
         self.parts.currentRowChanged.connect(self._show)
         self.parts.setCurrentRow(0)
         actions = row(STRETCH, button("Close", "Close the notices", self.accept, "primary"))

@@ -40,12 +40,9 @@ PICTURES = file_types("png", "svg", "pdf")
 
 def usual_folder(state: State | None = None) -> Path:
     """That of the open table, unless it is a sample, which lies among the program's own files."""
-    if (
-        state
-        and state.dataset.source.path
-        and not state.dataset.source.path.is_relative_to(resource("samples"))
-    ):
-        return state.dataset.source.path.parent
+    path = state.dataset.source.path if state else None
+    if path and not path.is_relative_to(resource("samples")):
+        return path.parent
     return Path(str(preferences().value("folder", Path.home())))
 
 

@@ -84,10 +84,8 @@ class HelpDialog(QDialog):
 
 
 def _key_table(commands: Iterable[tuple[str, QAction]]) -> str:
-    keys = (
-        (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), name)
-        for name, action in commands
-    )
-    return "\n".join(
-        ["| Key | Does |", "| --- | --- |", *(f"| {key} | {name} |" for key, name in keys if key)]
-    )
+    lines = ["| Key | Does |", "| --- | --- |"]
+    for name, action in commands:
+        if key := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+            lines.append(f"| {key} | {name} |")
+    return "\n".join(lines)

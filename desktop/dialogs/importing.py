@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
+from desktop.dialogs.frame import JobDialog, text_view
 from desktop.dialogs.read_fields import OptionChoice, ReadForm
 from desktop.document.document import Document
 from desktop.document.opening import open_source
@@ -29,6 +30,7 @@ from dtengine.progress import Progress
 
 if TYPE_CHECKING:
     from dtengine.data.read.preview import Preview
+    from dtengine.data.table import Table
 
 _VIEWS = (
     ("table", "As read", "The table that these options give"),
@@ -37,8 +39,6 @@ _VIEWS = (
 _KINDS = {kind: kind.title() for kind in Kind}
 _NEW_COLUMNS = ("format", "sheet", "encoding", "separator", "quote", "header", "skip_above")
 _OF_ONE_SHEET = ("header", "skip_above", "skip_below")
-if TYPE_CHECKING:
-    from dtengine.data.table import Table
 
 
 _ROWS_SHOWN = 100
@@ -60,26 +60,22 @@ def paste_table(document: Document, parent: QWidget) -> None:
         open_source(document, FileSource(pasted=text))
 
 
-class ImportDialog(QDialog):
+class ImportDialog(JobDialog):
     """With `again`, the origin is that of the open table, and reading it is an edit."""
 
     def __init__(self, document: Document, origin: FileSource, parent: QWidget, again: bool = False) -> None:
-        super().__init__(parent.window())
-        self._document, self.origin, self._again = document, origin, again
+        super().__init__(plain_title(f"Import {origin.name}"), document, parent.window())
+        self.origin, self._again = origin, again
         self._first_options = origin.options
         self._preview: Preview | None = None
         self.form, self.view, self.views = ReadForm(), PreviewView(), Segments(_VIEWS)
         self.column = Choice("The column whose type to set")
         self.kind = OptionChoice("Read this column as this type")
         self.problem, self.extent = Banner("danger", closable=False), ElidedLabel("Reading…", "small")
-        self.notes = QPlainTextEdit(readOnly=True)
-        self.notes.setToolTip("What the reader guessed or set aside")
-        self.notes.setTabChangesFocus(True)
+        self.notes = text_view("What the reader guessed or set aside")
         self.notes.setFixedHeight(96)
         self.confirm = button(*_confirmation(document, again), self._confirm, "primary")
         self.automatic = button("All automatic", "Leave every choice to the reader", self._reset, "link")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(plain_title(f"Import {origin.name}"))
         self.resize(min(1080, parent.window().width() - 40), min(660, parent.window().height() - 40))
         self._lay_out()
         self.form.changed.connect(self._set_option)
@@ -88,7 +84,6 @@ class ImportDialog(QDialog):
         self.view.horizontalHeader().sectionClicked.connect(self._pick_column)
         self.column.chosen.connect(self._show_kind)
         self.kind.changed.connect(self._set_kind)
-        self.finished.connect(lambda: document.jobs.drop(self))
         self._look(origin.options)
 
     def _lay_out(self) -> None:
@@ -102,11 +97,9 @@ class ImportDialog(QDialog):
         notes = (SectionHeading("Guessed or set aside"), self.notes)
         shown = column(typing, table, *notes, margins=16, grow=table)
         cancel = button("Cancel", "Leave everything as it is", self.reject)
-        ending = panel(
-            row(self.extent, cancel, self.confirm, margins=(16, 10, 16, 10), grow=self.extent), "bottom"
-        )
+        ending = row(self.extent, cancel, self.confirm, margins=(16, 10, 16, 10), grow=self.extent)
         body = row(panel(column(options, margins=(0, 0, 1, 0)), "left"), shown, spacing=0, grow=shown)
-        self.setLayout(column(self.problem, body, ending, spacing=0, grow=body))
+        self.setLayout(column(self.problem, body, panel(ending, "bottom"), spacing=0, grow=body))
         # Enter in a box takes its value. It must not also press a button.
         for each in (self.automatic, cancel, self.confirm, *self.views.buttons.values()):
             each.setAutoDefault(False)
@@ -129,9 +122,7 @@ class ImportDialog(QDialog):
     def _look(self, options: ReadOptions) -> None:
         self.origin = self.origin.with_options(options)
         self.automatic.setEnabled(options != ReadOptions())
-        self._document.jobs.run(
-            self, partial(_preview_with_rows, self.origin), self._show, on_stop=self.problem.say
-        )
+        self.jobs.run(self, partial(_preview_with_rows, self.origin), self._show, on_stop=self.problem.say)
 
     def _show(self, preview: Preview) -> None:
         self._preview, table = preview, preview.table
@@ -143,7 +134,7 @@ class ImportDialog(QDialog):
         self.views.buttons["table"].setEnabled(table is not None)
         # The whole file may have had more to note than its first rows.
         is_as_opened = self._again and self.origin.options == self._first_options
-        noted = self._document.state.source if is_as_opened else table
+        noted = self.document.state.source if is_as_opened else table
         self.notes.setPlaceholderText("" if preview.problem else "Nothing was guessed or set aside.")
         self.notes.setPlainText("\n".join(note.text for note in noted.notes) if noted else "")
         self.extent.setText(_extent(preview))
@@ -174,9 +165,9 @@ class ImportDialog(QDialog):
         self.confirm.setFocus()  # a number that is still being typed is taken when its box loses the keyboard
         origin = self.origin
         if self._again:
-            self._document.edit(f"Read {origin.name} again", partial(_read_again, origin))
+            self.document.edit(f"Read {origin.name} again", partial(_read_again, origin))
         else:
-            open_source(self._document, origin)
+            open_source(self.document, origin)
         self.accept()
 
 

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QHeaderView, QTableView, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QTabWidget, QWidget
 
+from desktop.dialogs.frame import JobDialog
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
@@ -23,19 +24,16 @@ from dtengine.data.text import count_text, value_text
 from dtengine.edit.update import Update, updated
 from dtengine.progress import Progress
 
-_JOB = "new data"
 _WAYS = {
     "refresh": ("Refresh the counts", "Keep every split, and count all rows into the tree again."),
     "rebuild": ("Rebuild the tree", "Grow a new tree on all rows, with the present settings."),
 }
 
 
-class NewDataDialog(QDialog):
+class NewDataDialog(JobDialog):
     def __init__(self, document: Document, parent: QWidget, path: Path) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Add rows from a file")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._document, self._path = document, path
+        super().__init__("Add rows from a file", document, parent)
+        self._path = path
         self._joined: Appended | None = None
         self._updates: dict[str, tuple[Dataset, Update]] = {}
         self.changes: Changes | None = None
@@ -51,22 +49,15 @@ class NewDataDialog(QDialog):
         self._lay_out()
         self.way.chosen.connect(self._compare)
         self.repeats.toggled.connect(self._read)
-        self.finished.connect(lambda: document.jobs.drop(_JOB))
         self._read()
 
     def _lay_out(self) -> None:
         cancel = button("Cancel", "Leave the table and the tree as they are", self.reject)
         self.add.setDefault(True)
         self._body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        top = column(
-            self.heading, row(self.way, self._meaning, spacing=14, grow=self._meaning), margins=16, spacing=10
-        )
+        ways = row(self.way, self._meaning, spacing=14, grow=self._meaning)
         bottom = row(self.repeats, STRETCH, cancel, self.add, margins=16)
-        self.setLayout(
-            column(
-                panel(top, "top"), self.note, self._body, panel(bottom, "bottom"), spacing=0, grow=self._body
-            )
-        )
+        self.set_parts(column(self.heading, ways, margins=16, spacing=10), self._body, bottom, self.note)
         self.setMinimumSize(720, 440)
         self.resize(860, 540)
         self._body.setFocus()  # A focus ring on the first way would look like a choice.
@@ -77,8 +68,8 @@ class NewDataDialog(QDialog):
         self._explain(
             "Reading the file…", "Its columns are matched by name, and read as the first file's were."
         )
-        work = partial(_joined, self._document.state, self._path, self.repeats.isChecked())
-        self._document.jobs.run(_JOB, work, self._take_rows, "Reading the new rows", self._refuse)
+        work = partial(_joined, self.document.state, self._path, self.repeats.isChecked())
+        self.jobs.run(self, work, self._take_rows, "Reading the new rows", self._refuse)
 
     def _take_rows(self, joined: Appended) -> None:
         self._joined = joined
@@ -92,12 +83,12 @@ class NewDataDialog(QDialog):
         if self._joined is None:
             return
         if known := self._updates.get(self.way.value):
-            self._document.jobs.drop(_JOB)
+            self.jobs.drop(self)
             self._show(known)
             return
         self._explain("Working out what changes…", "Nothing changes until you add the rows.")
-        work = partial(_updated, self._document.state, self._joined, self.way.value)
-        self._document.jobs.run(_JOB, work, self._show, "Updating the tree", self._refuse)
+        work = partial(_updated, self.document.state, self._joined, self.way.value)
+        self.jobs.run(self, work, self._show, "Updating the tree", self._refuse)
 
     def _refuse(self, message: str) -> None:
         if self._joined is None:
@@ -124,16 +115,14 @@ class NewDataDialog(QDialog):
     def _add(self) -> None:
         if self._joined:
             change = partial(_with_rows, *self._updates[self.way.value])
-            self._document.edit(f"Add {count_text(self._joined.added, 'row')}", change)
+            self.document.edit(f"Add {count_text(self._joined.added, 'row')}", change)
             self.accept()
 
 
 def _joined(state: State, path: Path, keeps_repeats: bool, progress: Progress) -> Appended:
     assert state.model
-    tree, new = (
-        state.model.tree,
-        read_addition(path, state.source, state.dataset.source.options, progress.part(0, 0.5)),
-    )
+    tree = state.model.tree
+    new = read_addition(path, state.source, state.dataset.source.options, progress.part(0, 0.5))
     needed, skip = [tree.target.name, *tree.tested], False if keeps_repeats else None
     return append_rows(state.source, new, needed=needed, skip_repeats=skip, progress=progress.part(0.5, 1))
 
@@ -157,40 +146,23 @@ class Changes(QTabWidget):
         super().__init__()
         splits = update.splits.largest
         places = [(each.where, each.before, each.after, count_text(each.rows)) for each in splits]
-        self.facts = _table(
-            ["", "Before", "After"], len(update.facts), lambda r, c: update.facts[r][c], fills=True
-        )
-        self.splits = _table(
-            ["Where", "Before", "After", "Rows"], len(places), lambda r, c: places[r][c], fills=True
-        )
+        self.facts = _wrapped_table(["", "Before", "After"], update.facts)
+        self.splits = _wrapped_table(["Where", "Before", "After", "Rows"], places)
         self.rows = _changed_rows(update)
+        n_splits, n_rows = update.splits.different, len(update.changed_rows)
         self.splits.setVisible(bool(splits))
-        self.rows.setVisible(bool(len(update.changed_rows)))
-        listed = f" The {len(splits)} that most rows reach are listed." * (
-            len(splits) < update.splits.different
-        )
+        self.rows.setVisible(bool(n_rows))
+        listed = f" The {len(splits)} that most rows reach are listed." if len(splits) < n_splits else ""
+        summary = f"{update.splits_text} {update.changed_text}"
+        self._add("Summary", "The tree before and after", summary, self.facts)
         self._add(
-            "Summary", "The tree before and after", f"{update.splits_text} {update.changed_text}", self.facts
+            f"Splits ({n_splits:,})", "Where the trees differ", update.splits_text + listed, self.splits
         )
-        self._add(
-            f"Splits ({update.splits.different:,})",
-            "Where the trees differ",
-            update.splits_text + listed,
-            self.splits,
-        )
-        self._add(
-            f"Predicted differently ({len(update.changed_rows):,})",
-            "The rows whose prediction changes",
-            update.changed_text,
-            self.rows,
-        )
+        title = f"Predicted differently ({n_rows:,})"
+        self._add(title, "The rows whose prediction changes", update.changed_text, self.rows)
         if notes:
-            self._add(
-                f"Notes ({len(notes):,})",
-                "What was found in reading the file",
-                "",
-                _table(["Note"], len(notes), lambda r, _: notes[r], fills=True),
-            )
+            table = _wrapped_table(["Note"], [[note] for note in notes])
+            self._add(f"Notes ({len(notes):,})", "What was found in reading the file", "", table)
 
     def _add(self, title: str, tip: str, sentence: str, table: QWidget) -> None:
         words = column(Label(sentence, wrap=True), margins=(8, 12, 8, 4))
@@ -212,23 +184,25 @@ def _changed_rows(update: Update) -> QTableView:
         own = table.stored_column(names[place - 3])
         return value_text(own, own.values[stored])
 
-    return _table(["Row", "Before", "After", *names], len(rows), cell, fills=False)
+    return _table(["Row", "Before", "After", *names], len(rows), cell)
 
 
-def _table(titles: Sequence[str], n_rows: int, cell: CellText, fills: bool) -> QTableView:
+def _table(titles: Sequence[str], n_rows: int, cell: CellText) -> QTableView:
     texts = Texts()
     texts.show(titles, n_rows, cell)
     view = PlainTable(texts)
-    view.setWordWrap(fills)
     view.setAlternatingRowColors(True)
     view.setSelectionMode(QTableView.SelectionMode.NoSelection)
     view.setStyleSheet("QTableView::item { padding: 5px; }")
-    if fills:
-        view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        view.horizontalHeader().sectionResized.connect(view.verticalHeader().reset)
-    header = view.horizontalHeader()
-    header.setDefaultSectionSize(120)
-    header.setSectionResizeMode(
-        QHeaderView.ResizeMode.Stretch if fills else QHeaderView.ResizeMode.Interactive
-    )
+    view.horizontalHeader().setDefaultSectionSize(120)
+    return view
+
+
+def _wrapped_table(titles: Sequence[str], lines: Sequence[Sequence[str]]) -> QTableView:
+    """It fills the width, and each row is as tall as its words need."""
+    view = _table(titles, len(lines), lambda row, place: lines[row][place])
+    view.setWordWrap(True)
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    view.horizontalHeader().sectionResized.connect(view.verticalHeader().reset)
+    view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
     return view

@@ -106,9 +106,8 @@ class OptionChoice(Choice):
         self.activated.connect(lambda index: self.changed.emit(self._options[index]))
 
     def show_option(self, given: Any, guessed: Any, values: Mapping[Any, str]) -> None:
-        automatic = (
-            "Auto" if given is not None or guessed is None else f"Auto: {values.get(guessed, guessed)}"
-        )
+        is_guessed = given is None and guessed is not None
+        automatic = f"Auto: {values.get(guessed, guessed)}" if is_guessed else "Auto"
         captions = {None: automatic, **values}
         captions.setdefault(given, str(given))
         self._options = list(captions)
@@ -135,11 +134,8 @@ class ReadForm(QWidget):
         self, given: ReadOptions, guessed: ReadOptions, sheets: list[str], is_file: bool
     ) -> None:
         for each in FIELDS:
-            control, own, guess = (
-                self.controls[each.name],
-                getattr(given, each.name),
-                getattr(guessed, each.name),
-            )
+            control = self.controls[each.name]
+            own, guess = getattr(given, each.name), getattr(guessed, each.name)
             applies = {"sheet": bool(sheets), "encoding": is_file}.get(each.name, True)
             for part in (control, self._captions[each.name]):
                 part.setVisible(applies and (guessed.format in (None, *each.formats) or own is not None))

@@ -5,11 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QButtonGroup, QDialog, QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QWidget
 
+from desktop.canvas.cards import centred
 from desktop.canvas.presenters import presenter_of
+from desktop.dialogs.frame import JobDialog
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.theme.colours import colours
@@ -17,6 +19,7 @@ from desktop.widgets.buttons import button
 from desktop.widgets.inputs import NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling, stack
 from desktop.widgets.messages import EmptyState
+from desktop.widgets.painting import rounded
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
 from dtengine.evaluation.best_sample import SAMPLES, SHARES, SampleTree, SampleTrees, best_of_samples
@@ -25,7 +28,6 @@ from dtengine.progress import Progress
 from dtengine.tree.outline import outline
 from dtengine.tree.tree import Tree
 
-_JOB = "samples"
 _ACROSS, _GAP, _MARGIN = 5, 10, 16
 _USUAL_PERCENT, _FEWEST_ROWS = 10, 10
 _ABOUT = "Where the trees agree, the pattern is stable. Point at one to read it, and click the one to keep."
@@ -54,12 +56,10 @@ class Sketch:
         return cls(tree, tidy_layout(tree, collapsed=collapsed), "\n".join(lines + more))
 
 
-class SamplesDialog(QDialog):
+class SamplesDialog(JobDialog):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Best of several samples")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._document, self._draw = document, 0
+        super().__init__("Best of several samples", document, parent)
+        self._draw = 0
         self.trees: SampleTrees | None = None
         self.cards = QButtonGroup(self)
         self.count = NumberBox("How many samples to draw", SAMPLES.low, SAMPLES.high)
@@ -68,16 +68,11 @@ class SamplesDialog(QDialog):
         )
         self.percent.setSuffix("%")
         self.count.setValue(_ACROSS)
-        self.percent.setValue(
-            min(max(_USUAL_PERCENT, math.ceil(100 * _FEWEST_ROWS / len(document.state.table))), 50)
-        )
+        least = math.ceil(100 * _FEWEST_ROWS / len(document.state.table))
+        self.percent.setValue(min(max(_USUAL_PERCENT, least), 50))
         self.again = button("Draw again", "Draw other samples of the same size", self._draw_again)
-        self.keep = button(
-            "Keep",
-            "Make this the tree of every page. Undo brings back the present one.",
-            self._keep,
-            "primary",
-        )
+        tip = "Make this the tree of every page. Undo brings back the present one."
+        self.keep = button("Keep", tip, self._keep, "primary")
         self.summary = Label(look="small", wrap=True)
         self.stand_in, self._gallery = EmptyState("copy"), scrolling(QWidget())
         self._body = stack(self.stand_in, self._gallery)
@@ -85,34 +80,19 @@ class SamplesDialog(QDialog):
         self.count.valueChanged.connect(self._grow)
         self.percent.valueChanged.connect(self._grow)
         self.cards.idToggled.connect(lambda: self.keep.setText(f"Keep sample {self.cards.checkedId() + 1}"))
-        self.finished.connect(lambda: document.jobs.drop(_JOB))
         self._grow()
 
     def _lay_out(self) -> None:
         cancel = button("Cancel", "Keep the present tree", self.reject)
         for each in (self.again, cancel, self.keep):
             each.setAutoDefault(False)  # Enter in a number box must not keep a tree.
-        sizes = row(
-            Label("Samples", "muted"),
-            self.count,
-            8,
-            Label("Rows in each", "muted"),
-            self.percent,
-            8,
-            self.again,
-            STRETCH,
-        )
-        top = column(
-            Label("Best of several samples", "heading"),
-            Label(_ABOUT, "muted", wrap=True),
-            2,
-            sizes,
-            margins=_MARGIN,
-        )
+        count = (Label("Samples", "muted"), self.count)
+        percent = (Label("Rows in each", "muted"), self.percent)
+        sizes = row(*count, 8, *percent, 8, self.again, STRETCH)
+        heading = Label(self.windowTitle(), "heading")
+        top = column(heading, Label(_ABOUT, "muted", wrap=True), 2, sizes, margins=_MARGIN)
         bottom = row(self.summary, cancel, self.keep, margins=_MARGIN, grow=self.summary)
-        self.setLayout(
-            column(panel(top, "top"), self._body, panel(bottom, "bottom"), spacing=0, grow=self._body)
-        )
+        self.set_parts(top, self._body, bottom)
         self.setMinimumSize(_ACROSS * (CARD_SIZE[0] + _GAP) + 2 * _MARGIN + 4, 480)
 
     def _draw_again(self) -> None:
@@ -122,10 +102,10 @@ class SamplesDialog(QDialog):
     def _grow(self) -> None:
         self._explain("Growing the trees…", "Each is grown on its own sample, and scored on the other rows.")
         work = partial(
-            _grown, self._document.state, int(self.count.value()), self.percent.value() / 100, self._draw
+            _grown, self.document.state, int(self.count.value()), self.percent.value() / 100, self._draw
         )
         stopped = partial(self._explain, "No trees were grown")
-        self._document.jobs.run(_JOB, work, self._show, "Growing a tree on each sample", stopped)
+        self.jobs.run(self, work, self._show, "Growing a tree on each sample", stopped)
 
     def _explain(self, title: str, advice: str) -> None:
         self.trees = None
@@ -140,16 +120,12 @@ class SamplesDialog(QDialog):
             self.cards.removeButton(card)
         grid, best = QGridLayout(), trees.best
         grid.setSpacing(_GAP)
-        for index, (trial, sketch) in enumerate(zip(trees.trials, sketches, strict=True)):
-            card = SampleCard(index + 1, trial, sketch, index == best)
+        for index, (sample, sketch) in enumerate(zip(trees.trials, sketches, strict=True)):
+            card = SampleCard(index + 1, sample, sketch, index == best)
             self.cards.addButton(card, index)
             grid.addWidget(card, *divmod(index, _ACROSS))
-        self._gallery.setWidget(
-            panel(
-                column(STRETCH, row(STRETCH, grid, STRETCH, spacing=0), STRETCH, margins=(0, _GAP, 0, _GAP)),
-                "canvas",
-            )
-        )
+        cards = column(STRETCH, row(STRETCH, grid, STRETCH, spacing=0), STRETCH, margins=(0, _GAP, 0, _GAP))
+        self._gallery.setWidget(panel(cards, "canvas"))
         self._body.setCurrentWidget(self._gallery)
         self.cards.button(best).setChecked(True)
         self.trees = trees
@@ -159,8 +135,8 @@ class SamplesDialog(QDialog):
     def _keep(self) -> None:
         if self.trees:
             index = self.cards.checkedId()
-            self._document.edit(f"Keep the tree of sample {index + 1}", partial(_kept, self.trees, index))
-            self._document.show_page("Tree")
+            self.document.edit(f"Keep the tree of sample {index + 1}", partial(_kept, self.trees, index))
+            self.document.show_page("Tree")
             self.accept()
 
 
@@ -172,7 +148,7 @@ def _grown(
     trees = best_of_samples(
         state.table, state.target, count, share, draw=draw, costs=state.costs, progress=progress, **settings
     )
-    return trees, [Sketch.of(trial.tree) for trial in trees.trials]
+    return trees, [Sketch.of(sample.tree) for sample in trees.trials]
 
 
 def _kept(trees: SampleTrees, index: int, state: State, _: Progress) -> State:
@@ -185,18 +161,18 @@ def _kept(trees: SampleTrees, index: int, state: State, _: Progress) -> State:
 
 
 class SampleCard(QPushButton):
-    def __init__(self, number: int, trial: SampleTree, sketch: Sketch, is_best: bool) -> None:
+    def __init__(self, number: int, sample: SampleTree, sketch: Sketch, is_best: bool) -> None:
         super().__init__(autoDefault=False)
         self.setCheckable(True)
         self.setProperty("look", "card")
         self.setToolTip(plain_tip(sketch.tip))
-        self.setAccessibleName(f"Sample {number}, {trial.score_text}{', the best' * is_best}")
-        preview, tree = _Preview(sketch), trial.tree
+        self.setAccessibleName(f"Sample {number}, {sample.score_text}{', the best' * is_best}")
+        preview, tree = _Preview(sketch), sample.tree
         parts = column(
             row(Label(f"Sample {number}", "muted"), STRETCH, Label("★ Best" * is_best, "strong")),
             preview,
-            ElidedLabel(trial.score_text, "heading"),
-            ElidedLabel(f"Root: {trial.root}" if trial.root else "No split", "small"),
+            ElidedLabel(sample.score_text, "heading"),
+            ElidedLabel(f"Root: {sample.root}" if sample.root else "No split", "small"),
             Label(f"{count_text(tree.n_leaves, 'leaf', 'leaves')} · depth {tree.depth:,}", "small"),
             margins=12,
             spacing=3,
@@ -225,12 +201,9 @@ class _Preview(QWidget):
                 edge.cubicTo(QPointF(start.x(), middle), QPointF(end.x(), middle), end)
                 share = tree.counts[layout.nodes[place]] / tree.counts[0]
                 painter.strokePath(edge, QPen(QColor(theme.edge), 1 + 3 * share))
-            painter.setPen(Qt.PenStyle.NoPen)
             for node, point in zip(layout.nodes, points, strict=True):
-                painter.setBrush(
-                    QColor(presenter.colour(node, theme) if tree.shape.is_leaf[node] else theme.muted)
-                )
-                painter.drawRoundedRect(QRectF(point.x() - size / 2, point.y() - size / 2, size, size), 2, 2)
+                colour = presenter.colour(node, theme) if tree.shape.is_leaf[node] else theme.muted
+                rounded(painter, centred(point.x(), point.y(), size, size), colour)
 
     def _points(self) -> list[QPointF]:
         layout = self._sketch.layout

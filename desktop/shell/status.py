@@ -76,12 +76,8 @@ class StatusBar(QFrame):
     def _show_summary(self) -> None:
         document, state = self._document, self._document.state
         is_unchecked = state.model is not None and not state.validated and not document.is_validating
-        problem = (
-            f" · accuracy unknown: {document.build_problem}"
-            if is_unchecked and document.build_problem
-            else ""
-        )
-        self.summary.setText(_summary(state) + problem)
+        problem = document.build_problem if is_unchecked else ""
+        self.summary.setText(_summary(state) + (f" · accuracy unknown: {problem}" if problem else ""))
         self.check.setVisible(is_unchecked and not problem)
 
     def _watch_work(self) -> None:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from desktop.dialogs.exporting.frame import ExportDialog
 from desktop.dialogs.exporting.work import ready_tree
 from desktop.dialogs.files import ask_where_to_save
+from desktop.dialogs.frame import text_view
 from desktop.dialogs.read_fields import ReadForm
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -53,8 +54,7 @@ class ScoringDialog(ExportDialog):
         self.rows, self.form = Listing("The first rows"), ReadForm()
         self.stand_in = EmptyState("rows", "", "", self.anyway)
         self.rows.setToolTip("The first rows. In the saved file, the new columns follow the file's own.")
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setToolTip(
+        self.notes = text_view(
             "Values that the tree has not met, and what was guessed or set aside in reading"
         )
         self.notes.setFixedHeight(96)
@@ -93,18 +93,12 @@ class ScoringDialog(ExportDialog):
         self.scored = None
         self.problem.say("")
         self._explain("Scoring…", "Columns are matched by name, and read as the training file's were.")
-        work = partial(_guesses, self._path, self._options)
-        self._run(work, partial(self._score, force), "Reading", self._refuse)
+        self._run(partial(_guesses, self._path, self._options), partial(self._score, force), "Reading")
 
     def _score(self, force: bool, guesses: tuple[ReadOptions, list[str]]) -> None:
         self._guessed, self._sheets = guesses
         self.form.show_options(self._options, self._guessed, self._sheets, True)
-        self._run(
-            partial(_scored, self.state, self._path, self._options, force),
-            self._show,
-            "Scoring",
-            self._refuse,
-        )
+        self._run(partial(_scored, self.state, self._path, self._options, force), self._show, "Scoring")
 
     def _show(self, result: _Preview | MismatchError) -> None:
         if isinstance(result, MismatchError):
@@ -142,8 +136,8 @@ class ScoringDialog(ExportDialog):
         self.write(path, lambda progress: scored.write(path, progress=progress))
         self._watch()
 
-    def _run(self, work: Any, on_done: Any, label: str, on_stop: Any) -> None:
-        self.jobs.run(self, work, on_done, label, on_stop)
+    def _run(self, work: Any, on_done: Any, label: str) -> None:
+        self.jobs.run(self, work, on_done, label, self._refuse)
         self._watch()
 
     def _watch(self) -> None:
