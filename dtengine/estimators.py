@@ -17,7 +17,7 @@ from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Role
 from dtengine.data.table import Table
 from dtengine.errors import DataError
-from dtengine.evaluation.importance import gain_shares
+from dtengine.evaluation.studies import gain_shares
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.fit import fit
 from dtengine.settings import RANGES, Task

@@ -1,11 +1,13 @@
 """How long work reports where it is, and learns that it should stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from threading import Event
+from typing import TypeVar
 
 from dtengine.errors import Cancelled
 
+Item = TypeVar("Item")
 Listener = Callable[[float, str], None]
 
 
@@ -46,6 +48,17 @@ class Progress:
         )
         step.report(0.0)
         return step
+
+    def each(self, items: Collection[Item]) -> Iterator[Item]:
+        """The items, with a report before each."""
+        for done, item in enumerate(items):
+            self.report(done / len(items))
+            yield item
+
+    def parts(self, items: Collection[Item]) -> Iterator[tuple[Item, "Progress"]]:
+        """The items, each with an equal part of this work."""
+        for done, item in enumerate(items):
+            yield item, self.part(done / len(items), (done + 1) / len(items))
 
 
 SILENT = Progress()

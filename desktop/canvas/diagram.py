@@ -8,8 +8,8 @@ import numpy as np
 from desktop.canvas.presenters import presenter_of
 from desktop.widgets.figures import percent_text
 from dtengine.data.text import count_text
+from dtengine.edit.changes import counterparts, nearest_counterpart
 from dtengine.graph.labels import Labels
-from dtengine.graph.matching import counterparts, nearest_counterpart
 from dtengine.graph.sizes import Sizes
 from dtengine.kernels.compiled import Ints
 from dtengine.tree.nodes import Cut

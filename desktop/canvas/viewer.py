@@ -9,8 +9,8 @@ from desktop.canvas.camera import BRIEF_ZOOM, MARGIN, Camera
 from desktop.canvas.diagram import Diagram, Ghosts
 from desktop.canvas.scene import Scene
 from desktop.jobs import Jobs
+from dtengine.edit.changes import counterparts, nearest_counterpart
 from dtengine.graph.layout import Direction, readable_top, tidy_layout
-from dtengine.graph.matching import counterparts, nearest_counterpart
 from dtengine.graph.sizes import Sizes
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.tree.tree import Tree

@@ -7,9 +7,8 @@ import typer
 
 from dtengine.cli.dataset import Data
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
-from dtengine.cli.output import show, show_frame, show_json, tell_notes
+from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
 from dtengine.cli.spec import Prices, table_and_spec
-from dtengine.cli.working import working
 from dtengine.errors import DataError
 
 if TYPE_CHECKING:
@@ -46,8 +45,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Say how well a tree does on unseen rows, beside a blind guess."""
-    from dtengine.evaluation.importance import OTHER_TREES
     from dtengine.evaluation.plan import EvaluationPlan, Scheme
+    from dtengine.evaluation.studies import OTHER_TREES
     from dtengine.evaluation.summary import Evaluation, read_test_file
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}

@@ -3,33 +3,23 @@
 import atexit
 import gc
 import sys
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
+from dtengine.cli.evaluate import evaluate
+from dtengine.cli.exploring import describe, rank, table
+from dtengine.cli.exporting import export, predict, report
 from dtengine.cli.groups import with_groups_expanded
+from dtengine.cli.growing import fit, frontier, rules, samples
 from dtengine.cli.output import prepare_streams, tell
+from dtengine.cli.update import update
 from dtengine.errors import DataError
 
-COMMANDS = (
-    "describe",
-    "table",
-    "rank",
-    "fit",
-    "evaluate",
-    "rules",
-    "frontier",
-    "samples",
-    "update",
-    "predict",
-    "export",
-    "report",
-)
-"""Each is the function of that name in the file of that name. All are imported for --help, so they import
-pandas and the engine only once they run.
-"""
+_FUNCTIONS = (describe, table, rank, fit, evaluate, rules, frontier, samples, update, predict, export, report)
+COMMANDS: dict[str, Callable[..., None]] = {each.__name__: each for each in _FUNCTIONS}
+"""All are imported for --help, so they import pandas and the engine only once they run."""
 
 _USER_ERROR = 2
 
@@ -62,8 +52,8 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_dtengine)
-    for name in COMMANDS:
-        app.command(name)(with_groups_expanded(getattr(import_module(f"dtengine.cli.{name}"), name)))
+    for name, command in COMMANDS.items():
+        app.command(name)(with_groups_expanded(command))
     return app
 
 

@@ -8,9 +8,8 @@ import typer
 
 from dtengine.cli.dataset import Data, target_of
 from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
-from dtengine.cli.output import show, show_frame, show_json, tell_notes
+from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
 from dtengine.cli.spec import Prices
-from dtengine.cli.working import check_output, working
 from dtengine.errors import DataError
 from dtengine.project.marks import is_project
 
@@ -70,21 +69,17 @@ def update(
         result = updated(model, longer, len(table), how, settings, progress.part(0.4, 1))
         if output:
             save_tree(result.tree, output)
-    rows = (
-        result.changes().rename(index=lambda row: row + 1).reset_index(names="#", allow_duplicates=True)
-        if list_rows
-        else None
-    )
+    rows = None
+    if list_rows:
+        rows = (
+            result.changes().rename(index=lambda row: row + 1).reset_index(names="#", allow_duplicates=True)
+        )
     if as_json:
         show_json(result.figures() | {"splits": asdict(result.splits), "notes": joined.notes, "rows": rows})
         return
     show(*result.lines())
-    show(
-        *(
-            f"  For {each.where}: {each.before} → {each.after}"
-            for each in result.splits.largest[:_SPLITS_SHOWN]
-        )
-    )
+    for each in result.splits.largest[:_SPLITS_SHOWN]:
+        show(f"  For {each.where}: {each.before} → {each.after}")
     if rows is not None and len(rows):
         show("")
         show_frame(rows.astype(object))

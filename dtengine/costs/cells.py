@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dtengine.costs.amounts import checked_amount
-from dtengine.data.formulas import guarded, unguarded
 from dtengine.data.parse.numbers import CURRENCY, decimal_mark, numbers_with_mark
 from dtengine.data.parse.texts import as_texts
 from dtengine.data.read.reader import read_cells
 from dtengine.data.read.source import Source
+from dtengine.data.spreadsheets import guarded, unguarded
 from dtengine.errors import DataError, LimitError
 
 QUOTE_COMMAS = "If a value has a comma in it, put quotes around it."

@@ -21,7 +21,7 @@ from dtengine.data.parse.numbers import decimal_mark
 from dtengine.data.parse.texts import Texts, as_texts, sample
 from dtengine.data.recipe import Recipe
 from dtengine.data.retype import check_read, retyped, typed_values
-from dtengine.data.steps.recode import apply_recipe
+from dtengine.data.steps.recode import apply_recipe, relabelled
 from dtengine.data.text import value_text
 from dtengine.errors import DataError
 
@@ -185,7 +185,4 @@ def _labelled_alike(column: Column, attribute: Attribute) -> Column:
 
 def _replaced(column: Column, new_for_old: dict[str, str]) -> Column:
     places = match_labels(column.labels, pd.Index(list(new_for_old), dtype="str"))
-    texts = label_texts(column.labels).to_numpy(object, copy=True)
-    texts[places >= 0] = np.array(list(new_for_old.values()), object)[places[places >= 0]]
-    codes, labels = pd.factorize(pd.Index(texts, dtype="str"))
-    return replace(column, values=recoded(column.values, codes), labels=labels)
+    return relabelled(column, places, new_for_old.values())

@@ -105,10 +105,8 @@ def _dates(name: str, dates: pd.Series) -> Column:
 
 
 def _coded(name: str, kind: Kind, codes: np.ndarray, labels: pd.Index) -> Column:
-    content, stamp = (
-        pd.api.types.infer_dtype(labels),
-        labels.name if str(labels.name).startswith(STAMP) else None,
-    )
+    content = pd.api.types.infer_dtype(labels)
+    stamp = labels.name if str(labels.name).startswith(STAMP) else None
     plain = {"string": "str", "boolean": "bool", "integer": "int64", "floating": "float64"}.get(content)
     labels = labels.astype(plain) if plain else pd.Index(unique_names(map(label_text, labels)), dtype="str")
     return Column(name=name, kind=kind, values=codes, labels=labels.rename(stamp))

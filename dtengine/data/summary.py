@@ -39,15 +39,10 @@ def summarise(column: Column, bars: int = BARS) -> Summary:
     return _of_categories(column, bars) if column.kind.coded else _of_numbers(column, bars)
 
 
-def summarise_table(table: Rows, progress: Progress = SILENT) -> dict[str, Summary]:
-    table = as_table(table)
-    summaries = thread_map(lambda name: summarise(table[name]), table.names, progress)
-    return dict(zip(table.names, summaries, strict=True))
-
-
 def describe(table: Rows, progress: Progress = SILENT) -> pd.DataFrame:
     """One row a column: its type, role, share missing, distinct values, and why it is left out."""
     table = as_table(table)
+    summaries = thread_map(lambda name: summarise(table[name]), table.names, progress)
     rows = [
         (
             each.name,
@@ -58,18 +53,13 @@ def describe(table: Rows, progress: Progress = SILENT) -> pd.DataFrame:
             of.text,
             left_out_reason(each),
         )
-        for each, of in zip(table.stored, summarise_table(table, progress).values(), strict=True)
+        for each, of in zip(table.stored, summaries, strict=True)
     ]
     return pd.DataFrame(rows, columns=["column", "type", "role", "missing", "distinct", "values", "left_out"])
 
 
-def value_counts(column: Column) -> list[tuple[str, int]]:
-    """Every label of a coded column with its count, in the column's order, as recipes and filters name it."""
-    return list(zip(map(label_text, column.labels), _label_counts(column).tolist(), strict=True))
-
-
 def commonest_values(column: Column, most: int) -> list[tuple[str, int]]:
-    """Like `value_counts`, but of a column with more labels than `most`, only the commonest."""
+    """The `most` commonest labels with their counts, in the column's order, as recipes and filters name them."""
     counts = _label_counts(column)
     codes = np.sort(np.argsort(-counts, kind="stable")[:most])
     return list(zip(map(label_text, column.labels[codes]), counts[codes].tolist(), strict=True))

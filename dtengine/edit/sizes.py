@@ -23,9 +23,9 @@ class Sizes:
     """The tree that the automatic method chose for itself, if it is at hand."""
 
     @classmethod
-    def of(cls, shaper: TreeEditor, progress: Progress = SILENT) -> "Sizes":
-        model, asked = shaper.model, shaper.problem.asked
-        problem = shaper.problem.using(leaves=None, cost_budget=None).around(shaper.tree)
+    def of(cls, editor: TreeEditor, progress: Progress = SILENT) -> "Sizes":
+        model, asked = editor.model, editor.problem.asked
+        problem = editor.problem.using(leaves=None, cost_budget=None).around(editor.tree)
         problem = problem.remembering(model.searches)
         curve = model.curve or learner_for(problem).size_curve(problem, progress)
         chose_itself = asked.method == "auto" and not (

@@ -12,8 +12,8 @@ from dtengine.data.matching import match_labels
 from dtengine.data.steps.append import append_rows
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
+from dtengine.edit.changes import SplitChanges, split_changes
 from dtengine.edit.refresh import REFRESHED, problem_for, refreshed
-from dtengine.edit.split_changes import SplitChanges, split_changes
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Predictions, Round, Validation, held_out_parts, validate_rounds
 from dtengine.files import PathLike
@@ -190,7 +190,7 @@ def _rounds(problem: Problem, n_earlier: int) -> tuple[str, list[Round]]:
 
 
 class _Predictions:
-    """A tree's verdicts on every row of a table, whose target may have classes that are new to it."""
+    """A tree's predictions for every row of a table, whose target may have classes that are new to it."""
 
     def __init__(self, tree: Tree, table: Table, target: Objective) -> None:
         self._tree, self._table, self._target = tree, table, target
@@ -203,7 +203,7 @@ class _Predictions:
         if tree.classes:
             self.decisions = self._codes[self.decisions]
 
-    def judge(self, problem: Problem) -> Predictions:
+    def predictions(self, problem: Problem) -> Predictions:
         tree = self._tree
         visits = tree.route(self._table.take(problem.rows))
         estimates = own = visits.blend(tree.estimates)

@@ -130,7 +130,7 @@ class BlackBox:
     training: Problem
     progress: Progress
 
-    def judge(self, problem: Problem) -> Predictions:
+    def predictions(self, problem: Problem) -> Predictions:
         stages = self._stages(self.training, self._best_steps(), problem, self.progress.part(0.5, 1))
         estimates = self.training.target.unbalanced(deque(stages, maxlen=1)[0])
         every_test = problem.costs.total(each.name for each in problem.inputs)

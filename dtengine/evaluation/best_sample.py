@@ -32,7 +32,7 @@ _FEWEST_IN_A_SAMPLE = 2
 
 @dataclass(frozen=True, eq=False)
 class SampleTree:
-    """One sample's tree. Its figures are there to choose by, so they flatter whichever tree is chosen."""
+    """One sample's tree. Its figures are there to choose by, so they are optimistic for the tree that is chosen."""
 
     model: Model
     rows: Ints
@@ -120,12 +120,9 @@ def best_of_samples(
     table = as_table(rows)
     problem = warned_problem(Problem.of(table, target, chosen, as_costs(costs, error_cost), preparing), table)
     size = _sample_size(problem, share)
-    ends = np.linspace(0.05, 1, samples + 1).tolist()
     trials = [
-        _trial(
-            problem, size, draw, i, progress.part(ends[i], ends[i + 1], f"Growing tree {i + 1} of {samples}")
-        )
-        for i in range(samples)
+        _sample_tree(problem, size, draw, i, step.part(0, 1, f"Growing tree {i + 1} of {samples}"))
+        for i, step in progress.part(0.05, 1).parts(range(samples))
     ]
     return SampleTrees(tuple(trials), problem)
 
@@ -145,7 +142,7 @@ def _sample_size(problem: Problem, share: float) -> int:
     return size
 
 
-def _trial(problem: Problem, size: int, draw: int, index: int, progress: Progress) -> SampleTree:
+def _sample_tree(problem: Problem, size: int, draw: int, index: int, progress: Progress) -> SampleTree:
     is_drawn = problem.resampler.sample(size / len(problem), Stream.SAMPLES * (draw + 1) + index)
     sample = problem.part(is_drawn)
     grown = solve(sample, progress)

@@ -48,23 +48,19 @@ class Comparison:
     def lead_of(self, entry: Entry) -> Estimate | None:
         """Over the first entry, if both were scored on unseen rows."""
         own, first = entry.validation, self.entries[0].validation
-        return (
-            own.lead_over(first)
-            if own and first and own is not first and own.unseen and first.unseen
-            else None
-        )
+        if own and first and own is not first and own.unseen and first.unseen:
+            return own.lead_over(first)
+        return None
 
     def lead_text(self, entry: Entry) -> str:
         own, first, lead = entry.validation, self.entries[0].validation, self.lead_of(entry)
         if not (own and first and lead):
             return ""
+        if not lead.value:
+            return "the same"
         side, pair = ("better", (own, first)) if lead.value > 0 else ("worse", (first, own))
         amount = own.scorecard.lead_text(abs(lead.value))
-        return (
-            f"{side} by {amount}" + ", could be chance" * (not is_clear_win(*pair))
-            if lead.value
-            else "the same"
-        )
+        return f"{side} by {amount}" + ", could be chance" * (not is_clear_win(*pair))
 
     def to_frame(self) -> pd.DataFrame:
         """`score` is accuracy or RMSE. A positive `lead` is better than the first row."""
@@ -96,8 +92,7 @@ def compare_trees(
     """
     leaves = plan.model.tree.n_leaves if plan.model else None
     entries = [Entry(PRESENT, present, leaves, _remark(plan, plan.model, present))]
-    for number, named in enumerate(trees):
-        step = progress.part(number / len(trees), (number + 1) / len(trees))
+    for named, step in progress.parts(trees):
         leaves = named.model.tree.n_leaves
         try:
             if named.spec.target != plan.problem.target.name:

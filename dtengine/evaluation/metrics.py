@@ -1,16 +1,22 @@
-"""A validation's figures, costs among them, and the verdict on whether the tree beats a blind guess."""
+"""A validation's figures, costs and residuals, and the verdict on whether the tree beats a blind guess."""
 
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dtengine.costs.mistakes import is_even
 from dtengine.costs.prices import Costs
+from dtengine.data.kinds import Kind
 from dtengine.data.notes import quoted
+from dtengine.data.text import SECONDS_PER_DAY
 from dtengine.evaluation.scorecards import Measure
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.objective import Objective
+
+_MOST_POINTS, _BANDS = 3000, 31
 
 
 def measures(found: Validation, costs: Costs) -> list[Measure]:
@@ -60,12 +66,31 @@ def _of_costs(found: Validation, costs: Costs) -> list[Measure]:
         return listed
     name, blind = _cheapest_guess(found)
     measure = partial(Measure, guess=found.mean_of(blind).value, text=costs.text, own_guess_name=name)
-    mistakes, meaning = (
-        found.target.row_losses(found.answers, found.decisions),
-        "What mistakes cost on average",
-    )
+    mistakes = found.target.row_losses(found.answers, found.decisions)
+    meaning = "What mistakes cost on average"
     listed.append(measure("error_cost", "Error cost per case", meaning, found.amount_of(mistakes)))
     if costs:
         total = found.amount_of(mistakes + found.costs)
         listed.append(measure("total_cost", "Total cost per case", "Tests and mistakes together", total))
     return listed
+
+
+class Residuals(NamedTuple):
+    """Points for a few thousand evenly spaced rows, and a histogram of all. Dates miss by days."""
+
+    predicted: NDArray[Any]
+    actual: NDArray[Any]
+    misses: Floats
+    heights: Floats
+    edges: Floats
+    of_dates: bool
+
+    @classmethod
+    def of(cls, found: Validation) -> "Residuals":
+        of_dates = found.target.attribute.kind is Kind.DATE
+        misses = (found.answers - found.decisions) / (SECONDS_PER_DAY if of_dates else 1)
+        shown = np.linspace(0, len(misses), min(len(misses), _MOST_POINTS), endpoint=False).astype(int)
+        predicted, actual = (found.target.values(each[shown]) for each in (found.decisions, found.answers))
+        # Centred, since NumPy cannot cut a narrow range that lies far from zero.
+        heights, edges = np.histogram(misses - misses.mean(), _BANDS, weights=found.weights)
+        return cls(predicted, actual, misses[shown], heights, edges + misses.mean(), of_dates)

@@ -116,8 +116,6 @@ class EvaluationPlan:
 
 def at_most(problem: Problem, rows: int) -> Problem:
     """The problem, or a sample of it with each class's share."""
-    return (
-        problem
-        if len(problem) <= rows
-        else problem.part(problem.resampler.sample(rows / len(problem), Stream.VALIDATION))
-    )
+    if len(problem) <= rows:
+        return problem
+    return problem.part(problem.resampler.sample(rows / len(problem), Stream.VALIDATION))

@@ -16,12 +16,10 @@ from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
 from dtengine.evaluation.comparison import PRESENT, Comparison, Entry, validate_on
-from dtengine.evaluation.importance import importance
-from dtengine.evaluation.learning_curve import learning_curve
 from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.plan import EvaluationPlan, Scheme
 from dtengine.evaluation.scorecards import Measure
-from dtengine.evaluation.stability import stability
+from dtengine.evaluation.studies import importance, learning_curve, stability
 from dtengine.evaluation.validation import Validation
 from dtengine.files import PathLike
 from dtengine.learners.fit import solve
@@ -73,7 +71,7 @@ class Evaluation:
             f"{each.own_guess_name or 'a blind guess'} gets {each.text(each.guess)}"
             for each in self._measures
         ]
-        where = f"On {'unseen' if self.validation.unseen else 'training'} rows ({self.validation.basis}):"
+        where = f"On {self.validation.rows_text} ({self.validation.basis}):"
         return "\n".join([where, *lines, verdict(self.validation, self.plan.problem.costs), *self.notes])
 
     def __getitem__(self, measure: str) -> float:
@@ -110,11 +108,9 @@ class Evaluation:
             "prediction": found.target.values(found.decisions),
         }
         frame = pd.DataFrame(columns, found.rows).sort_index()
-        return (
-            frame.assign(residual=frame.actual - frame.prediction)
-            if "residuals" in found.scorecard.views
-            else frame
-        )
+        if "residuals" in found.scorecard.views:
+            frame["residual"] = frame.actual - frame.prediction
+        return frame
 
     def rows(self, true: object, predicted: object) -> Table:
         """Those of one cell of the confusion matrix."""
@@ -147,11 +143,9 @@ class Evaluation:
     def compare(self, others: Mapping[str, Mapping[str, Any]], progress: Progress = SILENT) -> pd.DataFrame:
         """Trees on the same folds. Each is a name, and the settings in which it differs from this one."""
         plan, entries = self.plan, [Entry(PRESENT, self.validation)]
-        for number, (name, changes) in enumerate(others.items()):
-            step = progress.part(number / len(others), (number + 1) / len(others))
-            entries.append(
-                Entry(name, validate_on(plan, plan.table, plan.problem.asked.changed(changes), None, step))
-            )
+        for (name, changes), step in progress.parts(others.items()):
+            settings = plan.problem.asked.changed(changes)
+            entries.append(Entry(name, validate_on(plan, plan.table, settings, None, step)))
         return Comparison(entries).to_frame()
 
     @cached_property

@@ -45,7 +45,7 @@ class Predictions(NamedTuple):
 class Predictor(Protocol):
     """Anything but a tree that can be scored like one."""
 
-    def judge(self, problem: Problem) -> Predictions: ...
+    def predictions(self, problem: Problem) -> Predictions: ...
 
 
 Learner = Callable[[Problem, Progress], Tree | Predictor]
@@ -139,6 +139,10 @@ class Validation:
     def beats_guess(self) -> bool:
         return self.lead_over(self.guessed).low > 0
 
+    @property
+    def rows_text(self) -> str:
+        return "unseen rows" if self.unseen else "training rows"
+
     @cached_property
     def basis(self) -> str:
         """The scheme, and the kind of weights if there are any."""
@@ -146,9 +150,9 @@ class Validation:
 
     @cached_property
     def summary(self) -> str:
-        card, rows = self.scorecard, "unseen" if self.unseen else "training"
+        card = self.scorecard
         guess = f"{card.guess_name} {card.guess_verb} {card.text(self.guessed.score)}"
-        return f"{self.score_text} on {rows} rows ({self.basis}); {guess}"
+        return f"{self.score_text} on {self.rows_text} ({self.basis}); {guess}"
 
     def figures(self) -> dict[str, Any]:
         names = self.scorecard.key, self.scorecard.guess_key, "mean_cost", "mean_error_cost", "weight_kind"
@@ -208,10 +212,11 @@ def validate_rounds(
     scheme: str, rounds: Sequence[Round], progress: Progress = SILENT, learn: Learner | None = None
 ) -> Validation:
     scored = []
-    for number, (training, held_out) in enumerate(rounds):
-        step = progress.part(number / len(rounds), (number + 1) / len(rounds))
+    for (training, held_out), step in progress.parts(rounds):
         learned = learn(training, step) if learn else solve(training, step).tree
-        said = predictions_of(learned, held_out) if isinstance(learned, Tree) else learned.judge(held_out)
+        said = (
+            predictions_of(learned, held_out) if isinstance(learned, Tree) else learned.predictions(held_out)
+        )
         scored.append((held_out.rows, held_out.answers, held_out.weights, *said))
     rows, answers, weights, decisions, estimates, costs = map(np.concatenate, zip(*scored, strict=True))
     first = rounds[0][0]

@@ -30,7 +30,7 @@ from dtengine.export.tables.workbook import check_fits, write_workbook
 from dtengine.files import PathLike, is_same_file, replacing
 from dtengine.kernels.compiled import Ints
 from dtengine.progress import SILENT, Progress
-from dtengine.rules.leaves import rules_of
+from dtengine.rules.rule import rules_of
 from dtengine.threads import thread_map
 from dtengine.tree.conditions import Condition
 from dtengine.tree.routing import Visits, check_names, table_for
@@ -180,8 +180,7 @@ class ScoredFile(Scores):
             columns = self._typed(progress)
         table = self._beside(columns, unique_names(each.name for each in self.originals))
         with pq.ParquetWriter(file, table.schema) as writer:
-            for start in range(0, len(table), _ROWS_PER_GROUP):
-                progress.report(start / len(table))
+            for start in progress.each(range(0, len(table), _ROWS_PER_GROUP)):
                 writer.write_table(table.slice(start, _ROWS_PER_GROUP))
 
 

@@ -70,8 +70,7 @@ class Archive:
             self.zip.open(_new_member(name), "w", force_zip64=True) as member,
             _parquet_writer(member, table.schema, codes) as writer,
         ):
-            for start in range(0, len(table), step):
-                progress.report(start / len(table))
+            for start in progress.each(range(0, len(table), step)):
                 writer.write_table(table.slice(start, step), step)
 
     def open_parquet(self, name: str, types: Mapping[str, pa.DataType]) -> pq.ParquetFile:
@@ -104,8 +103,7 @@ class Archive:
         arrays = {key: np.empty((rows, *each.shape[1:]), each.dtype) for key, each in like.items()}
         columns = _columns(arrays).values()
         with unpacking(f"“{name}”"):
-            for number in range(file.num_row_groups):
-                progress.report(number / file.num_row_groups)
+            for number in progress.each(range(file.num_row_groups)):
                 group = file.read_row_group(number)
                 for column, cells in zip(columns, group.columns, strict=True):
                     require(not cells.null_count, f"“{name}” has empty cells")

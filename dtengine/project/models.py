@@ -55,10 +55,8 @@ def write_validation(archive: Archive, validation: Validation) -> None:
 
 def read_validation(archive: Archive, target: Objective, n_rows: int) -> Validation:
     """Of a tree with this target, on a table with this many rows."""
-    about, scored = (
-        archive.read_json("validation.json"),
-        archive.read_arrays(_VALIDATION, _scored_like(target)),
-    )
+    about = archive.read_json("validation.json")
+    scored = archive.read_arrays(_VALIDATION, _scored_like(target))
     target = replace(target, class_weights=entry(about, "class_weights", Floats | None))
     check_target(target)
     limits = {"rows": n_rows}

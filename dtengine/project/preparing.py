@@ -10,6 +10,7 @@ from typing import Any
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind, Role
+from dtengine.data.matching import label_texts
 from dtengine.data.notes import quoted
 from dtengine.data.recipe import Recipe
 from dtengine.data.retype import retyped
@@ -18,7 +19,6 @@ from dtengine.data.steps import revise
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.filters import RowFilter
 from dtengine.data.steps.sources import AnySource
-from dtengine.data.summary import value_counts
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 from dtengine.progress import Progress
@@ -119,6 +119,6 @@ def _for_classes(costs: Costs, table: Table, target: str) -> Costs:
     """Without the costs of mistakes between classes that the target no longer has."""
     if not (costs.mistakes and costs.mistakes.pairs and target):
         return costs
-    classes = dict(value_counts(retyped(table.stored_column(target), Kind.CATEGORY)))
+    classes = label_texts(retyped(table.stored_column(target), Kind.CATEGORY).labels)
     pairs = tuple(pair for pair in costs.mistakes.pairs if pair[0] in classes and pair[1] in classes)
     return replace(costs, mistakes=replace(costs.mistakes, pairs=pairs))

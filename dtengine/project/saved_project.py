@@ -60,8 +60,7 @@ def save_project(
             archive.write_json(CONTENTS, {"format": FORMAT, "version": VERSION} | contents)
             if with_rows:
                 write_rows(archive, project.dataset, progress.part(0, 0.8))
-            for done, model in enumerate(numbers):
-                progress.report(0.8 + 0.2 * done / len(numbers))
+            for model in progress.part(0.8, 1).each(numbers):
                 write_model(archive, f"models/{numbers[model]}", model)
             if validation:
                 write_validation(archive, validation)
@@ -117,8 +116,7 @@ def _read_trees(
 
     listed, trees = entry(contents, "trees", list), []
     require(listed, "it lists no tree")
-    for done, data in enumerate(listed[1:]):
-        progress.report(done / len(listed))
+    for data in progress.each(listed[1:]):
         spec, model = read(data)
         if model is None:
             raise Damaged("a named tree has no model")

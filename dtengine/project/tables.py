@@ -54,11 +54,8 @@ def dataset_to_json(dataset: Dataset) -> Any:
 
 
 def write_rows(archive: Archive, dataset: Dataset, progress: Progress) -> None:
-    tables = dataset.tables_read
-    for done, table in enumerate(tables):
-        _write_table(
-            archive, _folder(done), table, progress.part(done / len(tables), (done + 1) / len(tables))
-        )
+    for number, (table, step) in enumerate(progress.parts(dataset.tables_read)):
+        _write_table(archive, _folder(number), table, step)
 
 
 def read_dataset(archive: Archive, data: Any, progress: Progress) -> Dataset:

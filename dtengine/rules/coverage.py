@@ -1,30 +1,43 @@
 """Which training rows each rule covers, and the dropping of conditions that do not lower its pessimistic error.
 
-This is the generalisation step of C4.5rules (Quinlan, C4.5: Programs for Machine Learning, 1993).
+This is the generalisation step of C4.5rules (Quinlan, C4.5: Programs for Machine Learning, 1993). A set of
+rows has one bit a row, so that a rule is the AND of its conditions.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dtengine.data.column import MISSING, UNSEEN
 from dtengine.grow.problem import Problem
-from dtengine.kernels.compiled import Floats, Longs
+from dtengine.kernels.compiled import Flags, Floats, Longs
 from dtengine.kernels.cover import Bits, count_near_misses
 from dtengine.objectives.classification import pessimistic_errors
 from dtengine.progress import Progress
 from dtengine.resampling.resampler import Stream
-from dtengine.rules.bits import meeting, packed
-from dtengine.rules.candidates import Candidate, candidates_of
-from dtengine.rules.leaves import TreeRules
+from dtengine.rules.rule import TreeRules
 from dtengine.threads import thread_map
+from dtengine.tree.conditions import Condition, narrowed
+from dtengine.tree.routing import Visits
 
 _MOST_BITS = 1 << 30
 """Conditions times rows. Past this a sample of the rows stands for all, which bounds both time and memory."""
 _BITS_WORTH_THREADS = 1 << 22
+
+
+@dataclass(frozen=True)
+class Candidate:
+    tests: tuple[int, ...]
+    """Positions in the list of distinct conditions, from the root down."""
+    decision: float
+    leaf: int
+    """The position of the tree's rule that it began as."""
+    risk: float = math.inf
+    """A cautious estimate of its error rate."""
 
 
 class Coverage:
@@ -100,3 +113,104 @@ class Coverage:
                 self._bits[place] = meeting(self.conditions[place], values)
 
         thread_map(fill, range(len(problem.inputs)), progress, self.is_large)
+
+
+def packed(flags: Flags) -> Bits:
+    words = np.zeros(-(-len(flags) // 64), np.uint64)
+    words.view(np.uint8)[: -(-len(flags) // 8)] = np.packbits(flags, bitorder="little")
+    return words
+
+
+def rows_in(bits: Bits) -> Longs:
+    words = np.flatnonzero(bits)
+    places = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8), bitorder="little").view(bool))
+    return words[places >> 6] * 64 + (places & 63)
+
+
+def meeting(condition: Condition, values: NDArray[Any]) -> Bits:
+    """The rows for which `condition.holds`, found more quickly."""
+    if condition.attribute.kind.coded:
+        # The negative codes index from the end.
+        codes = np.roll(np.arange(UNSEEN, len(condition.attribute.labels)), UNSEEN)
+        return packed(condition.holds(codes).take(values))
+    if condition.takes_missing:
+        return packed(~((values <= condition.above) | (values > condition.up_to)))
+    return packed((values > condition.above) & (values <= condition.up_to))
+
+
+def candidates_of(
+    rules: TreeRules, problem: Problem, visits: Visits, shortens: bool
+) -> tuple[list[Condition], list[Candidate]]:
+    """The distinct conditions, and each leaf that has rows as a list of them.
+
+    Rules that will not be shortened come in their final order.
+    """
+    places: dict[tuple[object, ...], int] = {}
+    conditions: list[Condition] = []
+
+    def place_of(condition: Condition) -> int:
+        place = places.setdefault(tuple(vars(condition).values()), len(places))
+        if place == len(conditions):
+            conditions.append(condition)
+        return place
+
+    candidates, mostly_missing = [], _mostly_missing(rules, problem, visits, only_right=shortens)
+    for leaf, merged in enumerate(rules.all_conditions()) if shortens else _in_turn(rules):
+        whole = [_as_it_reads(each, (leaf, each.attribute.name) in mostly_missing) for each in merged]
+        if rules.counts[leaf] > 0:
+            candidates.append(
+                Candidate(tuple(map(place_of, _one_sided(whole))), float(rules.decisions[leaf]), leaf)
+            )
+    return conditions, candidates
+
+
+def _in_turn(rules: TreeRules) -> Iterator[tuple[int, list[Condition]]]:
+    """The leaves in an order in which each split's largest branch comes last, and so needs no condition.
+
+    It keeps one if a priced test lies below, which rows must not reach once a rule above is dropped.
+    """
+    tree, paid = rules.tree, rules.tree.costs_to_reach
+    waiting: list[tuple[int, list[Condition]]] = [(0, [])]
+    while waiting:
+        node, above = waiting.pop()
+        children = sorted(tree.shape.children(node), key=lambda child: child - tree.shape.end[child])
+        for child in children:
+            is_implied = child == children[0] and paid[child : tree.shape.end[child]].max() == paid[child]
+            waiting.append((child, above if is_implied else narrowed(above, tree.branch_condition(child))))
+        if not children:
+            yield int(np.searchsorted(rules.nodes, node)), above
+
+
+def _as_it_reads(condition: Condition, is_mostly_missing: bool) -> Condition:
+    """Without the default routes for unseen and missing values, which would widen a shortened rule."""
+    takes_missing = condition.shows_missing or is_mostly_missing
+    return replace(condition, takes_missing=takes_missing, shows_missing=takes_missing, unless=None)
+
+
+def _one_sided(conditions: Sequence[Condition]) -> Iterator[Condition]:
+    """An interval's two ends can be dropped separately."""
+    for condition in conditions:
+        if -math.inf < condition.above < condition.up_to < math.inf:
+            yield replace(condition, up_to=math.inf)
+            yield replace(condition, above=-math.inf)
+        else:
+            yield condition
+
+
+def _mostly_missing(
+    rules: TreeRules, problem: Problem, visits: Visits, only_right: bool
+) -> set[tuple[int, str]]:
+    """The rules, each with an attribute, that owe most of their rows to fractions of missing values."""
+    if visits.one_each:
+        return set()
+    tree, rows = rules.tree, problem.rows[visits.position]
+    weights = problem.weights[visits.position] * visits.share
+    if only_right:
+        weights = weights * (problem.answers[visits.position] == tree.decisions[visits.leaf])
+    totals, found = np.bincount(visits.leaf, weights, len(tree))[rules.nodes], set()
+    for index in np.unique(tree.nodes.attribute[~tree.shape.is_leaf]):
+        attribute, values = problem.inputs[index], problem.values[index][rows]
+        is_missing = values == MISSING if attribute.kind.coded else np.isnan(values)
+        missing = np.bincount(visits.leaf[is_missing], weights[is_missing], len(tree))[rules.nodes]
+        found |= {(leaf, attribute.name) for leaf in np.flatnonzero(2 * missing > totals).tolist()}
+    return found

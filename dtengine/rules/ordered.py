@@ -18,7 +18,7 @@ from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.kernels.cover import Bits
 from dtengine.progress import SILENT, Progress
-from dtengine.rules.bits import meeting, packed, rows_in
+from dtengine.rules.coverage import meeting, packed, rows_in
 from dtengine.rules.rule import Rules
 from dtengine.threads import thread_map
 from dtengine.tree.conditions import Condition, narrowed
@@ -75,7 +75,7 @@ class RuleList(Rules):
         """What each row pays, with rules tried from the top and each left at its first failed condition."""
         return self._match_rows(rows, SILENT)[1]
 
-    def judge(self, problem: Problem) -> Predictions:
+    def predictions(self, problem: Problem) -> Predictions:
         deciding, paid = self._match(problem.values, problem.rows, SILENT)
         return Predictions(self.decisions[deciding], self._estimates[deciding], paid)
 

@@ -1,6 +1,7 @@
 """Rule post-pruning: shorten each leaf's rule, order the rules, and keep those that pay for their conditions.
 
-After C4.5rules (Quinlan, C4.5: Programs for Machine Learning, 1993).
+After C4.5rules (Quinlan, C4.5: Programs for Machine Learning, 1993). The list is checked on rows that had
+no part in growing the tree or pruning its rules.
 """
 
 import heapq
@@ -10,18 +11,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtengine.data.table import Rows
-from dtengine.edit.refresh import problem_for, refreshed
+from dtengine.costs.mistakes import MistakesLike
+from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.table import Rows, Table
+from dtengine.edit.changes import counterparts
+from dtengine.edit.refresh import problem_for, refreshed, was_refreshed
+from dtengine.evaluation.validation import Validation, rounds_for, validate_problem, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Longs
-from dtengine.learners.fit import fit
+from dtengine.learners.fit import fit, solve
+from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.path import limit_leaves
-from dtengine.rules.bits import rows_in
-from dtengine.rules.candidates import Candidate
-from dtengine.rules.coverage import Coverage
-from dtengine.rules.leaves import TreeRules
+from dtengine.rules.coverage import Candidate, Coverage, rows_in
 from dtengine.rules.ordered import Draft, RuleList
+from dtengine.rules.rule import TreeRules
 from dtengine.settings import Settings
 from dtengine.threads import thread_map
 from dtengine.topology import Shape
@@ -34,6 +38,7 @@ _MISTAKES_PER_CONDITION = 0.45
 """What a condition must save. Under a half, so that one row can pay for two conditions."""
 _VARIANCES_PER_CONDITION = 1.8
 _PRUNING = "Pruning the rules"
+_CHECKING = "Checking the rules on unseen rows"
 
 
 def prune_rules(tree: Tree, rows: Rows, *, progress: Progress = SILENT, **settings: Any) -> RuleList:
@@ -57,7 +62,7 @@ def pruned_list(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Ru
     else:
         ordered, price = coverage.candidates, _VARIANCES_PER_CONDITION * _mean_loss(rules.tree)
     kept = _worth_keeping(ordered, price, coverage, progress.part(0.8, 0.9))
-    nodes = _nodes_in(tree, rules.tree)[rules.nodes]
+    nodes = counterparts(rules.tree, tree)[rules.nodes].tolist()
     drafts = [
         Draft(tuple(coverage.conditions[test] for test in each.tests), nodes[each.leaf]) for each in kept
     ]
@@ -160,10 +165,38 @@ def _unlocked(tree: Tree) -> Tree:
     return replace(tree, nodes=replace(tree.nodes, locked=np.zeros(len(tree), bool)))
 
 
-def _nodes_in(tree: Tree, cut_back: Tree) -> Longs:
-    """For each node of a pruning of the tree, its number in the tree."""
-    nodes, shape = np.zeros(len(cut_back), np.int64), tree.shape
-    for node in range(1, len(cut_back)):
-        first_slot = shape.child_start[nodes[cut_back.shape.parent[node]]]
-        nodes[node] = shape.all_children[first_slot + cut_back.shape.branch[node]]
-    return nodes
+def validate_rules(
+    rows: Rows,
+    target: str,
+    *,
+    costs: CostsLike = None,
+    error_cost: MistakesLike | None = None,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> Validation | None:
+    """The tree is grown and its rules are pruned afresh in every fold. None if the rows are too few."""
+    chosen, prices = Settings().changed(settings), as_costs(costs, error_cost)
+    problem = Problem.of(rows, target, chosen, prices, progress.part(0, 0.05, _CHECKING))
+    return validate_problem(problem, progress.part(0.05, 1, _CHECKING), _learn_list)
+
+
+def list_for(model: Model, table: Table, settings: Settings, progress: Progress) -> tuple[RuleList, Problem]:
+    """The list pruned from a model's tree, and the problem to check it on."""
+    problem = problem_for(model.tree, table, settings, progress.part(0, 0.1)).remembering(model.searches)
+    return pruned_list(refreshed(model.tree, problem), problem, progress.part(0.1, 1)), problem
+
+
+def check_list(
+    rules: RuleList, model: Model, problem: Problem, progress: Progress = SILENT
+) -> Validation | None:
+    """For the list pruned from a model's tree. If folds cannot repeat that tree, on the training rows."""
+    if problem.kept_aside and model.holdout_fingerprint == problem.holdout_fingerprint:
+        return validate_rounds(*rounds_for(problem), learn=lambda *_: rules)
+    if not (problem.kept_aside or model.is_edited or was_refreshed(model.tree)):
+        return validate_problem(problem, progress.part(0, 1, _CHECKING), _learn_list)
+    scheme = "folds cannot repeat how this tree was made"
+    return replace(validate_rounds(scheme, [(problem, problem)], learn=lambda *_: rules), unseen=False)
+
+
+def _learn_list(problem: Problem, progress: Progress) -> RuleList:
+    return pruned_list(solve(problem, progress.part(0, 0.7)).tree, problem, progress.part(0.7, 1))

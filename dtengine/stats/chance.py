@@ -42,8 +42,8 @@ def number_curve(rows: float) -> Floats:
     return np.array([0.0, 1.0, 1.0]) * (rows / (rows - 1) / 2 if rows > 1 else 0.0)
 
 
-def luckiest(means: Floats, tables: int) -> Floats:
-    """What the luckiest of so many tables would get. Large tables scatter more, as well as lying higher."""
+def expected_maximum(means: Floats, tables: int) -> Floats:
+    """The largest gain that chance gives so many tables. Large tables scatter more, as well as lying higher."""
     deviations = NormalDist().inv_cdf(tables / (tables + 1))
     skew = max(deviations**2 - 1, 0) / 3
     means = np.maximum(means, 0)
@@ -65,7 +65,6 @@ def _class_means(sizes: Floats, total: float, rows: float) -> Floats:
         gammaln(np.maximum(part + 1, 0)) for part in (k, total - k, size - k, rows - total - size + k)
     )
     chances = np.exp(logs - np.max(logs, axis=1, keepdims=True))
-    result[small] = (chances * k * np.log(np.maximum(k, 1) / mean[small, None])).sum(axis=1) / chances.sum(
-        axis=1
-    )
+    sums = (chances * k * np.log(np.maximum(k, 1) / mean[small, None])).sum(axis=1)
+    result[small] = sums / chances.sum(axis=1)
     return result

@@ -13,7 +13,7 @@ from dtengine.kernels.count import Bits, Codes, count_pairs, group_rows, score_b
 from dtengine.progress import Progress
 from dtengine.settings import WeightKind
 from dtengine.stats.axis import axis_of
-from dtengine.stats.chance import luckiest
+from dtengine.stats.chance import expected_maximum
 from dtengine.stats.information import x_log_x
 from dtengine.stats.outcome import Outcome
 from dtengine.stats.weights import evidence_per_weight, row_weights
@@ -119,7 +119,7 @@ class JointScorer:
         return np.minimum(self._bitsets.effort(tables, self.levels), self.rows)
 
     def gains(self, tables: Longs, among: int) -> tuple[Floats, Floats]:
-        """Each table's gain, and its gain beyond what chance gives the luckiest `among` so many."""
+        """Each table's gain, and its gain beyond the largest that chance gives `among` so many."""
         scores, terms = np.zeros((len(tables), 2)), self._terms
         by_bits = self.effort(tables) < self.rows
         if self._bitsets and by_bits.any():
@@ -129,7 +129,7 @@ class JointScorer:
         if not by_bits.all():
             scores[~by_bits] = self._score_by_rows(tables[~by_bits])
         gains = np.maximum(scores[:, 0] - terms.baseline, 0) / terms.unit
-        return gains, self._outcome.beyond_chance(gains, luckiest(scores[:, 1], among) / terms.unit)
+        return gains, self._outcome.beyond_chance(gains, expected_maximum(scores[:, 1], among) / terms.unit)
 
     def _set_attributes(
         self,

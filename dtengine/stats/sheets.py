@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from dtengine.data.formulas import inert
+from dtengine.data.spreadsheets import inert
 from dtengine.files import PathLike, replacing
 from dtengine.stats.crosstab import Crosstab, Measure
 

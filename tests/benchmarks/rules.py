@@ -9,9 +9,8 @@ import dtengine as dt
 from dtengine.data.steps.append import append_rows
 from dtengine.edit.update import update_tree
 from dtengine.evaluation.best_sample import best_of_samples
-from dtengine.rules.check import validate_rules
-from dtengine.rules.leaves import rules_of
-from dtengine.rules.prune import prune_rules, warm_up
+from dtengine.rules.prune import prune_rules, validate_rules, warm_up
+from dtengine.rules.rule import rules_of
 from tests.tables import mixed
 
 

@@ -29,7 +29,7 @@ def write_pruned_rules(state: State, path: Path, format: str, progress: Progress
     assert state.model
     load_engine(progress)
     with importing():
-        from dtengine.rules.check import list_for
+        from dtengine.rules.prune import list_for
     rules, _ = list_for(state.model, state.table, state.settings, progress.part(0, 0.7))
     export_to(state.model.tree, path, format, progress=progress.part(0.7, 1), rules=rules)
 

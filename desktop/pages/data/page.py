@@ -20,10 +20,10 @@ from desktop.widgets.layout import column, row, stack
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import plain_caption
-from dtengine.data.clipboard import clipboard_text
 from dtengine.data.column import Column
 from dtengine.data.kinds import Role
 from dtengine.data.notes import quoted
+from dtengine.data.spreadsheets import clipboard_text
 from dtengine.data.steps.filters import Operator
 from dtengine.progress import Progress
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from desktop.theme.colours import Colours
 from dtengine.evaluation.classes import Curves
-from dtengine.evaluation.residuals import Residuals
+from dtengine.evaluation.metrics import Residuals
 from dtengine.evaluation.scorecards import Measure, Scorecard
 from dtengine.evaluation.validation import Validation
 

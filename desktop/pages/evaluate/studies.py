@@ -20,10 +20,8 @@ from desktop.widgets.text import Label
 from dtengine.costs.prices import Costs
 from dtengine.data.text import count_text
 from dtengine.evaluation.comparison import Comparison, Entry
-from dtengine.evaluation.importance import OTHER_TREES, importance
-from dtengine.evaluation.learning_curve import learning_curve
 from dtengine.evaluation.plan import WITHOUT_EDITS, EvaluationPlan
-from dtengine.evaluation.stability import stability
+from dtengine.evaluation.studies import OTHER_TREES, importance, learning_curve, stability
 from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.progress import Progress
 

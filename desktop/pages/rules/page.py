@@ -18,8 +18,7 @@ from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.text import count_text
 from dtengine.progress import Progress
-from dtengine.rules.leaves import TreeRules
-from dtengine.rules.rule import Rules
+from dtengine.rules.rule import Rules, TreeRules
 
 _KINDS = (
     ("tree", "Tree's rules", "One rule for each leaf"),

@@ -9,8 +9,8 @@ from desktop.jobs import Jobs
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
 from dtengine.learners.learner import Model
-from dtengine.rules.check import check_list, list_for
 from dtengine.rules.ordered import RuleList
+from dtengine.rules.prune import check_list, list_for
 
 _JOB = "pruned rules"
 

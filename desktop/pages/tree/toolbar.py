@@ -23,8 +23,8 @@ from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.layout import row
 from desktop.widgets.menu import Menu, offer_actions
 from desktop.widgets.text import Label, plain_caption
+from dtengine.graph.labels import find_nodes
 from dtengine.graph.layout import Direction
-from dtengine.graph.search import find_nodes
 from dtengine.tree.tree import Tree
 
 _ZOOM_WIDTH = 62

@@ -36,6 +36,9 @@ from dtengine.files import PathLike
 from dtengine.progress import SILENT, Progress
 
 _LAYOUT = ("sheet", "encoding", "separator", "quote", "header", "skip_above", "skip_below", "format")
+_BEYOND_CHANCE = 4
+"""Standard deviations."""
+_FEWEST_IN_A_RUN = 10
 
 
 class AppendRows(Step, frozen=True, tag="append"):
@@ -81,13 +84,11 @@ def append_rows(
     sources, notes = _matched_names(table.names, new.names, needed)
     notes += [note.text for note in new.notes if note.column in sources.values()]
     columns, joining = [], progress.part(0.5, 0.8, "Adding the rows")
-    for done, name in enumerate(table.names):
-        joining.report(done / len(table.stored))
-        column, note = (
-            _joined(table[name], new[sources[name]])
-            if name in sources
-            else (_padded(table[name], len(new)), "")
-        )
+    for name in joining.each(table.names):
+        if name not in sources:
+            columns.append(_padded(table[name], len(new)))
+            continue
+        column, note = _joined(table[name], new[sources[name]])
         columns.append(column)
         notes += [note] * bool(note)
     repeats = 0
@@ -146,9 +147,8 @@ def _matched_names(
         advice = hint if hint.endswith("?") else "Add what is absent, or rename it to match."
         raise DataError(f"The tree needs {listed(lacking, quoted)}, which the new rows do not have. {advice}")
     notes = [f"The new rows have no {listed(absent, quoted)}, so those values are missing."] * bool(absent)
-    return sources, notes + [f"Left out, as the table has no such column: {listed(spare, quoted)}."] * bool(
-        spare
-    )
+    notes += [f"Left out, as the table has no such column: {listed(spare, quoted)}."] * bool(spare)
+    return sources, notes
 
 
 def _in_the_same_role(old: Column, longer: Column) -> Column:
@@ -163,11 +163,6 @@ def _in_the_same_role(old: Column, longer: Column) -> Column:
     return replace(longer, role=Role.IGNORED if reason else Role.INPUT)
 
 
-_BEYOND_CHANCE = 4
-"""Standard deviations."""
-_FEWEST_IN_A_RUN = 10
-
-
 def repeated_rows(
     columns: Sequence[Column], n_old: int, progress: Progress
 ) -> tuple[NDArray[np.bool_], bool]:
@@ -176,8 +171,7 @@ def repeated_rows(
     Each old row matches at most one new one.
     """
     hashes = np.zeros(len(columns[0]), np.uint64)
-    for done, column in enumerate(columns):
-        progress.report(done / len(columns))
+    for column in progress.each(columns):
         values = column.values if column.kind.coded else np.where(column.missing, np.nan, column.values + 0.0)
         hashes = pd.util.hash_array(hashes) ^ pd.util.hash_array(values)
     kinds, distinct = pd.factorize(hashes)
@@ -274,10 +268,7 @@ def _with_categories(old: Column, new: Column) -> tuple[Column, str]:
         return longer, ""
     added = label_texts(labels[len(old.labels) :])
     last = ", placed last in its order" if old.kind is Kind.ORDERED else ""
-    return (
-        longer,
-        f"New in {quoted(old.name)}{last}: {listed(added, quoted)}.",
-    )
+    return longer, f"New in {quoted(old.name)}{last}: {listed(added, quoted)}."
 
 
 def _with_labels(old: Column, texts: pd.Index) -> pd.Index:

@@ -40,8 +40,7 @@ class Dataset:
         self.choices, self.row_filter = columns.choices, kept.row_filter
         self._stages: list[Stage] = []
         table = rows
-        for done, step in enumerate(self.steps):
-            part = progress.part(done / len(self.steps), (done + 1) / len(self.steps))
+        for step, part in progress.parts(self.steps):
             self._stages.append(Stage(step, table, table := _carried_out(step, table, known, part)))
         self.unprepared = self._stages[-2].before
         """The table that the column choices start from."""
@@ -92,8 +91,7 @@ class Dataset:
         """The source's rows with as much of each step as still applies, and names for what does not."""
         rows = table = source.read(progress.part(0, 0.9))
         stages, lost = [], []
-        for done, step in enumerate(self.steps):
-            progress.report(0.9 + 0.1 * done / len(self.steps))
+        for step in progress.part(0.9, 1).each(self.steps):
             fitted, dropped = step.fitted_to(table)
             lost += dropped
             if fitted is not None:

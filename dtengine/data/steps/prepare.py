@@ -49,8 +49,7 @@ class PrepareColumns(Step, frozen=True, tag="columns"):
         chosen = {table.stored_column(name): own for name, own in self.choices.items()}
         made = dict(zip(earlier.before.stored, earlier.after.stored, strict=True))
         claimed, columns, nothing = _claimed_roles(self.choices), [], ColumnChoices()
-        for done, column in enumerate(table.stored):
-            progress.report(done / len(table.stored))
+        for column in progress.each(table.stored):
             own = chosen.get(column, nothing)
             is_made = column in made and earlier.step.choices.get(column.name, nothing).recipe == own.recipe
             result = made[column] if is_made else _with_recipe(column, own.recipe)

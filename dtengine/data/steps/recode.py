@@ -1,6 +1,6 @@
 """Carrying out a recipe on a column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -74,9 +74,13 @@ def _without(column: Column, missing: Sequence[str], like: Attribute | None) -> 
 def _renamed(column: Column, renames: dict[str, str], like: Attribute | None) -> Column:
     if not all(new.strip() for new in renames.values()):
         raise DataError(f"A value of “{column.name}” cannot have a blank name. Mark it as missing instead.")
-    places = _places(column, list(renames), like)
+    return relabelled(column, _places(column, list(renames), like), renames.values())
+
+
+def relabelled(column: Column, places: NDArray[np.integer], names: Iterable[str]) -> Column:
+    """Each label takes the name at its place, unless that is negative. Labels that end up alike merge."""
     texts = label_texts(column.labels).to_numpy(object, copy=True)
-    texts[places >= 0] = np.array(list(renames.values()), object)[places[places >= 0]]
+    texts[places >= 0] = np.array(list(names), object)[places[places >= 0]]
     codes, labels = pd.factorize(pd.Index(texts, dtype="str"))
     return replace(column, values=recoded(column.values, codes), labels=labels)
 

@@ -112,8 +112,7 @@ class Logic:
         tree = self.tree
         shares = tree.router.routes([]).share
         waiting: list[dict[str, tuple[Condition, Factor]]] = [{}]
-        for node in range(len(tree)):
-            progress.report(node / len(tree))
+        for node in progress.each(range(len(tree))):
             path, split = waiting.pop(), tree.split_at(node)
             if split is None:
                 yield node, [factor for _, factor in path.values()]

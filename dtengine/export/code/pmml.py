@@ -124,8 +124,7 @@ def _nested_clauses(logic: Logic, progress: Progress) -> Iterator[Clause]:
     if tree.depth > _DEEPEST_AS_GROWN:
         yield from (Clause(depth + 1, test, node) for depth, test, node in logic.clauses(progress))
         return
-    for node in range(1, len(tree)):
-        progress.report(node / len(tree))
+    for node in progress.each(range(1, len(tree))):
         yield Clause(int(tree.shape.depth[node]), logic.branch(node), node)
 
 
@@ -168,10 +167,8 @@ class _Fields:
 
     def declared(self) -> Iterator[str]:
         for source in self._sources:
-            marks, zone = (
-                [] if source.kind.coded else _texts(source, source.missing),
-                source.attribute.spelling.zone,
-            )
+            marks = [] if source.kind.coded else _texts(source, source.missing)
+            zone = source.attribute.spelling.zone
             yield element(
                 "DataField",
                 *(element("Value", value=each, property="missing") for each in marks),

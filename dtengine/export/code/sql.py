@@ -203,11 +203,8 @@ class _Column:
                 return f"LOWER({literal(text)})"
             return literal(text.lower() if source.lowers else text)
 
-        return list(
-            dict.fromkeys(
-                map(spelled, map(source.key, values)) if source.kind.coded else map(literal, values)
-            )
-        )
+        literals = map(spelled, map(source.key, values)) if source.kind.coded else map(literal, values)
+        return list(dict.fromkeys(literals))
 
 
 def _comparison(value: str, operator: str, literals: list[str]) -> str:

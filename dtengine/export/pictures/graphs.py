@@ -23,8 +23,7 @@ def dot_graph(tree: Tree, progress: Progress) -> str:
         '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];',
         "  edge [fontname=Helvetica, fontsize=11];",
     ]
-    for node in range(len(tree)):
-        progress.report(node / len(tree))
+    for node in progress.each(range(len(tree))):
         text, look = f"{labels.title(node)}\n{count_text(tree.counts[node], 'row')}", ""
         if tree.shape.is_leaf[node]:
             text, look = f"{text}, {certainty_text(tree, node)}", ", fillcolor=gray92"
@@ -48,8 +47,7 @@ def graphml_document(tree: Tree, progress: Progress) -> str:
     for owner, key, name, kind in [*keys, ("edge", "branch", "label", "string")]:
         lines.append(element("key", **{"id": key, "for": owner, "attr.name": name, "attr.type": kind}))
     lines.append(opening("graph", edgedefault="directed"))
-    for node, values in graph.nodes.items():
-        progress.report(node / len(tree))
+    for node, values in progress.each(graph.nodes.items()):
         values |= dict(zip("xy", values["pos"], strict=True))
         data = [_data(key, values[key]) for key in _NODE_KEYS if values[key] is not None]
         lines.append(element("node", *data, id=node))

@@ -1,17 +1,36 @@
-"""The tree's picture where there is no window: whole if it fits, else with its thinnest branches folded."""
+"""The tree's picture where there is no window: a legend, a card for each node and a curve for each branch.
 
-from dtengine.export.pictures.drawing import draw_tree
-from dtengine.export.pictures.shapes import Drawing
-from dtengine.export.pictures.svg import svg_text
-from dtengine.graph.layout import Direction, folded_to_fit, readable_top
-from dtengine.graph.sizes import Sizes
+It is whole if it fits, and else its thinnest branches are folded.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from dtengine.data.text import count_text
+from dtengine.export.pictures.shapes import Anchor, Box, Curve, Drawing, Group, Shape, Text, svg_text
+from dtengine.graph.labels import Labels
+from dtengine.graph.layout import LABEL_GAP, Direction, Layout, folded_to_fit, readable_top, tidy_layout
+from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING, Sizes
+from dtengine.kernels.compiled import Flags
 from dtengine.progress import Progress
+from dtengine.tree.outline import certainty_text
 from dtengine.tree.tree import Tree
 
 _NOTEBOOK_ROOM = (1100.0, 800.0)
 _FILE_ROOM = (12_000.0, 3_000.0)
 """PDF readers refuse a page that is much longer."""
 _MOST_PIXELS = 30e6
+_MOST_BRANCHES = 200
+_MARGIN, _LEGEND_LINE, _LEGEND_WIDTH = 16, 22, 150
+_CATEGORIES_LISTED = 6
+_TITLE_LETTER, _LETTER = 7.4, 6.4
+_TEXT, _MUTED, _EDGE, _ACCENT, _WHITE = "#1b2130", "#5f6b82", "#cdd3dd", "#1c7859", "#ffffff"
+_CLASSES = ("#e08a28", "#2777b8", "#1f9e7a", "#cc79a7", "#56b4e9", "#882255", "#c9b826", "#4b3f9e", "#b8480f")
+_OTHER_CLASSES = "#7d8794"
 
 
 def notebook_picture(tree: Tree) -> str:
@@ -43,3 +62,92 @@ def _drawing(tree: Tree, progress: Progress) -> Drawing:
     drawing = draw_tree(tree, folded_to_fit(tree, _FILE_ROOM))
     progress.report(0.5)
     return drawing
+
+
+def draw_tree(tree: Tree, collapsed: Flags) -> Drawing:
+    """A collapsed node stands for the leaves below it."""
+    labels = Labels(tree)
+    layout = tidy_layout(tree, Direction.DOWN, collapsed | (tree.nodes.n_branches > _MOST_BRANCHES))
+    legend, top = _legend(tree, layout.extent[0])
+    layout = replace(layout, centres=layout.centres + np.array([_MARGIN, top]))
+    width, height = np.ceil(layout.extent + np.array([2 * _MARGIN, top + _MARGIN])).astype(int).tolist()
+    shapes = [Box(0, 0, width, height, _WHITE, radius=8), *legend]
+    for place in range(1, len(layout.nodes)):
+        shapes += _edge(tree, labels, layout, place)
+    colours = (*_CLASSES, _OTHER_CLASSES) if tree.summary.legend else (_ACCENT,)
+    for place, node in enumerate(layout.nodes):
+        condition = labels.condition(node).text(_CATEGORIES_LISTED) if node else "all rows"
+        card = list(_card(tree, labels, layout, place, colours))
+        shapes.append(Group(f"{labels.title(node)}\n{condition}", card))
+    return Drawing(f"Decision tree for {tree.target.name}", width, height, shapes)
+
+
+def _legend(tree: Tree, width: float) -> tuple[list[Shape], int]:
+    """The title and the classes' colours, and the height that they take."""
+    title = tree.summary.title.format(name=tree.target.name)
+    shapes: list[Shape] = [_text(title, _MARGIN, 20, width, is_title=True)]
+    across, lines = max(int(width // _LEGEND_WIDTH), 1), 1
+    for code, (name, colour) in enumerate(zip(tree.summary.legend, _CLASSES, strict=False)):
+        line, column = divmod(code, across)
+        x, y, lines = _MARGIN + column * _LEGEND_WIDTH, (1 + line) * _LEGEND_LINE + 10, 2 + line
+        shapes.append(Box(x, y, 10, 10, colour, radius=2))
+        shapes.append(_text(name, x + 16, y + 9, _LEGEND_WIDTH - 22))
+    return shapes, lines * _LEGEND_LINE + _MARGIN
+
+
+def _edge(tree: Tree, labels: Labels, layout: Layout, place: int) -> Iterator[Shape]:
+    node, (x, y), (from_x, from_y) = layout.nodes[place], *layout.centres[[place, layout.shape.parent[place]]]
+    start, end = from_y + NODE_HEIGHT / 2, y - NODE_HEIGHT / 2 - LABEL_GAP - LABEL_HEIGHT
+    middle = (start + end) / 2
+    thickness = 1.5 + 8 * tree.counts[node] / tree.counts[0]
+    yield Curve(((from_x, start), (from_x, middle), (x, middle), (x, end)), (x, y), _EDGE, thickness)
+    room = layout.label_width[place]
+    # "a, b or 3 more" says what a label that is cut short would hide.
+    wordings = [labels.edge(node, most) for most in range(_CATEGORIES_LISTED, 0, -1)]
+    label = next((each for each in wordings if len(each) * _LETTER <= room - LABEL_PADDING), wordings[-1])
+    width = min(room, _letter_ends(label)[-1] * _TITLE_LETTER + 2 * LABEL_PADDING)
+    yield Box(x - width / 2, end, width, LABEL_HEIGHT, _WHITE, radius=10, stroke=_EDGE)
+    yield _text(label, x, end + 14, room - LABEL_PADDING, "middle")
+
+
+def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Sequence[str]) -> Iterator[Shape]:
+    node, width = layout.nodes[place], layout.node_width[place]
+    x, y = layout.centres[place] - (width / 2, NODE_HEIGHT / 2)
+    left, inner, is_leaf = x + NODE_PADDING, width - 2 * NODE_PADDING, tree.shape.is_leaf[node]
+    summary = tree.summary
+    colour = colours[min(summary.tints[node], len(colours) - 1)]
+    yield Box(x, y, width, NODE_HEIGHT, _WHITE, radius=8, stroke=colour if is_leaf else _EDGE)
+    if is_leaf:
+        yield Box(x, y, width, NODE_HEIGHT, colour, radius=8, opacity=0.12)
+    figure = certainty_text(tree, node) if is_leaf else labels.prediction(node) * summary.predicts_at_splits
+    yield _text(labels.title(node), left, y + 22, inner - len(figure) * _LETTER, is_title=True)
+    yield _text(figure, left + inner, y + 22, inner, "end")
+    yield Box(left, y + 32, inner, 7, _EDGE)
+    start, bar, last = left, summary.bar(node), len(colours) - 1
+    for share, fill in zip([*bar[:last], bar[last:].sum()], colours, strict=False):
+        if share > 0:
+            yield Box(start, y + 32, inner * share, 7, fill)
+            start += inner * share
+    yield _text(count_text(tree.counts[node], "row"), left, y + 58, inner)
+    if layout.shape.is_leaf[place] and not is_leaf:
+        hidden = np.count_nonzero(tree.shape.is_leaf[node : tree.shape.end[node]])
+        yield _text(f"+{hidden:,} leaves", left + inner, y + 58, inner, "end")
+
+
+def _text(
+    text: str, x: float, y: float, room: float, anchor: Anchor = "start", is_title: bool = False
+) -> Text:
+    line = " ".join(text.splitlines())
+    if is_title:
+        return Text(_shortened(line, room / _TITLE_LETTER), x, y, anchor, 13, 600, _TEXT)
+    return Text(_shortened(line, room / _LETTER), x, y, anchor, 12, 400, _MUTED)
+
+
+def _shortened(text: str, letters: float) -> str:
+    ends = _letter_ends(text)
+    return text if not text or ends[-1] <= letters else text[: np.searchsorted(ends, letters - 1)] + "…"
+
+
+def _letter_ends(text: str) -> list[int]:
+    """Where each letter ends, in widths of a Latin letter."""
+    return list(accumulate(1 + (east_asian_width(letter) in "WF") for letter in text))

@@ -1,9 +1,10 @@
-"""The summary and the section on how well the tree does, always beside a blind guess."""
+"""The sections on how well the tree does and what a case pays, always beside a blind guess."""
 
 from itertools import pairwise
 
 import numpy as np
 
+from dtengine.costs.mistakes import is_even
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, share_text
 from dtengine.evaluation.classes import Confusion
@@ -26,6 +27,8 @@ from dtengine.tree.tree import Tree
 
 _MOST_CLASSES = 7
 _LONGEST_CLASS = 30
+_MOST_PRICES = 25
+_MOST_MISTAKES = 10
 
 
 def summary_section(tree: Tree, validation: Validation | None, why_unknown: str) -> Section:
@@ -37,7 +40,7 @@ def summary_section(tree: Tree, validation: Validation | None, why_unknown: str)
         learned = (count_text(tree.counts[0]), "rows were learned from")
         return Section("", [Tiles([size, learned]), Paragraph(why_unknown, "lead")])
     found = measures(validation, tree.costs)
-    first, last, rows = found[0], found[-1], "unseen rows" if validation.unseen else "training rows"
+    first, last, rows = found[0], found[-1], validation.rows_text
     score = (first.text(first.estimate.value), f"{validation.scorecard.caption} on {rows}")
     cost = (last.text(last.estimate.value), f"{last.name.lower()}, on {rows}")
     if is_about_cost(tree.target, tree.costs):
@@ -66,11 +69,11 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
     detail = [
         block for name in views if name in validation.scorecard.views for block in views[name](validation)
     ]
-    title = "Accuracy on unseen rows" if validation.unseen else "Accuracy on training rows"
-    return Section(title, [Paragraph(opening), measure_grid(found, tree), *detail])
+    title = f"Accuracy on {validation.rows_text}"
+    return Section(title, [Paragraph(opening), _measure_grid(found, tree), *detail])
 
 
-def measure_grid(found: list[Measure], tree: Tree) -> Grid:
+def _measure_grid(found: list[Measure], tree: Tree) -> Grid:
     guess = found[-1].own_guess_name or scorecard_for(tree.target).guess_name.removeprefix("the ")
     figures = [
         Heading("The tree", 1.3, True),
@@ -141,3 +144,66 @@ def _misses(validation: Validation) -> list[Block]:
     ]
     grid = Grid([Heading("The prediction was", 2), Heading("Share of rows", 3)], rows)
     return [Paragraph("How far off the predictions were", "caption"), grid]
+
+
+def costs_section(tree: Tree, validation: Validation | None) -> Section:
+    blocks = [*_price_blocks(tree), *_mistake_blocks(tree)]
+    found = [each for each in measures(validation, tree.costs) if each.is_cost] if validation else []
+    if validation and found:
+        rows = validation.rows_text
+        blocks[:0] = [
+            Paragraph(
+                f"What a case costs on average, measured as the accuracy was: on {rows}. Where the method "
+                "was run again for that, its other trees may pay more or less than this one."
+            ),
+            _measure_grid(found, tree),
+        ]
+    return Section("Costs", blocks)
+
+
+def _price_blocks(tree: Tree) -> list[Block]:
+    if not tree.costs:
+        return []
+    costs, tested = tree.costs, set(tree.tested)
+    names = sorted(costs.prices, key=lambda name: (name not in tested, -costs[name].cost))
+    has_groups = any(price.group for price in costs.prices.values())
+    headings = [Heading("Test", 3), Heading("The tree uses it", 2), Heading("Price", 1.5, True)]
+    headings += [Heading("After another of its group", 3, True)] * has_groups
+
+    def row(name: str) -> list[Cell | str]:
+        price = costs[name]
+        later = f"{costs.text(price.after_group)} ({clipped(price.group)})" if price.group else ""
+        return [
+            name_cell(name),
+            "yes" if name in tested else "no",
+            costs.text(price.cost),
+            *[later] * has_groups,
+        ]
+
+    span = (
+        f"In this tree a case pays for its path alone: {costs.text(tree.mean_cost)} on average and "
+        f"at most {costs.text(tree.costs_to_reach.max())}, "
+        f"against {costs.text(costs.total(costs.prices))} for every test."
+    )
+    grid = Grid(headings, [row(name) for name in names[:_MOST_PRICES]])
+    return [
+        Paragraph(span),
+        grid,
+        *cut_note(len(grid.cells), len(names), "prices, those that the tree uses first"),
+    ]
+
+
+def _mistake_blocks(tree: Tree) -> list[Block]:
+    matrix, target = tree.target.error_costs, tree.target
+    if matrix is None or len(matrix) < 2:
+        return []
+    if is_even(matrix):
+        return [Paragraph(f"Each wrong prediction costs {tree.costs.text(matrix.max())}.")]
+    dearest = np.argsort(-matrix.ravel(), kind="stable")[: min(np.count_nonzero(matrix), _MOST_MISTAKES)]
+    rows = [
+        [clipped(target.text(true)), clipped(target.text(said)), tree.costs.text(matrix[true, said])]
+        for true, said in zip(*np.divmod(dearest, len(matrix)), strict=True)
+    ]
+    grid = Grid([Heading("Actual", 2), Heading("Predicted", 2), Heading("Cost", 1, True)], rows)
+    cut = cut_note(len(rows), int(np.count_nonzero(matrix)), "kinds of mistake, the dearest first")
+    return [Paragraph("What mistakes cost", "caption"), grid, *cut]

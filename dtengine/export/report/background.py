@@ -87,8 +87,7 @@ def data_section(tree: Tree, table: Table, row_filter: str, progress: Progress) 
     uses |= {each.name: "considered" for each in tree.inputs if each.name not in uses}
     names = [name for name in dict.fromkeys([*uses, *table.names]) if name in table][:_MOST_COLUMNS]
     rows: list[list[Cell | str]] = []
-    for name in names:
-        progress.report(len(rows) / len(names))
+    for name in progress.each(names):
         summary, kind = summarise(table[name]), str(table.stored_column(name).kind)
         values = clipped(summary.text, _LONGEST_VALUES) if name in uses else ""
         missing = missing_text(summary).removesuffix(" missing").lower()

@@ -14,19 +14,17 @@ from dtengine.data.roles import weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Validation, validate
-from dtengine.export.pictures.svg import svg_text
-from dtengine.export.report.accuracy import accuracy_section, summary_section
+from dtengine.export.pictures.shapes import svg_text
+from dtengine.export.report.accuracy import accuracy_section, costs_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
 from dtengine.export.report.blocks import Paragraph, Section, clipped
-from dtengine.export.report.costs import costs_section
-from dtengine.export.report.highlights import highlights_section
-from dtengine.export.report.tree import picture_section, rules_section
+from dtengine.export.report.tree import highlights_section, picture_section, rules_section
 from dtengine.files import PathLike, replacing
 from dtengine.grow.problem import Problem
 from dtengine.learners.distilled.learner import Distilled
-from dtengine.learners.fit import build
 from dtengine.learners.leakage import target_leakage_notes
 from dtengine.learners.learner import Model
+from dtengine.learners.spec import TreeSpec
 from dtengine.progress import SILENT, Progress
 from dtengine.resources import resource
 from dtengine.settings import Settings
@@ -92,22 +90,13 @@ def report(
         return report_on_tree(rows, progress)
     if target is None:
         raise DataError("A report on rows needs a target. Name the column to predict.")
-    return report_on_rows(
-        as_table(rows), target, Settings().changed(settings), as_costs(costs, error_cost), progress
-    )
+    spec = TreeSpec(target, Settings().changed(settings), as_costs(costs, error_cost))
+    return report_on_rows(as_table(rows), spec, progress)
 
 
-def report_on_rows(
-    table: Table,
-    target: str,
-    settings: Settings,
-    costs: CostsLike,
-    progress: Progress,
-    row_filter: str = "",
-    keep: Model | None = None,
-) -> Report:
-    model = build(table, target, settings, costs, progress.part(0, 0.4), keep)
-    validation = validate(table, target, settings, costs, progress.part(0.4, 0.8), model)
+def report_on_rows(table: Table, spec: TreeSpec, progress: Progress, row_filter: str = "") -> Report:
+    model = spec.build(table, progress.part(0, 0.4))
+    validation = validate(table, spec.target, spec.settings, spec.costs, progress.part(0.4, 0.8), model)
     return report_on_model(model, table, validation, progress.part(0.8, 1), row_filter)
 
 

@@ -42,6 +42,5 @@ def in_batches(
     def batch(start: int) -> bytes:
         return spell(start, [each[start : start + step].combine_chunks() for each in table.columns])
 
-    for start in range(0, len(table), step * thread_count()):
-        progress.report(start / len(table))
+    for start in progress.each(range(0, len(table), step * thread_count())):
         yield from thread_map(batch, range(start, min(start + step * thread_count(), len(table)), step))

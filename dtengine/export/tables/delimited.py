@@ -8,8 +8,8 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtengine.data.formulas import all_inert
 from dtengine.data.parse.texts import may_contain
+from dtengine.data.spreadsheets import all_inert
 from dtengine.export.tables.arrow_text import TEXT, content_of, glued, in_batches, mapped_once
 from dtengine.progress import SILENT, Progress
 

@@ -7,8 +7,7 @@ import pyarrow as pa
 
 from dtengine.export.tables.workbook import write_workbook
 from dtengine.progress import Progress
-from dtengine.rules.leaves import rules_of
-from dtengine.rules.rule import Rules
+from dtengine.rules.rule import Rules, rules_of
 from dtengine.tree.outline import outline
 from dtengine.tree.tree import Tree
 

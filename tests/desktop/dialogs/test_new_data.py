@@ -13,8 +13,7 @@ from dtengine.data.steps.prepare import choices_from
 from dtengine.edit.refresh import problem_for
 from dtengine.progress import SILENT
 from dtengine.project.preparing import read_again
-from dtengine.rules.check import check_list
-from dtengine.rules.prune import pruned_list
+from dtengine.rules.prune import check_list, pruned_list
 from tests.tables import mixed
 
 LEFT = Qt.MouseButton.LeftButton

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtengine.data.clipboard import MOST_CELLS, clipboard_text
+from dtengine.data.spreadsheets import MOST_CELLS, clipboard_text
 from dtengine.data.table import Table
 from dtengine.errors import LimitError
 

@@ -2,7 +2,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dtengine.data.formulas import all_inert, guarded, inert, unguarded
+from dtengine.data.spreadsheets import all_inert, guarded, inert, unguarded
 
 TEXTS = st.text("=+-@' \t\n1.,e%aé", max_size=6)
 

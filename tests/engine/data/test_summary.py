@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dtengine.data.frames import column_from_series
-from dtengine.data.summary import describe, summarise, value_counts
+from dtengine.data.summary import commonest_values, describe, summarise
 
 
 @given(st.lists(st.floats(-1e6, 1e6) | st.none(), max_size=60), st.sampled_from([float, "str"]))
@@ -20,7 +20,7 @@ def test_few_values_get_a_bar_each():
     assert summarise(column_from_series("x", pd.Series([2, 1, 2]))).bars == (("1", 1), ("2", 2))
     letters = column_from_series("x", pd.Series(["a", "b", "b"]))
     assert summarise(letters).bars == (("b", 2), ("a", 1))
-    assert value_counts(letters) == [("a", 1), ("b", 2)]
+    assert commonest_values(letters, 5) == [("a", 1), ("b", 2)]
 
 
 def test_describe_has_a_row_for_each_column():

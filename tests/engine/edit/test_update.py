@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import dtengine as dt
-from dtengine.edit.split_changes import split_changes
+from dtengine.edit.changes import split_changes
 from dtengine.edit.update import update_tree
 from tests.tables import golf, mixed
 

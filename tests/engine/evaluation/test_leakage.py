@@ -13,7 +13,7 @@ from dtengine.data.steps.revise import with_bands
 from dtengine.data.steps.sources import FileSource
 from dtengine.export.code.rebuild import command_arguments
 from dtengine.learners.spec import TreeSpec
-from dtengine.rules.check import validate_rules
+from dtengine.rules.prune import validate_rules
 from dtengine.stats.gain_bands import gain_edges
 
 

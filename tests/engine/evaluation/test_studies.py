@@ -12,8 +12,8 @@ from dtengine.data.steps.prepare import ColumnChoices
 from dtengine.errors import Cancelled
 from dtengine.evaluation import baselines as rivals
 from dtengine.evaluation.comparison import compare_trees
-from dtengine.evaluation.importance import gain_shares
 from dtengine.evaluation.plan import EvaluationPlan
+from dtengine.evaluation.studies import gain_shares
 from dtengine.evaluation.summary import evaluate
 from dtengine.learners.fit import build
 from dtengine.learners.spec import NamedTree, TreeSpec

@@ -12,7 +12,7 @@ from dtengine.errors import Cancelled
 from dtengine.export.formats import FORMATS, export, export_to
 from dtengine.progress import Progress
 from dtengine.project.saved_tree import load_tree
-from dtengine.rules.leaves import rules_of
+from dtengine.rules.rule import rules_of
 from tests.engine.export.cases import AWKWARD, case
 from tests.engine.graph.trees import category, made, titanic
 

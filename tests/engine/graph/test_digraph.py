@@ -4,11 +4,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from dtengine.edit.changes import counterparts, nearest_counterpart
 from dtengine.errors import DataError
 from dtengine.graph.digraph import to_networkx
-from dtengine.graph.labels import Labels
-from dtengine.graph.matching import counterparts, nearest_counterpart
-from dtengine.graph.search import find_nodes
+from dtengine.graph.labels import Labels, find_nodes
 from dtengine.tree.nodes import Cut
 from tests.engine.graph.trees import category, chain, made, number, random_tree, titanic
 

@@ -4,7 +4,7 @@ import pytest
 
 import dtengine as dt
 from dtengine.data.conform import conform
-from dtengine.rules.leaves import rules_of
+from dtengine.rules.rule import rules_of
 from tests.tables import golf, mixed
 
 

@@ -14,9 +14,8 @@ from dtengine.kernels.cover import count_near_misses
 from dtengine.learners.fit import solve
 from dtengine.progress import Progress
 from dtengine.rules import coverage, ordered, prune
-from dtengine.rules.bits import packed, rows_in
-from dtengine.rules.check import check_list, validate_rules
-from dtengine.rules.prune import prune_rules
+from dtengine.rules.coverage import packed, rows_in
+from dtengine.rules.prune import check_list, prune_rules, validate_rules
 from tests.tables import mixed, tennis, two_letters
 
 

@@ -1,4 +1,4 @@
-"""dtengine table"""
+"""The commands that look at a table before any tree is grown: describe, table and rank."""
 
 import math
 from dataclasses import asdict
@@ -7,15 +7,37 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dtengine.cli.dataset import Data
-from dtengine.cli.options import AsJson
-from dtengine.cli.output import show, show_frame, show_json
-from dtengine.cli.working import working
+from dtengine.cli.options import AsJson, TargetName, TreeSettings
+from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
+from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.settings import Settings
+
+_MEASURES = "count, row_share, column_share, total_share, expected, residual, mean"
+_TABLES_LISTED = 20
+
+
+def describe(data: Data, as_json: AsJson = False) -> None:
+    """List a table's columns, with their types and values."""
+    from dtengine.data import summary
+    from dtengine.data.roles import propose_target
+    from dtengine.data.text import count_text
+
+    with working(needs_kernels=False) as progress:
+        table = data.load(progress.part(0, 0.7))
+        columns = summary.describe(table, progress.part(0.7, 1, "Summarising the columns"))
+    if as_json:
+        notes = [note.text for note in table.notes]
+        show_json({"rows": len(table), "target": propose_target(table), "columns": columns, "notes": notes})
+        return
+    show(f"{table.name}: {count_text(len(table), 'row')}, {count_text(len(columns), 'column')}", "")
+    idle = [
+        name for name, usual in (("role", "automatic"), ("left_out", "")) if (columns[name] == usual).all()
+    ]
+    show_frame(columns.drop(columns=idle), {"missing": ".1%"})
+
 
 if TYPE_CHECKING:
     from dtengine.stats.association import Association
-
-_MEASURES = "count, row_share, column_share, total_share, expected, residual, mean"
 
 
 def table(
@@ -84,3 +106,55 @@ def _verdict(found: "Association") -> str:
     if not math.isnan(found.cramers_v):
         text += f", Cramér's V {found.cramers_v:.3f}, mutual information {found.mutual_information:.4f} bits"
     return f"{text}. Some expected counts are too small to trust p." if found.too_small else f"{text}."
+
+
+def rank(
+    data: Data,
+    prices: Prices,
+    settings: TreeSettings,
+    target: TargetName = None,
+    size: Annotated[
+        int, typer.Option(metavar="N", min=1, max=3, help="Rank single columns, pairs or triples.")
+    ] = 1,
+    top: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help=f"List this many. Default for tables: {_TABLES_LISTED}."),
+    ] = None,
+    by: Annotated[
+        Literal["gain", "synergy"], typer.Option(help="What pairs and triples are ranked by.")
+    ] = "gain",
+    as_json: AsJson = False,
+) -> None:
+    """Rank columns, or tables of them, by information gain."""
+    from dtengine.learners.ranking import rank_attributes
+    from dtengine.stats.rank_tables import rank_tables
+    from dtengine.stats.weights import row_weights, weights_note
+
+    with working() as progress:
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.3))
+        target, settings, costs = spec.target, spec.settings, spec.costs
+        step = progress.part(0.3, 1)
+        if size == 1:
+            ranking = rank_attributes(table, target, costs=costs, progress=step, **settings.chosen())[:top]
+        else:
+            ranking = rank_tables(
+                table,
+                target,
+                size,
+                top or _TABLES_LISTED,
+                by=by,
+                weights=settings.weights,
+                weight_kind=settings.weight_kind,
+                task=settings.task,
+                progress=step,
+            )
+    name, weights = row_weights(table, settings.weights)
+    tell_notes([] if weights is None else [weights_note(name, weights, settings.weight_kind)])
+    if as_json:
+        show_json(ranking)
+    elif size == 1:
+        idle = [] if costs else ["cost", "cost_weighted_gain"]
+        idle += [str(name) for name, values in ranking.items() if len(values) and values.isna().all()]
+        show_frame(ranking.drop(columns=idle), {"p": ".2g", "cost": ",.2f", "missing_share": ".1%"})
+    else:
+        show_frame(ranking.assign(attributes=ranking["attributes"].map(" × ".join)))

@@ -1,0 +1,145 @@
+"""The commands that put a tree to work elsewhere: predict, export and report."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dtengine.cli.dataset import Data, DataOptions
+from dtengine.cli.options import (
+    AsJson,
+    ModelFile,
+    Reading,
+    TableFile,
+    TargetName,
+    TreeName,
+    TreeSettings,
+    output_option,
+)
+from dtengine.cli.output import check_output, show, show_exactly, show_json, tell_notes, working
+from dtengine.cli.spec import Prices, Pricing, table_and_spec
+from dtengine.errors import DataError
+from dtengine.export.code.dialects import DIALECTS
+from dtengine.export.formats import FORMATS, export_to, format_of
+from dtengine.export.formats import export as exported
+
+_FORMATS = ", ".join(FORMATS)
+
+
+def predict(
+    model: ModelFile,
+    file: TableFile,
+    reading: Reading,
+    output: Annotated[
+        Path | None, output_option("FILE", "A .csv, .tsv, .xlsx or .parquet file to write.")
+    ] = None,
+    overwrite_input: Annotated[
+        bool, typer.Option("--overwrite-input", help="Let -o name FILE itself.")
+    ] = False,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Go on if a tested column is blank, or seems to be in other units."),
+    ] = False,
+    tree_name: TreeName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a saved tree's predictions to the rows of a file."""
+    from dtengine.data.text import count_text
+    from dtengine.export.scoring import score_file
+    from dtengine.project.saved_project import tree_in
+
+    check_output(output, model)
+    with working() as progress:
+        scored = score_file(
+            tree_in(model, tree_name),
+            file,
+            output,
+            overwrite_input=overwrite_input,
+            force=force,
+            progress=progress,
+            **asdict(reading),
+        )
+    tell_notes(scored.notes)
+    if as_json:
+        result = {"rows": len(scored), "unseen": scored.unseen, "notes": [note.text for note in scored.notes]}
+        show_json(result if output else result | {"predictions": scored.added.to_pylist()})
+    elif output:
+        show(f"Wrote {count_text(len(scored), 'row')} to “{output}”.")
+    else:
+        for piece in scored.csv_pieces():
+            show_exactly(piece)
+
+
+def export(
+    model: ModelFile,
+    named: Annotated[
+        str | None, typer.Argument(metavar="FORMAT", help=f"One of: {_FORMATS}. Default: by the name of -o.")
+    ] = None,
+    flagged: Annotated[str | None, typer.Option("--format", "-f", metavar="FORMAT", help="The same.")] = None,
+    output: Annotated[Path | None, output_option("FILE", "Write a file.")] = None,
+    dialect: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"For SQL: {', '.join(DIALECTS)}. Default: sqlite.")
+    ] = None,
+    table: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For SQL: the table to score. Default: cases.")
+    ] = None,
+    tree_name: TreeName = None,
+) -> None:
+    """Turn a saved tree into SQL, Python, PMML, a picture or rules."""
+    from dtengine.project.saved_project import tree_in
+
+    chosen = named or flagged or (format_of(output) if output else "")
+    if not chosen:
+        raise DataError(f"Name a format after the model. Choose from: {_FORMATS}.")
+    options = {
+        name: value for name, value in {"dialect": dialect, "table": table}.items() if value is not None
+    }
+    check_output(output, model)
+    with working() as progress:
+        tree = tree_in(model, tree_name)
+        if output:
+            export_to(tree, output, chosen, progress=progress, **options)
+            return
+        text = exported(tree, chosen, progress=progress, **options)
+    show_exactly(text.encode())
+
+
+def report(
+    data: Data,
+    prices: Prices,
+    settings: TreeSettings,
+    target: TargetName = None,
+    output: Annotated[Path | None, output_option("FILE", "A .html or .pdf file to write.")] = None,
+) -> None:
+    """Write a report for a manager, from a table, a project or a saved tree."""
+    from dtengine.export.report.making import is_pdf, report_on_rows, report_on_tree
+    from dtengine.project.saved_tree import is_saved_tree, load_tree
+
+    check_output(output, data.path, *prices.files)
+    if output:
+        is_pdf(output)  # A wrong name is refused before the work.
+    with working() as progress:
+        if not is_saved_tree(data.path):
+            table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+            made = report_on_rows(table, spec, progress.part(0.2, 0.9), _kept(data))
+        elif target or settings.chosen() or prices != Pricing() or data.where:
+            raise DataError(
+                "A saved tree takes no target, filter, costs or settings. Give the table instead."
+            )
+        else:
+            made = report_on_tree(load_tree(data.path), progress)
+        if output:
+            made.save(output, progress.part(0.9, 1, f"Writing {output.name}"))
+    tell_notes(made.tree.notes)
+    if output:
+        show(f"Wrote “{output}”.")
+    else:
+        show_exactly(made.html().encode())
+
+
+def _kept(data: DataOptions) -> str:
+    """The row filters, in words."""
+    saved = str(data.project.dataset.row_filter) if data.project and data.project.dataset.row_filter else ""
+    given = (", or " if data.match_any else ", and ").join(data.where or ())
+    return "; and ".join(filter(None, [saved, given]))

@@ -1,0 +1,243 @@
+"""The commands that grow trees and print them: fit, rules, frontier and samples."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dtengine.cli.dataset import Data
+from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
+from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
+from dtengine.cli.spec import Prices, table_and_spec
+from dtengine.errors import DataError
+
+if TYPE_CHECKING:
+    from dtengine.evaluation.validation import Validation
+    from dtengine.tree.tree import Tree
+
+
+def _share(flag: str, text: str) -> Any:
+    return typer.Option(flag, min=0, max=1, metavar="SHARE", help=text)
+
+
+def fit(
+    data: Data,
+    prices: Prices,
+    settings: TreeSettings,
+    target: TargetName = None,
+    output: Annotated[Path | None, output_option("MODEL", "Save the tree.")] = None,
+    check: Annotated[bool, typer.Option("--validate/--no-validate", help="Score it on unseen rows.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Grow and prune a tree, and say how well it does on unseen rows."""
+    from dtengine.evaluation.validation import validate
+    from dtengine.tree.outline import outline
+
+    check_output(output, data.path, *prices.files)
+    with working() as progress:
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        target, settings, costs = spec.target, spec.settings, spec.costs
+        model = spec.build(table, progress.part(0.2, 0.6))
+        tree = model.tree
+        _save(tree, output)
+        validation = validate(table, target, settings, costs, progress.part(0.6, 1), model) if check else None
+    tell_notes(tree.notes)
+    if as_json:
+        show_json(
+            {
+                "target": target,
+                "rows": len(table),
+                "leaves": tree.n_leaves,
+                "depth": tree.depth,
+                "validation": validation and validation.figures(),
+                "settings": asdict(model.settings),
+                "notes": tree.notes,
+                "tree": list(outline(tree)),
+            }
+        )
+        return
+    show(*outline(tree), "", f"Predicts “{target}”. Leaves: {tree.n_leaves:,}. Depth: {tree.depth:,}.")
+    if check:
+        show(_validated(validation), *(_cost_lines(tree, validation) if validation else ()))
+
+
+def rules(
+    data: Data,
+    prices: Prices,
+    settings: TreeSettings,
+    target: TargetName = None,
+    pruned: Annotated[bool, typer.Option("--pruned", help="Prune the rules into an ordered list.")] = False,
+    support: Annotated[float, _share("--show-support", "Print only rules with this support.")] = 0.0,
+    confidence: Annotated[float, _share("--show-confidence", "Print only rules this confident.")] = 0.0,
+    check: Annotated[
+        bool, typer.Option("--validate/--no-validate", help="Score them on unseen rows.")
+    ] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Print a tree's leaves as rules, or prune them into a shorter list."""
+    from dtengine.evaluation.validation import validate
+    from dtengine.grow.problem import Problem
+    from dtengine.learners.fit import solve
+    from dtengine.rules.prune import check_list, pruned_list
+    from dtengine.rules.rule import rules_of
+
+    with working() as progress:
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        target, settings, costs = spec.target, spec.settings, spec.costs
+        problem = Problem.of(
+            table, target, settings, costs, progress.part(0.2, 0.25, "Preparing the columns")
+        )
+        growing = progress.part(0.25, 0.5, "Growing and pruning the tree")
+        model = spec.build(table, growing) if spec.locks else solve(problem, growing)
+        ordered = (
+            pruned_list(model.tree, problem, progress.part(0.5, 0.6, "Pruning the rules")) if pruned else None
+        )
+        validation, checking = None, progress.part(0.6, 1)
+        if check and ordered:
+            validation = check_list(ordered, model, problem, checking)
+        elif check:
+            validation = validate(table, target, settings, costs, checking, model)
+    found = ordered or rules_of(model.tree)
+    shown = found.matching(support, confidence)
+    tell_notes(model.tree.notes)
+    if as_json:
+        listed = found.to_frame().iloc[shown]
+        show_json(
+            {
+                "target": target,
+                "ordered": pruned,
+                "validation": validation and validation.figures(),
+                "rules": listed,
+            }
+        )
+        return
+    order = " The first that a row meets decides it." if pruned else ""
+    show(*found.lines(shown), "", f"Rules shown: {len(shown):,} of {len(found):,}.{order}")
+    if check:
+        show(_validated(validation))
+
+
+def frontier(
+    data: Data,
+    prices: Prices,
+    settings: TreeSettings,
+    target: TargetName = None,
+    beaten: Annotated[bool, typer.Option("--all", help="List the trees that others beat, too.")] = False,
+    output: Annotated[Path | None, output_option("MODEL", "Save the best tree within --cost-budget.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the trees that no other beats on both cost and accuracy."""
+    from dtengine.grow.problem import Problem
+    from dtengine.learners.budget.frontier import frontier_of
+    from dtengine.learners.leakage import preprocessing_leakage_notes, warned_problem
+    from dtengine.tree.outline import outline
+
+    check_output(output, data.path, *prices.files)
+    with working() as progress:
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        target, settings, costs = spec.target, spec.settings, spec.costs
+        if not costs:
+            raise DataError("No attribute has a price. Give them with --costs FILE or --cost COLUMN=PRICE.")
+        problem = Problem.of(table, target, settings, costs, progress.part(0.2, 0.25))
+        problem = warned_problem(problem, table)
+        found = frontier_of(
+            problem.around(spec.locks.tree) if spec.locks else problem,
+            progress.part(0.25, 1, "Trying trees of every cost"),
+        )
+        budget = settings.cost_budget
+        chosen = found[-1] if budget is None else found.within(budget)
+        _save(chosen.tree, output)
+    by_hand = ["The locked splits were chosen on these rows, which flatters the figures."] * bool(spec.locks)
+    tell_notes([*chosen.tree.notes, *by_hand, *preprocessing_leakage_notes(problem.inputs)])
+    points = found.to_frame(beaten)
+    if as_json:
+        best = {"cost": chosen.cost, "accuracy": chosen.accuracy, "tree": list(outline(chosen.tree))}
+        show_json(
+            {
+                "target": target,
+                "measure": found.measure.name,
+                "unit": costs.unit,
+                "points": points,
+                "chosen": best,
+            }
+        )
+        return
+    points["tests"] = points["tests"].map(", ".join)
+    points["unbeaten"] = points["unbeaten"].map({True: "yes", False: ""})
+    listed = points if beaten else points.drop(columns="unbeaten")
+    formats = {"cost": ",.2f", "highest_cost": ",.2f", found.measure.name: ".1%"}
+    show_frame(listed.rename(columns={"accuracy": found.measure.name}), formats)
+    if budget is not None:
+        verdict = f"Within {costs.text(budget)}: {found.describe(chosen)}. {found.trade(chosen)}."
+        show("", *outline(chosen.tree), "", verdict)
+
+
+def samples(
+    data: Data,
+    prices: Prices,
+    settings: TreeSettings,
+    target: TargetName = None,
+    count: Annotated[int, typer.Option("--samples", metavar="N", help="How many samples to draw.")] = 5,
+    share: Annotated[
+        float, typer.Option("--share", metavar="SHARE", help="The share of rows in each.")
+    ] = 0.1,
+    keep: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep this sample's tree, not the best.")
+    ] = None,
+    output: Annotated[Path | None, output_option("MODEL", "Save the kept tree.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grow a tree on each of several samples, and keep the best."""
+    from dtengine.evaluation.best_sample import best_of_samples
+    from dtengine.tree.outline import outline
+
+    if keep is not None and not 1 <= keep <= count:
+        raise DataError(f"There is no sample {keep}. Give --keep a number from 1 to {count}.")
+    check_output(output, data.path, *prices.files)
+    with working() as progress:
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        growing = progress.part(0.2, 1)
+        result = best_of_samples(
+            table, spec.target, count, share, costs=spec.costs, progress=growing, **asdict(spec.settings)
+        )
+        index = result.best if keep is None else keep - 1
+        tree, validation = result.trials[index].tree, result.validation(index)
+        _save(tree, output)
+    tell_notes(tree.notes)
+    frame = result.to_frame()
+    if as_json:
+        show_json(
+            {
+                "samples": frame,
+                "kept": index + 1,
+                "validation": validation.figures(),
+                "tree": list(outline(tree)),
+            }
+        )
+        return
+    show_frame(frame.fillna({"root": ""}).assign(best=frame["best"].map({True: "best", False: ""})))
+    show("", result.summary, "", *outline(tree), "", f"Kept sample {index + 1}: {validation.summary}.")
+
+
+def _save(tree: "Tree", output: Path | None) -> None:
+    from dtengine.project.saved_tree import save_tree
+
+    if output:
+        save_tree(tree, output)
+
+
+def _validated(validation: "Validation | None") -> str:
+    return f"Validated: {validation.summary}." if validation else "Too few rows to check on unseen ones."
+
+
+def _cost_lines(tree: "Tree", validation: "Validation") -> Iterator[str]:
+    costs = tree.costs
+    paid = [f"{costs.text(validation.mean_cost)} for tests"] if costs else []
+    if tree.target.error_costs is not None:
+        paid.append(f"{costs.text(validation.mean_error_cost)} for mistakes")
+    if paid:
+        yield f"On those rows, a case costs {' and '.join(paid)}."
+    if costs:
+        yield f"This very tree's tests cost {costs.text(tree.mean_cost)} a case."
