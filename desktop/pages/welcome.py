@@ -43,8 +43,9 @@ class WelcomePage(QFrame):
         cards = row(*self.cards.values(), spacing=12)
         self.recent = [_RecentFile(document) for _ in range(_RECENT_SHOWN)]
         heading = row(SectionHeading("Recent"), margins=(8, 2, 8, 4))
-        self._recent_card = panel(column(heading, *self.recent, STRETCH, margins=10, spacing=0), "card")
-        self._recent_card.setFixedWidth(_RECENT_WIDTH)
+        self._recent_card = panel(
+            column(heading, *self.recent, STRETCH, margins=10, spacing=0), "card", _RECENT_WIDTH
+        )
         drop_zone = self._drop_zone()
         starts = row(drop_zone, self._recent_card, spacing=12, grow=drop_zone)
         content = panel(column(_title(), 16, starts, 16, SectionHeading("Or try a sample"), cards))

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QFrame, QPushButton, QToolButton
+from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QPushButton, QToolButton
 
 from desktop.theme.icons import icon
-from desktop.widgets.layout import row
+from desktop.widgets.layout import Panel, row
 from desktop.widgets.text import plain_caption, plain_tip
 
 Click = Callable[[], object] | None
@@ -37,15 +37,14 @@ def _fit_out(made: QAbstractButton, tip: str, on_click: Click, look: str) -> Non
         made.clicked.connect(lambda: on_click())
 
 
-class Segments(QFrame):
+class Segments(Panel):
     """A row of buttons of which one is on. Each choice is a value, its caption and its tooltip."""
 
     chosen = Signal(str)
     """The user picked this value."""
 
     def __init__(self, choices: Sequence[tuple[str, str, str]]) -> None:
-        super().__init__()
-        self.setProperty("look", "segments")
+        super().__init__("segments")
         self.buttons = {value: button(text, tip, look="segment") for value, text, tip in choices}
         self._group = QButtonGroup(self)
         for each in self.buttons.values():

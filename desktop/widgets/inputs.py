@@ -1,10 +1,10 @@
-"""Drop-down lists and number boxes that a passing mouse wheel leaves alone."""
+"""Text boxes, and drop-down lists and number boxes that a passing mouse wheel leaves alone."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStyledItemDelegate
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QStyledItemDelegate
 
 from desktop.widgets.text import plain_tip
 
@@ -73,3 +73,11 @@ class NumberBox(QDoubleSpinBox):
             super().wheelEvent(event)
         else:
             event.ignore()
+
+
+def text_box(tip: str, placeholder: str = "", name: str = "") -> QLineEdit:
+    """`name` is for screen readers."""
+    made = QLineEdit(placeholderText=placeholder)
+    made.setToolTip(plain_tip(tip))
+    made.setAccessibleName(name)
+    return made

@@ -34,10 +34,18 @@ def column(*items: Item, margins: Margins = 0, spacing: int = 8, grow: Item = No
     return _filled(QVBoxLayout(), items, margins, spacing, grow)
 
 
-def panel(layout: QLayout, look: str = "") -> QFrame:
+class Panel(QFrame):
     """The looks are canvas, card, and top, bottom, left or right for a panel on that side of a page."""
-    frame = QFrame()
-    frame.setProperty("look", look)
+
+    def __init__(self, look: str = "", width: int | None = None) -> None:
+        super().__init__()
+        self.setProperty("look", look)
+        if width:
+            self.setFixedWidth(width)
+
+
+def panel(layout: QLayout, look: str = "", width: int | None = None) -> Panel:
+    frame = Panel(look, width)
     frame.setLayout(layout)
     return frame
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractItemModel, Qt
 from PySide6.QtWidgets import QHeaderView, QListWidget, QTableView
 
 from desktop.widgets.models import Texts
+from desktop.widgets.painting import LEFT, MIDDLE
 
 _LINE, _LINES_IN_VIEW = 30, 7
 _WIDEST = 340
@@ -21,19 +22,16 @@ class PlainTable(QTableView):
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.horizontalHeader().setDefaultAlignment(
-            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-        )
+        self.horizontalHeader().setDefaultAlignment(LEFT | MIDDLE)
         self.horizontalHeader().setHighlightSections(False)
 
 
 class Listing(PlainTable):
     def __init__(self, name: str) -> None:
-        texts = Texts()
-        super().__init__(texts, name)
+        self._texts = Texts()
+        super().__init__(self._texts, name)
         self.setAlternatingRowColors(True)
         self.lines: Sequence[Sequence[str]] = ()
-        self._texts = texts
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().setDefaultSectionSize(_LINE)
@@ -52,9 +50,8 @@ class Listing(PlainTable):
 
     def fit_height(self) -> None:
         """Just tall enough for its first lines, and a scroll bar."""
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + _LINE * min(len(self.lines), _LINES_IN_VIEW) + 14
-        )
+        lines = _LINE * min(len(self.lines), _LINES_IN_VIEW)
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + lines + 14)
 
 
 def name_list(tip: str, names: Iterable[str] = ()) -> QListWidget:

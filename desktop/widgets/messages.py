@@ -5,11 +5,11 @@ from typing import Literal
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import button, icon_button
-from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.layout import STRETCH, Panel, column, row
 from desktop.widgets.text import ElidedLabel, Label
 
 Tone = Literal["note", "accent", "warning", "danger"]
@@ -30,21 +30,16 @@ class Glyph(QWidget):
             self._icon.paint(painter, self.rect())
 
 
-class Banner(QFrame):
+class Banner(Panel):
     """A strip across the top of a page, hidden while it has nothing to say."""
 
     dismissed = Signal()
 
     def __init__(self, tone: Tone = "note", closable: bool = True) -> None:
-        super().__init__()
-        self.setProperty("look", tone)
+        super().__init__(tone)
         self.label = Label(wrap=True) if tone in ("warning", "danger") else ElidedLabel()
-        self._row = row(
-            Glyph(_ICONS[tone], 18, "muted" if tone == "note" else tone),
-            self.label,
-            margins=(16, 4, 10, 4),
-            grow=self.label,
-        )
+        glyph = Glyph(_ICONS[tone], 18, "muted" if tone == "note" else tone)
+        self._row = row(glyph, self.label, margins=(16, 4, 10, 4), grow=self.label)
         self.setLayout(self._row)
         self.setMinimumHeight(38)
         if closable:
@@ -65,12 +60,11 @@ class Banner(QFrame):
         self.dismissed.emit()
 
 
-class EmptyState(QFrame):
+class EmptyState(Panel):
     """Stands in for content that is not there, and says what to do next."""
 
     def __init__(self, icon_name: str, title: str = "", advice: str = "", *buttons: QWidget) -> None:
-        super().__init__()
-        self.setProperty("look", "canvas")
+        super().__init__("canvas")
         self.title, self.advice = Label(title, "heading"), Label(advice, "muted", wrap=True)
         for label in (self.title, self.advice):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -9,6 +9,7 @@ from desktop.theme.fonts import NORMAL, SMALL, font
 
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
+MIDDLE = Qt.AlignmentFlag.AlignVCenter
 _LONGEST_TEXT = 300
 _font = cache(font)
 
@@ -27,7 +28,7 @@ def write(
     painter.setPen(QColor(colour))
     line = " ".join(text[:_LONGEST_TEXT].splitlines())
     shown = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, box.width())
-    painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, shown)
+    painter.drawText(box, side | MIDDLE, shown)
 
 
 def rule_below(painter: QPainter, box: QRect, colour: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from desktop.document.document import Document
 from desktop.widgets.buttons import button
@@ -14,7 +14,7 @@ from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.grid import TableGrid
 from desktop.widgets.crosstab.lines import GridColumn
 from desktop.widgets.figures import gain_text
-from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.layout import STRETCH, Panel, column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.kinds import Kind
 from dtengine.data.text import rounded_text, share_text
@@ -80,10 +80,9 @@ def _display(table: Crosstab, target: Objective) -> Display:
     return Display(table, Measure.MEAN, target.name, mean_text=text, of_dates=is_date)
 
 
-class Detail(QFrame):
+class Detail(Panel):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self._document = document
         self._rating: Rating | None = None
         self.title, self.grid, self.chart = (

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -20,7 +20,7 @@ from desktop.canvas.presenters import presenter_of
 from desktop.theme.colours import colours
 from desktop.widgets.figures import gain_text, p_text
 from desktop.widgets.listing import PlainTable
-from desktop.widgets.models import ROOT, Index, Role
+from desktop.widgets.models import Answers, EditableModel, Index, Role
 from desktop.widgets.painting import bar, rounded, rule_below, write
 from desktop.widgets.text import plain_tip
 from dtengine.costs.prices import Costs
@@ -60,11 +60,9 @@ COLUMN = {field.key: place for place, field in enumerate(FIELDS)}
 WORDS = ("attribute", "best_split")
 
 
-class Listing(QAbstractTableModel):
-    cost_typed = Signal(str, str)
-
+class Listing(EditableModel):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(n_columns=len(FIELDS))
         self.names: list[str] = []
         """Those listed, from the top."""
         self.sorted_by, self._descending, self._wanted = "gain", True, ""
@@ -95,15 +93,8 @@ class Listing(QAbstractTableModel):
         key = FIELDS[index.column()].key
         return self._values[key][index.row()] / (self._largest[key] or 1)
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.names)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(FIELDS)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == COLUMN["cost"] else flags
+    def is_editable(self, column: int) -> bool:
+        return column == COLUMN["cost"]
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         field = FIELDS[index.column()]
@@ -117,21 +108,15 @@ class Listing(QAbstractTableModel):
             return plain_tip(field.tip if field.key == "cost" else shown)
         return None
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != self.data(index, Role.EditRole):
-            self.cost_typed.emit(self.names[index.row()], value)
-        return True
-
-    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if side == Qt.Orientation.Vertical:
-            return None
+    def heading_answers(self, section: int, is_column: bool) -> Answers:
+        if not is_column:
+            return {}
         field = FIELDS[section]
-        answers: dict[int, Any] = {
+        return {
             Role.DisplayRole: self._gain_name if field.key == "gain" else field.heading,
             Role.ToolTipRole: plain_tip(f"{field.tip.rstrip('.')}.\nClick here to sort."),
             Role.InitialSortOrderRole: int(field.key not in (*WORDS, "p")),
         }
-        return answers.get(role)
 
     def _text(self, key: str, value: Any) -> str:
         if key in WORDS:
@@ -153,9 +138,8 @@ class Listing(QAbstractTableModel):
         values = {key: frame[key].tolist() for key in COLUMN}
         lines = {name: line for line, name in enumerate(values["attribute"])}
         if lines.keys() != set(self.names):
-            self.beginResetModel()
-            self._values, self.names = values, values["attribute"]
-            self.endResetModel()
+            with self.resetting(len(lines), len(FIELDS)):
+                self._values, self.names = values, values["attribute"]
             return
         # The same attributes in a new order: the selection and a cost being typed move with their lines.
         self.layoutAboutToBeChanged.emit()
@@ -170,9 +154,8 @@ class AttributeBars(PlainTable):
     chosen = Signal()
 
     def __init__(self) -> None:
-        listing = Listing()
-        super().__init__(listing, "Attributes")
-        self.listing = listing
+        self.listing = Listing()
+        super().__init__(self.listing, "Attributes")
         self.in_tree: frozenset[str] = frozenset()
         self.setItemDelegate(_Cells(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

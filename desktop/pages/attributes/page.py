@@ -61,7 +61,7 @@ class AttributesPage(Page):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self.search.textChanged.connect(self._filter)
         self.bars.chosen.connect(self._show_detail)
-        self.bars.listing.cost_typed.connect(self._set_cost)
+        self.bars.listing.typed.connect(self._set_cost)
         self.weighing.used.connect(lambda: self.bars.sort_by("cost_weighted_gain"))
         document.changed.connect(self._mark_tree)
         document.opened.connect(self._start_afresh)
@@ -129,7 +129,8 @@ class AttributesPage(Page):
             self._selected = name
             self.detail.show_rating(self._ranking.ratings[name])
 
-    def _set_cost(self, name: str, text: str) -> None:
+    def _set_cost(self, line: int, _: int, text: str) -> None:
+        name = self.bars.listing.names[line]
         self.document.edit(f"Change the cost of {name}", type_prices([(name, "cost", text)]))
 
     def _mark_tree(self) -> None:

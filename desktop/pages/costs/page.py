@@ -39,8 +39,9 @@ class CostsPage(Page):
         self.rule, self.trade_off = RulePanel(document), TradeOff(document, self.prices.choose_import)
         self._ranked: tuple[object, ...] = ()
         below = panel(column(self.mistakes), "bottom")
-        left = panel(column(self.prices, below, margins=(0, 0, 1, 0), spacing=0, grow=self.prices), "left")
-        left.setFixedWidth(_LEFT_WIDTH)
+        left = panel(
+            column(self.prices, below, margins=(0, 0, 1, 0), spacing=0, grow=self.prices), "left", _LEFT_WIDTH
+        )
         right = column(panel(column(self.rule), "top"), self.trade_off, spacing=0, grow=self.trade_off)
         self.setLayout(row(left, right, spacing=0, grow=right))
         self.first_focus = self.prices.view

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
     QHeaderView,
-    QLineEdit,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -19,8 +18,8 @@ from desktop.pages.data.commands import ColumnCommands
 from desktop.pages.data.sheet import Sheet
 from desktop.pages.data.surface import KIND_NAMES
 from desktop.widgets.buttons import Segments, button, icon_button
-from desktop.widgets.inputs import Choice, NumberBox
-from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, column, panel, row, scrolling
+from desktop.widgets.inputs import Choice, NumberBox, text_box
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Panel, column, panel, row, scrolling
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.column import Attribute, Column
 from dtengine.data.kinds import Kind, Role
@@ -52,9 +51,9 @@ MOST_LISTED = 1000
 _LINE_HEIGHT, _MOST_LINES = 24, 7
 
 
-class ColumnPanel(QFrame):
+class ColumnPanel(Panel):
     def __init__(self, document: Document, sheet: Sheet) -> None:
-        super().__init__()
+        super().__init__("right", SIDE_PANEL_WIDTH)
         self._document, self._sheet = document, sheet
         self._shown: tuple[Column, Table] | None = None
         self.commands = ColumnCommands(document, "")
@@ -75,8 +74,6 @@ class ColumnPanel(QFrame):
                 spacing=14,
             )
         )
-        self.setProperty("look", "right")
-        self.setFixedWidth(SIDE_PANEL_WIDTH)
         self.setLayout(column(scrolling(self._content), margins=(1, 0, 0, 0)))
         self.role.chosen.connect(lambda role: self.commands.set_role(Role(role)))
         self.kind.chosen.connect(lambda kind: self.commands.set_kind(Kind(kind)))
@@ -151,8 +148,7 @@ class MissingSection(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.value = QLineEdit()
-        self.value.setToolTip("A value that stands for “unknown” in this column")
+        self.value = text_box("A value that stands for “unknown” in this column")
         self.mark = button("Mark", "Treat this value as missing", self._mark)
         self.marked = Label(wrap=True)
         self.restore = button(
@@ -189,8 +185,7 @@ class BandsSection(QWidget):
         self.method = Choice(_METHODS_TIP, _METHODS, 8)
         self.count = NumberBox("How many bands", 2, MOST_BANDS)
         self.count.setValue(4)
-        self.edges = QLineEdit()
-        self.edges.setToolTip("Where to cut. A value on an edge is in the lower band.")
+        self.edges = text_box("Where to cut. A value on an edge is in the lower band.")
         self.cut = button("Cut", "Replace the values with their bands", self._cut)
         self.remove = button(
             "Remove bands", "Go back to the values", lambda: self.commands.remove_bands(), "link"
@@ -232,8 +227,7 @@ class ValuesSection(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.list = _value_list()
-        self.new_name = QLineEdit(placeholderText="Select values above")
-        self.new_name.setToolTip("The new name of the selected values")
+        self.new_name = text_box("The new name of the selected values", "Select values above")
         self.rename = button(
             "Rename", "Give the selected values this name. Several become one.", self._rename
         )

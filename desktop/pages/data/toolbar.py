@@ -14,8 +14,8 @@ from desktop.pages.data.commands import change_filter
 from desktop.pages.data.sheet import Sheet
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import Segments, button, icon_button
-from desktop.widgets.inputs import Choice
-from desktop.widgets.layout import STRETCH, column, panel, row
+from desktop.widgets.inputs import Choice, text_box
+from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.menu import Menu
 from desktop.widgets.text import ElidedLabel, Label, plain_caption
 from dtengine.data.column import Column
@@ -34,14 +34,13 @@ _MATCHES = (
 )
 
 
-class Toolbar(QFrame):
+class Toolbar(Panel):
     column_wanted = Signal(str)
 
     def __init__(self, document: Document, sheet: Sheet) -> None:
-        super().__init__()
+        super().__init__("top")
         self._sheet = sheet
-        self.find_box = QLineEdit(placeholderText="Find a column")
-        self.find_box.setToolTip("Go to a column by its name")
+        self.find_box = text_box("Go to a column by its name", "Find a column")
         self.find_box.setMaximumWidth(184)
         self._names = QStringListModel(self)
         completer = QCompleter(self._names, self)
@@ -68,7 +67,6 @@ class Toolbar(QFrame):
         self.editor, self.conditions = ConditionEditor(document), ConditionList(document)
         self.editor.hide()
         tools = row(self.find_box, self.filter, self.flags, STRETCH, self.copy, self.options)
-        self.setProperty("look", "top")
         self.setLayout(column(tools, self.editor, self.conditions, margins=(16, 10, 16, 10)))
         completer.activated.connect(self._find)
         self.find_box.returnPressed.connect(lambda: self._find(self.find_box.text()))
@@ -223,15 +221,14 @@ class ConditionList(QFrame):
         change_filter(self._document, "Remove the row filter", lambda _: RowFilter())
 
 
-class Chip(QFrame):
+class Chip(Panel):
     def __init__(self, document: Document, condition: Condition) -> None:
-        super().__init__()
+        super().__init__("pill")
         self.condition = condition
         remove = partial(change_filter, document, f"Remove {condition}", lambda old: old.without(condition))
         self.remove = icon_button("x", "Remove this condition", remove, "flat")
         self.remove.setStyleSheet("QToolButton { padding: 0 1px; }")
         label = ElidedLabel(str(condition))
-        self.setProperty("look", "pill")
         self.setLayout(row(label, self.remove, margins=(12, 2, 6, 2), spacing=4, grow=label))
         self.setFixedHeight(28)
 

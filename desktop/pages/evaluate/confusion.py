@@ -1,15 +1,13 @@
 """The confusion matrix, with each class's recall beside it and its precision beneath."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from desktop.theme.colours import colours
 from desktop.theme.fonts import NORMAL, font
-from desktop.widgets.models import ROOT, Index, Role
+from desktop.widgets.models import Answers, Index, Role, TableModel
 from desktop.widgets.text import plain_tip
 from dtengine.data.text import count_text, share_text
 from dtengine.evaluation.classes import Confusion
@@ -18,37 +16,29 @@ _CELL_WIDTHS, _CELL_HEIGHTS = (62, 180), (28, 96)
 _WIDEST_NAME = 130
 
 
-class _Cells(QAbstractTableModel):
+class _Cells(TableModel):
     def __init__(self) -> None:
         super().__init__()
         self.show(Confusion([], np.zeros((0, 0))))
 
     def show(self, confusion: Confusion) -> None:
-        self.beginResetModel()
-        self.names, self.counts = confusion.names, confusion.counts
-        self._recall, self._precision = confusion.recall, confusion.precision
-        self.endResetModel()
+        size = len(confusion.names) + 1
+        with self.resetting(size, size):
+            self.names, self.counts = confusion.names, confusion.counts
+            self._recall, self._precision = confusion.recall, confusion.precision
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.names) + 1
-
-    columnCount = rowCount
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        true, said, margin = index.row(), index.column(), len(self.names)
-        if role == Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignCenter
+    def cell_answers(self, true: int, said: int) -> Answers:
+        margin = len(self.names)
         if true == said == margin:
-            return None
-        return (self._margin(true, said) if margin in (true, said) else self._cell(true, said)).get(
-            Role(role)
-        )
+            return {}
+        answers = self._margin(true, said) if margin in (true, said) else self._cell(true, said)
+        return {**answers, Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter}
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        names = [*self.names, "Recall" if orientation == Qt.Orientation.Horizontal else "Precision"]
-        return {Role.DisplayRole: names[section], Role.ToolTipRole: plain_tip(names[section])}.get(Role(role))
+    def heading_answers(self, section: int, is_column: bool) -> Answers:
+        name = [*self.names, "Recall" if is_column else "Precision"][section]
+        return {Role.DisplayRole: name, Role.ToolTipRole: plain_tip(name)}
 
-    def _cell(self, true: int, said: int) -> dict[Role, Any]:
+    def _cell(self, true: int, said: int) -> Answers:
         theme, count = colours(), self.counts[true, said]
         share = count / (self.counts[true].sum() or 1)
         tint = theme.tint(theme.accent if true == said else theme.danger, 0.06 + 0.36 * share if count else 0)
@@ -61,7 +51,7 @@ class _Cells(QAbstractTableModel):
             Role.ToolTipRole: plain_tip(tip + " Click to see them." * bool(count)),
         }
 
-    def _margin(self, true: int, said: int) -> dict[Role, Any]:
+    def _margin(self, true: int, said: int) -> Answers:
         if true < said:
             share, tip = self._recall[true], f"Of the rows that are “{self.names[true]}”, the share found"
         else:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QFrame, QSlider
+from PySide6.QtWidgets import QSlider
 
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -14,7 +14,7 @@ from desktop.pages.evaluate.findings import Findings
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.chart import Chart
 from desktop.widgets.inputs import Choice, NumberBox
-from desktop.widgets.layout import STRETCH, column, panel, row, stack
+from desktop.widgets.layout import STRETCH, Panel, column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.evaluation import classes
 from dtengine.evaluation.classes import Confusion, Curves
@@ -37,13 +37,12 @@ _ADOPT_TIP = (
 )
 
 
-class CurvesCard(QFrame):
+class CurvesCard(Panel):
     moved = Signal()
     """`threshold` or `code` is another."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self._document = document
         self._findings: Findings | None = None
         self._curves: Curves | None = None

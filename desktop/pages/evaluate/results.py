@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFrame, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from desktop.document.document import Document
 from desktop.document.state import Focus
@@ -12,7 +12,7 @@ from desktop.pages.evaluate.confusion import ConfusionView
 from desktop.pages.evaluate.curves import CurvesCard
 from desktop.pages.evaluate.findings import Findings
 from desktop.widgets.chart import Chart
-from desktop.widgets.layout import column, panel, row
+from desktop.widgets.layout import Panel, column, panel, row
 from desktop.widgets.listing import Listing
 from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
 from dtengine.data.table import Table
@@ -28,10 +28,9 @@ _MOST_MEASURES = 5
 _MOST_CELLS_LISTED = 20_000
 
 
-class Tile(QFrame):
+class Tile(Panel):
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self.name, self.value = SectionHeading(), ElidedLabel(look="title")
         self.interval, self.guess = ElidedLabel(look="small"), ElidedLabel(look="small")
         self.setLayout(

@@ -18,10 +18,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from desktop.pages.rules.model import BAR_ROLE, COLOUR_ROLE, CONDITIONS, NAMES_ROLE, RulesModel
+from desktop.pages.rules.model import CONDITIONS, RulesModel
 from desktop.theme.colours import colours
 from desktop.theme.fonts import font
-from desktop.widgets.models import Index, Role
+from desktop.widgets.listing import PlainTable
+from desktop.widgets.models import Index
 from desktop.widgets.painting import rounded, rule_below
 
 _PADDING, _CHIP, _AROUND_TEXT = 8, 10, 38
@@ -29,27 +30,22 @@ _WIDEST, _NARROWEST_CONDITIONS = 180, 260
 _SAMPLED, _MOST_LINES = 12, 4
 
 
-class RulesView(QTableView):
+class RulesView(PlainTable):
     copy_pressed = Signal()
     opened = Signal()
     """Enter was pressed, or a rule double-clicked."""
 
     def __init__(self, model: RulesModel) -> None:
-        super().__init__(showGrid=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName("Rules")
+        super().__init__(model, "Rules")
         self._model = model
-        self.setModel(model)
-        self.setItemDelegate(_Cells(self))
+        self.setItemDelegate(_Cells(model, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or fitting would never settle
-        self.verticalScrollBar().rangeChanged.connect(
-            lambda _, most: self.verticalScrollBar().setEnabled(most > 0)
-        )
-        self.verticalScrollBar().setEnabled(False)
+        scroll_bar = self.verticalScrollBar()
+        scroll_bar.rangeChanged.connect(lambda _, most: scroll_bar.setEnabled(most > 0))
+        scroll_bar.setEnabled(False)
         # With the table's own selection, the header would ask about every selected row as it paints.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(model, self))
         self.horizontalHeader().setSortIndicatorShown(True)
@@ -70,10 +66,8 @@ class RulesView(QTableView):
         rules, metrics, header = self._model.rules, self.fontMetrics(), self.horizontalHeader()
         if rules is None:
             return
-        sampled, room = (
-            np.unique(np.linspace(0, len(rules) - 1, _SAMPLED, dtype=int)).tolist(),
-            self.viewport().width(),
-        )
+        sampled = np.unique(np.linspace(0, len(rules) - 1, _SAMPLED, dtype=int)).tolist()
+        room = self.viewport().width()
         for column, field in enumerate(self._model.fields):
             if column != CONDITIONS:
                 texts = [field.heading, *map(field.text, [*sampled, int(field.keys.argmax())])]
@@ -83,9 +77,8 @@ class RulesView(QTableView):
         header.resizeSection(CONDITIONS, max(room, _NARROWEST_CONDITIONS))
         width, worded = header.sectionSize(CONDITIONS) - 2 * _PADDING, self._model.fields[CONDITIONS].text
         n_lines = max(len(_lines(worded(rule), width, _MOST_LINES)) for rule in sampled)
-        self.verticalHeader().setDefaultSectionSize(
-            max(n_lines, 2) * metrics.lineSpacing() + 2 * _PADDING - 2
-        )
+        height = max(n_lines, 2) * metrics.lineSpacing() + 2 * _PADDING - 2
+        self.verticalHeader().setDefaultSectionSize(height)
 
     def select_rule(self, rule: int) -> None:
         for row in np.flatnonzero(self._model.shown == rule).tolist():
@@ -107,31 +100,40 @@ class RulesView(QTableView):
 class _Cells(QStyledItemDelegate):
     """Conditions on several lines, a class with its colour, and a share with its bar."""
 
+    def __init__(self, model: RulesModel, view: RulesView) -> None:
+        super().__init__(view)
+        self._model = model
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        assert self._model.rules is not None
+        field, rule = self._model.fields[index.column()], int(self._model.shown[index.row()])
         theme, box = colours(), QRectF(option.rect)
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(box, QColor(theme.accent_soft))
         rule_below(painter, option.rect, theme.border)
         box.adjust(_PADDING, 0, -_PADDING, -1)
-        if colour := index.data(COLOUR_ROLE):
+        if field.has_colour:
+            colour = theme.of_class(int(field.keys[rule]))
             rounded(painter, QRectF(box.left(), box.center().y() - _CHIP / 2, _CHIP, _CHIP), colour)
             box.setLeft(box.left() + _CHIP + _PADDING)
-        if (share := index.data(BAR_ROLE)) is not None:
+        if field.has_bar:
+            share = float(field.keys[rule])
             track = QRectF(box.right() - 64, box.center().y() + 11, 64, 3)
             rounded(painter, track, theme.border, 1)
             rounded(painter, track.adjusted(0, 0, (share - 1) * track.width(), 0), theme.accent, 1)
         painter.setPen(QColor(theme.text if index.column() else theme.muted))
         text, metrics, width = " ".join(index.data().split()), painter.fontMetrics(), int(box.width())
         if index.column() == CONDITIONS:
+            names = [" ".join(each.attribute.name.split()) for each in self._model.rules.conditions(rule)]
             lines = _lines(text, width, int(box.height()) // metrics.lineSpacing())
             top = box.center().y() - len(lines) * metrics.lineSpacing() / 2
             for number, line in enumerate(lines):
                 corner = QPointF(box.left(), top + number * metrics.lineSpacing())
-                _write_conditions(painter, corner, line, index.data(NAMES_ROLE))
+                _write_conditions(painter, corner, line, names)
         else:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-            painter.drawText(box, index.data(Role.TextAlignmentRole), text)
+            painter.drawText(box, field.alignment, text)
         painter.restore()
 
 
@@ -143,11 +145,8 @@ def _write_conditions(painter: QPainter, corner: QPointF, line: str, names: list
     for found in re.finditer(rf"(^|\band )({'|'.join(map(re.escape, names))})(?= (?:is\b|[≤>])|$)", line):
         for group, look in enumerate((joint, name), 1):
             span = QTextLayout.FormatRange()
-            span.start, span.length, span.format = (
-                _units(line[: found.start(group)]),
-                _units(found[group]),
-                look,
-            )
+            span.start, span.length = _units(line[: found.start(group)]), _units(found[group])
+            span.format = look
             spans.append(span)
     layout = QTextLayout(line, font())
     layout.setFormats(spans)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLocale, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
 from desktop.dialogs.files import PICTURES, ask_where_to_save
 from desktop.document.document import Document
@@ -16,7 +16,7 @@ from desktop.widgets.crosstab.chart import TableChart
 from desktop.widgets.crosstab.display import Display, surprise_colour
 from desktop.widgets.crosstab.grid import SHADE_DEPTH, TableGrid
 from desktop.widgets.inputs import Choice
-from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.layout import STRETCH, Panel, column, row
 from desktop.widgets.painting import rounded, write
 from desktop.widgets.text import plain_tip
 from dtengine.stats.crosstab import Measure
@@ -32,13 +32,12 @@ _SHADE_TIP = "Colour the cells that are over 2 standard errors from the count ex
 _TICK_MS = 1200
 
 
-class TableCard(QFrame):
+class TableCard(Panel):
     figures_chosen = Signal()
     """The user picked a measure or a class."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self._document, self.grid, self._key = document, TableGrid(), _ShadeKey()
         self.measure = Choice("What each cell shows", characters=9)
         self.share_of = Choice("The class whose share each cell shows", characters=5)
@@ -93,10 +92,9 @@ class TableCard(QFrame):
         self._document.jobs.write(path, lambda _: save_table(display.table, path, display.measure))
 
 
-class ChartCard(QFrame):
+class ChartCard(Panel):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self._document = document
         self._display: Display | None = None
         self.kind, self.chart = Segments(_CHARTS), TableChart(document.jobs)

@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QTableView
+from PySide6.QtWidgets import QTableView
 
 from desktop.document.document import Document
 from desktop.document.state import Focus
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.crosstab.display import Cell, Display
-from desktop.widgets.layout import STRETCH, column, row
+from desktop.widgets.layout import STRETCH, Panel, column, row
 from desktop.widgets.models import Texts
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.table import Table
@@ -19,12 +19,11 @@ _MOST_LISTED = 1000
 _LINE, _COLUMN_WIDTH = 24, 116
 
 
-class CellRows(QFrame):
+class CellRows(Panel):
     closed = Signal()
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self._document, self._rows = document, Texts(self)
         self._focus: Focus | None = None
         self.title, self.extent = ElidedLabel(look="strong"), Label(look="muted")

@@ -8,7 +8,6 @@ import pandas as pd
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import (
-    QFrame,
     QListWidget,
     QListWidgetItem,
     QStyle,
@@ -23,7 +22,7 @@ from desktop.theme.colours import colours
 from desktop.theme.fonts import font
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.figures import gain_text
-from desktop.widgets.layout import column, row
+from desktop.widgets.layout import Panel, column, row
 from desktop.widgets.models import Index
 from desktop.widgets.painting import RIGHT, bar, rounded, write
 from desktop.widgets.text import Label, SectionHeading, plain_tip
@@ -176,14 +175,12 @@ class _Search:
         self.best = found_in(ranking, self.by, self.of_variance)
 
 
-class Finder(QFrame):
+class Finder(Panel):
     ended = Signal()
     """The search is over, with or without tables to list."""
 
     def __init__(self, jobs: Jobs) -> None:
-        super().__init__()
-        self.setProperty("look", "right")
-        self.setFixedWidth(_WIDTH)
+        super().__init__("right", _WIDTH)
         self._jobs = jobs
         self._search: _Search | None = None
         self.sizes, self.order, self.tables = Segments(_SIZES), Segments(_ORDERS), FoundList()

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from desktop.jobs import Jobs
 from desktop.pages.tables.counting import Levels
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.crosstab.subject import Subject
-from desktop.widgets.inputs import NumberBox
+from desktop.widgets.inputs import NumberBox, text_box
 from desktop.widgets.layout import STRETCH, column, panel, row
-from desktop.widgets.text import ElidedLabel, Label, plain_tip
+from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.steps.bands import Edges, equal_count_edges, equal_width_edges
 from dtengine.data.steps.revise import typed_edges
 from dtengine.data.text import value_text
@@ -41,8 +41,7 @@ class LevelsEditor(QFrame):
         self._subject: Subject | None = None
         self.title, self.problem = ElidedLabel(look="strong"), Label(wrap=True)
         self.way, self.count = Segments(_WAYS), NumberBox("How many bands to make", 2, _MOST_LEVELS)
-        self.edges = QLineEdit(placeholderText="Such as 18; 40; 65")
-        self.edges.setToolTip(plain_tip("Where to cut. A value on an edge is in the lower band."))
+        self.edges = text_box("Where to cut. A value on an edge is in the lower band.", "Such as 18; 40; 65")
         self.most = NumberBox("Holds for every attribute. The rarest values become Other.", 2, _MOST_LEVELS)
         self.reset = button("Reset", "Go back to the automatic bands", lambda: self._use(None), "link")
         self._bands = panel(

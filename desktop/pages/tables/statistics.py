@@ -2,12 +2,12 @@
 
 import math
 
-from PySide6.QtWidgets import QCheckBox, QFrame
+from PySide6.QtWidgets import QCheckBox
 
 from desktop.widgets.crosstab.display import Display
 from desktop.widgets.figures import gain_text, p_text
 from desktop.widgets.inputs import Choice
-from desktop.widgets.layout import STRETCH, column, panel, row
+from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import rounded_text, share_text
 from dtengine.settings import WEIGHT_KIND_TITLES
@@ -31,10 +31,9 @@ _WEIGHTS_TIP = "A survey's weights add no certainty, and counts of rows do. This
 _TOO_SMALL_TIP = "An expected count is under 1, or over a fifth are under 5. Use fewer bands or values."
 
 
-class Statistics(QFrame):
+class Statistics(Panel):
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
+        super().__init__("card")
         self.figures = {name: Label(look="heading") for name in _TIPS}
         self.extent, self.caveat = ElidedLabel(look="small"), ElidedLabel(look="small")
         self._tiles = {

@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from desktop.canvas.presenters import Fact, presenter_of
 from desktop.document.document import Document
 from desktop.pages.tree.sections import FactList
 from desktop.widgets.buttons import button
-from desktop.widgets.inputs import Choice, NumberBox
+from desktop.widgets.inputs import Choice, NumberBox, text_box
 from desktop.widgets.layout import STRETCH, Item, column, panel, row
 from desktop.widgets.text import Label, SectionHeading, plain_caption
 from dtengine.data.retype import EXAMPLES
@@ -47,8 +47,7 @@ class CasePanel(QWidget):
             button("", "Give this answer", partial(self._choose, i)) for i in range(_MOST_BUTTONS)
         ]
         self.choice = Choice("Choose the answer")
-        self.typed = QLineEdit()
-        self.typed.setToolTip("Type the answer and press Enter")
+        self.typed = text_box("Type the answer and press Enter")
         self.typed.setAccessibleName("Answer")
         self.enter = button("Answer", "Give the typed answer", self._answer_as_typed, "primary")
         self.unknown = button("Don’t know", "Go on as the tree does when a value is missing", self._skip)

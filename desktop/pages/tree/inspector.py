@@ -1,7 +1,5 @@
 """The panel beside the canvas: the selected node, or one case."""
 
-from PySide6.QtWidgets import QFrame
-
 from desktop.pages.tree.case_panel import CasePanel
 from desktop.pages.tree.commands import Commands
 from desktop.pages.tree.edit_controller import EditController
@@ -9,15 +7,15 @@ from desktop.pages.tree.held_out import HeldOut
 from desktop.pages.tree.sections import Routes, RowButtons, Section, Summary
 from desktop.pages.tree.splits import Splits
 from desktop.widgets.buttons import Segments
-from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, column, panel, row, scrolling, stack
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Panel, column, panel, row, scrolling, stack
 from dtengine.tree.tree import Tree
 
 
-class Inspector(QFrame):
+class Inspector(Panel):
     """To say more about a node, write a Section and list it here."""
 
     def __init__(self, controller: EditController) -> None:
-        super().__init__()
+        super().__init__("right", SIDE_PANEL_WIDTH)
         self.summary, self.splits, self.held_out = (
             Summary(controller),
             Splits(controller),
@@ -44,8 +42,6 @@ class Inspector(QFrame):
         case_area = scrolling(panel(case := column()))
         self._tabs = stack(panel(column(self.reading, self._buttons, spacing=0)), case_area)
         self._content = panel(column(row(self.tabs, margins=(16, 10, 16, 2)), self._tabs, spacing=0))
-        self.setProperty("look", "right")
-        self.setFixedWidth(SIDE_PANEL_WIDTH)
         self.setLayout(column(self._content, margins=(1, 0, 0, 0)))
         # The frames are nested while empty, since Qt restyles all that a widget holds each time that it moves.
         for layout, parts in (

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QPen,
     QShowEvent,
 )
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from desktop.canvas.palette import Type
 from desktop.document.edits import set_setting
@@ -25,7 +25,7 @@ from desktop.pages.tree.commands import has_lost_locks
 from desktop.pages.tree.edit_controller import EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, row
+from desktop.widgets.layout import Panel, column, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
 from dtengine.edit.editor import TreeEditor
@@ -56,12 +56,12 @@ _STEPS: dict[int, int] = {
 }
 
 
-class SizeStrip(QFrame):
+class SizeStrip(Panel):
     previewed = Signal(object)
     """A model to show while the handle is held, or None once the document's own should show again."""
 
     def __init__(self, controller: EditController) -> None:
-        super().__init__()
+        super().__init__("bottom")
         self._controller, self._document, self._jobs = (
             controller,
             controller.document,
@@ -84,7 +84,6 @@ class SizeStrip(QFrame):
         heading = row(
             title, self.reset, self.hint, self.key, margins=(16, 0, 16, 0), spacing=12, grow=self.hint
         )
-        self.setProperty("look", "bottom")
         self.setLayout(column(heading, self.chart, margins=(0, 6, 0, 0), spacing=0))
         self.chart.moved.connect(self._hold)
         self.chart.released.connect(self._let_go)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from desktop.canvas.presenters import Presenter, presenter_of
 from desktop.pages.tree.competitor_list import CompetitorList, short_gain_text
@@ -13,7 +13,7 @@ from desktop.pages.tree.sections import Section
 from desktop.pages.tree.split_chart import SplitChart, category_text
 from desktop.widgets.buttons import button
 from desktop.widgets.figures import percent_text
-from desktop.widgets.inputs import Choice
+from desktop.widgets.inputs import Choice, text_box
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Texts
@@ -47,8 +47,7 @@ class Splits(Section):
         self._found: dict[int, list[Competitor]] = {}
         """The exact competitors of the nodes visited, for as long as the tree is the same."""
         self.heading, self.chart, self.competitors = SectionHeading(), SplitChart(), CompetitorList()
-        self.threshold = QLineEdit()
-        self.threshold.setToolTip("Type a threshold and press Enter")
+        self.threshold = text_box("Type a threshold and press Enter")
         self.threshold.setMaximumWidth(104)
         self.threshold.setAccessibleName("Threshold")
         self.up_to, self.gain = Label("≤", "muted"), Label(look="small")

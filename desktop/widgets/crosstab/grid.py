@@ -28,15 +28,13 @@ class TableGrid(QTableView):
     """A double click, or Enter."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(showGrid=False, cornerButtonEnabled=False)
         self.lines, self.is_shaded = Lines(), True
         self._widths: list[int] = []
         self.setHorizontalHeader(_ColumnLabels(self.lines))
         self.setVerticalHeader(_RowLabels(self.lines))
         self.setModel(self.lines)
         self.setItemDelegate(_Cells(self))
-        self.setShowGrid(False)
-        self.setCornerButtonEnabled(False)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -57,11 +55,10 @@ class TableGrid(QTableView):
         self.lines.show_table(display, columns)
         self.setAccessibleName(display.title)
         width = QFontMetrics(font(NORMAL, bold=True)).horizontalAdvance
-        self._widths = [
-            max(min(max(map(width, each.heading_lines)), _WIDEST_HEADING), width(each.longest_text))
-            + 2 * _PADDING
-            for each in columns
-        ]
+        self._widths = []
+        for each in columns:
+            heading = min(max(map(width, each.heading_lines)), _WIDEST_HEADING)
+            self._widths.append(max(heading, width(each.longest_text)) + 2 * _PADDING)
         labels = ["Total", axes[0].name, *axes[0].labels[:_LABELS_MEASURED]]
         labels += [f"{axis.name}: {label}" for axis in axes[2:] for label in axis.labels]
         side, top = min(max(map(width, labels)), _WIDEST_LABEL) + 2 * _PADDING, _NAME_LINE * (len(axes) > 1)

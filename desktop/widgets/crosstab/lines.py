@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 
 from desktop.widgets.crosstab.display import Cell, Display
-from desktop.widgets.models import ROOT, Index, Role
+from desktop.widgets.models import Index, Role, TableModel
 from desktop.widgets.text import plain_tip
 from dtengine.stats.association import Counts
 
@@ -46,16 +46,11 @@ class GridColumn:
 def grid_columns(display: Display) -> list[GridColumn]:
     table, shown = display.table, display.measure
     if len(table.axes) == 1:
-        return [
-            GridColumn(
-                table.heading(each),
-                display.figures[each][:, 0],
-                partial(display.text, measure=each),
-                level=0,
-                shaded=each is shown,
-            )
-            for each in table.side_by_side(shown)
-        ]
+        columns = []
+        for each in table.side_by_side(shown):
+            figures, text = display.figures[each][:, 0], partial(display.text, measure=each)
+            columns.append(GridColumn(table.heading(each), figures, text, level=0, shaded=each is shown))
+        return columns
     labels, figures = table.axes[1].labels, display.figures[shown]
     levels = [
         GridColumn(label, figures[:, i], display.text, i, shaded=True) for i, label in enumerate(labels)
@@ -63,19 +58,18 @@ def grid_columns(display: Display) -> list[GridColumn]:
     return [*levels, GridColumn("Total", figures[:, -1], display.text, len(labels), strong=True)]
 
 
-class Lines(QAbstractTableModel):
+class Lines(TableModel):
     def __init__(self) -> None:
         super().__init__()
         self.display: Display | None = None
         self.columns: Sequence[GridColumn] = ()
-        self._rows = self._titles = self._layers = 0
+        self._rows = self._titles = 0
 
     def show_table(self, display: Display, columns: Sequence[GridColumn]) -> None:
-        self.beginResetModel()
-        self.display, self.columns = display, columns
-        self._rows, self._layers = columns[0].figures.shape
-        self._titles = len(display.table.axes[2:])
-        self.endResetModel()
+        n_rows, n_layers = columns[0].figures.shape
+        n_titles = len(display.table.axes[2:])
+        with self.resetting((n_rows + n_titles) * n_layers, len(columns)):
+            self.display, self.columns, self._rows, self._titles = display, columns, n_rows, n_titles
 
     def place(self, line: int) -> tuple[int, int]:
         """A line's row and layer. The row is -1 on the line of a layer's title."""
@@ -93,12 +87,6 @@ class Lines(QAbstractTableModel):
 
     def index_of(self, cell: Cell) -> QModelIndex:
         return self.index(cell.layer * (self._rows + self._titles) + self._titles + cell.row, cell.column)
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else (self._rows + self._titles) * self._layers
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.display is None or (cell := self.cell(index)) is None:
