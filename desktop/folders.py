@@ -37,5 +37,5 @@ def remember(path: Path) -> None:
     preferences().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
 
 
-def forget_all() -> None:
+def forget_recent() -> None:
     preferences().remove("recent")

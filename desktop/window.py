@@ -31,7 +31,7 @@ class Window(QMainWindow):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self._dress()
+        self._apply_theme()
         self.saver = Saver(document, self)
         self._autosave = Autosave(document)
         self.recovery = RecoveryBanner(document, self._autosave)
@@ -94,9 +94,9 @@ class Window(QMainWindow):
         self.saver.saved.connect(lambda path: self.status.say(saved_text(path)))
         self.menus.recent.cleared.connect(self.welcome.list_recent)
         self.workspace.settings_toggled.connect(self._refresh)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
-    def _dress(self) -> None:
+    def _apply_theme(self) -> None:
         apply_theme(chosen_appearance())
 
     def _restore_geometry(self) -> None:

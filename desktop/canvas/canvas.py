@@ -89,10 +89,9 @@ class TreeCanvas(QWidget):
 
     def point_of(self, node: int) -> QPointF:
         """Where a node of the real tree is in the widget."""
-        assert self.viewer.scene
-        return QPointF(
-            *self.viewer.camera.to_view(self.viewer.scene.centres[self.viewer.scene.place_of(node)])
-        )
+        scene = self.viewer.scene
+        assert scene
+        return QPointF(*self.viewer.camera.to_view(scene.centres[scene.place_of(node)]))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._tree_painter and self._tree_painter.palette.colours is not colours():
@@ -279,7 +278,7 @@ class Minimap(QWidget):
             painter.drawRoundedRect(frame, 3, 3)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        main, point = self._viewer.camera, np.array((event.position().x(), event.position().y()))
+        main, point = self._viewer.camera, _array(event.position())
         self._viewer.move(main.holding(self._camera().to_layout(point), main.view / 2))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -302,10 +301,9 @@ class Minimap(QWidget):
         return pixmap
 
     def _follow(self) -> None:
-        """It would only cover nodes while the whole tree is in view."""
+        """Hidden while the whole tree is in view, when it would only cover nodes."""
         camera = self._viewer.camera
-        is_whole = (camera.to_view(np.zeros(2)) >= 0).all() and (
-            camera.to_view(camera.extent) <= camera.view
-        ).all()
+        start, end = camera.to_view(np.zeros(2)), camera.to_view(camera.extent)
+        is_whole = (start >= 0).all() and (end <= camera.view).all()
         self.setVisible(self._tree_painter is not None and not is_whole)
         self.update()

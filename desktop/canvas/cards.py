@@ -154,15 +154,13 @@ class Cards:
         if is_ghost:
             outline = QPen(palette.muted, 1, Qt.PenStyle.DashLine)
         rows = count_text(diagram.drawn.counts[node], "row")
-        room = scene.sizes[place, 0] - 2 * NODE_PADDING - palette.small.width(rows) - 6
+        inside = scene.sizes[place, 0] - 2 * NODE_PADDING
+        room = inside - palette.small.width(rows) - 6
         share = percent_text(diagram.shares[node])
         share = next((text for text in (f"{share} of all", share) if palette.small.width(text) <= room), "")
         title, segments = diagram.title(node), diagram.presenter.bar(node, palette.colours)
         figure = palette.small.fitted(self._figure(node), scene.sizes[place, 0] / 2)
-        if (
-            palette.title.width(title) + palette.small.width(figure) + 6
-            > scene.sizes[place, 0] - 2 * NODE_PADDING
-        ):
+        if palette.title.width(title) + palette.small.width(figure) + 6 > inside:
             figure = figure.removeprefix(diagram.presenter.split_prefix)
         is_locked = not is_ghost and bool(diagram.tree.nodes.locked[diagram.real[node]])
         return _Card(title, figure, rows, share, segments, palette.fills[shade], outline, is_ghost, is_locked)

@@ -1,12 +1,13 @@
 """The key to a tree's colours."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from desktop.canvas.colouring import Scale
 from desktop.canvas.palette import Type, paint_bar, ramp
 from desktop.theme.colours import Colours, colours
+from desktop.widgets.painting import rounded
 from desktop.widgets.text import plain_tip
 from dtengine.tree.tree import Tree
 
@@ -24,9 +25,7 @@ def paint_legend(painter: QPainter, box: QRectF, tree: Tree, scale: Scale | None
 
 def paint_swatch(painter: QPainter, x: float, y: float, colour: str) -> float:
     """Returns where the text after it starts."""
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
-    painter.drawRoundedRect(QRectF(x, y - _SWATCH / 2, _SWATCH, _SWATCH), 2, 2)
+    rounded(painter, QRectF(x, y - _SWATCH / 2, _SWATCH, _SWATCH), colour)
     return x + _SWATCH + 6
 
 
@@ -41,9 +40,8 @@ def _paint_classes(painter: QPainter, box: QRectF, tree: Tree, colours: Colours)
         if end + (face.width(f"+{count} more") + _GAP) * (code < count - 1) > box.right():
             face.write(painter, x, y, f"+{count - code} more", QColor(colours.muted))
             return
-        face.write(
-            painter, paint_swatch(painter, x, y, colours.of_class(code)), y, name, QColor(colours.text)
-        )
+        start = paint_swatch(painter, x, y, colours.of_class(code))
+        face.write(painter, start, y, name, QColor(colours.text))
         x = end + _GAP
 
 
@@ -68,11 +66,8 @@ class Legend(QWidget):
         self._shown = tree, scale
         names = [tree.target.text(code) for code in range(min(len(tree.classes), _MOST_IN_TIP))]
         more = ", …" if len(tree.classes) > _MOST_IN_TIP else ""
-        text = (
-            f"Deeper colour is higher: {scale.title}"
-            if scale
-            else f"{tree.target.name}: {', '.join(names)}{more}"
-        )
+        classes = f"{tree.target.name}: {', '.join(names)}{more}"
+        text = f"Deeper colour is higher: {scale.title}" if scale else classes
         self.setToolTip(plain_tip(text))
         self.setAccessibleName(text)
         self.update()

@@ -1,15 +1,17 @@
 """Paints a scene on any device. Only what is in view is touched, and detail follows zoom."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from shiboken6 import Shiboken
 
 from desktop.canvas.camera import BRIEF_ZOOM, Camera
 from desktop.canvas.cards import TAG_HEIGHT, Cards, centred, name_widths
 from desktop.canvas.colouring import NO_COLOUR, Scale
-from desktop.canvas.edges import draw_boxes, paint_edges
 from desktop.canvas.palette import Palette
 from desktop.canvas.scene import Places, Scene
 from desktop.theme.colours import Colours
@@ -21,6 +23,9 @@ _CELL = 3.0
 _SMALLEST_MARK, _LARGEST_STRETCHED_MARK = 2.5, 10.0
 _MOST_CURVES, _MOST_FAR_CURVES = 120, 40
 _MOST_RINGS = 100
+_THICKEST, _THINNEST = 18.0, 1.5
+_LEAST_THINNING = 0.4
+_MOST_CURVED_PIXELS, _MOST_HAIRLINE_PIXELS = 16_000, 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +47,8 @@ class TreePainter:
         self._shades = np.where(scene.is_end | bool(scale), self.palette.shade[scene.nodes], NO_COLOUR)
         self._named: tuple[Camera, dict[int, float]] | None = None
         self._is_collapsed = scene.collapsed[scene.nodes]
-        self._reach = (scene.sizes / 2).max(axis=0) + np.eye(2)[scene.along] * (
-            scene.lead.max() + LABEL_HEIGHT
-        )
+        lead = np.eye(2)[scene.along] * (scene.lead.max() + LABEL_HEIGHT)
+        self._reach = (scene.sizes / 2).max(axis=0) + lead
 
     def paint(self, painter: QPainter, camera: Camera, emphasis: Emphasis | None = None) -> None:
         emphasis = emphasis or Emphasis()
@@ -53,9 +57,9 @@ class TreePainter:
         places = np.flatnonzero(in_view if is_near else in_view & self._merged(camera))
         most_curves = (_MOST_CURVES if is_near else _MOST_FAR_CURVES) if self._hurried else None
         is_ghost, lit = self.scene.is_ghost[places], emphasis.path[in_view[emphasis.path]]
-        paint_edges(painter, self.scene, camera, places[is_ghost], self.palette.faint, most_curves)
-        paint_edges(painter, self.scene, camera, places[~is_ghost], self.palette.branch, most_curves)
-        paint_edges(painter, self.scene, camera, lit, self.palette.lit, most_curves, extra_width=1.0)
+        _paint_edges(painter, self.scene, camera, places[is_ghost], self.palette.faint, most_curves)
+        _paint_edges(painter, self.scene, camera, places[~is_ghost], self.palette.branch, most_curves)
+        _paint_edges(painter, self.scene, camera, lit, self.palette.lit, most_curves, extra_width=1.0)
 
         places = self._on_screen(camera, places)
         if is_near:
@@ -125,9 +129,8 @@ class TreePainter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        draw_boxes(
-            painter, camera.to_view(self.scene.centres[places]), self._drawn_sizes(camera, places) + grow
-        )
+        sizes = self._drawn_sizes(camera, places) + grow
+        _draw(painter.drawRects, QRectF, camera.to_view(self.scene.centres[places]) - sizes / 2, sizes)
         painter.restore()
 
     def _names(self, camera: Camera) -> dict[int, float]:
@@ -183,3 +186,72 @@ class TreePainter:
     def _handle_point(self, camera: Camera, place: int) -> Floats:
         drop = self.scene.sizes[place, 1] / 2 * camera.zoom + 2
         return camera.to_view(self.scene.centres[place]) + np.array((0, drop))
+
+
+def _paint_edges(
+    painter: QPainter,
+    scene: Scene,
+    camera: Camera,
+    places: Places,
+    colour: QColor,
+    most_curves: int | None,
+    extra_width: float = 0.0,
+) -> None:
+    """The edges into these places, each as thick as its share of the rows.
+
+    With a limit on curves, the thinnest are hairlines, drawn at once.
+    """
+    places = places[places > 0]
+    if not len(places):
+        return
+    step = np.eye(2)[scene.along] * camera.card_scale
+    parents = scene.parent[places]
+    starts = camera.to_view(scene.centres[parents]) + scene.sizes[parents] / 2 * step
+    ends = camera.to_view(scene.centres[places]) - scene.sizes[places] / 2 * step
+    knees = ends - scene.lead[places, None] * step
+
+    if most_curves is not None:
+        # A curve's cost is in its length on screen.
+        by_share = np.argsort(-scene.shares[places])
+        fullest = by_share[:most_curves]
+        spans = np.abs(ends[fullest].clip(0, camera.view) - starts[fullest].clip(0, camera.view)).sum(axis=1)
+        curved, straight = np.split(by_share, [np.searchsorted(np.cumsum(spans), _MOST_CURVED_PIXELS)])
+        painter.setPen(QPen(colour, 0))
+        _draw(painter.drawLines, QLineF, *_worth_drawing(starts[straight], knees[straight], camera.view))
+        _draw(painter.drawLines, QLineF, *_worth_drawing(knees[straight], ends[straight], camera.view))
+        places, starts, knees, ends = places[curved], starts[curved], knees[curved], ends[curved]
+
+    bend = (knees - starts) * np.eye(2)[scene.along] * 0.55
+    widths = np.maximum(scene.shares[places] * _THICKEST, _THINNEST) * max(camera.zoom, _LEAST_THINNING)
+    pen = QPen(colour, 1, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+    rows = np.column_stack((starts, starts + bend, knees - bend, knees, ends, widths + extra_width))
+    for x, y, *curve, end_x, end_y, width in rows.tolist():
+        path = QPainterPath()
+        path.moveTo(x, y)
+        path.cubicTo(*curve)
+        path.lineTo(end_x, end_y)
+        pen.setWidthF(max(width, 1.0))
+        painter.strokePath(path, pen)
+
+
+def _worth_drawing(starts: Floats, ends: Floats, view: Floats) -> tuple[Floats, Floats]:
+    """The parts of lines that are in view. Of a fan so wide that it would be solid, only some."""
+    runs = np.where(ends == starts, 1e-9, ends - starts)
+    near, far = -starts / runs, (view - starts) / runs
+    enters = np.maximum(*np.minimum(near, far).T).clip(0)
+    leaves = np.minimum(*np.maximum(near, far).T).clip(max=1)
+    lengths = np.maximum(leaves - enters, 0) * np.maximum(*np.abs(runs).T)
+    seen = np.flatnonzero(lengths > 1)
+    # Short lines cost little and tell the most.
+    seen = seen[np.argsort(lengths[seen])]
+    n_short = np.searchsorted(np.cumsum(lengths[seen]), _MOST_HAIRLINE_PIXELS / 2)
+    stride = 1 + int(2 * lengths[seen[n_short:]].sum() / _MOST_HAIRLINE_PIXELS)
+    seen = np.concatenate((seen[:n_short], np.sort(seen[n_short:])[::stride]))
+    return starts[seen] + runs[seen] * enters[seen, None], starts[seen] + runs[seen] * leaves[seen, None]
+
+
+def _draw(method: Callable[[Any, int], None], shape: type, first: Floats, second: Floats) -> None:
+    """Thousands of lines or boxes in one call. Each is four doubles, which Qt reads from the array's memory."""
+    rows = np.ascontiguousarray(np.hstack((first, second)), np.float64)
+    if len(rows):
+        method(Shiboken.wrapInstance(rows.ctypes.data, shape), len(rows))

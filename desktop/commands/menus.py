@@ -12,7 +12,7 @@ from desktop.commands.exports import EXPORTS
 from desktop.commands.table import COMMANDS
 from desktop.document.document import Document
 from desktop.document.opening import open_file
-from desktop.folders import forget_all, recent_files
+from desktop.folders import forget_recent, recent_files
 from desktop.widgets.menu import Menu
 from desktop.widgets.text import plain_caption, plain_tip
 
@@ -100,5 +100,5 @@ class RecentMenu(Menu):
         open_file(self._document, path)
 
     def _clear(self) -> None:
-        forget_all()
+        forget_recent()
         self.cleared.emit()

@@ -11,8 +11,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from desktop.document.history import History, Step
-from desktop.document.projects import ProjectFile, Resumed
-from desktop.document.state import Focus, State, with_model, with_quick_model, with_validation
+from desktop.document.state import (
+    Focus,
+    ProjectFile,
+    Resumed,
+    State,
+    with_model,
+    with_quick_model,
+    with_validation,
+)
 from desktop.jobs import Jobs
 from dtengine.data.steps.sources import FileSource
 from dtengine.progress import Progress
@@ -64,7 +71,7 @@ class Document(QObject):
         self.file: ProjectFile | None = None
         """Where the work was last saved."""
         self.guard: Guard = lambda proceed, is_agreed: proceed()
-        """Stands before whatever replaces the open work. The window's own asks about unsaved changes."""
+        """Called before the open work is replaced. The window sets one that asks about unsaved changes."""
         self._saved: Step | None = None
         self._edits_asked = 0
         self._focused_in: Table | None = None

@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from PySide6.QtCore import QLockFile
 
-from desktop.document.projects import ProjectFile, Resumed, read_state, write_state
-from desktop.document.state import State
+from desktop.document.state import ProjectFile, Resumed, State, read_state, write_state
 from desktop.folders import drafts_folder
 from dtengine.data.steps.sources import FileSource
 from dtengine.errors import DataError
@@ -69,7 +68,7 @@ class Draft:
         """The drafts of windows that ended without closing, newest first, now locked by this one."""
         found = []
         for draft in (cls(folder) for folder in drafts_folder().glob("*/")):
-            # A folder with neither may be one that another window is making this instant.
+            # A folder with no description and no lock may be one that another window is making this instant.
             if not any((draft.folder / name).exists() for name in (_ABOUT, _LOCK)):
                 continue
             if not draft._claim.tryLock(0):

@@ -19,7 +19,7 @@ class Step:
 
 class History(QUndoStack):
     moved = Signal()
-    """`step` is another one."""
+    """`step` has changed."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -27,7 +27,7 @@ class History(QUndoStack):
         self.step: Step | None = None
 
     def begin(self, state: State) -> None:
-        """Start afresh. The caller says when that has `moved`."""
+        """Start afresh. The caller emits `moved` when it is ready."""
         self.clear()
         self.step = Step(state)
 

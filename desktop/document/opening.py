@@ -7,8 +7,7 @@ from pathlib import Path
 
 from desktop.document.document import Document
 from desktop.document.edits import set_target
-from desktop.document.projects import ProjectFile, Resumed, read_state, tree_state
-from desktop.document.state import State
+from desktop.document.state import ProjectFile, Resumed, State, read_state, tree_state
 from desktop.folders import remember
 from desktop.loading import importing
 from dtengine.data.steps.sources import FileSource

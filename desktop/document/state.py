@@ -1,8 +1,10 @@
-"""Everything about the open work that can be undone, and what the document derives from it on a worker."""
+"""The open work, and how a worker derives its tree and accuracy, reads it and writes it."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from desktop.loading import importing, load_engine
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     from dtengine.data.table import Table
 
 State = Project
-"""What can be undone is just what is saved. Make one on a worker, since that imports the engine."""
+"""A state for undo is the same thing as a saved project. Make one on a worker, since that imports the engine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class Focus:
 
 
 def with_quick_model(state: State, progress: Progress) -> State:
-    """With no model if the full build is no slower."""
+    """A greedy tree to show during the search. The model stays None if the full build is no slower."""
     load_engine(progress)
     if (spec := state.spec).locks:
         return state
@@ -47,3 +49,53 @@ def with_validation(state: State, progress: Progress) -> State:
     spec = state.spec
     validation = validate(state.table, spec.target, spec.settings, spec.costs, progress, state.model)
     return replace(state, validation=validation, validated=True)
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """A project's file, as it was when this window last read or wrote it."""
+
+    path: Path
+    stamp: tuple[int, ...]
+
+    @classmethod
+    def at(cls, path: Path) -> ProjectFile:
+        with suppress(OSError):
+            found = path.stat()
+            return cls(path, (found.st_mtime_ns, found.st_size))
+        return cls(path, ())
+
+    def was_changed(self) -> bool:
+        return ProjectFile.at(self.path).stamp not in (self.stamp, ())
+
+
+@dataclass(frozen=True)
+class Resumed:
+    """Work that was begun earlier."""
+
+    state: State
+    file: ProjectFile | None
+    is_saved: bool = True
+
+
+def write_state(state: State, path: Path, progress: Progress, with_rows: bool = True) -> None:
+    with importing():
+        from dtengine.project.saved_project import save_project
+    save_project(state, path, progress, with_rows)
+
+
+def read_state(path: Path, progress: Progress, rows_in: Path | None = None) -> State:
+    with importing():
+        from dtengine.project.keeping import ready_to_edit
+        from dtengine.project.saved_project import load_project
+    project = load_project(path, progress.part(0, 0.8), rows_in)
+    load_engine(progress.part(0.8, 0.8))
+    return ready_to_edit(project, progress.part(0.8, 1))
+
+
+def tree_state(path: Path, progress: Progress) -> State:
+    with importing():
+        from dtengine.project.saved_project import project_of_tree
+    project = project_of_tree(path)
+    load_engine(progress)
+    return project

@@ -71,8 +71,8 @@ class NotesBanner(Banner):
         self.review.setVisible(bool(self._document.state.dataset.source))
 
 
-class GiveawayBanner(Banner):
-    """A tree that uses such a column looks excellent and is no use, so this is said on every page."""
+class LeakageBanner(Banner):
+    """A tree that uses a column with target leakage looks excellent and is no use, so this is said on every page."""
 
     def __init__(self, document: Document) -> None:
         super().__init__("warning")

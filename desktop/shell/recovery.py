@@ -7,8 +7,7 @@ from PySide6.QtCore import QTimer
 
 from desktop.document.document import Document
 from desktop.document.drafts import Draft
-from desktop.document.projects import ProjectFile
-from desktop.document.state import State
+from desktop.document.state import ProjectFile, State
 from desktop.widgets.messages import Banner
 from dtengine.data.notes import quoted
 

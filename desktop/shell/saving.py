@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from desktop.dialogs.files import usual_folder
 from desktop.document.document import Document
 from desktop.document.history import Step
-from desktop.document.projects import ProjectFile, write_state
-from desktop.document.state import State
+from desktop.document.state import ProjectFile, State, write_state
 from desktop.folders import preferences, remember
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row

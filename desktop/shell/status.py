@@ -52,13 +52,13 @@ class StatusBar(QFrame):
         document.history.moved.connect(self._forget_remark)
 
     def say(self, text: str) -> None:
-        """For a few seconds."""
+        """Show a remark for a few seconds."""
         self.remark.setText(text)
         self.open.hide()
         self._fading.start()
 
     def _offer_written(self, path: Path) -> None:
-        """Until the work next changes."""
+        """Offer to open the saved file, until the work next changes."""
         self.say(saved_text(path))
         self._fading.stop()
         self._written = path if path.suffix.lower() in _FOR_READING else path.parent

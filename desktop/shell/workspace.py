@@ -11,7 +11,7 @@ from desktop.document.document import Document
 from desktop.jobs import STOPPED
 from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
-from desktop.shell.banners import GiveawayBanner, NotesBanner
+from desktop.shell.banners import LeakageBanner, NotesBanner
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
@@ -37,7 +37,7 @@ class Workspace(QWidget):
         self.pages: dict[str, Page] = {}
         self.page_name = FIRST_PAGE
         self.settings: SettingsPanel | None = None
-        self.notes, self.giveaway = NotesBanner(document), GiveawayBanner(document)
+        self.notes, self.giveaway = NotesBanner(document), LeakageBanner(document)
         self.focus_bar = Banner("accent", closable=False)
         self.focus_bar.add_link(
             "Show all rows", "Go back to the whole table", lambda: document.set_focus(None)

@@ -1,4 +1,4 @@
-"""Dressing the application in light or dark."""
+"""The light and dark themes."""
 
 from dataclasses import asdict
 from string import Template

@@ -10,7 +10,8 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QFileDialog, QToolButton
 
 from desktop.dialogs.importing import ImportDialog
-from desktop.document import drafts, projects
+from desktop.document import drafts
+from desktop.document import state as projects
 from desktop.document.document import Document
 from desktop.document.drafts import Draft
 from desktop.document.edits import set_setting

@@ -23,8 +23,7 @@ from desktop.dialogs.errors import ErrorDialog, log, start_log
 from desktop.document.cost_edits import set_error_cost
 from desktop.document.document import Document
 from desktop.document.edits import set_setting
-from desktop.document.projects import write_state
-from desktop.document.state import Focus
+from desktop.document.state import Focus, write_state
 from desktop.folders import log_file
 from desktop.pages.page import Page
 from desktop.pages.registry import PAGES, PageEntry

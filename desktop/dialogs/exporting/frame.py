@@ -45,7 +45,7 @@ class ExportDialog(JobDialog):
         self.jobs.write(path, work, stop)
 
     def rest(self, remark: str) -> None:
-        """Its work has ended."""
+        """Show that the dialog's work has ended."""
         self.remark.setText(remark)
         self.dismiss.setText("Close")
 

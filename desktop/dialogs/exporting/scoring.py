@@ -1,5 +1,6 @@
 """Scoring another file. Its predictions and any doubts are shown before anything is written."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -136,7 +137,7 @@ class ScoringDialog(ExportDialog):
         self.write(path, lambda progress: scored.write(path, progress=progress))
         self._watch()
 
-    def _run(self, work: Any, on_done: Any, label: str) -> None:
+    def _run(self, work: Callable[[Progress], Any], on_done: Callable[[Any], object], label: str) -> None:
         self.jobs.run(self, work, on_done, label, self._refuse)
         self._watch()
 
