@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dtengine.cli.dataset import Data
+from dtengine.cli.inputs import Data, Prices, table_and_spec
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
-from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.errors import DataError
 
 if TYPE_CHECKING:

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from dtengine.cli.dataset import Data
+from dtengine.cli.inputs import Data, Prices, table_and_spec
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
-from dtengine.cli.spec import Prices, table_and_spec
 from dtengine.settings import Settings
 
 _MEASURES = "count, row_share, column_share, total_share, expected, residual, mean"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dtengine.cli.dataset import Data, DataOptions
+from dtengine.cli.inputs import Data, DataOptions, Prices, Pricing, table_and_spec
 from dtengine.cli.options import (
     AsJson,
     ModelFile,
@@ -18,7 +18,6 @@ from dtengine.cli.options import (
     output_option,
 )
 from dtengine.cli.output import check_output, show, show_exactly, show_json, tell_notes, working
-from dtengine.cli.spec import Prices, Pricing, table_and_spec
 from dtengine.errors import DataError
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import FORMATS, export_to, format_of

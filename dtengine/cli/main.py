@@ -12,9 +12,8 @@ from dtengine.cli.evaluate import evaluate
 from dtengine.cli.exploring import describe, rank, table
 from dtengine.cli.exporting import export, predict, report
 from dtengine.cli.groups import with_groups_expanded
-from dtengine.cli.growing import fit, frontier, rules, samples
+from dtengine.cli.growing import fit, frontier, rules, samples, update
 from dtengine.cli.output import prepare_streams, tell
-from dtengine.cli.update import update
 from dtengine.errors import DataError
 
 _FUNCTIONS = (describe, table, rank, fit, evaluate, rules, frontier, samples, update, predict, export, report)

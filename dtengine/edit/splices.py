@@ -62,8 +62,8 @@ def split_node(split: Split, index: int, width: int) -> Nodes:
 def chosen_split(
     task: GrowTask, index: int, threshold: float | None, groups: Sequence[Sequence[int]], like: Split | None
 ) -> Split:
-    """A person's split of the task's rows. Values that it does not place go to its fullest branch, but for
-    missing ones that `like`, an earlier split on the same input, has a route for.
+    """A split of the task's rows that was chosen by hand. Values that it does not name go to its largest
+    branch. Missing values keep their route in `like`, an earlier split on the same input.
     """
     assert task.reaching
     problem, (positions, shares) = task.problem, task.reaching

@@ -10,7 +10,7 @@ from dtengine.errors import DataError
 from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import (
     FEWEST_ROWS,
-    Learner,
+    Learn,
     Round,
     Validation,
     rounds_for,
@@ -86,7 +86,7 @@ class EvaluationPlan:
 
     @property
     def drops_edits(self) -> bool:
-        """Whether the rounds can only be run on trees that the method grows by itself."""
+        """Whether the edits by hand saw the scored rows, so that the rounds must grow trees without them."""
         return self.is_edited and not self.is_blind(self.model)
 
     def is_blind(self, model: Model | None) -> bool:
@@ -107,7 +107,7 @@ class EvaluationPlan:
             return validate_model(self.problem, self.model)
         return self.score(self.learn, progress)
 
-    def score(self, learn: Learner, progress: Progress, rounds: list[Round] | None = None) -> Validation:
+    def score(self, learn: Learn, progress: Progress, rounds: list[Round] | None = None) -> Validation:
         """On the plan's rounds, or on samples of them. Mistakes are priced as in the plan's problem."""
         validation = validate_rounds(self.scheme, rounds or self.rounds, progress, learn)
         validation = replace(validation, target=self.problem.target)

@@ -48,7 +48,7 @@ class Predictor(Protocol):
     def predictions(self, problem: Problem) -> Predictions: ...
 
 
-Learner = Callable[[Problem, Progress], Tree | Predictor]
+Learn = Callable[[Problem, Progress], Tree | Predictor]
 Round = tuple[Problem, Problem]
 """The rows to learn from, and the rows to score."""
 
@@ -117,7 +117,7 @@ class Validation:
 
     @property
     def frontier_accuracy(self) -> float:
-        """Where it stands by the measure of the cost frontier."""
+        """On the cost frontier's scale: 1 for no loss, and 0 for the objective's reference loss."""
         target, answers = self.target, self.answers
         loss = target.balanced_weights(answers, self.weights) @ target.row_losses(answers, self.decisions)
         return float(1 - loss / (target.reference_loss(answers, self.weights)[1] or 1.0))
@@ -196,12 +196,15 @@ def validate_model(problem: Problem, model: Model) -> Validation:
     if problem.kept_aside and model.holdout_fingerprint == problem.holdout_fingerprint:
         scheme, rounds = rounds_for(problem)
         return validate_rounds(scheme, rounds, learn=lambda *_: model.tree)
-    seen = validate_rounds("shaped by hand", [(problem, problem)], learn=lambda *_: model.tree)
-    return replace(seen, unseen=False)
+    return training_figures("shaped by hand", problem, model.tree)
+
+
+def training_figures(why: str, problem: Problem, learned: Tree | Predictor) -> Validation:
+    return replace(validate_rounds(why, [(problem, problem)], learn=lambda *_: learned), unseen=False)
 
 
 def validate_problem(
-    problem: Problem, progress: Progress = SILENT, learn: Learner | None = None
+    problem: Problem, progress: Progress = SILENT, learn: Learn | None = None
 ) -> Validation | None:
     if len(problem) < FEWEST_ROWS and not problem.kept_aside:
         return None
@@ -209,7 +212,7 @@ def validate_problem(
 
 
 def validate_rounds(
-    scheme: str, rounds: Sequence[Round], progress: Progress = SILENT, learn: Learner | None = None
+    scheme: str, rounds: Sequence[Round], progress: Progress = SILENT, learn: Learn | None = None
 ) -> Validation:
     scored = []
     for (training, held_out), step in progress.parts(rounds):

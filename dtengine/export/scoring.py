@@ -37,7 +37,7 @@ from dtengine.tree.routing import Visits, check_names, table_for
 from dtengine.tree.tree import Tree
 
 _DECIMALS = 8
-"""Hides the nudge that settles a tie between classes."""
+"""Rounding hides the tiny amount that is added to break a tie between classes."""
 _BLENDED = "mostly (a value is missing): "
 _FEW_LEAVES = 0.1
 _CATEGORIES_LISTED = 12

@@ -76,7 +76,7 @@ class Coverage:
             if not weight[-1]:
                 return replace(candidate, risk=math.inf)
             limits = self._error_limits(weight, loss) / weight
-            limits[: self._n_gates(tests)] = math.inf
+            limits[: self._n_before_priced(tests)] = math.inf
             *without, limit = limits.tolist()
             if not tests or min(without) > limit:
                 # The Laplace estimate ranks a small, exact rule above a broad, impure one.
@@ -84,7 +84,7 @@ class Coverage:
             # In a tie, drop the deepest condition: those above it were chosen on more rows.
             del tests[len(tests) - 1 - without[::-1].index(min(without))]
 
-    def _n_gates(self, tests: Sequence[int]) -> int:
+    def _n_before_priced(self, tests: Sequence[int]) -> int:
         """How many conditions come before the last priced test. Without one, more cases would pay for it."""
         names = [self.conditions[test].attribute.name for test in tests]
         priced = (name for name, test in zip(names, tests, strict=True) if self._is_priced[test])
@@ -155,8 +155,10 @@ def candidates_of(
         return place
 
     candidates, mostly_missing = [], _mostly_missing(rules, problem, visits, only_right=shortens)
-    for leaf, merged in enumerate(rules.all_conditions()) if shortens else _in_turn(rules):
-        whole = [_as_it_reads(each, (leaf, each.attribute.name) in mostly_missing) for each in merged]
+    for leaf, merged in enumerate(rules.all_conditions()) if shortens else _largest_last(rules):
+        whole = [
+            _without_default_routes(each, (leaf, each.attribute.name) in mostly_missing) for each in merged
+        ]
         if rules.counts[leaf] > 0:
             candidates.append(
                 Candidate(tuple(map(place_of, _one_sided(whole))), float(rules.decisions[leaf]), leaf)
@@ -164,7 +166,7 @@ def candidates_of(
     return conditions, candidates
 
 
-def _in_turn(rules: TreeRules) -> Iterator[tuple[int, list[Condition]]]:
+def _largest_last(rules: TreeRules) -> Iterator[tuple[int, list[Condition]]]:
     """The leaves in an order in which each split's largest branch comes last, and so needs no condition.
 
     It keeps one if a priced test lies below, which rows must not reach once a rule above is dropped.
@@ -181,7 +183,7 @@ def _in_turn(rules: TreeRules) -> Iterator[tuple[int, list[Condition]]]:
             yield int(np.searchsorted(rules.nodes, node)), above
 
 
-def _as_it_reads(condition: Condition, is_mostly_missing: bool) -> Condition:
+def _without_default_routes(condition: Condition, is_mostly_missing: bool) -> Condition:
     """Without the default routes for unseen and missing values, which would widen a shortened rule."""
     takes_missing = condition.shows_missing or is_mostly_missing
     return replace(condition, takes_missing=takes_missing, shows_missing=takes_missing, unless=None)

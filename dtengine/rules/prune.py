@@ -16,7 +16,13 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, Table
 from dtengine.edit.changes import counterparts
 from dtengine.edit.refresh import problem_for, refreshed, was_refreshed
-from dtengine.evaluation.validation import Validation, rounds_for, validate_problem, validate_rounds
+from dtengine.evaluation.validation import (
+    Validation,
+    rounds_for,
+    training_figures,
+    validate_problem,
+    validate_rounds,
+)
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Longs
 from dtengine.learners.fit import fit, solve
@@ -112,7 +118,10 @@ def _worth_keeping(
         left = left & ~covered
     defaults = _defaults(coverage, rows_in(left) if left.any() or not caught else caught[-1])
     tried = thread_map(
-        lambda default: _above(default, ordered, caught, price, coverage, progress), defaults, progress, False
+        lambda default: _kept_above(default, ordered, caught, price, coverage, progress),
+        defaults,
+        progress,
+        False,
     )
     return min(tried, key=lambda each: each[0])[1]
 
@@ -127,7 +136,7 @@ def _defaults(coverage: Coverage, last_rows: Longs) -> list[float]:
     return np.unique([target.decide(target.estimates(each, root)) for each in stats]).tolist()
 
 
-def _above(
+def _kept_above(
     default: float,
     ordered: list[Candidate],
     caught: list[Longs],
@@ -194,8 +203,7 @@ def check_list(
         return validate_rounds(*rounds_for(problem), learn=lambda *_: rules)
     if not (problem.kept_aside or model.is_edited or was_refreshed(model.tree)):
         return validate_problem(problem, progress.part(0, 1, _CHECKING), _learn_list)
-    scheme = "folds cannot repeat how this tree was made"
-    return replace(validate_rounds(scheme, [(problem, problem)], learn=lambda *_: rules), unseen=False)
+    return training_figures("folds cannot repeat how this tree was made", problem, rules)
 
 
 def _learn_list(problem: Problem, progress: Progress) -> RuleList:
