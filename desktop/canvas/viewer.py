@@ -1,6 +1,6 @@
 """Where the reader is in a tree: what is open, selected and in view. The canvas shows it and drives it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -24,13 +24,6 @@ _READING_ZOOM = 0.8
 _MOST_OPENED_AT_ONCE = 15
 
 
-@dataclass(frozen=True, eq=False)
-class Arrangement:
-    scene: Scene
-    moved: Ints | None
-    """Where each drawn node of the earlier diagram is in this one, or -1. None for an unrelated tree."""
-
-
 def arrange(
     tree: Tree,
     ghosts: Ghosts | None,
@@ -39,12 +32,13 @@ def arrange(
     earlier: Diagram | None,
     collapsed: Flags | None,
     selected: int | None,
-) -> Arrangement:
+) -> tuple[Scene, Ints | None]:
     """Makes the next scene from the one on screen, on a worker, so that the reader keeps their place.
 
     `collapsed` is of the earlier diagram's nodes; with None the top levels are opened to suit the room.
 
     `selected` is a real node of the earlier diagram, which is then opened too.
+    Also gives where each drawn node of the earlier diagram is in this one, or -1. None for an unrelated tree.
     """
     moved: Ints | None = None
     if earlier and earlier.tree is tree and earlier.ghosts is ghosts:
@@ -69,7 +63,7 @@ def arrange(
     else:
         alike = (moved >= 0) & (earlier.is_ghost == diagram.is_ghost[moved])
         folds[moved[alike]] = collapsed[alike]
-    return Arrangement(Scene(diagram, direction, folds), moved)
+    return Scene(diagram, direction, folds), moved
 
 
 def _first_folds(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[float, float]) -> Flags:
@@ -240,10 +234,10 @@ class Viewer(QObject):
         earlier = self.scene.diagram if self.scene else None
         collapsed = None if self._collapsed is None else self._collapsed.copy()
         request = (*self._wanted, self.direction, (width, height), earlier, collapsed, self.selected)
-        self._jobs.run(self, lambda _: arrange(*request), self._arrive)
+        self._jobs.run(self, lambda _: arrange(*request), lambda arranged: self._arrive(*arranged))
 
-    def _arrive(self, arrangement: Arrangement) -> None:
-        old, scene, moved = self.scene, arrangement.scene, arrangement.moved
+    def _arrive(self, scene: Scene, moved: Ints | None) -> None:
+        old = self.scene
         camera = replace(self.camera, extent=scene.layout.extent)
         if old is None or moved is None:
             self._collapsed, self.selected, self._is_fitted = None, None, True

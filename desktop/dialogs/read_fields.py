@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from desktop.widgets.inputs import Choice, NumberBox
+from desktop.widgets.inputs import Choice, NumberBox, text_box
 from desktop.widgets.text import Label
 from dtengine.data.read.options import FORMATS, ReadOptions
 
@@ -150,8 +150,7 @@ class ReadForm(QWidget):
 
     def _control(self, each: ReadField) -> QWidget:
         if each.name == "missing":
-            marks = QLineEdit(placeholderText="Auto")
-            marks.setToolTip(each.tip)
+            marks = text_box(each.tip, "Auto")
             marks.textEdited.connect(lambda text: self.changed.emit(each.name, _marks(text)))
             return marks
         if each.name.startswith("skip"):

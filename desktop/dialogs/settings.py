@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from desktop.dialogs.setting_fields import FOLDED, MAIN, METHOD_SUMMARIES, Field
 from desktop.document import edits
@@ -15,7 +15,7 @@ from desktop.document.state import State
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.inputs import Choice, NumberBox
-from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Item, column, panel, row, scrolling
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Item, Panel, column, panel, row, scrolling
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.kinds import Kind
 from dtengine.settings import RANGES, SWITCHES, Settings
@@ -115,13 +115,11 @@ class _ChoiceRow(SettingRow):
         return {value: caption for value, caption in self.field.captions.items() if value not in unfit}
 
 
-class SettingsPanel(QFrame):
+class SettingsPanel(Panel):
     dismissed = Signal()
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "right")
-        self.setFixedWidth(SIDE_PANEL_WIDTH)
+        super().__init__("right", width=SIDE_PANEL_WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._document = document
         self.rows: dict[str, SettingRow] = {}

@@ -3,24 +3,23 @@
 from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from desktop.document import edits
 from desktop.document.document import Document
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
-from desktop.widgets.layout import STRETCH, column, panel, row
+from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.settings import METHOD_TITLES
 
 
-class Header(QFrame):
+class Header(Panel):
     def __init__(
         self, document: Document, settings: QAction, actions: Mapping[str, QAction], exports: QMenu
     ) -> None:
         """`actions` have a button each, on the right, under these captions."""
-        super().__init__()
-        self.setProperty("look", "top")
+        super().__init__("top")
         self._document = document
         self.name, self.extent = ElidedLabel(look="heading"), ElidedLabel(look="small")
         self.target = Choice("The column that the tree predicts", characters=15)

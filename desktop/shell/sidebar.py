@@ -3,20 +3,18 @@
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QButtonGroup, QFrame
+from PySide6.QtWidgets import QButtonGroup
 
 from desktop.document.document import Document
 from desktop.pages.registry import PAGES
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import STRETCH, column
+from desktop.widgets.layout import STRETCH, Panel, column
 
 
-class Sidebar(QFrame):
+class Sidebar(Panel):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "left")
-        self.setFixedWidth(136)
+        super().__init__("left", width=136)
         self.buttons = {}
         group = QButtonGroup(self)
         for name, page in PAGES.items():

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QProgressBar
 
 from desktop.dialogs.files import saved_text
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.figures import paid_text
-from desktop.widgets.layout import panel, row
+from desktop.widgets.layout import Panel, panel, row
 from desktop.widgets.text import ElidedLabel, Label
 
 # Work that is over within one tick never shows, so quick edits do not make the bar flicker.
@@ -22,10 +22,9 @@ _FOR_READING = (".pdf", ".html", ".png", ".svg", ".xlsx", ".csv", ".txt")
 """To open any other file, such as a script, might be to run it."""
 
 
-class StatusBar(QFrame):
+class StatusBar(Panel):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.setProperty("look", "bottom")
+        super().__init__("bottom")
         self.setFixedHeight(30)
         self._document = document
         self.summary, self.message = ElidedLabel(look="small"), Label(look="small")

@@ -37,7 +37,7 @@ class Workspace(QWidget):
         self.pages: dict[str, Page] = {}
         self.page_name = FIRST_PAGE
         self.settings: SettingsPanel | None = None
-        self.notes, self.giveaway = NotesBanner(document), LeakageBanner(document)
+        self.notes, self.leakage = NotesBanner(document), LeakageBanner(document)
         self.focus_bar = Banner("accent", closable=False)
         self.focus_bar.add_link(
             "Show all rows", "Go back to the whole table", lambda: document.set_focus(None)
@@ -64,7 +64,7 @@ class Workspace(QWidget):
         self._layers = QGridLayout()
         self._layers.addWidget(self._stack, 0, 0)
         self._layers.addLayout(row(self.updating, margins=(0, 60, 0, 0)), 0, 0, _TOP_CENTRE)
-        banners = (self.notes, self.giveaway, self.focus_bar, self.outdated)
+        banners = (self.notes, self.leakage, self.focus_bar, self.outdated)
         self.setLayout(column(*banners, self._layers, spacing=0, grow=self._layers))
         document.page_requested.connect(self._visit)
         document.changed.connect(self._refresh)

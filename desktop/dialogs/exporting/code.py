@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from desktop.dialogs.exporting.frame import ExportDialog
 from desktop.dialogs.exporting.work import ready_tree
@@ -14,7 +14,7 @@ from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.folders import preferences
 from desktop.widgets.buttons import Segments, button
-from desktop.widgets.inputs import Choice
+from desktop.widgets.inputs import Choice, text_box
 from desktop.widgets.layout import STRETCH, panel, row
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
@@ -68,10 +68,9 @@ class SqlDialog(CodeDialog):
         self.dialect = Choice("The database that will run the query", titles)
         remembered = str(preferences().value("dialect"))
         self.dialect.set_value(remembered if remembered in titles else "sqlite")
-        self.table = QLineEdit(placeholderText=_USUAL_TABLE)
-        self.table.setToolTip("The table whose rows are scored. A dot parts a schema from it: sales.cases")
+        tip = "The table whose rows are scored. A dot parts a schema from it: sales.cases"
+        self.table = text_box(tip, _USUAL_TABLE, "Table")
         self.dialect.setAccessibleName("Database")
-        self.table.setAccessibleName("Table")
         self.save = button("Save…", "Write the query to a file", self._ask_where)
         self.view.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         top = row(Label("Database", "muted"), self.dialect, 12, Label("Table", "muted"), self.table)

@@ -18,7 +18,7 @@ from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, panel, row, scrolling, stack
+from desktop.widgets.layout import STRETCH, column, panel, row, scrolling, stack
 from desktop.widgets.listing import Listing
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel
@@ -73,8 +73,7 @@ class ScoringDialog(ExportDialog):
         self._look()
 
     def _lay_out(self) -> None:
-        side = panel(row(scrolling(panel(column(self.form, None, margins=16)))), "right")
-        side.setFixedWidth(320)
+        side = panel(row(scrolling(panel(column(self.form, STRETCH, margins=16)))), "right", width=320)
         side.hide()
         self.options.toggled.connect(side.setVisible)
         titles = column(self.heading, self.summary, spacing=2)

@@ -160,8 +160,8 @@ def test_an_identifier_is_left_out_until_it_is_made_an_input(user, document):
     assert not user.panel.flag.isVisible()
 
 
-def test_a_giveaway_is_announced_on_the_tree_page_and_one_click_ignores_it(user, window, document):
-    banner = window.workspace.giveaway
+def test_target_leakage_is_announced_on_the_tree_page_and_one_click_ignores_it(user, window, document):
+    banner = window.workspace.leakage
     user.click(window.sidebar.buttons["Tree"])
     assert banner.label.text().startswith("“receipt” all but gives away")
     user.click(banner.see)
@@ -300,7 +300,7 @@ def test_another_table_starts_afresh(user, opened, window):
     user.click(window.sidebar.buttons["Data"])
     assert user.page.sheet.table is state.table
     assert user.panel.title.text() == state.table.names[0]
-    assert not window.workspace.giveaway.isVisible()
+    assert not window.workspace.leakage.isVisible()
 
 
 def test_every_control_has_a_tooltip(user):
