@@ -33,12 +33,8 @@ _ICONS = {
 class WelcomePage(QFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.open_button = button(
-            "Open a file…",
-            "Choose a table, a project or a saved tree",
-            partial(choose_file, document, self),
-            "primary",
-        )
+        tip = "Choose a table, a project or a saved tree"
+        self.open_button = button("Open a file…", tip, partial(choose_file, document, self), "primary")
         self.cards = {sample.name: _SampleCard(document, sample) for sample in SAMPLES}
         cards = row(*self.cards.values(), spacing=12)
         self.recent = [_RecentFile(document) for _ in range(_RECENT_SHOWN)]

@@ -1,15 +1,20 @@
 """Text, rules and bars for the views that paint their own cells."""
 
+from collections.abc import Callable
 from functools import cache
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop.theme.fonts import NORMAL, SMALL, font
+from desktop.widgets.models import Index
 
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 MIDDLE = Qt.AlignmentFlag.AlignVCenter
+CellState = QStyle.StateFlag
+PaintCell = Callable[[QPainter, QRect, Index, CellState], None]
 _LONGEST_TEXT = 300
 _font = cache(font)
 
@@ -48,3 +53,19 @@ def bar(painter: QPainter, box: QRect, share: float, colour: str) -> None:
     """From the left of the box, over this share of its width."""
     if share > 0:
         rounded(painter, QRectF(box.x(), box.y(), max(box.width() * min(share, 1), 2), box.height()), colour)
+
+
+class Painted(QStyledItemDelegate):
+    """Lets a view paint its own cells, and say how tall each line is."""
+
+    def __init__(self, view: QWidget, paint: PaintCell, height: Callable[[int], int] | None = None) -> None:
+        super().__init__(view)
+        self._paint, self._height = paint, height
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        painter.save()
+        self._paint(painter, option.rect, index, option.state)
+        painter.restore()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, self._height(index.row())) if self._height else super().sizeHint(option, index)

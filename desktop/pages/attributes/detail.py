@@ -85,11 +85,7 @@ class Detail(Panel):
         super().__init__("card")
         self._document = document
         self._rating: Rating | None = None
-        self.title, self.grid, self.chart = (
-            SectionHeading(),
-            TableGrid(),
-            TableChart(document.jobs),
-        )
+        self.title, self.grid, self.chart = SectionHeading(), TableGrid(), TableChart(document.jobs)
         self.title.setFixedWidth(_SUMS_WIDTH)
         self.grid.set_shaded(False)
         self.in_tables = button(
@@ -122,8 +118,7 @@ class Detail(Panel):
         for line, labels in enumerate(self.steps):
             texts = working.sums[line] if line < len(working.sums) else ("", "")
             for label, text in zip(labels, texts, strict=True):
-                label.setText(text)
-                label.setVisible(bool(text))
+                label.show_text(text)
 
     def _open(self) -> None:
         if self._rating:

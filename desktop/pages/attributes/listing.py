@@ -9,9 +9,6 @@ from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QWidget,
 )
@@ -21,7 +18,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.figures import gain_text, p_text
 from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Answers, EditableModel, Index, Role
-from desktop.widgets.painting import bar, rounded, rule_below, write
+from desktop.widgets.painting import CellState, Painted, bar, rounded, rule_below, write
 from desktop.widgets.text import plain_tip
 from dtengine.costs.prices import Costs
 from dtengine.data.text import number_text, share_text
@@ -157,7 +154,7 @@ class AttributeBars(PlainTable):
         self.listing = Listing()
         super().__init__(self.listing, "Attributes")
         self.in_tree: frozenset[str] = frozenset()
-        self.setItemDelegate(_Cells(self))
+        self.setItemDelegate(Painted(self, self._paint_cell))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -224,20 +221,14 @@ class AttributeBars(PlainTable):
         for column, width in shown.items():
             self.setColumnWidth(column, int(width * scale))
 
-
-class _Cells(QStyledItemDelegate):
-    def __init__(self, view: AttributeBars) -> None:
-        super().__init__(view)
-        self._view = view
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, listing, field = colours(), self._view.listing, FIELDS[index.column()]
-        is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        painter.fillRect(option.rect, theme.accent_soft if is_selected else theme.surface)
-        rule_below(painter, option.rect, theme.border)
-        text, box = listing.data(index), option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
+    def _paint_cell(self, painter: QPainter, cell_box: QRect, index: Index, state: CellState) -> None:
+        theme, listing, field = colours(), self.listing, FIELDS[index.column()]
+        is_selected = bool(state & CellState.State_Selected)
+        painter.fillRect(cell_box, theme.accent_soft if is_selected else theme.surface)
+        rule_below(painter, cell_box, theme.border)
+        text, box = listing.data(index), cell_box.adjusted(_PADDING, 0, -_PADDING, 0)
         if field.key == "attribute":
-            if text in self._view.in_tree:
+            if text in self.in_tree:
                 rounded(painter, QRect(box.left(), box.center().y() - 2, _DOT, _DOT), theme.accent, _DOT / 2)
             box.setLeft(box.left() + 2 * _DOT + 2)
         elif field.key == "cost":

@@ -99,13 +99,8 @@ class AttributesPage(Page):
 
     def _price(self) -> None:
         if ranking := self._ranking:
-            state = self.document.state
-            self.document.jobs.run(
-                self,
-                lambda _: ranking.priced(state.costs.matched(state.table.names), state.settings),
-                self._show,
-                on_stop=self._stop,
-            )
+            price = partial(_priced, ranking, self.document.state)
+            self.document.jobs.run(self, price, self._show, on_stop=self._stop)
 
     def _show(self, ranking: Ranking) -> None:
         notes = " ".join(ranking.problem.notes)
@@ -195,10 +190,9 @@ class Weighing(QWidget):
         tree = state.model.tree
         split = tree.split_at(0)
         start = f" and starts with {split.attribute.name}" if split else ""
-        budget = (
-            "" if state.settings.cost_budget is None else " A budget decides it, until you move the weight."
-        )
-        return f"The tree has {count_text(tree.n_leaves, 'leaf', 'leaves')}{start}.{budget}"
+        text = f"The tree has {count_text(tree.n_leaves, 'leaf', 'leaves')}{start}."
+        has_budget = state.settings.cost_budget is not None
+        return f"{text} A budget decides it, until you move the weight." if has_budget else text
 
     def _set(self, label: str, setting: str, value: object) -> None:
         self._document.edit(label, set_rule(**{setting: value}), merge=True)
@@ -211,3 +205,7 @@ def _ranking(subject: Subject, progress: Progress) -> Ranking:
     settings = Settings(task=subject.task, weights=subject.weights)
     problem = Problem.of(subject.rows, subject.target, settings, None, progress.part(0, 0.4))
     return Ranking.of(problem, progress.part(0.4, 1))
+
+
+def _priced(ranking: Ranking, state: State, _: Progress) -> Ranking:
+    return ranking.priced(state.costs.matched(state.table.names), state.settings)

@@ -14,18 +14,14 @@ from dtengine.costs.mistakes import Mistakes
 from dtengine.data.text import label_text
 
 _ROWS_IN_VIEW = 4
+_EACH_TIP = "What a wrong prediction costs, in the unit of the prices"
 
 
 class MistakesPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.each = AmountBox(
-            document,
-            "The cost of a mistake",
-            "What a wrong prediction costs, in the unit of the prices",
-            "Not priced",
-        )
+        self.each = AmountBox(document, "The cost of a mistake", _EACH_TIP, "Not priced")
         self.by_class = button("By class", "Give each kind of mistake its own cost")
         self.by_class.setCheckable(True)
         self.grid = MistakeGrid()
@@ -37,16 +33,8 @@ class MistakesPanel(QWidget):
         self.view.hide()
         self.advice = Label(look="small", wrap=True)
         figure = row(Label("A mistake costs"), self.each, STRETCH, self.by_class)
-        self.setLayout(
-            column(
-                SectionHeading("Mistakes"),
-                figure,
-                self.view,
-                self.advice,
-                margins=(16, 10, 12, 12),
-                spacing=6,
-            )
-        )
+        parts = (SectionHeading("Mistakes"), figure, self.view, self.advice)
+        self.setLayout(column(*parts, margins=(16, 10, 12, 12), spacing=6))
         self.each.entered.connect(self._set_each)
         self.by_class.toggled.connect(self.view.setVisible)
         self.grid.typed.connect(self._set_pair)
@@ -59,14 +47,12 @@ class MistakesPanel(QWidget):
         self.each.setEnabled(state.target is not None and not lacks_classes)
         self.each.show_amount(mistakes.each if mistakes else None)
         self.by_class.setEnabled(bool(target) and not lacks_classes)
-        self.by_class.setChecked(
-            self.by_class.isEnabled() and (self.by_class.isChecked() or _is_uneven(mistakes))
-        )
+        is_uneven = bool(mistakes and mistakes.pairs)
+        self.by_class.setChecked(self.by_class.isEnabled() and (self.by_class.isChecked() or is_uneven))
         if target and not lacks_classes:
             labels = target.attribute.labels
-            self.grid.show_matrix(
-                [label_text(label) for label in labels], (mistakes or Mistakes()).matrix(labels)
-            )
+            matrix = (mistakes or Mistakes()).matrix(labels)
+            self.grid.show_matrix([label_text(label) for label in labels], matrix)
             rows = self.view.verticalHeader().defaultSectionSize() * min(len(labels), _ROWS_IN_VIEW)
             bar = self.view.horizontalScrollBar().sizeHint().height() * (len(labels) > 2)
             self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows + bar + 2)
@@ -92,7 +78,3 @@ def _advice(state: State, lacks_classes: bool, is_priced: bool) -> str:
     if state.model and state.model.settings.prune == "none":
         return "Pruning is off, so tests stay even where they cost more than they save."
     return "A test stays only where it saves more than it costs."
-
-
-def _is_uneven(mistakes: Mistakes | None) -> bool:
-    return bool(mistakes and mistakes.pairs)

@@ -84,15 +84,8 @@ class RulePanel(QWidget):
         self.ranking, self.outcome = ElidedLabel(look="muted"), ElidedLabel(look="strong")
         controls = row(self.rule, 12, Label("Weight", "muted"), self.weight, self.figure, grow=self.weight)
         self._controls = panel(controls)
-        self.setLayout(
-            column(
-                SectionHeading("Cost rule: how much to favour cheap tests"),
-                self._controls,
-                self.ranking,
-                self.outcome,
-                margins=(16, 14, 16, 12),
-            )
-        )
+        heading = SectionHeading("Cost rule: how much to favour cheap tests")
+        self.setLayout(column(heading, self._controls, self.ranking, self.outcome, margins=(16, 14, 16, 12)))
         self.rule.chosen.connect(
             lambda rule: document.edit("Change the cost rule", cost_edits.set_rule(cost_rule=rule))
         )

@@ -43,15 +43,8 @@ class Prices(QWidget):
         }
         listed = row(self.view, margins=(8, 0, 4, 0))
         heading = (SectionHeading("Prices"), STRETCH, Label("Unit", "muted"), self.unit, 4)
-        self.setLayout(
-            column(
-                row(*heading, *self.buttons.values(), margins=(16, 10, 12, 4), spacing=4),
-                listed,
-                row(self.total, margins=(16, 4, 16, 8)),
-                spacing=0,
-                grow=listed,
-            )
-        )
+        top = row(*heading, *self.buttons.values(), margins=(16, 10, 12, 4), spacing=4)
+        self.setLayout(column(top, listed, row(self.total, margins=(16, 4, 16, 8)), spacing=0, grow=listed))
         self.grid.typed.connect(lambda *cell: self._type([cell]))
         self.unit.editingFinished.connect(self._set_unit)
         keys = QKeySequence.StandardKey
@@ -74,9 +67,8 @@ class Prices(QWidget):
         """Named prices go to their attributes. Bare cells go in from the current one, as in a spreadsheet."""
         text, current = QGuiApplication.clipboard().text(), self.view.currentIndex()
         block = [line.split("\t") for line in text.splitlines()]
-        is_bare = all(is_amount(cells[0]) or not cells[0] for cells in block) and not any(
-            cells[0] in self.grid.names for cells in block
-        )
+        firsts = [cells[0] for cells in block]
+        is_bare = all((is_amount(first) or not first) and first not in self.grid.names for first in firsts)
         if not text.strip():
             self._document.refused.emit("The clipboard holds no text. Copy attributes and their costs first.")
         elif is_bare or (current.column() == GROUP and len(block[0]) == 1 and "," not in text):

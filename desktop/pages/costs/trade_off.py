@@ -36,6 +36,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TRYING = "Trying trees of every cost"
+_BUDGET_TIP = (
+    "Load the most accurate tree that costs at most this on average. "
+    "A click on the chart sets it a little above that tree's cost."
+)
+_CAP_TIP = "The most that the tests of any one case may cost"
 _WIDEST_LINEAR_RANGE = 30
 
 
@@ -55,32 +60,17 @@ class TradeOff(QWidget):
         self._retry = button("Try again", _TRYING, self._start_again, "primary")
         self.empty = EmptyState("tag", "", "", self._import, self._retry)
         self._stack = stack(self.empty, self.chart)
-        self.budget = AmountBox(
-            document,
-            "The budget",
-            "Load the most accurate tree that costs at most this on average. "
-            "A click on the chart sets it a little above that tree's cost.",
-            "No limit",
-        )
-        self.cap = AmountBox(
-            document, "The cap", "The most that the tests of any one case may cost", "No limit"
-        )
+        self.budget = AmountBox(document, "The budget", _BUDGET_TIP, "No limit")
+        self.cap = AmountBox(document, "The cap", _CAP_TIP, "No limit")
         self.trade, self.detail = ElidedLabel(look="heading"), Label(look="muted", wrap=True)
         self.cheaper = icon_button("caret-left", "Load the next cheaper tree", partial(self._step, -1))
         self.dearer = icon_button("caret-right", "Load the next more accurate tree", partial(self._step, 1))
         self.see = button("Show the tree", "Go to the Tree page", partial(document.show_page, "Tree"))
         limits = Label("Mean budget", "muted"), self.budget, 8, Label("Cap per case", "muted"), self.cap
-        self.setLayout(
-            column(
-                row(SectionHeading("What accuracy costs"), STRETCH, *limits),
-                self._stack,
-                row(self.trade, self.cheaper, self.dearer, self.see, grow=self.trade),
-                self.detail,
-                spacing=4,
-                margins=(16, 10, 16, 12),
-                grow=self._stack,
-            )
-        )
+        top = row(SectionHeading("What accuracy costs"), STRETCH, *limits)
+        stepping = row(self.trade, self.cheaper, self.dearer, self.see, grow=self.trade)
+        parts = (top, self._stack, stepping, self.detail)
+        self.setLayout(column(*parts, spacing=4, margins=(16, 10, 16, 12), grow=self._stack))
         self.chart.pressed.connect(self._load_nearest)
         self.budget.entered.connect(self._set_budget)
         self.cap.entered.connect(lambda cap: document.edit("Change the cap", set_setting("cost_cap", cap)))
@@ -140,18 +130,14 @@ class TradeOff(QWidget):
         if state.model and state.validation and state.validation.unseen:
             present = state.model.tree, state.validation.frontier_accuracy
         self.chart.plot(partial(draw_frontier, frontier, chosen, present))
-        advice = (
-            "This tree aims at the lowest total cost"
-            if _is_for_least_total(state)
-            else "Click a point to load its tree"
-        )
-        self.trade.setText(frontier.trade(chosen) if chosen else advice)
+        if chosen:
+            trade, about = frontier.trade(chosen), frontier.describe(chosen)
+        else:
+            trade, about = _advice(state), f"Best on the line: {frontier.describe(frontier[-1])}"
+        self.trade.setText(trade)
         caveat = " The locked splits were chosen on these rows, which flatters it." * bool(state.spec.locks)
         if leak := preprocessing_leakage(frontier[-1].tree.inputs):
             caveat += f" These are training figures: {leak}."
-        about = (
-            frontier.describe(chosen) if chosen else f"Best on the line: {frontier.describe(frontier[-1])}"
-        )
         self.detail.setText(f"{about}.{caveat}")
 
     def _load_nearest(self, axes: Axes, cost: float, accuracy: float) -> None:
@@ -176,12 +162,14 @@ class TradeOff(QWidget):
         self._document.edit("Change the budget", cost_edits.set_budget(budget, known_model))
 
 
-def _is_for_least_total(state: State) -> bool:
-    """Whether the tree was grown to weigh tests against mistakes."""
+def _advice(state: State) -> str:
+    """While no budget is set. The tree may have been grown to weigh tests against mistakes."""
     model = state.model
-    if model is None or model.tree.target.error_costs is None or model.is_edited:
-        return False
-    return model.settings.prune != "none" and model.settings.cost_budget is None and not model.settings.leaves
+    if model and model.tree.target.error_costs is not None and not model.is_edited:
+        settings = model.settings
+        if settings.prune != "none" and settings.cost_budget is None and not settings.leaves:
+            return "This tree aims at the lowest total cost"
+    return "Click a point to load its tree"
 
 
 def _question(state: State) -> tuple[object, ...]:
@@ -194,10 +182,8 @@ def _find_frontier(state: State, progress: Progress) -> tuple[Frontier, str]:
     assert state.target is not None
     load_engine(progress)
     problem = Problem.of(state.table, state.target, state.settings, state.costs, progress.part(0, 0.05))
-    frontier = frontier_of(
-        problem.around(state.spec.locks.tree) if state.spec.locks else problem, progress.part(0.05, 1)
-    )
-    return frontier, problem.holdout_fingerprint
+    locked = problem.around(state.spec.locks.tree) if state.spec.locks else problem
+    return frontier_of(locked, progress.part(0.05, 1)), problem.holdout_fingerprint
 
 
 def draw_frontier(
@@ -224,9 +210,8 @@ def draw_frontier(
     elif present:
         axes.plot(present[0].mean_cost, present[1], "D", color=theme.classes[0], ms=8, label="This tree")
     unit = f" ({frontier.costs.unit})" if frontier.costs.unit else ""
-    axes.set_xlabel(
-        f"Mean cost per case{unit}{_spread_costs(axes, _places(frontier.points + frontier.beaten)[:, 0])}"
-    )
+    scale = _spread_costs(axes, _places(frontier.points + frontier.beaten)[:, 0])
+    axes.set_xlabel(f"Mean cost per case{unit}{scale}")
     axes.set_ylabel(f"Validated {frontier.measure.name}")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     if not costs.any() and not frontier.beaten:

@@ -20,6 +20,7 @@ from desktop.pages.data.surface import KIND_NAMES
 from desktop.widgets.buttons import Segments, button, icon_button
 from desktop.widgets.inputs import Choice, NumberBox, text_box
 from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Panel, column, panel, row, scrolling
+from desktop.widgets.painting import MIDDLE, RIGHT
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.column import Attribute, Column
 from dtengine.data.kinds import Kind, Role
@@ -64,17 +65,11 @@ class ColumnPanel(Panel):
         self.role, self.kind = Segments(_ROLES), Choice(_KIND_TIP, {str(k): v for k, v in KIND_NAMES.items()})
         self.values, self.missing, self.bands = ValuesSection(), MissingSection(), BandsSection()
         self.facts.setMinimumWidth(1)  # or one long word would widen the panel
-        self._content = panel(
-            column(
-                column(row(self.title, self.reset, grow=self.title), self.facts, spacing=4),
-                self._flag_box,
-                column(self.role, row(Label("Type", "muted"), self.kind, grow=self.kind)),
-                *(self._unread_box, self.values, self.bands, self.missing, STRETCH),
-                margins=16,
-                spacing=14,
-            )
-        )
-        self.setLayout(column(scrolling(self._content), margins=(1, 0, 0, 0)))
+        heading = column(row(self.title, self.reset, grow=self.title), self.facts, spacing=4)
+        choices = column(self.role, row(Label("Type", "muted"), self.kind, grow=self.kind))
+        sections = (self._unread_box, self.values, self.bands, self.missing)
+        content = panel(column(heading, self._flag_box, choices, *sections, STRETCH, margins=16, spacing=14))
+        self.setLayout(column(scrolling(content), margins=(1, 0, 0, 0)))
         self.role.chosen.connect(lambda role: self.commands.set_role(Role(role)))
         self.kind.chosen.connect(lambda kind: self.commands.set_kind(Kind(kind)))
 
@@ -114,9 +109,8 @@ class ColumnPanel(Panel):
         counts, unread = details
         self.values.show_values(shown, counts, is_same)
         self.values.setVisible(bool(counts))
-        self.unread.setText(
-            f"Missing, since they are not {kind}s: the values of {count_text(unread, 'row')}."
-        )
+        rows = count_text(unread, "row")
+        self.unread.setText(f"Missing, since they are not {kind}s: the values of {rows}.")
         self._unread_box.setVisible(bool(unread))
 
     def _facts(self, name: str) -> str:
@@ -164,9 +158,8 @@ class MissingSection(QWidget):
         """Where every value is listed, they are marked in that list."""
         self._entry.setVisible(not is_listed)
         self.setVisible(not is_listed or bool(recipe.missing))
-        example = {Kind.NUMBER: "-999", Kind.DATE: "1900-01-01"}.get(
-            kind, "0:00" if kind.is_clock else "unknown"
-        )
+        examples = {Kind.NUMBER: "-999", Kind.DATE: "1900-01-01"}
+        example = examples.get(kind, "0:00" if kind.is_clock else "unknown")
         self.value.setPlaceholderText(f"A value, such as {example}")
         self.value.clear()
         self.mark.setEnabled(False)
@@ -231,16 +224,8 @@ class ValuesSection(QWidget):
         self.rename = button(
             "Rename", "Give the selected values this name. Several become one.", self._rename
         )
-        self.missing = button(
-            "Mark missing",
-            "Treat the selected values as missing",
-            lambda: self.commands.mark_missing(self._chosen),
-        )
-        self.keep = button(
-            "Keep only",
-            "Analyse only the rows with the selected values",
-            lambda: self.commands.keep_rows(Operator.IS, self._chosen),
-        )
+        self.missing = button("Mark missing", "Treat the selected values as missing", self._mark_missing)
+        self.keep = button("Keep only", "Analyse only the rows with the selected values", self._keep_only)
         self.earlier = icon_button("arrow-up", "Move earlier in the order", lambda: self._move(-1))
         self.later = icon_button("arrow-down", "Move later in the order", lambda: self._move(1))
         self._more = Label(f"Only the {MOST_LISTED:,} commonest are listed.", "small")
@@ -253,14 +238,13 @@ class ValuesSection(QWidget):
         self.new_name.returnPressed.connect(self.rename.click)
 
     def show_values(self, shown: Column, counts: list[tuple[str, int]], keep_selection: bool) -> None:
-        chosen, scrolled = (
-            (self._chosen, self.list.verticalScrollBar().value()) if keep_selection else ([], 0)
-        )
+        chosen = self._chosen if keep_selection else []
+        scrolled = self.list.verticalScrollBar().value() if keep_selection else 0
         self._is_banded = bool(shown.recipe.band_edges)
         self.list.clear()
         for label, count in counts:
             item = QTreeWidgetItem(self.list, [label, f"{count:,}"])
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(1, RIGHT | MIDDLE)
             item.setToolTip(0, plain_tip(label))
             item.setSelected(label in chosen)
         self.list.setFixedHeight(min(len(counts), _MOST_LINES) * _LINE_HEIGHT + 4)
@@ -290,6 +274,12 @@ class ValuesSection(QWidget):
 
     def _rename(self) -> None:
         self.commands.rename(dict.fromkeys(self._chosen, self.new_name.text().strip()))
+
+    def _mark_missing(self) -> None:
+        self.commands.mark_missing(self._chosen)
+
+    def _keep_only(self) -> None:
+        self.commands.keep_rows(Operator.IS, self._chosen)
 
     def _move(self, step: int) -> None:
         self.commands.move(self._chosen, step)

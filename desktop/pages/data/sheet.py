@@ -54,7 +54,8 @@ class Sheet:
     summaries: dict[str, Summary] = field(default_factory=dict)
     """Only of the columns that have been in view."""
     left_out: dict[str, str] = field(default_factory=dict)
-    giveaways: dict[str, str] = field(default_factory=dict)
+    leaks: dict[str, str] = field(default_factory=dict)
+    """The columns that leak the target, each with the reason."""
 
     def stored_rows(self, rows: range) -> np.ndarray:
         """Where these rows of the grid are in the table as read."""
@@ -79,9 +80,9 @@ class Sheet:
         return Role.IGNORED if is_unused or column.role is Role.IGNORED else Role.INPUT
 
     def flag(self, column: Column) -> str:
-        """Why the column is a give-away, or was left out without being asked."""
-        if column.name in self.giveaways:
-            return f"It all but gives away the target. {self.giveaways[column.name]}"
+        """Why the column leaks the target, or was left out without being asked."""
+        if column.name in self.leaks:
+            return f"It all but gives away the target. {self.leaks[column.name]}"
         return f"Left out. {self.left_out[column.name]}" if self.is_left_out(column) else ""
 
     def is_left_out(self, column: Column) -> bool:
@@ -109,9 +110,9 @@ class Feed(QObject):
         sheet, old, rows = self._sheet, self._rows, self._document.rows
         if state.source is not self._source:
             self._source, self._sort = state.source, None
-            sheet.summaries, sheet.left_out, sheet.giveaways = {}, {}, {}
+            sheet.summaries, sheet.left_out, sheet.leaks = {}, {}, {}
         if state.target != sheet.target:
-            sheet.giveaways = {}
+            sheet.leaks = {}
         sheet.target, sheet.weights = state.target, state.spec.weights_in(state.table)
         if rows is not old:
             # An outdated summary stays in view until the next arrives, so that headings do not blink.
@@ -124,7 +125,7 @@ class Feed(QObject):
             else:
                 self.sort_by(self._sort)
         self._jobs.run((self, "left out"), partial(flags.left_out, state), partial(self._flag, "left_out"))
-        self._jobs.run((self, "giveaways"), partial(flags.giveaways, state), partial(self._flag, "giveaways"))
+        self._jobs.run((self, "leaks"), partial(flags.giveaways, state), partial(self._flag, "leaks"))
         self.details_changed.emit()
 
     def sort_by(self, sort: Sort | None) -> None:
@@ -133,10 +134,8 @@ class Feed(QObject):
             self._jobs.drop((self, "sort"))
             self._take_rows(self._rows)
         else:
-            work = partial(_sorted, self._rows, sort)
-            self._jobs.run(
-                (self, "sort"), work, self._take_rows, f"Sorting by {sort.name}", self._stop_sorting
-            )
+            work, label = partial(_sorted, self._rows, sort), f"Sorting by {sort.name}"
+            self._jobs.run((self, "sort"), work, self._take_rows, label, self._stop_sorting)
 
     def next_sort(self, name: str) -> Sort | None:
         """Clicks on a column go round: rising, falling, as read."""
@@ -149,10 +148,8 @@ class Feed(QObject):
         self._wanted = names
         name = next((each for each in names if each not in self._fresh and each in self._rows), None)
         if name is not None and not self._jobs.is_running((self, "summary")):
-            rows = self._rows
-            self._jobs.run(
-                (self, "summary"), lambda _: summarise(rows[name]), partial(self._take_summary, name)
-            )
+            rows, take = self._rows, partial(self._take_summary, name)
+            self._jobs.run((self, "summary"), lambda _: summarise(rows[name]), take)
 
     def _take_summary(self, name: str, summary: Summary) -> None:
         self._sheet.summaries[name] = summary

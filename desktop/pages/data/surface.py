@@ -218,18 +218,15 @@ def _draw_heading(painter: QPainter, box: QRect, sheet: Sheet, column: Column) -
 
     kind = "Bands" if column.recipe.band_edges else column.kind.title()
     write(painter, QRect(left, 26, width, 16), kind, theme.muted, small=True)
-    if summary:
-        write(painter, QRect(left, 84, width, 16), missing_text(summary), theme.muted, small=True)
     badge, colour = _badge(sheet, column, role)
     if summary:
-        _draw_bars(
-            painter, QRectF(left, 48, width, 32), summary, colour if badge else theme.tint(theme.muted, 0.6)
-        )
+        write(painter, QRect(left, 84, width, 16), missing_text(summary), theme.muted, small=True)
+        bar_colour = colour if badge else theme.tint(theme.muted, 0.6)
+        _draw_bars(painter, QRectF(left, 48, width, 32), summary, bar_colour)
     taken = painter.fontMetrics().horizontalAdvance(kind) + 4
+    badge_box = QRect(left + taken, 26, width - taken + 4, 16)
     colour = theme.muted if role is Role.IGNORED else colour
-    write(
-        painter, QRect(left + taken, 26, width - taken + 4, 16), badge, colour, RIGHT, bold=True, small=True
-    )
+    write(painter, badge_box, badge, colour, RIGHT, bold=True, small=True)
 
 
 def _draw_cells(painter: QPainter, box: QRect, sheet: Sheet, column: Column, values: list[float]) -> None:
@@ -249,7 +246,7 @@ def _draw_cells(painter: QPainter, box: QRect, sheet: Sheet, column: Column, val
 
 def _badge(sheet: Sheet, column: Column, role: Role) -> tuple[str, str]:
     theme = colours()
-    if column.name in sheet.giveaways:
+    if column.name in sheet.leaks:
         return "Give-away", theme.warning
     if role is Role.IGNORED:
         return "Ignored" if column.role is Role.IGNORED else "Left out", theme.edge

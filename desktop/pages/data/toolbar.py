@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QCompleter, QFrame, QGridLayout, QLineEdit, QStyledItemDelegate
+from PySide6.QtWidgets import QComboBox, QCompleter, QFrame, QGridLayout, QStyledItemDelegate
 
 from desktop.dialogs.importing import show_import_options
 from desktop.document.document import Document
@@ -59,11 +59,8 @@ class Toolbar(Panel):
         self.copy = button(
             "Copy", "Copy the selected cells, for a spreadsheet. Whole columns take their names."
         )
-        self.options = button(
-            "Import options…",
-            "See how the table was read, and change any guess",
-            partial(show_import_options, document, self),
-        )
+        tip = "See how the table was read, and change any guess"
+        self.options = button("Import options…", tip, partial(show_import_options, document, self))
         self.editor, self.conditions = ConditionEditor(document), ConditionList(document)
         self.editor.hide()
         tools = row(self.find_box, self.filter, self.flags, STRETCH, self.copy, self.options)
@@ -77,9 +74,9 @@ class Toolbar(Panel):
         self.conditions.show_filter(state)
 
     def show_flags(self) -> None:
-        giveaways = len(self._sheet.giveaways)
-        left_out = len(self._flagged()) - giveaways
-        counts = {count_text(giveaways, "give-away"): giveaways, f"{left_out:,} left out": left_out}
+        leaks = len(self._sheet.leaks)
+        left_out = len(self._flagged()) - leaks
+        counts = {count_text(leaks, "give-away"): leaks, f"{left_out:,} left out": left_out}
         parts = [text for text, count in counts.items() if count]
         self.flags.setText(" · ".join(parts))
         self.flags.setVisible(bool(parts))
@@ -91,15 +88,14 @@ class Toolbar(Panel):
     def _flagged(self) -> dict[str, str]:
         sheet = self._sheet
         unasked = {c.name: sheet.left_out[c.name] for c in sheet.table.stored if sheet.is_left_out(c)}
-        return dict.fromkeys(sheet.giveaways, "All but gives away the target.") | unasked
+        return dict.fromkeys(sheet.leaks, "All but gives away the target.") | unasked
 
     def _list_flags(self) -> None:
         self.flag_menu.clear()
         flagged = list(self._flagged().items())
         for name, reason in flagged[:_MOST_FLAGS_LISTED]:
-            self.flag_menu.addAction(
-                plain_caption(f"{quoted(name)}   {reason}"), partial(self.column_wanted.emit, name)
-            )
+            caption = plain_caption(f"{quoted(name)}   {reason}")
+            self.flag_menu.addAction(caption, partial(self.column_wanted.emit, name))
         if more := flagged[_MOST_FLAGS_LISTED:]:
             self.flag_menu.addAction(f"And {len(more):,} more, marked in the grid").setEnabled(False)
         self.flag_menu.popup(self.flags.mapToGlobal(self.flags.rect().bottomLeft()))
@@ -121,9 +117,8 @@ class ConditionEditor(QFrame):
         self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.value.setItemDelegate(QStyledItemDelegate(self.value))
         self.value.setToolTip("Choose or type a value. Add “is” again to allow several.")
-        self.first, self.last = QLineEdit(), QLineEdit()
-        self.first.setToolTip("The value to compare with")
-        self.last.setToolTip("The other end of the range. Both ends are kept.")
+        self.first = text_box("The value to compare with")
+        self.last = text_box("The other end of the range. Both ends are kept.")
         self._and = Label("and", "muted")
         self.add = button("Apply", "Restrict the whole analysis to these rows", self._add, "primary")
         self._entries = panel(row(self.value, self.first, self._and, self.last, spacing=6))

@@ -62,16 +62,9 @@ class CurvesCard(Panel):
         self.false_alarm.setFixedWidth(96)
         self.miss = ElidedLabel(look="muted")
         self.adopt = button("Use for the tree", _ADOPT_TIP, self._adopt)
-        costs = row(
-            Label("A false alarm costs", "muted"),
-            self.false_alarm,
-            self.miss,
-            self.adopt,
-            grow=self.miss,
-        )
-        self._adoption = stack(
-            ElidedLabel("Move it to trade misses for false alarms.", "muted"), panel(costs)
-        )
+        prompt = Label("A false alarm costs", "muted")
+        costs = panel(row(prompt, self.false_alarm, self.miss, self.adopt, grow=self.miss))
+        self._adoption = stack(ElidedLabel("Move it to trade misses for false alarms.", "muted"), costs)
         sliding = row(Label("Threshold", "muted"), self.slider, self.reading, self.reset, grow=self.slider)
         top = row(self.kinds, STRETCH, self.sought)
         self.setLayout(column(top, self.chart, sliding, self._adoption, margins=12, grow=self.chart))
@@ -93,12 +86,10 @@ class CurvesCard(Panel):
 
     def _seek(self, name: str | None) -> None:
         assert self._findings
-        validation = self._findings.validation
+        validation, costs = self._findings.validation, self._findings.state.costs
         self.code, self._curves, self._confusion = classes.class_code(validation, name), None, None
         self.sought.setCurrentIndex(self.code)
-        self.false_alarm.setValue(
-            classes.usual_false_alarm(validation.target, self.code, self._findings.state.costs)
-        )
+        self.false_alarm.setValue(classes.usual_false_alarm(validation.target, self.code, costs))
         work = partial(_curves, validation, self.code)
         self._document.jobs.run(self, work, self._show_curves, on_stop=self._explain)
         self._move(None)

@@ -45,14 +45,8 @@ class EvaluatePage(Page):
         self.results, self.kept = Results(document), KeptTrees(document)
         self.importance, self.learning = Importance(document.jobs), LearningCurve(document.jobs)
         self.stability, self.baselines = Stability(document.jobs), Baselines(document.jobs)
-        self._views = (
-            self.results,
-            self.importance,
-            self.learning,
-            self.stability,
-            self.kept,
-            self.baselines,
-        )
+        self._studies = (self.importance, self.learning, self.stability)
+        self._views = (self.results, *self._studies, self.kept, self.baselines)
         self.tabs = Segments([(view.title, view.title, view.question) for view in self._views])
         self.scheme = Choice(_SCHEME_TIP, characters=12)
         self.notes = Banner("warning", closable=False)
@@ -80,10 +74,8 @@ class EvaluatePage(Page):
             self.document.jobs.drop(self)
             self._notice_stop()
         else:
-            label = "" if is_automatic else _CHECKING
-            self.document.jobs.run(
-                self, partial(find, state, self._way), self._show_findings, label, self._stop
-            )
+            work, label = partial(find, state, self._way), "" if is_automatic else _CHECKING
+            self.document.jobs.run(self, work, self._show_findings, label, self._stop)
 
     def test_on(self, way: Scheme | Path) -> None:
         self._way, self._asked = way, ()
@@ -101,16 +93,15 @@ class EvaluatePage(Page):
 
     def _show_scheme(self) -> None:
         captions, way = {name: name for name in _SCHEMES}, self._way
-        self.scheme.offer(
-            captions | ({str(way): way.name} if isinstance(way, Path) else {}) | {_PICK_FILE: _PICK_FILE}
-        )
+        test_file = {str(way): way.name} if isinstance(way, Path) else {}
+        self.scheme.offer(captions | test_file | {_PICK_FILE: _PICK_FILE})
         self.scheme.set_value(next((name for name, each in _SCHEMES.items() if each == way), str(way)))
 
     def _wait(self) -> None:
         """The last results stay in view, disabled, so that a quick change does not flash."""
         for view in self._views:
             view.setEnabled(False)
-        for study in (self.importance, self.learning, self.stability, self.kept.comparison, self.baselines):
+        for study in (*self._studies, self.kept.comparison, self.baselines):
             study.forget()
         self.absence.say(f"{_CHECKING}…", "The figures appear here as soon as they are known.")
         self.retry.hide()
@@ -136,9 +127,8 @@ class EvaluatePage(Page):
     def _stop(self, problem: str) -> None:
         self.findings = None
         self.notes.say("")
-        self.absence.say(
-            "The tree has not been scored", problem or "The check was stopped before it was done."
-        )
+        advice = problem or "The check was stopped before it was done."
+        self.absence.say("The tree has not been scored", advice)
         self.retry.setVisible(not problem or isinstance(self._way, Path))
         self._show_view()
 

@@ -1,5 +1,6 @@
 """The questions that take time to answer, and so are answered on request."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -35,7 +36,7 @@ class Shown:
     sentence: str
     notes: tuple[str, ...] = ()
     headings: tuple[str, ...] = ()
-    lines: tuple[tuple[str, ...], ...] = ()
+    lines: Sequence[Sequence[str]] = ()
     draw: Draw | None = None
     method: str = ""
     """How it was found, if there is more to say than the invitation did."""
@@ -59,9 +60,8 @@ class Study(QStackedWidget):
         self.invitation = EmptyState(self.icon, self.question, self.method, self.start)
         self.sentence, self.notes = Label(look="heading", wrap=True), Label(look="muted", wrap=True)
         self.listing, self.chart = Listing(self.title), Chart(jobs)
-        card = panel(
-            column(self.sentence, self.notes, self.listing, self.chart, margins=16, grow=self.chart), "card"
-        )
+        parts = (self.sentence, self.notes, self.listing, self.chart)
+        card = panel(column(*parts, margins=16, grow=self.chart), "card")
         self.answer = panel(column(card, margins=16))
         self.addWidget(self.invitation)
         self.addWidget(self.answer)
@@ -110,16 +110,13 @@ class Importance(Study):
         is_clear = (frame.low[:1] > 0).any() and findings.validation.beats_guess
         sentence = f"The tree leans most on “{frame.attribute[0]}”." if is_clear else ""
         tested = f"This tree tests {len(tree.tested):,} of {count_text(len(frame), 'input')}."
-        notes = (
-            tested,
-            *[OTHER_TREES] * (not plan.is_blind(plan.model)),
-            *[WITHOUT_EDITS] * plan.drops_edits,
-        )
-        return Shown(
-            sentence,
-            notes,
-            draw=partial(charts.importance, frame, findings.validation.scorecard, _scored_rows(plan)),
-        )
+        notes = [tested]
+        if not plan.is_blind(plan.model):
+            notes.append(OTHER_TREES)
+        if plan.drops_edits:
+            notes.append(WITHOUT_EDITS)
+        draw = partial(charts.importance, frame, findings.validation.scorecard, _scored_rows(plan))
+        return Shown(sentence, tuple(notes), draw=draw)
 
 
 class LearningCurve(Study):
@@ -150,16 +147,12 @@ class Stability(Study):
         frame = stability(plan.problem, plan.model, progress)
         if frame.empty:
             return Shown("The tree is a single leaf, so it has no split to check.")
-        lines = tuple(
-            (
-                each["split"],
-                f"{each['recurs']:.0%}",
-                each["thresholds"],
-                each["rival"] and f"{each['rival']} ({each['rival_share']:.0%})",
-                each["where"],
+        lines = []
+        for each in frame.to_dict("records"):
+            competitor = each["rival"] and f"{each['rival']} ({each['rival_share']:.0%})"
+            lines.append(
+                (each["split"], f"{each['recurs']:.0%}", each["thresholds"], competitor, each["where"])
             )
-            for each in frame.to_dict("records")
-        )
         steady = f"{(frame.recurs >= _USUALLY).sum()} of {len(frame)}"
         sentence = f"Top splits that recur in at least {_USUALLY:.0%} of resamples: {steady}."
         headings = ("Split", "Recurs", "Usual thresholds", "Otherwise", "Among")

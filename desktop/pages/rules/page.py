@@ -76,18 +76,12 @@ class RulesPage(Page):
 
     def _lay_out(self) -> None:
         words = column(self.summary, self.accuracy, spacing=1)
-        top = column(
-            row(self.kind, words, self.check, spacing=16, grow=words),
-            row(self.filters, STRETCH, self.count),
-            margins=(16, 12, 16, 10),
-            spacing=10,
-        )
-        bottom = row(
-            self.detail, column(self.jump, self.copy), margins=(16, 10, 16, 10), spacing=12, grow=self.detail
-        )
-        self.setLayout(
-            column(panel(top, "top"), self._body, panel(bottom, "bottom"), spacing=0, grow=self._body)
-        )
+        kinds = row(self.kind, words, self.check, spacing=16, grow=words)
+        filters = row(self.filters, STRETCH, self.count)
+        top = panel(column(kinds, filters, margins=(16, 12, 16, 10), spacing=10), "top")
+        actions = column(self.jump, self.copy)
+        bottom = row(self.detail, actions, margins=(16, 10, 16, 10), spacing=12, grow=self.detail)
+        self.setLayout(column(top, self._body, panel(bottom, "bottom"), spacing=0, grow=self._body))
 
     def _take_leaves(self, leaves: TreeRules) -> None:
         self._leaves = leaves
@@ -113,10 +107,11 @@ class RulesPage(Page):
     def _summary(self, rules: Rules) -> str:
         size = f"{count_text(len(rules), 'rule')} with {count_text(int(rules.sizes.sum()), 'condition')}"
         if rules is self._leaves:
+            is_single = len(rules) <= 1
             return (
-                f"{size}, one for each leaf"
-                if len(rules) > 1
-                else "The tree is a single leaf, so there is one rule"
+                "The tree is a single leaf, so there is one rule"
+                if is_single
+                else f"{size}, one for each leaf"
             )
         return f"{size}. The first rule that a row meets decides it."
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QItemSelectionModel, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -16,14 +16,14 @@ from PySide6.QtGui import (
     QTextCharFormat,
     QTextLayout,
 )
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QTableView
 
 from desktop.pages.rules.model import CONDITIONS, RulesModel
 from desktop.theme.colours import colours
 from desktop.theme.fonts import font
 from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Index
-from desktop.widgets.painting import rounded, rule_below
+from desktop.widgets.painting import CellState, Painted, rounded, rule_below
 
 _PADDING, _CHIP, _AROUND_TEXT = 8, 10, 38
 _WIDEST, _NARROWEST_CONDITIONS = 180, 260
@@ -38,7 +38,7 @@ class RulesView(PlainTable):
     def __init__(self, model: RulesModel) -> None:
         super().__init__(model, "Rules")
         self._model = model
-        self.setItemDelegate(_Cells(model, self))
+        self.setItemDelegate(Painted(self, self._paint_cell))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -96,22 +96,14 @@ class RulesView(PlainTable):
         else:
             super().keyPressEvent(event)
 
-
-class _Cells(QStyledItemDelegate):
-    """Conditions on several lines, a class with its colour, and a share with its bar."""
-
-    def __init__(self, model: RulesModel, view: RulesView) -> None:
-        super().__init__(view)
-        self._model = model
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def _paint_cell(self, painter: QPainter, cell_box: QRect, index: Index, state: CellState) -> None:
+        """Conditions on several lines, a class with its colour, and a share with its bar."""
         assert self._model.rules is not None
         field, rule = self._model.fields[index.column()], int(self._model.shown[index.row()])
-        theme, box = colours(), QRectF(option.rect)
-        painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
+        theme, box = colours(), QRectF(cell_box)
+        if state & CellState.State_Selected:
             painter.fillRect(box, QColor(theme.accent_soft))
-        rule_below(painter, option.rect, theme.border)
+        rule_below(painter, cell_box, theme.border)
         box.adjust(_PADDING, 0, -_PADDING, -1)
         if field.has_colour:
             colour = theme.of_class(int(field.keys[rule]))
@@ -134,7 +126,6 @@ class _Cells(QStyledItemDelegate):
         else:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
             painter.drawText(box, field.alignment, text)
-        painter.restore()
 
 
 def _write_conditions(painter: QPainter, corner: QPointF, line: str, names: list[str]) -> None:

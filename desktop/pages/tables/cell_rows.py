@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QTableView
 
 from desktop.document.document import Document
 from desktop.document.state import Focus
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.layout import STRETCH, Panel, column, row
+from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Texts
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.table import Table
@@ -24,17 +24,13 @@ class CellRows(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__("card")
-        self._document, self._rows = document, Texts(self)
+        self._document, self._rows = document, Texts()
         self._focus: Focus | None = None
         self.title, self.extent = ElidedLabel(look="strong"), Label(look="muted")
         self.narrow = button("Focus on these", "Count and rank just these rows", self._narrow, "link")
         self.in_data = button("Open in Data", "List them all on the Data page", self._open_in_data, "link")
-        self.view = QTableView(showGrid=False, wordWrap=False)
+        self.view = PlainTable(self._rows, "The cell's rows")
         self.view.setAlternatingRowColors(True)
-        self.view.setAccessibleName("The cell's rows")
-        self.view.setModel(self._rows)
-        self.view.setTabKeyNavigation(False)
-        self.view.verticalHeader().hide()
         self.view.verticalHeader().setDefaultSectionSize(_LINE)
         header = self.view.horizontalHeader()
         header.setDefaultSectionSize(_COLUMN_WIDTH)

@@ -5,14 +5,11 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 import pandas as pd
-from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
 )
 
 from desktop.jobs import Jobs
@@ -24,7 +21,7 @@ from desktop.widgets.buttons import Segments, button
 from desktop.widgets.figures import gain_text
 from desktop.widgets.layout import Panel, column, row
 from desktop.widgets.models import Index
-from desktop.widgets.painting import RIGHT, bar, rounded, write
+from desktop.widgets.painting import RIGHT, CellState, Painted, bar, rounded, write
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.text import count_text, share_text
 from dtengine.progress import Progress
@@ -77,7 +74,7 @@ class FoundList(QListWidget):
         self.found: list[Found] = []
         self._open: frozenset[str] = frozenset()
         self.setAccessibleName("The best tables")
-        self.setItemDelegate(_Entries(self))
+        self.setItemDelegate(Painted(self, self._paint_cell, self._height))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -105,32 +102,26 @@ class FoundList(QListWidget):
         for index in self.selectedIndexes():
             self.chosen.emit(self.found[index.row()].attributes)
 
+    def _height(self, place: int) -> int:
+        return (len(self._lines(place)) + 1) * _LINE + 2 * _PADDING
 
-class _Entries(QStyledItemDelegate):
-    def __init__(self, owner: FoundList) -> None:
-        super().__init__(owner)
-        self._owner = owner
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, (len(self._lines(index)) + 1) * _LINE + 2 * _PADDING)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, entry, best = colours(), self._owner.found[index.row()], self._owner.found[0].score
-        is_open = bool(option.state & QStyle.StateFlag.State_Selected)
-        if is_open or option.state & QStyle.StateFlag.State_MouseOver:
-            rounded(painter, option.rect, theme.accent_soft if is_open else theme.hover, 7)
-        line = option.rect.adjusted(8, _PADDING, -8, 0)
+    def _paint_cell(self, painter: QPainter, cell_box: QRect, index: Index, state: CellState) -> None:
+        theme, entry, best = colours(), self.found[index.row()], self.found[0].score
+        is_open = bool(state & CellState.State_Selected)
+        if is_open or state & CellState.State_MouseOver:
+            rounded(painter, cell_box, theme.accent_soft if is_open else theme.hover, 7)
+        line = cell_box.adjusted(8, _PADDING, -8, 0)
         line.setHeight(_LINE)
-        for text in self._lines(index):
+        for text in self._lines(index.row()):
             write(painter, line, text, theme.text, bold=is_open)
             line.translate(0, _LINE)
         track = QRect(line.left(), line.center().y() - 2, line.width() - _FIGURE_WIDTH, 6)
         bar(painter, track, entry.score / best if best > 0 else 0, theme.accent if is_open else theme.edge)
         write(painter, line, entry.text, theme.muted, RIGHT, small=True)
 
-    def _lines(self, index: Index) -> list[str]:
+    def _lines(self, place: int) -> list[str]:
         """The names share a line wherever they fit."""
-        first, *others = self._owner.found[index.row()].attributes
+        first, *others = self.found[place].attributes
         lines, width = [first], QFontMetrics(font(bold=True)).horizontalAdvance
         for name in others:
             joined = f"{lines[-1]} × {name}"
@@ -228,9 +219,8 @@ class Finder(Panel):
             self._end("There are too few attributes for such a table.")
             return
         unit = "as a share of variance" if search.of_variance else "in bits"
-        self._end(
-            f"{count_text(search.tables, 'table')}, ranked by {search.by} beyond chance, {unit}. {_GROUPING}"
-        )
+        tables = count_text(search.tables, "table")
+        self._end(f"{tables}, ranked by {search.by} beyond chance, {unit}. {_GROUPING}")
 
     def stop(self) -> None:
         if self._jobs.is_running(self):

@@ -44,13 +44,8 @@ class LevelsEditor(QFrame):
         self.edges = text_box("Where to cut. A value on an edge is in the lower band.", "Such as 18; 40; 65")
         self.most = NumberBox("Holds for every attribute. The rarest values become Other.", 2, _MOST_LEVELS)
         self.reset = button("Reset", "Go back to the automatic bands", lambda: self._use(None), "link")
-        self._bands = panel(
-            column(
-                self.way,
-                row(Label("Bands", "muted"), self.count, STRETCH, self.reset),
-                row(Label("Edges", "muted"), self.edges),
-            )
-        )
+        counting = row(Label("Bands", "muted"), self.count, STRETCH, self.reset)
+        self._bands = panel(column(self.way, counting, row(Label("Edges", "muted"), self.edges)))
         self._values = panel(row(Label("Most values shown", "muted"), STRETCH, self.most))
         self.setLayout(column(self.title, self._bands, self._values, self.problem, margins=14, spacing=10))
         self.way.chosen.connect(self._cut)
@@ -126,6 +121,5 @@ class LevelsEditor(QFrame):
         self.changed.emit(levels)
 
     def _complain(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.setVisible(bool(message))
+        self.problem.show_text(message)
         self.adjustSize()

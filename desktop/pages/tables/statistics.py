@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QFrame
 
 from desktop.widgets.crosstab.display import Display
 from desktop.widgets.figures import gain_text, p_text
@@ -36,12 +36,10 @@ class Statistics(Panel):
         super().__init__("card")
         self.figures = {name: Label(look="heading") for name in _TIPS}
         self.extent, self.caveat = ElidedLabel(look="small"), ElidedLabel(look="small")
-        self._tiles = {
-            name: panel(column(Label(name, "small"), figure, spacing=1))
-            for name, figure in self.figures.items()
-        }
-        for name, tile in self._tiles.items():
-            tile.setToolTip(plain_tip(_TIPS[name]))
+        self._tiles: dict[str, QFrame] = {}
+        for name, figure in self.figures.items():
+            self._tiles[name] = panel(column(Label(name, "small"), figure, spacing=1))
+            self._tiles[name].setToolTip(plain_tip(_TIPS[name]))
         self.include_missing = QCheckBox("Include Missing")
         self.include_missing.setToolTip(plain_tip(_MISSING_TIP))
         self.weight_kind = Choice(_WEIGHTS_TIP, WEIGHT_KIND_TITLES, characters=11)
@@ -62,9 +60,8 @@ class Statistics(Panel):
         tested = f"{table.heading(Measure.MEAN)}, from cell to cell" if means else _counts_tested(table)
         self.extent.setText(f"Tested: {tested}, on {table.basis(of_means=bool(means))}.")
         folded = [f"Other holds {axis.folded:,} values of {axis.name}." for axis in table.axes if axis.folded]
-        self.caveat.setText(" ".join([_TOO_SMALL] * is_doubtful + folded))
+        self.caveat.show_text(" ".join([_TOO_SMALL] * is_doubtful + folded))
         self.caveat.setToolTip(plain_tip(_TOO_SMALL_TIP if is_doubtful else _FOLDED_TIP))
-        self.caveat.setVisible(bool(self.caveat.text()))
 
 
 def _of_counts(test: Association) -> dict[str, str]:

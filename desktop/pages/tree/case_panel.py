@@ -47,45 +47,26 @@ class CasePanel(QWidget):
             button("", "Give this answer", partial(self._choose, i)) for i in range(_MOST_BUTTONS)
         ]
         self.choice = Choice("Choose the answer")
-        self.typed = text_box("Type the answer and press Enter")
-        self.typed.setAccessibleName("Answer")
+        self.typed = text_box("Type the answer and press Enter", name="Answer")
         self.enter = button("Answer", "Give the typed answer", self._answer_as_typed, "primary")
         self.unknown = button("Don’t know", "Go on as the tree does when a value is missing", self._skip)
         self.trouble = Label(look="small", wrap=True)
         self.back = button("Back", "Take back the last answer", lambda: self._change(Case.back))
         self.restart = button("Start again", "Answer from the first question", self._start_again)
-        self.verdict_heading, self.verdict = SectionHeading(), Label(look="heading", wrap=True)
-        self.figures, self.path, self._path_heading = (
-            FactList(),
-            FactList(_MOST_STEPS + 1),
-            SectionHeading("Path"),
-        )
-        for label in (self.question, self.verdict):
+        self.prediction_heading, self.prediction = SectionHeading(), Label(look="heading", wrap=True)
+        self.figures, self.path = FactList(), FactList(_MOST_STEPS + 1)
+        self._path_heading = SectionHeading("Path")
+        for label in (self.question, self.prediction):
             label.setMinimumWidth(1)
         typing = row(self.typed, self.enter, spacing=6)
-        asking: tuple[Item, ...] = (
-            self.question,
-            self.price,
-            *self.options,
-            self.choice,
-            typing,
-            self.unknown,
+        question = (SectionHeading("Question"), self.question, self.price)
+        self._asking = panel(
+            column(*question, *self.options, self.choice, typing, self.unknown, 8, spacing=6)
         )
-        self._asking = panel(column(SectionHeading("Question"), *asking, 8, spacing=6))
         self.picking = panel(row(Label("Follow row", "muted"), self.row, self.random, grow=self.row))
-        verdict = (self.verdict_heading, self.verdict, self.figures)
-        going_back = row(self.back, self.restart, spacing=6)
-        parts: tuple[Item, ...] = (
-            self.picking,
-            self.trouble,
-            8,
-            self._asking,
-            *verdict,
-            8,
-            self._path_heading,
-            self.path,
-            going_back,
-        )
+        prediction = (self.prediction_heading, self.prediction, self.figures)
+        path: tuple[Item, ...] = (self._path_heading, self.path, row(self.back, self.restart, spacing=6))
+        parts: tuple[Item, ...] = (self.picking, self.trouble, 8, self._asking, *prediction, 8, *path)
         self.setLayout(column(*parts, STRETCH, margins=(16, 12, 16, 16)))
         self.row.valueChanged.connect(lambda number: self._follow_stored(int(number) - 1 if number else None))
         self.choice.chosen.connect(lambda code: self._choose(int(code)))
@@ -158,8 +139,8 @@ class CasePanel(QWidget):
             self.row.setValue(0 if position is None else position + 1)
         self.trouble.show_text(trouble)
         self._ask(case, keep_text=bool(trouble))
-        self.verdict_heading.say("Best guess so far" if case.asked else "Prediction")
-        self.verdict.setText(case.tree.target.text(case.decision))
+        self.prediction_heading.say("Best guess so far" if case.asked else "Prediction")
+        self.prediction.setText(case.tree.target.text(case.decision))
         self.figures.list_facts(_figures(case, table, position))
         steps = _steps(case)
         self.path.list_facts(steps)
@@ -175,14 +156,11 @@ class CasePanel(QWidget):
         if asked is None:
             return
         count = len(asked.labels)
-        is_typed, is_listed = (
-            not asked.kind.coded or count > _MOST_LISTED,
-            _MOST_BUTTONS < count <= _MOST_LISTED,
-        )
+        is_typed = not asked.kind.coded or count > _MOST_LISTED
+        is_listed = _MOST_BUTTONS < count <= _MOST_LISTED
         self.question.setText(f"{asked.name}?")
-        self.price.setText(
-            f"This test costs {costs.text(case.next_cost)}." if case.next_cost else "This test is free."
-        )
+        price = f"costs {costs.text(case.next_cost)}" if case.next_cost else "is free"
+        self.price.setText(f"This test {price}.")
         self.price.setVisible(bool(costs))
         for code, option in enumerate(self.options):
             option.setVisible(code < count <= _MOST_BUTTONS)
@@ -222,17 +200,12 @@ def _figures(case: Case, table: Table, position: int | None) -> list[Fact]:
 
 
 def _steps(case: Case) -> list[Fact]:
-    costs, steps = case.tree.costs, case.steps
-    facts = [
-        Fact(
-            f"{number}. {_caption(step.attribute)[:20]}",
-            (step.answer or "not known") + (f" · {costs.text(step.cost)}" if costs else ""),
-            f"{step.attribute} takes the branch “{step.branch}”"
-            + (". The sum is the cost so far." if costs else ""),
-        )
-        for number, step in enumerate(steps, 1)
-    ]
-    earlier = (
-        [Fact("…", f"{len(steps) - _MOST_STEPS:,} earlier tests", "")] if len(steps) > _MOST_STEPS else []
-    )
-    return earlier + facts[-_MOST_STEPS:]
+    costs, facts = case.tree.costs, []
+    for number, step in enumerate(case.steps, 1):
+        answer, tip = step.answer or "not known", f"{step.attribute} takes the branch “{step.branch}”"
+        if costs:
+            answer, tip = f"{answer} · {costs.text(step.cost)}", f"{tip}. The sum is the cost so far."
+        facts.append(Fact(f"{number}. {_caption(step.attribute)[:20]}", answer, tip))
+    if len(facts) > _MOST_STEPS:
+        return [Fact("…", f"{len(facts) - _MOST_STEPS:,} earlier tests", ""), *facts[-_MOST_STEPS:]]
+    return facts

@@ -1,6 +1,7 @@
 """The controls for hand edits: actions with keys, the buttons under the inspector, and the bar above the tree."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -24,48 +25,36 @@ KEEP_ASIDE_TIP = (
     "This forgets the edits so far, which have seen every row. It can be undone."
 )
 FORGET_TIP = "Unlock every node, and let the method build the whole tree. It can be undone."
+_GROW_TIP = "Split this leaf, or each leaf below"
+_GROW_FULLY_TIP = "Split until the leaves are pure or a limit is reached, and prune nothing"
+_BARE_ROOT_TIP = "Remove every split, to choose each"
+_LOCK_ALL_TIP = "Lock this node and its whole subtree"
 _LOCK_TIP = "Keep this node as it is, whatever the settings become"
 _UNLOCK_TIP = "Let the next rebuild change this node and all below it. At the root, this forgets all edits."
 _UNTIL_EDITED = "Another hand edit now would replace what is set aside."
 
 
+_NodeEdit = Callable[[TreeEditor, int, Progress], TreeEditor]
+
+
 class Commands(Section):
     def __init__(self, controller: EditController) -> None:
-        super().__init__()
-        self._controller = controller
-        self._tree: Tree | None = None
-        self._node = 0
-        self.grow = self._edit(
-            "Grow one level",
-            "G",
-            "Split this leaf, or each leaf below",
-            lambda editor, node, progress: editor.grow(node, 1, progress),
-        )
-        self.grow_fully = self._edit(
-            "Grow all the way",
-            "Shift+G",
-            "Split until the leaves are pure or a limit is reached, and prune nothing",
-            lambda editor, node, progress: editor.grow(node, None, progress),
-        )
+        super().__init__(controller)
+        self.grow = self._editing("Grow one level", "G", _GROW_TIP, partial(_grow, 1))
+        self.grow_fully = self._editing("Grow all the way", "Shift+G", _GROW_FULLY_TIP, partial(_grow, None))
         self.grow_automatically = self._action(
             "Grow automatically", "A", "Let the method grow and prune from here down", self._hand_back
         )
-        self.prune = self._edit(
+        self.prune = self._editing(
             "Prune here", "Del", "Make this node a leaf", lambda editor, node, _: editor.prune(node)
         )
         self.prune.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         self.lock = self._action("Lock", "L", _LOCK_TIP, self._toggle_lock)
-        self.lock_all = self._edit(
-            "Lock all below",
-            "Shift+L",
-            "Lock this node and its whole subtree",
-            lambda editor, node, _: editor.lock(node, True),
+        self.lock_all = self._editing(
+            "Lock all below", "Shift+L", _LOCK_ALL_TIP, lambda editor, node, _: editor.lock(node, True)
         )
-        self.bare_root = self._edit(
-            "Start from a bare root",
-            "",
-            "Remove every split, to choose each",
-            lambda editor, *_: editor.bare_root(),
+        self.bare_root = self._editing(
+            "Start from a bare root", "", _BARE_ROOT_TIP, lambda editor, *_: editor.bare_root()
         )
         self.keep_aside = self._action(KEEP_ASIDE, "", KEEP_ASIDE_TIP, controller.keep_rows_aside)
         self.forget = self._action("Forget all edits", "", FORGET_TIP, controller.forget_edits)
@@ -81,21 +70,10 @@ class Commands(Section):
         for each in self.buttons.values():
             each.setStyleSheet("QPushButton { padding: 5px 7px }")
         self.setLayout(row(*self.buttons.values(), spacing=6))
-        controller.changed.connect(self._enable)
 
-    def show_node(self, tree: Tree, node: int) -> None:
-        self._tree, self._node = tree, node
-        self._enable()
-
-    def _enable(self) -> None:
-        tree, node, controller = self._tree, self._node, self._controller
-        if tree is None:
-            return
-        is_free, is_locked, state = (
-            controller.can_edit(tree),
-            tree.nodes.locked[node],
-            controller.document.state,
-        )
+    def describe(self, tree: Tree, node: int) -> None:
+        is_free, is_locked = self._controller.can_edit(tree), tree.nodes.locked[node]
+        state = self._document.state
         for action in (*self.of_node, self.bare_root):
             action.setEnabled(is_free)
         self.prune.setEnabled(is_free and not tree.shape.is_leaf[node])
@@ -123,14 +101,11 @@ class Commands(Section):
         else:
             self._controller.forget_edits()
 
-    def _run(self, label: str, edit: Callable[[TreeEditor, int, Progress], TreeEditor]) -> None:
-        if (tree := self._tree) is not None:
-            node = self._node
-            self._controller.edit(label, tree, lambda editor, progress: edit(editor, node, progress))
+    def _run(self, label: str, edit: _NodeEdit) -> None:
+        node = self._node
+        self._edit(label, lambda editor, progress: edit(editor, node, progress))
 
-    def _edit(
-        self, text: str, key: str, tip: str, edit: Callable[[TreeEditor, int, Progress], TreeEditor]
-    ) -> QAction:
+    def _editing(self, text: str, key: str, tip: str, edit: _NodeEdit) -> QAction:
         return self._action(text, key, tip, lambda: self._run(text, edit))
 
     def _action(self, text: str, key: str, tip: str, run: Callable[[], object]) -> QAction:
@@ -156,6 +131,10 @@ class Commands(Section):
         offer_actions(view)
 
 
+def _grow(levels: int | None, editor: TreeEditor, node: int, progress: Progress) -> TreeEditor:
+    return editor.grow(node, levels, progress)
+
+
 class EditsBar(QWidget):
     """What hand edits mean for the accuracy, and any that could not be kept."""
 
@@ -175,13 +154,10 @@ class EditsBar(QWidget):
             self.lost.say("")
             return
         model, share = state.model, state.settings.test_share
-        where = (
-            "the rows kept aside, which no edit has seen"
-            if model.holdout_fingerprint
-            else "the training rows"
-        )
+        is_aside = bool(model.holdout_fingerprint)
+        where = "the rows kept aside, which no edit has seen" if is_aside else "the training rows"
         self.honesty.say(f"Shaped by hand. Accuracy is on {where}." if model.is_edited else "")
-        self.keep_aside.setVisible(not model.holdout_fingerprint)
+        self.keep_aside.setVisible(not is_aside)
         caption = KEEP_ASIDE.replace(f"{SHARE_KEPT_ASIDE:.0%}", f"{share or SHARE_KEPT_ASIDE:.0%}")
         self.keep_aside.setProperty("text", caption)
         self.lost.say(" ".join((*model.tree.notes, _UNTIL_EDITED)) if has_lost_locks(state) else "")

@@ -3,20 +3,19 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import QRect, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView
 
 from desktop.theme.colours import colours
 from desktop.widgets.models import Index, Role
-from desktop.widgets.painting import RIGHT, bar, rounded, write
+from desktop.widgets.painting import RIGHT, CellState, Painted, bar, rounded, write
 from desktop.widgets.text import plain_tip
 from dtengine.costs.prices import Costs
 from dtengine.edit.competitors import Competitor
 
 _ROW_HEIGHT, _ROWS_SHOWN = 24, 5
-_GAIN_WIDTH, _BAR_WIDTH, _PADDING = 46, 64, 6
-COST_WIDTH = 58
+_GAIN_WIDTH, _BAR_WIDTH, _COST_WIDTH, _PADDING = 46, 64, 58, 6
 
 
 class _Competitors(QStringListModel):
@@ -32,35 +31,6 @@ class _Competitors(QStringListModel):
         return super().data(index, role)
 
 
-class _Row(QStyledItemDelegate):
-    def __init__(self, view: "CompetitorList") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, _ROW_HEIGHT)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, theme = self._view, colours()
-        competitor, box = view.listed[index.row()], option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
-        if option.state & QStyle.StateFlag.State_Selected:
-            rounded(painter, option.rect, theme.accent_soft if view.hasFocus() else theme.hover, 5)
-        if view.costs:
-            write(painter, box, view.costs.text(competitor.cost), theme.muted, RIGHT, small=True)
-            box.adjust(0, 0, -COST_WIDTH, 0)
-        write(painter, box, short_gain_text(competitor.gain), theme.text, RIGHT)
-        width = _BAR_WIDTH * 2 // 3 if view.costs else _BAR_WIDTH
-        track = box.adjusted(box.width() - _GAIN_WIDTH - width, 7, -_GAIN_WIDTH, -7)
-        bar(
-            painter,
-            track,
-            competitor.gain / (view.highest or 1),
-            theme.accent if competitor.in_use else theme.edge,
-        )
-        box.setRight(track.left() - _PADDING)
-        write(painter, box, competitor.text, theme.text, bold=competitor.in_use)
-
-
 class CompetitorList(QListView):
     picked = Signal()
     used = Signal()
@@ -71,7 +41,7 @@ class CompetitorList(QListView):
         self.costs, self.highest = Costs(), 0.0
         self._model = _Competitors(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Row(self))
+        self.setItemDelegate(Painted(self, self._paint_line, lambda _: _ROW_HEIGHT))
         self.setAccessibleName("Rival splits")
         self.setToolTip("The best split of each input at this node")
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -87,11 +57,8 @@ class CompetitorList(QListView):
     def list_competitors(self, competitors: list[Competitor], costs: Costs, current: str = "") -> None:
         """`current` is the text of the one to select, if not the first."""
         self._model.setStringList([])
-        self.listed, self.costs, self.highest = (
-            competitors,
-            costs,
-            max((each.gain for each in competitors), default=0.0),
-        )
+        self.listed, self.costs = competitors, costs
+        self.highest = max((each.gain for each in competitors), default=0.0)
         texts = [each.text for each in competitors]
         self._model.setStringList(texts)
         if competitors:
@@ -114,6 +81,21 @@ class CompetitorList(QListView):
             self.used.emit()
         else:
             super().keyPressEvent(event)
+
+    def _paint_line(self, painter: QPainter, line: QRect, index: Index, state: CellState) -> None:
+        theme, competitor, box = colours(), self.listed[index.row()], line.adjusted(_PADDING, 0, -_PADDING, 0)
+        if state & CellState.State_Selected:
+            rounded(painter, line, theme.accent_soft if self.hasFocus() else theme.hover, 5)
+        if self.costs:
+            write(painter, box, self.costs.text(competitor.cost), theme.muted, RIGHT, small=True)
+            box.adjust(0, 0, -_COST_WIDTH, 0)
+        write(painter, box, short_gain_text(competitor.gain), theme.text, RIGHT)
+        width = _BAR_WIDTH * 2 // 3 if self.costs else _BAR_WIDTH
+        track = box.adjusted(box.width() - _GAIN_WIDTH - width, 7, -_GAIN_WIDTH, -7)
+        colour = theme.accent if competitor.in_use else theme.edge
+        bar(painter, track, competitor.gain / (self.highest or 1), colour)
+        box.setRight(track.left() - _PADDING)
+        write(painter, box, competitor.text, theme.text, bold=competitor.in_use)
 
 
 def short_gain_text(gain: float) -> str:

@@ -26,9 +26,7 @@ class HeldOut(Section):
     """A tree, and the scale that colours it by its error on unseen rows."""
 
     def __init__(self, controller: EditController) -> None:
-        super().__init__()
-        self._controller = controller
-        self._shown: tuple[Tree, int] | None = None
+        super().__init__(controller)
         self._scored: tuple[TreeEditor | None, Validation | None] = None, None
         self._scores: tuple[Tree, list[NodeScores]] | None = None
         self.lines: list[list[str]] = []
@@ -44,38 +42,26 @@ class HeldOut(Section):
                     cell.setAlignment(Qt.AlignmentFlag.AlignRight)
                 grid.addWidget(cell, line, place)
         self.setLayout(column(grid, self.source))
-        controller.changed.connect(self._score)
 
-    def show_node(self, tree: Tree, node: int) -> None:
-        self._shown = tree, node
-        self._describe()
-
-    def _score(self) -> None:
-        editor, built, jobs = (
-            self._controller.editor,
-            self._controller.document.built,
-            self._controller.document.jobs,
-        )
+    def refresh(self) -> None:
+        editor, built, jobs = self._controller.editor, self._document.built, self._document.jobs
         validation = built.validation if built else None
         if (editor, validation) != self._scored:
             self._scored, self._scores = (editor, validation), None
             jobs.drop(self)
             if editor:
-                jobs.run(
-                    self, lambda _: _scores(editor, validation), partial(self._arrive, editor.model.tree)
-                )
-        self._describe()
+                arrive = partial(self._arrive, editor.model.tree)
+                jobs.run(self, lambda _: _scores(editor, validation), arrive)
+        super().refresh()
 
     def _arrive(self, tree: Tree, scores: list[NodeScores]) -> None:
         self._scores = tree, scores
         if len(scores) > 1:
             self.errors_found.emit(tree, by_error(tree, scores[1].errors, presenter_of(tree).error_text))
-        self._describe()
+        self.refresh()
 
-    def _describe(self) -> None:
-        if self._shown is None:
-            return
-        (tree, node), (editor, validation) = self._shown, self._scored
+    def describe(self, tree: Tree, node: int) -> None:
+        editor, validation = self._scored
         scores = self._scores[1] if self._scores and self._scores[0] is tree else []
         is_aside = bool(editor and editor.problem.test_rows and editor.model.holdout_fingerprint)
         columns = [
@@ -91,7 +77,7 @@ class HeldOut(Section):
         self.source.setText(self._source(validation, is_aside) if scores else "")
 
     def _source(self, validation: Validation | None, is_aside: bool) -> str:
-        document = self._controller.document
+        document = self._document
         if validation is None:
             return "Checking on unseen rows…" if document.is_validating else "No rows have been held out."
         if document.tree and (leak := preprocessing_leakage(document.tree.inputs)):

@@ -10,30 +10,22 @@ from desktop.widgets.buttons import Segments
 from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Panel, column, panel, row, scrolling, stack
 from dtengine.tree.tree import Tree
 
+_TABS = (
+    ("node", "Node", "See and shape the selected node"),
+    ("case", "One case", "Follow a row down the tree, or answer its questions"),
+)
+
 
 class Inspector(Panel):
     """To say more about a node, write a Section and list it here."""
 
     def __init__(self, controller: EditController) -> None:
         super().__init__("right", SIDE_PANEL_WIDTH)
-        self.summary, self.splits, self.held_out = (
-            Summary(controller),
-            Splits(controller),
-            HeldOut(controller),
-        )
-        self.routes, self.commands, self.rows = (
-            Routes(),
-            Commands(controller),
-            RowButtons(controller.document),
-        )
         self._document = controller.document
-        self.case = CasePanel(controller.document)
-        self.tabs = Segments(
-            [
-                ("node", "Node", "See and shape the selected node"),
-                ("case", "One case", "Follow a row down the tree, or answer its questions"),
-            ]
-        )
+        self.summary, self.splits = Summary(controller), Splits(controller)
+        self.held_out, self.routes = HeldOut(controller), Routes(controller)
+        self.commands, self.rows = Commands(controller), RowButtons(controller)
+        self.case, self.tabs = CasePanel(controller.document), Segments(_TABS)
         reading: tuple[Section, ...] = (self.summary, self.splits, self.held_out, self.routes)
         self._sections = (*reading, self.commands, self.rows)
         sections = column(STRETCH, margins=(16, 8, 16, 12), spacing=14)
@@ -44,13 +36,11 @@ class Inspector(Panel):
         self._content = panel(column(row(self.tabs, margins=(16, 10, 16, 2)), self._tabs, spacing=0))
         self.setLayout(column(self._content, margins=(1, 0, 0, 0)))
         # The frames are nested while empty, since Qt restyles all that a widget holds each time that it moves.
-        for layout, parts in (
-            (sections, reading),
-            (buttons, (self.commands, self.rows)),
-            (case, (self.case,)),
-        ):
-            for place, part in enumerate(parts):
-                layout.insertWidget(place, part)
+        for place, section in enumerate(reading):
+            sections.insertWidget(place, section)
+        buttons.addWidget(self.commands)
+        buttons.addWidget(self.rows)
+        case.addWidget(self.case)
         self.tabs.chosen.connect(self.show_tab)
         controller.document.opened.connect(self._suit_work)
         self._suit_work()

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from desktop.canvas.legend import paint_swatch
 from desktop.canvas.palette import Type, paint_bar
 from desktop.canvas.presenters import ClassLine, Fact, Presenter, presenter_of
-from desktop.document.document import Document
 from desktop.document.state import Focus
-from desktop.pages.tree.edit_controller import EditController
+from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
@@ -35,9 +34,30 @@ _MOST_LISTED = 6
 
 
 class Section(QWidget):
-    def show_node(self, tree: Tree, node: int) -> None:
+    """Calls `describe` for each node that is selected, and again whenever the controller has news."""
+
+    def __init__(self, controller: EditController) -> None:
+        super().__init__()
+        self._controller, self._document = controller, controller.document
+        self._tree: Tree | None = None
+        self._node = 0
+        controller.changed.connect(self.refresh)
+
+    def describe(self, tree: Tree, node: int) -> None:
         """Anything slow goes through the document's jobs."""
         raise NotImplementedError
+
+    def show_node(self, tree: Tree, node: int) -> None:
+        self._tree, self._node = tree, node
+        self.describe(tree, node)
+
+    def refresh(self) -> None:
+        if self._tree is not None:
+            self.describe(self._tree, self._node)
+
+    def _edit(self, label: str, edit: Edit) -> None:
+        if self._tree is not None:
+            self._controller.edit(label, self._tree, edit)
 
 
 class FactList(QWidget):
@@ -68,19 +88,15 @@ class FactList(QWidget):
 
 class Summary(Section):
     def __init__(self, controller: EditController) -> None:
-        super().__init__()
-        self._controller = controller
-        self._shown: tuple[Tree, int] | None = None
+        super().__init__(controller)
         self.heading, self.distribution, self.figures = SectionHeading(), Distribution(), FactList()
         self.rule, self.pruning = Label(look="strong", wrap=True), Label(look="small", wrap=True)
         self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.rule.setMinimumWidth(1)  # or one long word would widen the inspector
-        self.setLayout(
-            column(self.heading, self.rule, self.distribution, self.figures, self.pruning, spacing=5)
-        )
-        controller.changed.connect(self._list_facts)
+        parts = (self.heading, self.rule, self.distribution, self.figures, self.pruning)
+        self.setLayout(column(*parts, spacing=5))
 
-    def show_node(self, tree: Tree, node: int) -> None:
+    def describe(self, tree: Tree, node: int) -> None:
         conditions = tree.conditions(node)
         kind = "leaf" if tree.shape.is_leaf[node] else "node"
         lock = " · locked" if tree.nodes.locked[node] else ""
@@ -88,29 +104,19 @@ class Summary(Section):
         self.rule.setText("\nand ".join(each.text(_CATEGORIES_LISTED) for each in conditions) or "All rows")
         self.rule.setToolTip(plain_tip("\n".join(each.text(_CATEGORIES_IN_TIP) for each in conditions)))
         self.distribution.show_node(tree, node)
-        self._shown = tree, node
-        self._list_facts()
-        reasons = (
-            presenter_of(tree).remark(node),
-            cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node]),
-        )
-        self.pruning.show_text(" ".join(filter(None, reasons)))
-
-    def _list_facts(self) -> None:
-        if self._shown:
-            editor = self._controller.editor  # only the rows say what their weights are worth
-            self.figures.list_facts(
-                _node_facts(*self._shown, editor.problem.ess_per_weight if editor else 1.0)
-            )
+        editor = self._controller.editor  # only the rows say what their weights are worth
+        self.figures.list_facts(_node_facts(tree, node, editor.problem.ess_per_weight if editor else 1.0))
+        why_cut = cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node])
+        self.pruning.show_text(" ".join(filter(None, (presenter_of(tree).remark(node), why_cut))))
 
 
 class Routes(Section):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, controller: EditController) -> None:
+        super().__init__(controller)
         self.heading, self.routes = SectionHeading(), FactList()
         self.setLayout(column(self.heading, self.routes))
 
-    def show_node(self, tree: Tree, node: int) -> None:
+    def describe(self, tree: Tree, node: int) -> None:
         split = tree.split_at(node)
         self.setVisible(split is not None)
         if split:
@@ -121,26 +127,19 @@ class Routes(Section):
 class RowButtons(Section):
     """They put the node's rows in focus, and open a page on them."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
-        self._shown: tuple[Tree, int] | None = None
+    def __init__(self, controller: EditController) -> None:
+        super().__init__(controller)
         self.buttons = {name: button(*words, partial(self._open, name)) for name, words in _ROW_PAGES.items()}
         self.setLayout(row(*self.buttons.values(), spacing=6))
-        document.changed.connect(self._enable)
 
-    def show_node(self, tree: Tree, node: int) -> None:
-        self._shown = tree, node
-        self._enable()
-
-    def _enable(self) -> None:
+    def describe(self, tree: Tree, node: int) -> None:
         """While a new tree is on its way, the one on screen may not be of the present rows."""
         model = self._document.state.model
-        self.setEnabled(bool(self._shown and model and model.tree is self._shown[0]))
+        self.setEnabled(bool(model and model.tree is tree))
 
     def _open(self, page: str) -> None:
-        assert self._shown
-        document, table, (tree, node) = self._document, self._document.state.table, self._shown
+        assert self._tree is not None
+        document, table, tree, node = self._document, self._document.state.table, self._tree, self._node
 
         def arrive(focus: Focus | None) -> None:
             if document.state.table is table:
@@ -192,9 +191,8 @@ def _route_facts(tree: Tree, node: int) -> list[Fact]:
         return f"go with {' '.join(label.split())}"
 
     missing = "go down every branch" if split.missing_branch is None else branch_text(split.missing_branch)
-    facts = [
-        Fact("Missing values", missing, f"Where a row goes that has no value for {split.attribute.name}")
-    ]
+    tip = f"Where a row goes that has no value for {split.attribute.name}"
+    facts = [Fact("Missing values", missing, tip)]
     if split.groups:
         tip = "Where a row goes whose category did not come here in training"
         facts.append(Fact("Unseen values", branch_text(split.unseen_branch), tip))
@@ -227,8 +225,7 @@ class Distribution(QWidget):
             paint_bar(painter, QRectF(0, 0, width, _BAR_HEIGHT), presenter.bar(node, colours()))
             for position, (code, name, count) in enumerate(self.lines):
                 y = _BAR_HEIGHT + _GAP + _LINE_HEIGHT * (position + 0.5)
-                x = paint_swatch(
-                    painter, 0, y, colours().border if code is None else colours().of_class(code)
-                )
+                colour = colours().border if code is None else colours().of_class(code)
+                x = paint_swatch(painter, 0, y, colour)
                 face.write(painter, x, y, face.fitted(name, width - x - face.width(count) - _GAP), text)
                 face.write(painter, width, y, count, text, 1)

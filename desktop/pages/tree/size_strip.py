@@ -62,11 +62,8 @@ class SizeStrip(Panel):
 
     def __init__(self, controller: EditController) -> None:
         super().__init__("bottom")
-        self._controller, self._document, self._jobs = (
-            controller,
-            controller.document,
-            controller.document.jobs,
-        )
+        self._controller, self._document = controller, controller.document
+        self._jobs = self._document.jobs
         self._measured: TreeEditor | None = None
         self._sizes: Sizes | None = None
         self._trouble = ""
@@ -134,10 +131,8 @@ class SizeStrip(Panel):
             self._automatic_validation = built.validation
         message = "" if sizes else self._trouble or self._controller.trouble or "Measuring each size…"
         if sizes and len(sizes.stops) == 1:
-            is_locked = built.model.is_edited
-            message = "There is just one size" + (
-                ", given the locks. Unlock a node to free it." if is_locked else "."
-            )
+            why = ", given the locks. Unlock a node to free it" if built.model.is_edited else ""
+            message = f"There is just one size{why}."
         chart.show_sizes(sizes, message)
         if self._held is None:
             n_leaves, picked = built.model.tree.n_leaves, built.settings.leaves
@@ -197,14 +192,11 @@ class SizeStrip(Panel):
             settings = replace(state.settings, leaves=None if is_automatic else leaves, cost_budget=None)
             if settings == state.settings and model.curve is before.curve:
                 return state
+            resized = state.with_spec(settings=settings)
             if has_lost_locks(state):
                 # This model lacks the locks that are set aside, and keeping it would forget them for good.
-                return replace(state.with_spec(settings=settings), model=None)
-            return replace(
-                state.with_spec(settings=settings),
-                model=model,
-                validation=validation if is_automatic else None,
-            )
+                return replace(resized, model=None)
+            return replace(resized, model=model, validation=validation if is_automatic else None)
 
         self._document.edit(label, change)
 
@@ -261,8 +253,13 @@ class SizeChart(QWidget):
         self.setAccessibleDescription(count_text(n_leaves, "leaf", "leaves"))
         self.update()
 
+    @property
+    def _span(self) -> tuple[int, int]:
+        """The fewest and the most leaves on the axis."""
+        return min(self._stops[0], self.leaves), max(self._stops[-1], self.leaves)
+
     def x_of(self, leaves: Longs | int) -> Floats:
-        low, high = np.log(min(self._stops[0], self.leaves)), np.log(max(self._stops[-1], self.leaves))
+        low, high = np.log(self._span)
         return _LEFT + (np.log(leaves) - low) / (high - low or 1) * (self.width() - _LEFT - _RIGHT)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -271,9 +268,8 @@ class SizeChart(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.sizes and event.buttons() & Qt.MouseButton.LeftButton:
             distances = np.abs(self.x_of(self._stops) - event.position().x())
-            self.moved.emit(
-                int(self._stops[(distances - _SNAP * (self._stops == self.sizes.recommended)).argmin()])
-            )
+            distances -= _SNAP * (self._stops == self.sizes.recommended)
+            self.moved.emit(int(self._stops[distances.argmin()]))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.released.emit()
@@ -303,27 +299,18 @@ class SizeChart(QWidget):
                 self._paint_ticks(painter)
                 self._paint_handle(painter, self.sizes, self._paint_curves(painter, self.sizes))
             else:
-                face = Type(12)
+                face, muted = Type(12), QColor(colours().muted)
                 text = face.fitted(self.message, self.width() - 32)
-                face.write(
-                    painter, self.width() / 2, self.height() / 2 - 8, text, QColor(colours().muted), 0.5
-                )
+                face.write(painter, self.width() / 2, self.height() / 2 - 8, text, muted, 0.5)
 
     def _paint_ticks(self, painter: QPainter) -> None:
-        first, last, y = (
-            min(self._stops[0], self.leaves),
-            max(self._stops[-1], self.leaves),
-            self.height() - 11,
-        )
-        muted, done = QColor(colours().muted), -np.inf
+        first, last = self._span
+        y, muted, done = self.height() - 11, QColor(colours().muted), -np.inf
         self._face.write(painter, self.width() - 12, y, f"{last:,} leaves", muted, 1)
         ticks = np.arange(first, last) if last <= 12 else [first, *_TICKS[(first < _TICKS) & (last > _TICKS)]]
         for leaves in ticks:
-            if (
-                done + _TICK_ROOM / 2
-                <= (x := float(self.x_of(leaves)))
-                <= self.width() - _RIGHT - 1.5 * _TICK_ROOM
-            ):
+            x = float(self.x_of(int(leaves)))
+            if done + _TICK_ROOM / 2 <= x <= self.width() - _RIGHT - 1.5 * _TICK_ROOM:
                 self._face.write(painter, x, y, f"{leaves:,}", muted, 0.5)
                 done = x + self._face.width(f"{leaves:,}")
 
@@ -343,14 +330,8 @@ class SizeChart(QWidget):
             [QPointF(x, y) for x, y in zip(xs[apart], each[apart], strict=True)] for each in heights
         )
         for figure, y in ((low, floor - 4), (high, _TOP + 4)):
-            self._face.write(
-                painter,
-                _LEFT - 12,
-                y,
-                self._face.fitted(sizes.text(figure), _LEFT - 14),
-                QColor(theme.muted),
-                1,
-            )
+            text = self._face.fitted(sizes.text(figure), _LEFT - 14)
+            self._face.write(painter, _LEFT - 12, y, text, QColor(theme.muted), 1)
         painter.setClipRect(0, 0, self.width(), floor)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.accent_soft))

@@ -189,14 +189,12 @@ class SplitChart(QWidget):
             painter.fillRect(span, QColor(colours().muted))
             if self._width < _NARROWEST_LABEL:
                 size = count_text(int((histogram.branches == branch).sum()), "value")
-                face.write(
-                    painter, span.center().x(), floor + 11, face.fitted(size, span.width()), muted, 0.5
-                )
-        for bar, left in zip(
-            self._bars if self._width >= _NARROWEST_LABEL else (), self._lefts, strict=False
-        ):
-            name = face.fitted(category_text(histogram, int(bar)), self._width - 2)
-            face.write(painter, left + self._width / 2, floor + 11, name, muted, 0.5)
+                shown = face.fitted(size, span.width())
+                face.write(painter, span.center().x(), floor + 11, shown, muted, 0.5)
+        if self._width >= _NARROWEST_LABEL:
+            for bar, left in zip(self._bars.tolist(), self._lefts, strict=True):
+                name = face.fitted(category_text(histogram, bar), self._width - 2)
+                face.write(painter, left + self._width / 2, floor + 11, name, muted, 0.5)
         face.write(painter, self.width(), 6, "drag a bar to another branch", muted, 1)
 
     def _edge_text(self, value: float) -> str:
@@ -213,10 +211,8 @@ class SplitChart(QWidget):
         assert histogram and presenter
         if isinstance(histogram, NumberHistogram):
             low, high = map(self._edge_text, histogram.edges[bar : bar + 2])
-            last = len(histogram.counts) - 1
-            name = (
-                f"Up to {high}" if bar == 0 else f"Over {low}" if bar == last else f"Over {low}, up to {high}"
-            )
+            is_last = bar == len(histogram.counts) - 1
+            name = f"Up to {high}" if bar == 0 else f"Over {low}" if is_last else f"Over {low}, up to {high}"
             advice = ["The line is the gain of each threshold."]
         else:
             assert isinstance(histogram, CategoryHistogram)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from desktop.canvas.presenters import Presenter, presenter_of
 from desktop.pages.tree.competitor_list import CompetitorList, short_gain_text
-from desktop.pages.tree.edit_controller import Edit, EditController
+from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.sections import Section
 from desktop.pages.tree.split_chart import SplitChart, category_text
 from desktop.widgets.buttons import button
@@ -37,19 +37,16 @@ class Splits(Section):
     """The chart is of whichever split is selected in the list."""
 
     def __init__(self, controller: EditController) -> None:
-        super().__init__()
-        self._controller, self._jobs = controller, controller.document.jobs
-        self._tree: Tree | None = None
-        self._node = 0
+        super().__init__(controller)
+        self._jobs = self._document.jobs
         self._studied: tuple[TreeEditor | None, int] | None = None
         self._split: Split | None = None
         self._is_own = True
         self._found: dict[int, list[Competitor]] = {}
         """The exact competitors of the nodes visited, for as long as the tree is the same."""
         self.heading, self.chart, self.competitors = SectionHeading(), SplitChart(), CompetitorList()
-        self.threshold = text_box("Type a threshold and press Enter")
+        self.threshold = text_box("Type a threshold and press Enter", name="Threshold")
         self.threshold.setMaximumWidth(104)
-        self.threshold.setAccessibleName("Threshold")
         self.up_to, self.gain = Label("≤", "muted"), Label(look="small")
         self.regroup = button("Regroup…", "Choose the branch of each category", self._ask_for_groups)
         self.use = button(
@@ -67,20 +64,17 @@ class Splits(Section):
         self.chart.cut.connect(self._cut)
         self.chart.regrouped.connect(self._regroup)
         self.threshold.returnPressed.connect(self._cut_as_typed)
-        controller.changed.connect(self._study)
         controller.document.refused.connect(self._put_back)
 
     def show_node(self, tree: Tree, node: int) -> None:
         if (tree, node) != (self._tree, self._node):
             if tree is not self._tree:
                 self._found = {}
-            self._tree, self._node, self._studied = tree, node, None
-            self._study()
+            self._studied = None
+            super().show_node(tree, node)
 
-    def _study(self) -> None:
-        tree, node, editor = self._tree, self._node, self._controller.editor_of(self._tree)
-        if tree is None:
-            return
+    def describe(self, tree: Tree, node: int) -> None:
+        editor = self._controller.editor_of(tree)
         # A tree that is about to leave the screen keeps what it has, or every edit would flicker.
         if (editor, node) != self._studied and (editor or self._studied is None):
             self._studied = editor, node
@@ -93,12 +87,11 @@ class Splits(Section):
                 self._list(editor, None, self._found[node])
             elif editor:
                 sample = max(_CELLS_AT_ONCE // max(len(tree.inputs), 1), _FEWEST_SAMPLED)
-                self._find_competitors(
-                    editor, sample if tree.counts[node] > 2 * sample < len(editor.problem) else None
-                )
+                is_large = tree.counts[node] > 2 * sample and len(editor.problem) > 2 * sample
+                self._find_competitors(editor, sample if is_large else None)
         if self._controller.trouble:
             self._say(self._controller.trouble)
-        elif self._studied == (None, node) and tree is not self._controller.document.tree:
+        elif self._studied == (None, node) and tree is not self._document.tree:
             self._shown.hide()
             self._say("They follow once the tree has settled.")
         self._enable()
@@ -223,16 +216,11 @@ class Splits(Section):
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
-    def _edit(self, label: str, edit: Edit) -> None:
-        if self._tree is not None:
-            self._controller.edit(label, self._tree, edit)
-
 
 def _why_not_the_most(editor: TreeEditor, node: int, competitors: list[Competitor]) -> str:
     """Why the split in use is not the one with the highest gain, or "" if it is."""
-    if not (competitors and competitors[0].in_use) or competitors[0].gain > 0.99 * max(
-        each.gain for each in competitors
-    ):
+    highest = max((each.gain for each in competitors), default=0.0)
+    if not competitors or not competitors[0].in_use or competitors[0].gain > 0.99 * highest:
         return ""
     if editor.tree.nodes.locked[node]:
         return "Another gains more, but this one is locked."

@@ -74,19 +74,10 @@ class Toolbar(QWidget):
 
         colour = _menu_button("palette", "Choose what the colours stand for", self.colour_menu)
         view = _menu_button("eye", "Expand the tree, show pruned branches, or save a picture", self.view_menu)
-        self._of_canvas = (colour, view, self.sideways, self.zoom_out, self.zoom, self.zoom_in, self.fit)
+        zooming = (self.zoom_out, self.zoom, self.zoom_in, self.fit)
+        self._of_canvas = (colour, view, self.sideways, *zooming)
         left = (self.search, self.search.tally, 8, self.legend)
-        right = (
-            colour,
-            view,
-            self.sideways,
-            self.outline,
-            8,
-            self.zoom_out,
-            self.zoom,
-            self.zoom_in,
-            self.fit,
-        )
+        right = (colour, view, self.sideways, self.outline, 8, *zooming)
         self.setLayout(row(*left, *right, margins=(16, 12, 16, 6), spacing=5, grow=self.legend))
         viewer.camera_changed.connect(self._show_zoom)
         self.outline.toggled.connect(self._suit_outline)
@@ -124,10 +115,8 @@ class PictureActions:
 
     def _copy(self) -> None:
         if picture := self.picture():
-            clipboard = QGuiApplication.clipboard()
-            self._document.jobs.run(
-                self, lambda _: picture.image(), clipboard.setImage, "Copying the picture"
-            )
+            jobs, clipboard = self._document.jobs, QGuiApplication.clipboard()
+            jobs.run(self, lambda _: picture.image(), clipboard.setImage, "Copying the picture")
 
     def _ask_where(self) -> None:
         if picture := self.picture():

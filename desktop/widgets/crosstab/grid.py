@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from desktop.theme.colours import Colours, colours
 from desktop.theme.fonts import NORMAL, font
 from desktop.widgets.crosstab.display import Cell, Display, surprise_colour
 from desktop.widgets.crosstab.lines import GridColumn, Lines, grid_columns
 from desktop.widgets.models import Index
-from desktop.widgets.painting import CENTRE, LEFT, RIGHT, rule_below, write
+from desktop.widgets.painting import CENTRE, LEFT, RIGHT, CellState, Painted, rule_below, write
 from desktop.widgets.text import ElidedLabel
 from dtengine.stats.crosstab import Measure
 
@@ -34,7 +34,7 @@ class TableGrid(QTableView):
         self.setHorizontalHeader(_ColumnLabels(self.lines))
         self.setVerticalHeader(_RowLabels(self.lines))
         self.setModel(self.lines)
-        self.setItemDelegate(_Cells(self))
+        self.setItemDelegate(Painted(self, self._paint_cell))
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -97,26 +97,20 @@ class TableGrid(QTableView):
         if cell := self.lines.cell(index):
             self.cell_opened.emit(cell)
 
-
-class _Cells(QStyledItemDelegate):
-    def __init__(self, grid: TableGrid) -> None:
-        super().__init__(grid)
-        self._grid = grid
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        lines, theme, box = self._grid.lines, colours(), option.rect
+    def _paint_cell(self, painter: QPainter, box: QRect, index: Index, state: CellState) -> None:
+        lines, theme = self.lines, colours()
         cell, column = lines.cell(index), lines.columns[index.column()]
         if cell is None or lines.display is None:
             painter.fillRect(box, theme.hover)
             return
         is_total = lines.is_total(index.row())
-        is_shaded = self._grid.is_shaded and column.shaded and not is_total
+        is_shaded = self.is_shaded and column.shaded and not is_total
         painter.fillRect(box, _shade(lines.display, cell, theme) if is_shaded else theme.surface)
         rule_below(painter, box, theme.edge if lines.is_total(index.row() + 1) else theme.border)
         colour = theme.text if column.figures[cell.row, cell.layer] else theme.muted
         text_box = box.adjusted(0, 0, -_PADDING, 0)
         write(painter, text_box, lines.data(index), colour, RIGHT, bold=is_total or column.strong)
-        if option.state & QStyle.StateFlag.State_Selected:
+        if state & CellState.State_Selected:
             painter.setPen(QPen(QColor(theme.accent), 2, j=Qt.PenJoinStyle.MiterJoin))
             painter.drawRect(box.adjusted(1, 1, -1, -1))
 

@@ -93,7 +93,7 @@ class Sketch:
 
     def note_inside(self, box: Box, text: str, fill: str) -> None:
         if text and box.height >= SMALL + 2 and box.width >= text_width(text) + 4:
-            self.note(box.left + box.width / 2, box.middle, text, _ink_on(fill), 0.5)
+            self.note(box.left + box.width / 2, box.middle, text, _text_colour_on(fill), 0.5)
 
     def finish(self, display: Display) -> None:
         if len(self._figures) <= _MOST_FIGURES:
@@ -120,7 +120,7 @@ def fitted(text: str, room: float) -> str:
     return line[: np.searchsorted(ends, room - _advance("…"))] + "…"
 
 
-def _ink_on(fill: str) -> str:
+def _text_colour_on(fill: str) -> str:
     lightness = np.dot(list(bytes.fromhex(fill[1:])), (0.299, 0.587, 0.114))
     return DARK.canvas if lightness > 140 else LIGHT.surface
 

@@ -215,7 +215,7 @@ def test_a_case_answers_questions_and_its_path_is_lit(qtbot, document, page, sta
     case.typed.clear()
     qtbot.keyClicks(case.typed, "90\r")
     assert [fact.value for fact in case.path.facts] == ["sunny · 1.00", "90 · 5.00"]
-    assert case.verdict.text() == "no" and document.tree.rule(document.selected_node).startswith(
+    assert case.prediction.text() == "no" and document.tree.rule(document.selected_node).startswith(
         "outlook is sunny"
     )
     click(case.back)
@@ -243,7 +243,7 @@ def test_a_saved_tree_has_no_edits_but_answers_questions(page, opened, click, tm
     assert not any(each.isVisible() for each in (page.sizes, inspector.splits, inspector.commands))
     click(inspector.tabs.buttons["case"])
     click(next(each for each in inspector.case.options if each.text() == "overcast"))
-    assert inspector.case.verdict.text() == "yes" and not inspector.case.row.isVisible()
+    assert inspector.case.prediction.text() == "yes" and not inspector.case.row.isVisible()
 
 
 def test_undo_restores_the_exact_state_after_any_run_of_edits(qtbot, document, page, start, settle):
