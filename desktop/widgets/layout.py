@@ -1,18 +1,22 @@
-"""Rows, columns and panels, written as expressions."""
+"""Rows, columns, panels and splitters, written as expressions."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QSplitter,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
+
+from desktop.folders import preferences
 
 SIDE_PANEL_WIDTH = 336
 """For a panel on the right of a page, which the settings then cover exactly."""
@@ -23,6 +27,11 @@ Item = QWidget | QLayout | int | None
 """A number is a gap of that many pixels."""
 Margins = int | tuple[int, int, int, int]
 Box = TypeVar("Box", bound=QBoxLayout)
+GAP = 10
+"""Between cards."""
+
+_PIXELS_PER_SHARE = 100
+"""More than any window has in all, so that Qt scales the cards in proportion."""
 
 
 def row(*items: Item, margins: Margins = 0, spacing: int = 8, grow: Item = None) -> QHBoxLayout:
@@ -81,3 +90,22 @@ def _filled(box: Box, items: tuple[Item, ...], margins: Margins, spacing: int, g
         elif item is not None:
             box.addLayout(item, int(item is grow))
     return box
+
+
+class CardSplitter(QSplitter):
+    """Cards with a gap between them that can be dragged, and that stays where the user left it."""
+
+    def __init__(self, name: str, orientation: Qt.Orientation, percentages: Mapping[QWidget, int]) -> None:
+        super().__init__(orientation, childrenCollapsible=False, handleWidth=GAP)
+        self.setStyleSheet("QSplitter::handle { background: transparent }")
+        for card in percentages:
+            self.addWidget(card)
+        self.setSizes([share * _PIXELS_PER_SHARE for share in percentages.values()])
+        self._key = f"splitters/{name}"
+        saved = preferences().value(self._key)
+        self.is_placed_by_hand = isinstance(saved, QByteArray) and self.restoreState(saved)
+        self.splitterMoved.connect(self._remember)
+
+    def _remember(self) -> None:
+        self.is_placed_by_hand = True
+        preferences().setValue(self._key, self.saveState())

@@ -36,9 +36,9 @@ from desktop.dialogs.help import TOPICS, HelpDialog
 from desktop.dialogs.new_data import NewDataDialog
 from desktop.pages.registry import PAGES
 from desktop.shell.saving import UnsavedDialog
+from desktop.widgets.layout import CardSplitter
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
-from desktop.widgets.splitter import CardSplitter
 from dtengine.resources import resource
 
 KEY, LEFT = Qt.Key, Qt.MouseButton.LeftButton

@@ -11,8 +11,7 @@ from desktop.document.document import Document
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.chart import TableChart
 from desktop.widgets.crosstab.display import Display, mean_wording
-from desktop.widgets.crosstab.grid import TableGrid
-from desktop.widgets.crosstab.lines import GridColumn
+from desktop.widgets.crosstab.grid import GridColumn, TableGrid
 from desktop.widgets.figures import gain_text
 from desktop.widgets.layout import STRETCH, Panel, column, row
 from desktop.widgets.text import Label, SectionHeading, plain_tip

@@ -17,9 +17,8 @@ from desktop.pages.page import Page
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.subject import Subject
 from desktop.widgets.inputs import Choice, NumberBox
-from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.layout import GAP, CardSplitter, column, panel, row, stack
 from desktop.widgets.messages import EmptyState
-from desktop.widgets.splitter import GAP, CardSplitter
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
 from dtengine.grow.problem import Problem

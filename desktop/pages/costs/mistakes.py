@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from desktop.document import cost_edits
 from desktop.document.document import Document
 from desktop.document.state import State
-from desktop.pages.costs.amount_box import AmountBox
-from desktop.pages.costs.grids import MistakeGrid, grid_view
+from desktop.pages.costs.editors import AmountBox, MistakeGrid, grid_view
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import Label, SectionHeading

@@ -11,7 +11,7 @@ from desktop.dialogs.files import ask_where_to_save, ask_which_file
 from desktop.document import cost_edits
 from desktop.document.document import Document
 from desktop.document.state import State
-from desktop.pages.costs.grids import COST, DISCOUNTED, GROUP, NAME, PARTS, RANK, PriceGrid, grid_view
+from desktop.pages.costs.editors import COST, DISCOUNTED, GROUP, NAME, PARTS, RANK, PriceGrid, grid_view
 from desktop.widgets.buttons import icon_button
 from desktop.widgets.layout import STRETCH, column, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip

@@ -17,7 +17,7 @@ from desktop.document.edits import set_setting
 from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.loading import load_engine
-from desktop.pages.costs.amount_box import AmountBox
+from desktop.pages.costs.editors import AmountBox
 from desktop.theme.colours import Colours
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.chart import Chart

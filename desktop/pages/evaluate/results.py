@@ -2,21 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from desktop.document.document import Document
 from desktop.document.state import Focus
 from desktop.pages.evaluate import charts
-from desktop.pages.evaluate.confusion import ConfusionView
 from desktop.pages.evaluate.curves import CurvesCard
 from desktop.pages.evaluate.findings import Findings
+from desktop.theme.colours import colours
+from desktop.theme.fonts import NORMAL, font
 from desktop.widgets.chart import Chart
 from desktop.widgets.layout import Panel, column, panel, row
 from desktop.widgets.listing import Listing
+from desktop.widgets.models import Answers, Index, Role, TableModel
 from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
 from dtengine.data.table import Table
-from dtengine.data.text import count_text, value_text
+from dtengine.data.text import count_text, share_text, value_text
 from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
 from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.scorecards import Measure
@@ -26,6 +30,8 @@ from dtengine.tree.tree import Tree
 
 _MOST_MEASURES = 5
 _MOST_CELLS_LISTED = 20_000
+_CELL_WIDTHS, _CELL_HEIGHTS = (62, 180), (28, 96)
+_WIDEST_NAME = 130
 
 
 class Tile(Panel):
@@ -154,3 +160,99 @@ def _lines(table: Table, _: Progress) -> list[list[str]]:
         [f"{place + 1:,}", *(value_text(each, each.values[place]) for each in table.stored)]
         for place in table.rows[: _MOST_CELLS_LISTED // len(table.stored) + 1]
     ]
+
+
+class _Cells(TableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.show(Confusion([], np.zeros((0, 0))))
+
+    def show(self, confusion: Confusion) -> None:
+        size = len(confusion.names) + 1
+        with self.resetting(size, size):
+            self.names, self.counts = confusion.names, confusion.counts
+            self._recall, self._precision = confusion.recall, confusion.precision
+
+    def cell_answers(self, true: int, said: int) -> Answers:
+        margin = len(self.names)
+        if true == said == margin:
+            return {}
+        answers = self._margin(true, said) if margin in (true, said) else self._cell(true, said)
+        return {**answers, Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter}
+
+    def heading_answers(self, section: int, is_column: bool) -> Answers:
+        name = [*self.names, "Recall" if is_column else "Precision"][section]
+        return {Role.DisplayRole: name, Role.ToolTipRole: plain_tip(name)}
+
+    def _cell(self, true: int, said: int) -> Answers:
+        theme, count = colours(), self.counts[true, said]
+        share = count / (self.counts[true].sum() or 1)
+        tint = theme.tint(theme.accent if true == said else theme.danger, 0.06 + 0.36 * share if count else 0)
+        tip = f"{count_text(count, 'row')} of “{self.names[true]}” predicted as “{self.names[said]}”."
+        return {
+            Role.DisplayRole: count_text(count),
+            Role.BackgroundRole: QColor(tint),
+            Role.ForegroundRole: QColor(theme.text if count else theme.disabled),
+            Role.FontRole: font(NORMAL, true == said),
+            Role.ToolTipRole: plain_tip(tip + " Click to see them." * bool(count)),
+        }
+
+    def _margin(self, true: int, said: int) -> Answers:
+        if true < said:
+            share, tip = self._recall[true], f"Of the rows that are “{self.names[true]}”, the share found"
+        else:
+            share = self._precision[said]
+            tip = f"Of the rows predicted as “{self.names[said]}”, the share right"
+        return {
+            Role.DisplayRole: share_text(share),
+            Role.ForegroundRole: QColor(colours().muted),
+            Role.ToolTipRole: plain_tip(tip),
+        }
+
+
+class ConfusionView(QTableView):
+    """The confusion matrix, with each class's recall beside it and its precision beneath."""
+
+    cell_chosen = Signal(int, int)
+    """The true class and the predicted one."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=False, cornerButtonEnabled=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName("Confusion matrix")
+        self.cells = _Cells()
+        self.setModel(self.cells)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.verticalHeader().setMaximumWidth(_WIDEST_NAME)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+            header.setSectionsClickable(False)
+        self.clicked.connect(self._choose)
+
+    def show_confusion(self, confusion: Confusion) -> None:
+        self.cells.show(confusion)
+        self.updateGeometries()
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._choose(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        room, count = self.maximumViewportSize(), self.cells.rowCount()
+        self.horizontalHeader().setDefaultSectionSize(int(np.clip(room.width() // count, *_CELL_WIDTHS)))
+        self.verticalHeader().setDefaultSectionSize(int(np.clip(room.height() // count, *_CELL_HEIGHTS)))
+
+    def _choose(self, index: Index) -> None:
+        true, said = index.row(), index.column()
+        if index.isValid() and max(true, said) < len(self.cells.names) and self.cells.counts[true, said]:
+            self.clearSelection()
+            self.cell_chosen.emit(true, said)

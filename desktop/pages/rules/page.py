@@ -1,18 +1,19 @@
 """The Rules page: the tree's leaves as rules, or those rules pruned into an ordered list."""
 
-from PySide6.QtCore import QByteArray, QStringListModel, Qt
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QByteArray, QStringListModel, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.pages.page import Page
-from desktop.pages.rules.filters import Filters
-from desktop.pages.rules.model import RulesModel
 from desktop.pages.rules.pruning import Pruning
-from desktop.pages.rules.view import RulesView
+from desktop.pages.rules.table import RulesModel, RulesView
 from desktop.widgets.buttons import Segments, button
+from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import ElidedLabel, Label
@@ -25,6 +26,7 @@ _KINDS = (
     ("pruned", "Pruned list", "Drop the conditions and rules that do not help, and put the rest in order"),
 )
 _HINT = "Select a rule to read it in full. Double-click it to see it in the tree."
+_ANY = ""
 
 
 class RulesPage(Page):
@@ -200,3 +202,41 @@ class RulesPage(Page):
         content.setData("text/plain", text)
         QGuiApplication.clipboard().setMimeData(content)
         self.copy.setText("Copied")
+
+
+class Filters(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.support = NumberBox("Hide the rules that decide a smaller share of the rows", 0, 100, 1, 2)
+        self.confidence = NumberBox("Hide the rules that are right less often", 0, 100, 5, 1)
+        self.outcome = Choice("Show only the rules for one class", characters=9)
+        for box in (self.support, self.confidence):
+            box.setSuffix("%")
+            box.setFixedWidth(88)
+            box.valueChanged.connect(self.changed)
+        self.outcome.chosen.connect(self.changed)
+        self._for_classes = panel(
+            row(Label("Confidence ≥", "muted"), self.confidence, 8, Label("Predicts", "muted"), self.outcome)
+        )
+        self.setLayout(row(Label("Support ≥", "muted"), self.support, 8, self._for_classes))
+        self._classes: list[str] = []
+
+    def offer(self, rules: Rules) -> None:
+        self._classes, chosen = rules.summary.legend, self.outcome.value
+        self._for_classes.setVisible("confidence" in rules.figures)
+        self.outcome.offer({_ANY: "Any class"} | {name: name for name in self._classes})
+        self.outcome.set_value(chosen if chosen in self._classes else _ANY)
+
+    def clear(self) -> None:
+        self.outcome.set_value(_ANY)
+        self.support.setValue(0)
+        self.confidence.setValue(0)
+        self.changed.emit()
+
+    def passing(self, rules: Rules) -> NDArray[np.int64]:
+        chosen = rules.matching(self.support.value() / 100, self.confidence.value() / 100)
+        if self.outcome.value in self._classes:
+            chosen = chosen[rules.decisions[chosen] == self._classes.index(self.outcome.value)]
+        return chosen

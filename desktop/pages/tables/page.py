@@ -10,19 +10,15 @@ from desktop.document.document import Document
 from desktop.document.edits import set_setting
 from desktop.document.state import State
 from desktop.pages.page import Page
-from desktop.pages.tables.cards import ChartCard, TableCard
-from desktop.pages.tables.cell_rows import CellRows
+from desktop.pages.tables.cards import CellRows, ChartCard, Statistics, TableCard
 from desktop.pages.tables.counting import Counter, Levels, Names
 from desktop.pages.tables.finder import Finder
-from desktop.pages.tables.levels import LevelsEditor
-from desktop.pages.tables.pickers import Pickers
-from desktop.pages.tables.statistics import Statistics
+from desktop.pages.tables.pickers import LevelsEditor, Pickers
 from desktop.widgets.buttons import icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.crosstab.subject import Subject
-from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.layout import GAP, CardSplitter, column, panel, row, stack
 from desktop.widgets.messages import EmptyState
-from desktop.widgets.splitter import GAP, CardSplitter
 from dtengine.stats.crosstab import Measure
 
 _CARD_MARGINS = 24

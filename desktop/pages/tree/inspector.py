@@ -3,8 +3,7 @@
 from desktop.pages.tree.case_panel import CasePanel
 from desktop.pages.tree.commands import Commands
 from desktop.pages.tree.edit_controller import EditController
-from desktop.pages.tree.held_out import HeldOut
-from desktop.pages.tree.sections import Routes, RowButtons, Section, Summary
+from desktop.pages.tree.sections import HeldOut, Routes, RowButtons, Section, Summary
 from desktop.pages.tree.splits import Splits
 from desktop.widgets.buttons import Segments
 from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Panel, column, panel, row, scrolling, stack

@@ -4,7 +4,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from desktop.document.edits import set_target
-from desktop.pages.costs.grids import COST, DISCOUNTED, GROUP, RANK
+from desktop.pages.costs.editors import COST, DISCOUNTED, GROUP, RANK
 from desktop.pages.costs.page import CostsPage
 from dtengine.costs.prices import Price
 from dtengine.learners.fit import build

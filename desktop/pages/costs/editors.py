@@ -1,20 +1,23 @@
-"""The two editable tables: prices by attribute, and error costs by class."""
+"""Where costs are typed: prices by attribute, error costs by class, and single amounts."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QLineEdit, QTableView
 
+from desktop.document.document import Document
 from desktop.theme.colours import colours
 from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Answers, EditableModel, Role
 from desktop.widgets.painting import LEFT, MIDDLE, RIGHT
 from desktop.widgets.text import plain_tip
 from dtengine.costs.amounts import amount_text
+from dtengine.costs.cells import typed_amount
 from dtengine.costs.prices import Costs
 from dtengine.data.text import number_text
+from dtengine.errors import DataError
 from dtengine.kernels.compiled import Floats
 
 NAME, COST, GROUP, DISCOUNTED, RANK = range(5)
@@ -118,3 +121,34 @@ def grid_view(model: QAbstractTableModel, name: str) -> QTableView:
     view.setEditTriggers(view.editTriggers() | QTableView.EditTrigger.SelectedClicked)
     view.verticalHeader().setDefaultSectionSize(26)
     return view
+
+
+class AmountBox(QLineEdit):
+    """Takes an amount of any size, written as in a cost file. `what` names it in a refusal."""
+
+    entered = Signal(object)
+    """A number, or None once it is emptied."""
+
+    def __init__(self, document: Document, what: str, tip: str, when_empty: str) -> None:
+        super().__init__(placeholderText=when_empty)
+        self._document, self._what = document, what
+        self._amount: float | None = None
+        self.setToolTip(plain_tip(tip))
+        self.setAccessibleName(what)
+        self.setFixedWidth(92)
+        self.editingFinished.connect(self._finish)
+
+    def show_amount(self, amount: float | None) -> None:
+        self._amount = amount
+        if not self.isModified():
+            self.setText("" if amount is None else number_text(amount))
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        self.setModified(False)
+        try:
+            self.entered.emit(typed_amount(self.text(), self._what))
+        except DataError as error:
+            self.show_amount(self._amount)
+            self._document.refused.emit(str(error))
