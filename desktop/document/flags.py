@@ -19,7 +19,7 @@ _searching = Lock()
 _found: WeakKeyDictionary[Table, dict[tuple[str, str | None], dict[str, str]]] = WeakKeyDictionary()
 
 
-def giveaways(state: State, progress: Progress) -> dict[str, str]:
+def leaks(state: State, progress: Progress) -> dict[str, str]:
     """The inputs that all but give away the target, with the reasons."""
     if state.target is None:
         return {}

@@ -98,7 +98,7 @@ class LeakageBanner(Banner):
                 self.say("")
             self._asked = asked
             self.ignore.setEnabled(False)
-            self._document.jobs.run(self, partial(flags.giveaways, state), partial(self._show, state))
+            self._document.jobs.run(self, partial(flags.leaks, state), partial(self._show, state))
 
     def _show(self, state: State, reasons: dict[str, str]) -> None:
         self._names = [name for name in reasons if (state.target, name) not in self._dismissed]

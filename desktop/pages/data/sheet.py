@@ -125,7 +125,7 @@ class Feed(QObject):
             else:
                 self.sort_by(self._sort)
         self._jobs.run((self, "left out"), partial(flags.left_out, state), partial(self._flag, "left_out"))
-        self._jobs.run((self, "leaks"), partial(flags.giveaways, state), partial(self._flag, "leaks"))
+        self._jobs.run((self, "leaks"), partial(flags.leaks, state), partial(self._flag, "leaks"))
         self.details_changed.emit()
 
     def sort_by(self, sort: Sort | None) -> None:
