@@ -34,6 +34,9 @@ class _TreeEstimator(BaseEstimator):
 
     method: str = "auto"
     _: KW_ONLY
+    aim: str | None = None
+    event: Any = None
+    monotone: Any = None
     search: bool | None = None
     criterion: str | None = None
     penalize_cuts: bool | None = None

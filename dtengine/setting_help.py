@@ -7,8 +7,11 @@ SETTING_HELP = {
     "max_leaves": "The most rules that the tree may have.",
     "min_leaf": "A split must leave at least this many rows in its branches.",
     "balance": "Rare classes count as much as common ones.",
-    "search": "Look ahead, and learn from a forest, for a smaller and more accurate tree. It is not used with "
-    "costs, balancing, locked nodes or most other settings here.",
+    "search": "Look ahead, and learn from a forest, for a smaller and more accurate tree. It stands aside for "
+    "another way of splitting or pruning.",
+    "aim": "Whether leaves should be right about the class, or about how likely each class is.",
+    "event": "The class whose rate is shown. Unless you choose, it is the rarer one.",
+    "monotone": "Inputs with which the rate or number may only rise (1) or fall (-1).",
     "task": "Whether to predict a class, or a number by regression.",
     "criterion": "The score by which splits compete. Numbers are always split by variance.",
     "categories": "Give each category its own branch, or gather those that behave alike.",

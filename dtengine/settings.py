@@ -10,6 +10,7 @@ from dtengine.errors import DataError, suggestion
 
 Method = Literal["auto", "id3", "c45", "cart"]
 Task = Literal["classification", "regression"]
+Aim = Literal["classes", "rates"]
 Criterion = Literal["gain", "gain_ratio", "gini", "variance"]
 Categories = Literal["each", "groups"]
 Missing = Literal["learned", "common", "common_in_class", "fractional"]
@@ -20,6 +21,7 @@ WeightKind = Literal["survey", "counts"]
 CHOICES: dict[str, tuple[str, ...]] = {
     "method": get_args(Method),
     "task": get_args(Task),
+    "aim": get_args(Aim),
     "criterion": get_args(Criterion),
     "categories": get_args(Categories),
     "missing": get_args(Missing),
@@ -34,6 +36,10 @@ WEIGHT_KIND_TITLES = {"survey": "Survey weights", "counts": "Counts of rows"}
 
 FEWEST_ROWS_TO_VALIDATE = 40
 """Below this, held-out rows are too few to choose a size by, and the default prunes pessimistically."""
+
+_ROWS_IN_A_MEAN, _ROWS_IN_A_RATE = 5, 20
+"""The evidence that the search asks of a leaf, unless the table has room for under `_FEWEST_LEAVES` such."""
+_FEWEST_LEAVES = 30
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,8 @@ class Settings:
 
     method: Method = "auto"
     task: Task | None = None
+    aim: Aim | None = None
+    event: str | None = None
     search: bool | None = None
     criterion: Criterion | None = None
     penalize_cuts: bool | None = None
@@ -89,6 +97,8 @@ class Settings:
     min_leaf: float | None = None
     min_support: float = 0.0
     max_leaves: int | None = None
+    monotone: tuple[tuple[str, int], ...] = ()
+    """Inputs with 1 or -1. A dict may be given, or texts such as "debt=1"."""
     weights: str | None = None
     weight_kind: WeightKind = "survey"
     balance: bool = False
@@ -128,7 +138,17 @@ class Settings:
     def searches(self) -> bool:
         return self.method == "auto" if self.search is None else self.search
 
-    def resolved(self, task: Task, rows: int) -> "Settings":
+    @property
+    def distills(self) -> bool:
+        """Whether resolved settings leave the splits and the size to the automatic search."""
+        return bool(
+            self.search
+            and (self.prune, self.categories, self.missing) == ("cost_complexity", "groups", "learned")
+            and self.criterion in ("gain", "variance")
+            and not (self.penalize_cuts or self.one_se)
+        )
+
+    def resolved(self, task: Task, rows: int, weight_per_row: float = 1.0) -> "Settings":
         """With every None that the method has a value for filled in, for a table of this size."""
         preset: dict[str, Any] = (
             _COMMON | {"search": self.searches, "folds": 10 if rows < 20_000 else 5} | _PRESETS[self.method]
@@ -145,7 +165,12 @@ class Settings:
             raise DataError(
                 f"The criterion “{self.criterion}” does not suit {task}. Use {fits}, or change the task."
             )
-        return replace(self, task=task, **{k: v for k, v in preset.items() if getattr(self, k) is None})
+        filled = replace(self, task=task, **{k: v for k, v in preset.items() if getattr(self, k) is None})
+        if filled.distills and self.min_leaf is None:
+            asked = _ROWS_IN_A_MEAN if task == "regression" else _ROWS_IN_A_RATE if self.aim == "rates" else 1
+            enough = min(asked, rows // _FEWEST_LEAVES)
+            return replace(filled, min_leaf=max(enough, 1) * weight_per_row)
+        return filled
 
 
 _COMMON: dict[str, Any] = {
@@ -189,6 +214,25 @@ def _checked(name: str, value: Any) -> Any:
         if str(value) not in ("True", "False"):
             raise DataError(f"{name} must be True or False, not {value!r}.")
         return str(value) == "True"
+    if name == "monotone":
+        return _directions(value)
+    if name == "event":
+        return str(value)
     if not isinstance(value, str):
         raise DataError(f"{name} must be the name of a column, not a {type(value).__name__}.")
     return value
+
+
+def _directions(given: Any) -> tuple[tuple[str, int], ...]:
+    try:
+        pairs = (each.rpartition("=")[::2] if isinstance(each, str) else each for each in given)
+        directions = {
+            name: float(each) for name, each in (given.items() if isinstance(given, Mapping) else pairs)
+        }
+    except (TypeError, ValueError):
+        directions = {"": math.nan}
+    if not all(direction in (1, 0, -1) for direction in directions.values()):
+        raise DataError(
+            'monotone takes 1 for rising or -1 for falling by name, such as {"debt": 1, "income": -1}.'
+        )
+    return tuple((str(name), int(direction)) for name, direction in directions.items() if direction)

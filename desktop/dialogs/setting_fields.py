@@ -7,7 +7,7 @@ from dtengine.setting_help import SETTING_HELP
 from dtengine.settings import COST_RULE_TITLES, WEIGHT_KIND_TITLES, Settings
 
 METHOD_SUMMARIES = {
-    "auto": "Automatic searches for a small, accurate tree. With costs or locked nodes, it does not search.",
+    "auto": "Automatic searches for a small, accurate tree.",
     "id3": "ID3 splits by information gain, with a branch for each category, and does not prune.",
     "c45": "C4.5 splits by gain ratio and prunes by a cautious estimate of each leaf's errors.",
     "cart": "CART makes two-way splits by Gini and picks the size by cross-validation.",

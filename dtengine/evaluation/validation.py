@@ -119,7 +119,9 @@ class Validation:
     def frontier_accuracy(self) -> float:
         """On the cost frontier's scale: 1 for no loss, and 0 for the objective's reference loss."""
         target, answers = self.target, self.answers
-        loss = target.balanced_weights(answers, self.weights) @ target.row_losses(answers, self.decisions)
+        loss = target.balanced_weights(answers, self.weights) @ target.forecast_losses(
+            answers, target.forecasts(self)
+        )
         return float(1 - loss / (target.reference_loss(answers, self.weights)[1] or 1.0))
 
     @property

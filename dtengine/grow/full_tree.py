@@ -11,7 +11,6 @@ from dtengine.grow.tally import recounted
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Flags
 from dtengine.progress import SILENT, Progress
-from dtengine.tree.losses import node_losses
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
@@ -55,9 +54,14 @@ def _tested_above(tree: Tree, node: int) -> list[int]:
 
 def _grow_around(problem: Problem, least_loss: float, progress: Progress) -> Tree:
     assert problem.locked_prefix is not None
-    base = recounted(problem.tree(problem.locked_prefix.nodes), problem)
+    return grown_on(problem.locked_prefix.nodes, problem, least_loss, progress)
+
+
+def grown_on(top: Nodes, problem: Problem, least_loss: float, progress: Progress) -> Tree:
+    """These nodes with the problem's counts, and a full subtree at each leaf that is not locked."""
+    base = recounted(problem.tree(top), problem)
     visits, nodes = problem.route(base), base.nodes
-    is_open = base.shape.is_leaf & ~nodes.locked & (base.counts > 0) & (node_losses(base) >= least_loss)
+    is_open = base.shape.is_leaf & ~nodes.locked & (base.counts > 0)
     tasks = tasks_at_leaves(problem, base, visits, is_open, progress)
     grown = grow([replace(task, least_loss=least_loss) for task in tasks.values()], progress)
     pieces, done = [], 0

@@ -1,9 +1,15 @@
 """Attribute costs in the form that the grower divides gains by."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from dtengine.grow.problem import Problem
 from dtengine.kernels.grower import state
+
+if TYPE_CHECKING:
+    from dtengine.grow.problem import Problem
 
 _RULES = {"eg2": state.EG2, "cs_id3": state.CS_ID3, "idx": state.IDX}
 _FREE_AS_SHARE_OF_CHEAPEST = 0.1

@@ -1,8 +1,9 @@
 """A table made ready for learning: encoded once, then shared by every tree grown from it."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,16 @@ from dtengine.data.roles import choose_inputs, guess_task, weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
+from dtengine.grow.aim import favours_rates
 from dtengine.grow.binning import MOST_CATEGORIES, Binned
 from dtengine.grow.locked_prefix import locked_prefix_of
 from dtengine.kernels.compiled import Floats, Ints
+from dtengine.objectives.classification import usual_event
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.registry import OBJECTIVES
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Resampler, Stream
-from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Settings, Task
+from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Aim, Settings, Task
 from dtengine.stats.weights import evidence_per_weight, row_weights, weights_note
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
@@ -52,6 +55,10 @@ class Problem:
     """Locked splits that every tree is grown around."""
     searches: Searches = field(default_factory=dict)
     """Shared with its parts, so that each study of the same folds need not search them again."""
+    favours_rates: Callable[[], bool] = bool
+    """Shared with its parts too, so that they all have one aim."""
+    effective_rows: float | None = None
+    """How many observed rows it is worth, where its weights do not say."""
 
     @classmethod
     def of(
@@ -59,7 +66,10 @@ class Problem:
     ) -> "Problem":
         table = as_table(rows)
         target = table.stored_column(target).name
-        task = settings.task or guess_task(table.stored_column(target))
+        names_classes = settings.aim or settings.event is not None
+        task = settings.task or (
+            "classification" if names_classes else guess_task(table.stored_column(target))
+        )
         outcome = OBJECTIVES[task].encode(table[target])
         weighted_by = settings.weights or weight_column(table)
         if weighted_by == target:
@@ -90,10 +100,13 @@ class Problem:
             costs,
             tuple(notes),
         )
-        if not settings.test_share or len(problem) < 2:
-            return problem
-        is_test = problem.resampler.sample(settings.test_share, Stream.TEST)
-        return replace(problem.part(~is_test), test_rows=(problem.rows[is_test], problem.weights[is_test]))
+        _check_monotone(settings, table)
+        if settings.test_share and len(problem) > 1:
+            is_test = problem.resampler.sample(settings.test_share, Stream.TEST)
+            problem = replace(
+                problem.part(~is_test), test_rows=(problem.rows[is_test], problem.weights[is_test])
+            )
+        return replace(problem, favours_rates=cache(partial(favours_rates, problem)))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -101,12 +114,20 @@ class Problem:
     @cached_property
     def settings(self) -> Settings:
         """With the method's own values filled in."""
-        asked, has_classes = self.asked, self.outcome.kind.coded
-        seeks_cheapest = has_classes and self.costs and self.costs.mistakes and asked.cost_budget is None
-        if asked.method == "auto" and seeks_cheapest and len(self) >= FEWEST_ROWS_TO_VALIDATE:
-            # Measured: Gini gives cheaper trees than gain.
-            asked = replace(asked, criterion=asked.criterion or "gini")
-        return asked.resolved(self.task, len(self))
+        asked = self.asked
+        if self.task == "classification":
+            asked = replace(asked, aim=asked.aim or self._usual_aim())
+            if asked.event is None and (asked.aim == "rates" or asked.monotone):
+                asked = replace(asked, event=usual_event(self.outcome, self.answers, self.weights))
+        return asked.resolved(self.task, len(self), 1 / self.ess_per_weight)
+
+    def _usual_aim(self) -> Aim:
+        """Whoever balances the classes or prices mistakes has said how classes should be judged."""
+        asked = self.asked
+        if asked.balance or self.costs.mistakes:
+            return "classes"
+        chooses = asked.method == "auto" and not asked.prune and len(self) >= FEWEST_ROWS_TO_VALIDATE
+        return "rates" if asked.event is not None or (chooses and self.favours_rates()) else "classes"
 
     @cached_property
     def answers(self) -> NDArray[Any]:
@@ -128,6 +149,8 @@ class Problem:
     @cached_property
     def ess_per_weight(self) -> float:
         """The effective sample size over the total weight: what a unit of weight is worth in a test."""
+        if self.effective_rows:
+            return self.effective_rows / self.weight
         return evidence_per_weight(self.weights, self.asked.weight_kind)
 
     @cached_property
@@ -137,11 +160,19 @@ class Problem:
 
     @cached_property
     def target(self) -> Objective:
-        return OBJECTIVES[self.task].of(self.outcome, self.answers, self.weights, self.asked, self.costs)
+        settings = self.settings
+        kind = OBJECTIVES["rates" if (self.task, settings.aim) == ("classification", "rates") else self.task]
+        return kind.of(self.outcome, self.answers, self.weights, settings, self.costs)
 
     @cached_property
     def resampler(self) -> Resampler:
-        return Resampler(self.asked.seed, self.target, self.answers)
+        return Resampler(self.asked.seed, OBJECTIVES[self.task](self.outcome.attribute), self.answers)
+
+    @cached_property
+    def directions(self) -> Floats:
+        """For each input 1, -1 or 0, by the setting `monotone`."""
+        given = dict(self.asked.monotone)
+        return np.array([given.get(each.name, 0) for each in self.inputs], np.float64)
 
     @cached_property
     def digest(self) -> bytes:
@@ -199,6 +230,15 @@ class Problem:
     def route(self, tree: Tree, start: int = 0, progress: Progress = SILENT) -> Visits:
         """The leaves that this problem's rows reach in a tree with the same inputs."""
         return tree.router.route_values(self.values, self.rows, start, progress)
+
+
+def _check_monotone(settings: Settings, table: Table) -> None:
+    for name, _ in settings.monotone:
+        column = table.stored_column(name)
+        if column.kind.coded and column.kind is not Kind.ORDERED:
+            raise DataError(
+                f"“{name}” has no order to be monotone in. Make it a number or an ordered category."
+            )
 
 
 def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:

@@ -1,14 +1,19 @@
 """A tree to grow, and what the kernel is told about it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dtengine.grow import pricing
-from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.grower import state
+
+if TYPE_CHECKING:
+    from dtengine.grow.problem import Problem
 
 _IMPURITIES = {
     "gain": state.ENTROPY,
@@ -60,6 +65,7 @@ class GrowTask:
         counts_rows = by_class is not None and (
             least > problem.weights.min() or settings.missing == "fractional"
         )
+        is_constrained = counts_rows or bool(settings.monotone)
         by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
         return state.Rules(
             impurity=state.ERRORS if self.by_errors else _IMPURITIES[str(settings.criterion)],
@@ -67,13 +73,14 @@ class GrowTask:
             penalize_cuts=bool(settings.penalize_cuts),
             pool_rare=bool(settings.pool_rare),
             screens=not (
-                by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors or counts_rows
+                by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors or is_constrained
             ),
             missing=_MISSING[str(settings.missing)],
             n_classes=len(problem.outcome.labels),
             max_depth=depth_limit if self.levels is None else depth + self.levels,
             min_leaf=float(least * (1.0 if by_class is None else by_class.min())),
-            min_rows=float(least * counts_rows),
+            min_rows=float(least * is_constrained),
+            weight_per_row=1 / problem.ess_per_weight,
             cost_rule=cost_rule,
             n_drawn=int(self.n_drawn),
             random_state=int(self.random_state),
@@ -83,9 +90,10 @@ class GrowTask:
         )
 
     def constrain(self, room: state.Room) -> None:
-        """Tell the kernel what each class's weight stands for."""
-        by_class = self.problem.target.growing_weights
-        room.scratch.sums[state.CLASS_ROWS] = 1.0 if by_class is None else 1 / by_class
+        """Tell the kernel what its sums stand for, and which way each input may take them."""
+        sums = room.scratch.sums
+        sums[state.CLASS_ROWS], sums[state.CLASS_OUTCOME] = self.problem.target.kernel_units()
+        room.ratings[:, state.DIRECTION] = self.problem.directions
 
     def frontier(self, prices: state.Prices) -> state.Frontier:
         """With the root as its one entry."""

@@ -35,3 +35,13 @@ def pool_moments_upward(parent: Ints, moments: Floats) -> None:
             pooled[2] += own[2] + gap * gap * pooled[0] * share
             pooled[1] += gap * share
             pooled[0] += own[0]
+
+
+@kernel
+def shrink_downward(parent: Ints, counts: Floats, prior: float, estimates: Floats) -> None:
+    """Move each node's estimates toward its parent's, as if it had `prior` more rows like those. A root has -1."""
+    for node in range(len(parent)):
+        if parent[node] >= 0:
+            pull = prior / (counts[node] + prior)
+            for column in range(estimates.shape[1]):
+                estimates[node, column] += pull * (estimates[parent[node], column] - estimates[node, column])

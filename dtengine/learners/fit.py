@@ -7,7 +7,6 @@ from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, as_table
 from dtengine.grow.problem import Problem
-from dtengine.learners.budget.cheapest import Cheapest
 from dtengine.learners.budget.frontier import WithinBudget
 from dtengine.learners.distilled.learner import Distilled
 from dtengine.learners.greedy import Greedy
@@ -17,7 +16,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
-LEARNERS = (WithinBudget(), Cheapest(), Distilled(), Greedy())
+LEARNERS = (WithinBudget(), Distilled(), Greedy())
 
 
 def fit(

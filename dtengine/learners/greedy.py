@@ -2,13 +2,12 @@
 
 from dtengine.grow.full_tree import grow_trees
 from dtengine.grow.problem import Problem
-from dtengine.learners.distilled.size import worthwhile_size
 from dtengine.learners.learner import Learner, Model
 from dtengine.progress import Progress
 from dtengine.prune.bottom_up import prune_chi2, prune_reduced_error
 from dtengine.prune.finish import finished
 from dtengine.prune.pessimistic import prune_pessimistic
-from dtengine.prune.size_curve import SizeCurve, size_curve
+from dtengine.prune.size_curve import size_curve
 from dtengine.tree.tree import Tree
 
 
@@ -23,7 +22,7 @@ class Greedy(Learner):
         if settings.prune != "cost_complexity" and not settings.leaves:
             return Model.of(problem, finished(_pruned_by_test(problem, progress), problem))
         curve = size_curve(problem, progress)
-        size = curve.nearest(settings.leaves) if settings.leaves else _best_size(problem, curve)
+        size = curve.nearest(settings.leaves) if settings.leaves else curve.recommended(bool(settings.one_se))
         return Model.of(problem, finished(curve.tree_at(size), problem), curve)
 
 
@@ -42,11 +41,3 @@ def _pruned_by_test(problem: Problem, progress: Progress) -> Tree:
         if settings.prune == "pessimistic"
         else tree
     )
-
-
-def _best_size(problem: Problem, curve: SizeCurve) -> int:
-    settings = problem.settings
-    # The search cannot weigh mistakes, but its view of what more leaves are worth still holds.
-    if settings.search and problem.target.error_costs is not None and not settings.one_se:
-        return worthwhile_size(problem, curve.leaves, curve.validated)
-    return curve.recommended(bool(settings.one_se))

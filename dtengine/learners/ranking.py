@@ -77,7 +77,7 @@ def rank_attributes(
 
 def rate_attributes(problem: Problem, progress: Progress = SILENT) -> list[Rating]:
     """By the textbook, whatever the tree's method: a branch per category or one cut, with missing as a value."""
-    plain = problem.under(Settings(categories="each", min_leaf=0), costs=None)
+    plain = problem.under(Settings(aim="classes", categories="each", min_leaf=0), costs=None)
     tasks = [GrowTask(plain, levels=1, candidates=[index]) for index in range(len(plain.inputs))]
     ratings = []
     for attribute, values, growth in zip(plain.inputs, plain.values, grow(tasks, progress), strict=True):

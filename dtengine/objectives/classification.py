@@ -1,10 +1,11 @@
 """Classes, judged by wrong answers or by what they cost. A node's stats are its weight in each class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dtengine.costs.mistakes import is_even
@@ -12,17 +13,19 @@ from dtengine.costs.prices import Costs
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
 from dtengine.data.limits import check_classes
+from dtengine.data.matching import match_labels
 from dtengine.data.retype import numbers_as_labels
 from dtengine.data.text import label_text, share_text
-from dtengine.errors import DataError
+from dtengine.errors import DataError, suggestion
 from dtengine.kernels import prune as kernels
 from dtengine.kernels.compiled import Floats, Ints, Longs
-from dtengine.kernels.shape import sum_upward
+from dtengine.kernels.shape import shrink_downward, sum_upward
 from dtengine.objectives.objective import Answers, Objective, Scale
 from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.settings import Settings
 from dtengine.stats.information import entropies
 from dtengine.stats.significance import chi_square_p, pearson_terms
+from dtengine.stats.weights import evidence_per_weight
 from dtengine.topology import Shape
 
 _ROUNDING = 1e-12
@@ -32,6 +35,12 @@ _STATS_AT_ONCE = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Classification(Objective):
+    event: int | None = None
+    """The class whose rate is shown, and that monotone constraints are about."""
+    shrinkage: float = 0.0
+    """The weight of its parent's estimates in a node's own: Cestnik's m-estimate (1990), from the root down."""
+
+    key: ClassVar[str] = "classification"
     task = "classification"
     is_numeric = False
     merges_alike = True
@@ -51,16 +60,20 @@ class Classification(Objective):
     def of(
         cls, outcome: Column, answers: Answers, weights: Floats, settings: Settings, costs: Costs
     ) -> Objective:
-        class_weights = None
+        totals, class_weights = np.bincount(answers, weights, len(outcome.labels)), None
         if settings.balance:
-            totals = np.bincount(answers, weights, len(outcome.labels))
             even_share = totals.sum() / np.count_nonzero(totals)
             class_weights = np.divide(even_share, totals, out=np.ones(len(totals)), where=totals > 0)
-        return cls(
-            outcome.attribute,
-            class_weights,
-            costs.mistakes.matrix(outcome.labels) if costs.mistakes else None,
-        )
+        error_costs = costs.mistakes.matrix(outcome.labels) if costs.mistakes else None
+        event = None if settings.event is None else _code_of(settings.event, outcome)
+        prior = cls.prior_rows(totals / (totals.sum() or 1.0)) if settings.distills else 0.0
+        shrinkage = prior and prior / evidence_per_weight(weights, settings.weight_kind)
+        return cls(outcome.attribute, class_weights, error_costs, event, shrinkage)
+
+    @classmethod
+    def prior_rows(cls, shares: Floats) -> float:
+        """One row, which never overturns a majority."""
+        return 1.0
 
     @property
     def width(self) -> int:
@@ -109,10 +122,30 @@ class Classification(Objective):
         return chi_square_p(shape.sums_over_children(by_branch) * ess_per_weight, freedom)
 
     def estimates(self, stats: Floats, shape: Shape) -> Floats:
-        return self._frequencies(stats, shape, self._stand_ins(stats, shape))
+        if not self.shrinkage:
+            return self._frequencies(stats, shape, self._stand_ins(stats, shape))
+        shares = _shares(stats)
+        shrink_downward(shape.parent, self.weight(stats), self.shrinkage, shares)
+        return shares
+
+    def means(self, stats: Floats) -> Floats:
+        return _shares(stats)
+
+    def as_estimates(self, answers: Answers) -> Floats:
+        return np.eye(self.width)[answers]
+
+    @property
+    def level_column(self) -> int:
+        return self.width - 1 if self.event is None else self.event
+
+    def kernel_units(self) -> tuple[Floats, Floats]:
+        rows = np.ones(self.width) if self.growing_weights is None else 1 / self.growing_weights
+        return rows, rows * (np.arange(self.width) == self.level_column)
 
     def decisions(self, stats: Floats, shape: Shape) -> Answers:
         """A block of nodes at a time, since with many classes a full tree's estimates would double its memory."""
+        if self.shrinkage:
+            return super().decisions(stats, shape)
         blocks = np.array_split(self._stand_ins(stats, shape), 1 + stats.size // _STATS_AT_ONCE)
         return np.concatenate([self.decide(self._frequencies(stats, shape, nodes)) for nodes in blocks])
 
@@ -139,6 +172,9 @@ class Classification(Objective):
             np.divide(estimates, self.class_weights, out=np.zeros_like(estimates), where=estimates > 0)
         )
 
+    def unshrunk(self) -> Objective:
+        return replace(self, shrinkage=0.0)
+
     def votes(self, estimates: Floats) -> Floats:
         """For each class a figure from 0 to 1, which add up to 1: its probability, after balance and costs."""
         shares = estimates if self.class_weights is None else _shares(self.balanced(estimates))
@@ -157,11 +193,21 @@ class Classification(Objective):
     def values(self, decisions: Answers) -> NDArray[Any]:
         return self.attribute.labels.to_numpy()[decisions]
 
-    def losses(self, stats: Floats, decisions: Answers) -> Floats:
+    def losses(self, stats: Floats, forecasts: Answers) -> Floats:
         weights = self.balanced(stats)
         if self.error_costs is None:
-            return weights.sum(axis=1) - weights[np.arange(len(weights)), decisions]
-        return np.einsum("ij,ij->i", weights, self.error_costs.T[decisions])
+            return weights.sum(axis=1) - weights[np.arange(len(weights)), forecasts]
+        return np.einsum("ij,ij->i", weights, self.error_costs.T[forecasts])
+
+    @property
+    def errors_per_loss(self) -> float:
+        return 1.0 if self.error_costs is None else 1 / (self.error_costs.max() or 1.0)
+
+    def least_losses(self, stats: Floats) -> Floats:
+        weights = self.balanced(stats)
+        if self.error_costs is None:
+            return weights.sum(axis=1) - weights.max(axis=1)
+        return (weights @ self.error_costs).min(axis=1)
 
     def row_losses(self, answers: Answers, decisions: Answers) -> Floats:
         return (
@@ -253,6 +299,20 @@ class ClassSummary(Summary):
         event = int(self.stats[0, 1] <= self.stats[0, 0])
         overall, extreme = "is “{event}” in {level} of", "That share is {end}, {level}"
         return Level(_shares(self.stats)[:, event], share_text, overall, extreme, event)
+
+
+def usual_event(outcome: Column, answers: Answers, weights: Floats) -> str:
+    """The second commonest class, which of two is the rarer."""
+    order = np.argsort(-np.bincount(answers, weights, len(outcome.labels)), kind="stable")
+    return label_text(outcome.labels[order[:2][-1]])
+
+
+def _code_of(event: str, outcome: Column) -> int:
+    [code] = match_labels(pd.Index([event], dtype="str"), outcome.labels)
+    if code < 0:
+        hint = suggestion(event, [label_text(each) for each in outcome.labels])
+        raise DataError(f"The event “{event}” is not a class of “{outcome.name}”. {hint}")
+    return int(code)
 
 
 def pessimistic_errors(class_weights: Floats, confidence: float) -> Floats:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,16 @@ from dtengine.topology import Shape
 
 Answers = NDArray[Any]
 """A class code or a number for each row or node."""
+
+
+class Predicted(Protocol):
+    """A tree's nodes, or the rows of a validation."""
+
+    @property
+    def decisions(self) -> Answers: ...
+
+    @property
+    def estimates(self) -> Floats: ...
 
 
 class Scale(NamedTuple):
@@ -39,6 +49,8 @@ class Objective(ABC):
     error_costs: Floats | None = None
     """What it costs to predict the column's class for a case of the row's class."""
 
+    key: ClassVar[str]
+    """Its name in saved trees."""
     task: ClassVar[Task]
     is_numeric: ClassVar[bool]
     """Ask only where the two kinds share nothing, as in a file format. Otherwise add a method here."""
@@ -107,6 +119,10 @@ class Objective(ABC):
     def gain_scales(self, stats: Floats) -> Floats:
         """What a fall in `impurities` is divided by to give a gain: the rows, or the squared error."""
 
+    def bits(self, gains: Floats) -> Floats:
+        """Gains as bits per row."""
+        return gains
+
     @abstractmethod
     def split_p_values(self, stats: Floats, shape: Shape, ess_per_weight: float) -> Floats:
         """For each split, the chance of branches that differ as much. NaN where there is no test."""
@@ -117,9 +133,30 @@ class Objective(ABC):
     def estimates(self, stats: Floats, shape: Shape) -> Floats:
         """Each node's class probabilities, or its mean as a single column."""
 
+    @abstractmethod
+    def means(self, stats: Floats) -> Floats:
+        """The estimates as observed, in a new array."""
+
+    @abstractmethod
+    def as_estimates(self, answers: Answers) -> Floats:
+        """The estimates that would be exactly right."""
+
+    @property
+    @abstractmethod
+    def level_column(self) -> int:
+        """Of the estimates: the one that a monotone constraint is about."""
+
+    @abstractmethod
+    def kernel_units(self) -> tuple[Floats, Floats]:
+        """What a unit of each of the grower's sums adds to the real rows, and to the total of that level."""
+
     def unbalanced(self, estimates: Floats) -> Floats:
         """Those of the real population, from estimates that were made with balanced classes."""
         return estimates
+
+    def unshrunk(self) -> "Objective":
+        """The same, with estimates as observed."""
+        return self
 
     def votes(self, estimates: Floats) -> Floats:
         """What decides. A row that is shared among leaves is decided by the blend of their votes."""
@@ -145,9 +182,31 @@ class Objective(ABC):
 
     # Losses
 
+    @property
+    def loses_money(self) -> bool:
+        """Whether losses are error costs."""
+        return self.error_costs is not None
+
+    @property
+    def errors_per_loss(self) -> float:
+        """About the fewest errors, or least squared error, that the grower sees where a unit of loss is made."""
+        return 1.0
+
+    def forecasts(self, predicted: Predicted) -> Answers:
+        """What the loss is charged on: decisions, unless the estimates themselves are judged."""
+        return predicted.decisions
+
     @abstractmethod
-    def losses(self, stats: Floats, decisions: Answers) -> Floats:
-        """What each node's rows lose in all by its decision. Pruning makes this small."""
+    def losses(self, stats: Floats, forecasts: Answers) -> Floats:
+        """What each node's rows lose in all by its forecast. Pruning makes this small."""
+
+    @abstractmethod
+    def least_losses(self, stats: Floats) -> Floats:
+        """The same, by the forecast that suits those very rows best."""
+
+    def forecast_losses(self, answers: Answers, forecasts: Answers) -> Floats:
+        """The same for single rows."""
+        return self.row_losses(answers, forecasts)
 
     @abstractmethod
     def row_losses(self, answers: Answers, decisions: Answers) -> Floats:

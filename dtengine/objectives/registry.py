@@ -4,9 +4,10 @@ from dtengine.data.column import Attribute
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Objective
+from dtengine.objectives.rates import Rates
 from dtengine.objectives.regression import Regression
 
-OBJECTIVES: dict[str, type[Objective]] = {each.task: each for each in (Classification, Regression)}
+OBJECTIVES: dict[str, type[Objective]] = {each.key: each for each in (Classification, Rates, Regression)}
 
 
 def objective_for(

@@ -1,7 +1,7 @@
 """Numbers and dates, judged by squared error. A node's stats are its weight, mean and squared error."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ _STRATA, _ROWS_FOR_STRATA = 16, 10_000
 
 @dataclass(frozen=True, eq=False)
 class Regression(Objective):
+    key: ClassVar[str] = "regression"
     task = "regression"
     is_numeric = True
 
@@ -77,6 +78,9 @@ class Regression(Objective):
     def gain_scales(self, stats: Floats) -> Floats:
         return self.impurities(stats)
 
+    def bits(self, gains: Floats) -> Floats:
+        return -np.log2(np.maximum(1 - gains, 1e-9)) / 2
+
     def split_p_values(self, stats: Floats, shape: Shape, ess_per_weight: float) -> Floats:
         """The F test of one-way analysis of variance."""
         within = shape.sums_over_children(stats[:, SQUARED_ERROR])
@@ -84,7 +88,20 @@ class Regression(Objective):
         return f_test(between, within, np.diff(shape.child_start), stats[:, WEIGHT] * ess_per_weight)[1]
 
     def estimates(self, stats: Floats, shape: Shape) -> Floats:
-        return stats[:, [MEAN]]
+        return self.means(stats)
+
+    def means(self, stats: Floats) -> Floats:
+        return np.array(stats[:, MEAN, None], order="C")
+
+    def as_estimates(self, answers: Answers) -> Floats:
+        return answers[:, None]
+
+    @property
+    def level_column(self) -> int:
+        return 0
+
+    def kernel_units(self) -> tuple[Floats, Floats]:
+        return np.array([1.0, 0, 0]), np.array([0.0, 1, 0])
 
     def winners(self, votes: Floats) -> Answers:
         return votes[:, 0]
@@ -95,8 +112,11 @@ class Regression(Objective):
     def values(self, decisions: Answers) -> NDArray[Any]:
         return np.rint(decisions).astype("datetime64[s]") if self.attribute.kind is Kind.DATE else decisions
 
-    def losses(self, stats: Floats, decisions: Answers) -> Floats:
-        return stats[:, SQUARED_ERROR] + stats[:, WEIGHT] * (stats[:, MEAN] - decisions) ** 2
+    def losses(self, stats: Floats, forecasts: Answers) -> Floats:
+        return stats[:, SQUARED_ERROR] + stats[:, WEIGHT] * (stats[:, MEAN] - forecasts) ** 2
+
+    def least_losses(self, stats: Floats) -> Floats:
+        return stats[:, SQUARED_ERROR]
 
     def row_losses(self, answers: Answers, decisions: Answers) -> Floats:
         return self.errors(answers, decisions)

@@ -11,7 +11,9 @@ from dtengine.data.kinds import Kind
 from dtengine.data.limits import MAX_CLASSES
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Objective
+from dtengine.objectives.rates import Rates
 from dtengine.objectives.registry import OBJECTIVES
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT, Regression
 from dtengine.project.values import entry, fields_from_json, fields_to_json, require
@@ -26,8 +28,7 @@ _FIRST_DAY, _END_OF_DAYS = np.array(["0001-01-01", "10000-01-01"], "datetime64[s
 
 def tree_to_json(tree: Tree, with_nodes: bool = True) -> dict[str, Any]:
     """Every field, exactly."""
-    objective = {kind: name for name, kind in OBJECTIVES.items()}[type(tree.target)]
-    target = {"objective": objective} | fields_to_json(tree.target)
+    target = {"objective": tree.target.key} | fields_to_json(tree.target)
     data = {"target": target} | fields_to_json(tree, without=("target", "nodes"))
     return data | {"nodes": fields_to_json(tree.nodes)} if with_nodes else data
 
@@ -62,6 +63,12 @@ def check_target(target: Objective) -> None:
     check_attribute(target.attribute)
     n_classes = len(target.attribute.labels)
     require(n_classes <= MAX_CLASSES, "the target has too many classes")
+    if isinstance(target, Classification):
+        has_event = target.event in range(n_classes) or (
+            target.event is None and not isinstance(target, Rates)
+        )
+        require(has_event, "the event is not one of the classes")
+        require(0 <= target.shrinkage <= _LARGEST_FIGURE, "the shrinkage is out of range")
     for name, shape in {"class_weights": (n_classes,), "error_costs": (n_classes, n_classes)}.items():
         if (figures := getattr(target, name)) is not None:
             fits = n_classes and figures.shape == shape and _are_amounts(figures)

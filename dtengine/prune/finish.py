@@ -8,6 +8,7 @@ from dtengine.grow.pricing import cost_cap
 from dtengine.grow.problem import Problem
 from dtengine.prune.bottom_up import prune_to_cap, prune_total_cost
 from dtengine.prune.merge import merge_alike
+from dtengine.prune.monotone import made_monotone
 from dtengine.prune.path import limit_leaves
 from dtengine.tree.losses import weighs_total_cost
 from dtengine.tree.tree import Tree
@@ -25,6 +26,8 @@ def finished(tree: Tree, problem: Problem) -> Tree:
         tree = merge_alike(tree)
     if settings.max_leaves:
         tree = limit_leaves(tree, settings.max_leaves)
+    if settings.monotone:
+        tree = made_monotone(tree, problem)
     if len(tree) == 1 and not tree.nodes.locked[0]:
         tree = replace(
             tree, notes=(f"The tree is a single leaf: {_why_no_split(tree, problem)}.", *tree.notes)
@@ -41,7 +44,9 @@ def _why_no_split(tree: Tree, problem: Problem) -> str:
         return "no other column can be used as an input"
     if tree.nodes.cut[0]:
         hint = (
-            "" if not tree.classes or problem.asked.balance else ". To find a rare class, balance the classes"
+            ". To find a rare class, aim at rates"
+            if tree.target.merges_alike and not problem.asked.balance
+            else ""
         )
         return f"no split did well enough to survive pruning{hint}"
     return "no input parts the rows within the limits on depth and rows per leaf"

@@ -8,16 +8,26 @@ from dtengine.tree.tree import Tree
 
 def weighs_total_cost(tree: Tree) -> bool:
     """Once both tests and mistakes have a price, they are losses of one kind."""
-    return bool(tree.costs) and tree.target.error_costs is not None
+    return bool(tree.costs) and tree.target.loses_money
 
 
 def node_losses(tree: Tree, stats: Floats | None = None) -> Floats:
     """What the rows with these stats, by default the training rows, would lose with each node as their leaf."""
     stats = tree.nodes.stats if stats is None else stats
-    losses = tree.target.losses(stats, tree.decisions)
-    if weighs_total_cost(tree):
-        losses = losses + tree.costs_to_reach * tree.target.balanced(stats).sum(axis=1)
-    return losses
+    return _with_test_costs(tree, stats, tree.target.losses(stats, tree.target.forecasts(tree)))
+
+
+def least_losses(tree: Tree) -> Floats:
+    """What each node's own rows would lose there at best, with no shrinkage."""
+    return _with_test_costs(tree, tree.nodes.stats, tree.target.least_losses(tree.nodes.stats))
+
+
+def _with_test_costs(tree: Tree, stats: Floats, losses: Floats) -> Floats:
+    return (
+        losses + tree.costs_to_reach * tree.target.balanced(stats).sum(axis=1)
+        if weighs_total_cost(tree)
+        else losses
+    )
 
 
 def input_gains(tree: Tree) -> Floats:

@@ -26,6 +26,7 @@ class Cut(IntEnum):
     COST_CAP = 9
     BUDGET = 10
     NO_SAVING = 11
+    MONOTONE = 12
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ _CUT_REASONS = {
     Cut.COST_CAP: "Pruned: the next test would pass the cap on cost.",
     Cut.BUDGET: "Pruned: further tests add too little accuracy for this budget.",
     Cut.NO_SAVING: "Pruned: on new cases, further tests are not expected to save more than they cost.",
+    Cut.MONOTONE: "Pruned: the branches broke a monotone constraint.",
     Cut.BY_HAND: "Pruned by hand.",
     Cut.TOTAL_COST: "Pruned: the tests below cost more than the mistakes they avoid ({:,.2f} more per case here).",
 }

@@ -10,7 +10,8 @@ from dtengine.kernels.grower.state import ENTROPY, GINI, GROUPS, MANY_GROUPS, No
 def grouping_bits(form: int, rules: Rules, n_cells: int) -> float:
     """What it takes to name one way of putting these cells in two groups, if this attribute pays for that."""
     is_charged = form == MANY_GROUPS or (form == GROUPS and rules.penalize_cuts)
-    return n_cells - 1 + np.log2(1 - 0.5 ** (n_cells - 1)) if is_charged and n_cells > 1 else 0.0
+    bits = n_cells - 1 + np.log2(1 - 0.5 ** (n_cells - 1)) if is_charged and n_cells > 1 else 0.0
+    return bits * rules.weight_per_row
 
 
 @inlined

@@ -66,6 +66,8 @@ class Rules(NamedTuple):
     """The least weight of a branch, in which each class may count differently."""
     min_rows: float
     """If not 0, the least real rows of a branch. Only then are `constraints` checked, and `screens` must be off."""
+    weight_per_row: float
+    """The weight that stands for one observed row, when chance is judged."""
     cost_rule: int
     n_drawn: int
     """If not 0, a node looks at this many attributes drawn by chance, and at more only while none can split it."""

@@ -1,7 +1,7 @@
 """What accuracy costs: the trees that no other beats on both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, overload
 
@@ -163,9 +163,7 @@ def frontier_of(problem: Problem, progress: Progress = SILENT) -> Frontier:
 
     if len(problem) < _FEWEST_ROWS:
         raise DataError(f"Trees cannot be compared on fewer than {_FEWEST_ROWS} rows. Use more rows.")
-    # The method grows by another criterion once mistakes have a cost, which alone must not move the frontier.
-    settings = problem.under(problem.asked, replace(problem.costs, mistakes=None)).settings
-    trials = Trials.of(problem.under(settings, problem.costs), progress)
+    trials = Trials.of(problem, progress)
     measure = Measure(*problem.target.reference_loss(problem.answers, problem.weights))
     members, costs, scores = _distinct(trials, measure.accuracy(trials.losses.sum(axis=0)))
     # The best score up to each cost flatters its tree. It is brought down to what the same choice earns on

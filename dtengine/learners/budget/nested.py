@@ -128,4 +128,4 @@ def _nested(problem: Problem, stream: int, progress: Progress) -> tuple[Floats, 
 
 def _losses(tree: Tree, stats: Floats) -> Floats:
     """Of mistakes alone."""
-    return tree.target.losses(stats, tree.decisions)
+    return tree.target.losses(stats, tree.target.forecasts(tree))

@@ -1,90 +1,81 @@
-"""A random forest. It is never shown: it only teaches the one tree that is."""
+"""A random forest (Breiman 2001) whose trees are shrunk toward their roots, by as much as does best out of bag."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from dtengine.grow.grower import Growth, grow
+from dtengine.grow.grower import grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats, Ints
-from dtengine.objectives.regression import MEAN, SQUARED_ERROR
+from dtengine.kernels.shape import shrink_downward
 from dtengine.progress import Progress
 from dtengine.threads import thread_map
-from dtengine.tree.tree import Tree
+from dtengine.tree.losses import input_gains
 
-_ROWS_WORTH_THREADS = 3000
-_DRAWN_POWERS = (0.5, 0.75)
-"""Trees take turns to look at this power of the number of inputs at each node."""
+_TREES = 50
+_DRAWN_POWER = 0.6
+"""A node chooses among this power of the number of inputs."""
+_PRIORS = (0.0, *4.0 ** np.arange(6))
+"""The shrinkages to try, in rows."""
 
 
 class Forest:
-    def __init__(
-        self, problem: Problem, size: int, min_leaf: float, rng: np.random.Generator, progress: Progress
-    ) -> None:
-        self._problem, n_rows = problem, len(problem)
-        criterion = "variance" if problem.target.is_numeric else "gini"
-        free = problem.using(criterion=criterion, max_depth=None, min_leaf=min_leaf)
-        self._draws = [problem.resampler.bootstrap(rng) for _ in range(size)]
+    def __init__(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> None:
+        draws = np.array([problem.resampler.bootstrap(rng) for _ in range(_TREES)])
         tasks = [
             GrowTask(
-                free,
-                (np.flatnonzero(draws), draws[draws > 0].astype(np.float64)),
-                n_drawn=round(len(problem.inputs) ** _DRAWN_POWERS[number % 2]),
+                problem,
+                (np.flatnonzero(own), own[own > 0].astype(np.float64)),
+                n_drawn=round(len(problem.inputs) ** _DRAWN_POWER),
                 random_state=int(rng.integers(1 << 30)),
             )
-            for number, draws in enumerate(self._draws)
+            for own in draws
         ]
-        grown = grow(tasks, progress.part(0, 0.8))
-        self._trees = [problem.tree(growth.nodes) for growth in grown]
-        self.importance: Floats = np.sum([_importance(problem, growth) for growth in grown], axis=0)
-        """For each input, what its splits gained in all."""
-        self.leaves: list[Ints] = thread_map(
-            lambda tree: problem.route(tree).leaf,
-            self._trees,
-            progress.part(0.8, 1),
-            n_rows > _ROWS_WORTH_THREADS,
-        )
+        self._trees = [problem.tree(growth.nodes) for growth in grow(tasks, progress.part(0, 0.8))]
+        self._starts = np.cumsum([0, *map(len, self._trees)])
+        self.importance: Floats = np.sum([input_gains(tree) for tree in self._trees], axis=0)
+        self.leaves = self._route(problem.values, problem.rows, progress.part(0.8, 1))
         """For each tree, the leaf of each row."""
 
+        # A row that every tree drew is judged by the first tree's root.
+        is_judged = (draws == 0).any(axis=0)
+        judges = np.where(is_judged, draws == 0, np.arange(_TREES)[:, None] == 0)
+        out_of_bag = self._averaging(self.leaves * is_judged, judges / judges.sum(axis=0))
+        truth, least = problem.target.as_estimates(problem.answers), np.inf
+        for estimates in self._shrunk(np.array(_PRIORS) / problem.ess_per_weight):
+            unseen = out_of_bag @ estimates
+            if (loss := problem.weights @ np.square(unseen - truth).sum(axis=1)) >= least:
+                break
+            least, self._estimates = loss, estimates
+            self.unseen_estimates: Floats = unseen
+            """For each real row, from the trees that were grown without it."""
+
     def estimates(self, values: Sequence[NDArray[Any]], progress: Progress) -> Floats:
-        """For each row of these columns, each class's share of the votes, or the mean as a single column."""
-        rows = np.arange(len(values[0]), dtype=np.int32)
-        totals = np.zeros((len(rows), max(len(self._problem.outcome.labels), 1)))
-        said = thread_map(
-            lambda tree: self._says(tree, tree.router.route_values(values, rows).leaf), self._trees, progress
+        leaves = self._route(values, np.arange(len(values[0]), dtype=np.int32), progress)
+        return self._averaging(leaves, np.full(leaves.shape, 1 / _TREES)) @ self._estimates
+
+    def _route(self, values: Sequence[NDArray[Any]], rows: Ints, progress: Progress) -> Ints:
+        return np.array(
+            thread_map(lambda tree: tree.router.route_values(values, rows).leaf, self._trees, progress)
         )
-        for decisions in said:
-            self._add(totals, rows, decisions)
-        return totals / len(self._trees)
 
-    def unseen_estimates(self) -> Floats:
-        """For each real row, from the trees that were grown without it."""
-        problem = self._problem
-        totals = np.zeros((len(problem), max(len(problem.outcome.labels), 1)))
-        for tree, leaves, draws in zip(self._trees, self.leaves, self._draws, strict=True):
-            left_out = np.flatnonzero(draws == 0)
-            self._add(totals, left_out, self._says(tree, leaves[left_out]))
-        judges = np.count_nonzero(np.array(self._draws) == 0, axis=0)[:, None]
-        return np.where(judges > 0, totals / np.maximum(judges, 1), totals.sum(axis=0) / judges.sum())
+    def _shrunk(self, priors: Floats) -> Iterator[Floats]:
+        """For each prior, the estimates of all the trees' nodes in one array."""
+        parents = np.concatenate(
+            [tree.shape.parent + start for tree, start in zip(self._trees, self._starts, strict=False)]
+        )
+        parents[self._starts[:-1]] = -1
+        counts = np.concatenate([tree.counts for tree in self._trees])
+        raw = np.concatenate([tree.target.means(tree.nodes.stats) for tree in self._trees])
+        for prior in priors:
+            shrink_downward(parents.astype(np.int32), counts, prior, estimates := raw.copy())
+            yield estimates
 
-    def _says(self, tree: Tree, leaves: Ints) -> NDArray[Any]:
-        stats = tree.nodes.stats
-        return (stats[:, MEAN] if self._problem.target.is_numeric else stats.argmax(axis=1).astype(np.int16))[
-            leaves
-        ]
-
-    def _add(self, totals: Floats, rows: NDArray[Any], decisions: NDArray[Any]) -> None:
-        if self._problem.target.is_numeric:
-            totals[rows, 0] += decisions
-        else:
-            totals.reshape(-1)[rows * totals.shape[1] + decisions] += 1
-
-
-def _importance(problem: Problem, growth: Growth) -> Floats:
-    is_split, stats = growth.nodes.attribute >= 0, growth.nodes.stats
-    at_stake = stats[:, SQUARED_ERROR] if problem.target.is_numeric else stats.sum(axis=1)
-    gained = np.maximum(growth.gains * at_stake, 0)[is_split]
-    return np.bincount(growth.nodes.attribute[is_split], gained, len(problem.inputs)).astype(np.float64)
+    def _averaging(self, leaves: Ints, shares: Floats) -> csr_array:
+        """The matrix that takes the nodes' estimates to the rows'."""
+        nodes, starts = (leaves + self._starts[:-1, None]).T.ravel(), np.arange(0, leaves.size + 1, _TREES)
+        return csr_array((shares.T.ravel(), nodes, starts), (leaves.shape[1], self._starts[-1]))

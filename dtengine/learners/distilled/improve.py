@@ -1,4 +1,6 @@
-"""Improving a greedy tree from the root down, by looking ahead and by refitting splits."""
+"""Improving a greedy tree from the root down: by lookahead, by subtree raising, and by tree alternating
+optimisation (Carreira-Perpiñán and Tavallali 2018).
+"""
 
 from dataclasses import replace
 
@@ -12,43 +14,56 @@ from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.distilled.branch import Branch
-from dtengine.objectives.regression import MEAN
 from dtengine.progress import Progress
+from dtengine.settings import Settings
+from dtengine.topology import Shape
+from dtengine.tree.losses import weighs_total_cost
 from dtengine.tree.nodes import Nodes
 
-_LEVELS_READ_FIRST = 2
+_FIRST_SPLITS = 4
+_NODES_IMPROVED = 32
 _PATCH_SHARE = 0.03
 
 
 def improved(
-    problem: Problem, n_real: int, nodes: Nodes, price: float, rivals: int, most: int, progress: Progress
+    rows: Problem,
+    growing: Problem,
+    real: Problem,
+    nodes: Nodes,
+    alpha: float,
+    looks_ahead: bool,
+    progress: Progress,
 ) -> Nodes:
-    """One pass over the `most` nodes nearest the root, trying this many first splits at each.
-
-    The problem's first `n_real` rows are real ones.
+    """One pass over the nodes nearest the root. `rows` start with the real ones, and `growing` is them as they
+    are split: perhaps with a bias toward cheap tests.
     """
-    root = Branch(problem, price, np.arange(len(problem)), nodes)
+    root = Branch(rows, alpha, np.arange(len(rows)), nodes)
     root.nodes = root.pruned(nodes)
     level, done = [root], 0
-    while level := sorted((b for b in level if b.loss_as_leaf > 2 * price), key=lambda b: -b.loss_as_leaf)[
-        : most - done
-    ]:
-        step = progress.part(done / most, (done + len(level)) / most)
-        if len(level[0].tested_above) < _LEVELS_READ_FIRST:
-            _note_expected(level, n_real, step.part(0, 0))
-        if rivals:
-            look_ahead(level, rivals, step)
-        refit(level, step.part(1, 1), coarsely=rivals > 0)
-        for branch in level:
+    while level := sorted(
+        (b for b in level if b.loss_as_leaf > 2 * alpha or len(b.nodes) > 1), key=lambda b: -b.loss_as_leaf
+    ):
+        free = [branch for branch in level if not branch.nodes.locked[0]][: _NODES_IMPROVED - done]
+        step = progress.part(done / _NODES_IMPROVED, (done + len(free)) / _NODES_IMPROVED)
+        if len(level[0].tested_above) < 2 and not rows.costs:
+            _note_expected(free, real, step.part(0, 0))
+        if looks_ahead:
+            look_ahead(free, growing, step)
+        alternate(free, step.part(1, 1), coarsely=looks_ahead)
+        for branch in free:
             step.check()
             raise_subtrees(branch)
-        level, done = [child for branch in level for child in branch.divide()], done + len(level)
+        done += len(free)
+        level = [child for branch in level for child in branch.divide()] if done < _NODES_IMPROVED else []
     return root.assembled()
 
 
-def _note_expected(branches: list[Branch], n_real: int, progress: Progress) -> None:
-    branches = [branch for branch in branches if branch.positions[0] < n_real]
-    tasks = [replace(b.task(levels=1), reaching=(b.positions[b.positions < n_real], 1.0)) for b in branches]
+def _note_expected(branches: list[Branch], real: Problem, progress: Progress) -> None:
+    branches = [branch for branch in branches if branch.positions[0] < len(real)]
+    tasks = [
+        GrowTask(real, (b.positions[b.positions < len(real)], 1.0), b.tested_above, levels=1)
+        for b in branches
+    ]
     for branch, stump in zip(branches, grow(tasks, progress), strict=True):
         branch.expected = int(stump.nodes.attribute[0])
 
@@ -59,65 +74,84 @@ def raise_subtrees(branch: Branch) -> None:
         branch.take_best([branch.counted(nodes) for nodes in branch.subtrees() if len(nodes) > 1])
 
 
-def look_ahead(branches: list[Branch], rivals: int, progress: Progress) -> None:
-    """Try the few best first splits, finish each greedily, and keep the best whole subtree."""
-    stumps = grow([branch.task(levels=1, rates_all=True) for branch in branches], progress.part(0, 0.1))
-    tasks = [
-        [
-            branch.task(first=attribute, least_loss=2 * branch.price)
-            for attribute in dict.fromkeys(
-                [*np.argsort(-stump.merits, kind="stable")[:rivals], branch.expected]
-            )
-            if attribute >= 0 and len(stump.nodes) > 1 and stump.merits[attribute] > -np.inf
+def look_ahead(branches: list[Branch], growing: Problem, progress: Progress) -> None:
+    """Try the few best first splits, finish each greedily to a level deeper than now, and keep the best subtree."""
+    starts = [replace(branch.task(), problem=growing) for branch in branches]
+    stumps = grow([replace(start, levels=1, rates_all=True) for start in starts], progress.part(0, 0.1))
+    tasks = []
+    for branch, start, stump in zip(branches, starts, stumps, strict=True):
+        levels = int(Shape(branch.nodes.n_branches).depth.max()) + 1
+        if (deepest := growing.settings.max_depth) is not None:
+            levels = min(levels, deepest - len(branch.tested_above))
+        best = np.argsort(-stump.ratings, axis=0, kind="stable")[:_FIRST_SPLITS].ravel()
+        firsts = [
+            each for each in dict.fromkeys([*best, branch.expected]) if each >= 0 and len(stump.nodes) > 1
         ]
-        for branch, stump in zip(branches, stumps, strict=True)
-    ]
+        start = replace(start, levels=levels, least_loss=least_to_split(branch.problem, branch.alpha))
+        tasks.append([replace(start, first=each) for each in firsts if stump.ratings[each, 0] > -1e-9])
     grown = iter(grow([task for own in tasks for task in own], progress.part(0.1, 1)))
     for branch, own in zip(branches, tasks, strict=True):
         branch.take_best([next(grown).nodes for _ in own])
 
 
-def refit(branches: list[Branch], progress: Progress, coarsely: bool = False) -> None:
+def least_to_split(problem: Problem, alpha: float) -> float:
+    """In the grower's units, errors or squared error: a node that loses less cannot pay for two more leaves."""
+    return 2 * alpha * problem.target.errors_per_loss
+
+
+def alternate(branches: list[Branch], progress: Progress, coarsely: bool = False) -> None:
     """With both subtrees held fixed, find the split that sends the most rows to the one that suits them better.
 
-    Small splits below may only patch a misplaced threshold, and so hide it. A coarse refit overlooks them.
+    Small splits below may only patch a misplaced threshold, and so hide it. A coarse turn overlooks them.
     """
-    branches = [branch for branch in branches if len(branch.nodes) > 3]
-    if not branches:
+    regrets = [(branch, _regrets(branch, coarsely)) for branch in branches if len(branch.nodes) > 1]
+    if not (regrets := [(branch, regret) for branch, regret in regrets if regret.any()]):
         return
     problem = branches[0].problem
-    regrets = [_loss_left_over_right(branch, coarsely) for branch in branches]
     sides = np.zeros(len(problem.outcome), np.int32)
-    for branch, regret in zip(branches, regrets, strict=True):
+    for branch, regret in regrets:
         sides[problem.rows[branch.positions]] = regret > 0
     outcome = Column(name="side", kind=Kind.CATEGORY, labels=pd.Index([False, True]), values=sides)
-    sorting = replace(problem.using(criterion="gain", min_leaf=0), outcome=outcome, task="classification")
-    caring = [(branch, regret) for branch, regret in zip(branches, regrets, strict=True) if regret.any()]
+    plain = Settings(method="cart", criterion="gain", min_leaf=0, weight_kind="counts")
+    sorting = replace(problem.under(plain, None), outcome=outcome, task="classification")
     tasks = [
         GrowTask(
-            sorting, (branch.positions[regret != 0], np.abs(regret[regret != 0])), levels=1, by_errors=True
+            sorting,
+            (branch.positions[regret != 0], np.abs(regret[regret != 0])),
+            levels=1,
+            by_errors=True,
+            # Another input would have another price or direction.
+            candidates=branch.nodes.attribute[:1].tolist()
+            if problem.costs or problem.settings.monotone
+            else None,
         )
-        for branch, regret in caring
+        for branch, regret in regrets
     ]
-    for (branch, _), stump in zip(caring, grow(tasks, progress), strict=True):
+    for (branch, _), stump in zip(regrets, grow(tasks, progress), strict=True):
         if len(stump.nodes) > 1:
             subtrees, sent = branch.subtrees(), stump.nodes.stats[1:]
             is_crossed = sent[0, 1] + sent[1, 0] > sent[0, 0] + sent[1, 1]
             split = replace(stump.nodes.between(0, 1), stats=branch.nodes.stats[:1])
-            branch.take_best([branch.counted(Nodes.joined([split, *subtrees[:: -1 if is_crossed else 1]]))])
+            nodes = branch.counted(Nodes.joined([split, *subtrees[:: -1 if is_crossed else 1]]))
+            if (
+                problem.target.weight(nodes.stats[[1, len(subtrees[int(is_crossed)]) + 1]]).min()
+                >= problem.min_rows
+            ):
+                branch.take_best([nodes])
 
 
-def _loss_left_over_right(branch: Branch, coarsely: bool) -> Floats:
+def _regrets(branch: Branch, coarsely: bool) -> Floats:
+    """For each row, how much more it loses on the left than on the right."""
     nodes = branch.nodes
     if (
         coarsely
-        and len(coarse := branch.pruned(nodes, branch.price + _PATCH_SHARE * branch.loss_as_leaf)) > 1
+        and len(coarse := branch.pruned(nodes, branch.alpha + _PATCH_SHARE * branch.loss_as_leaf)) > 1
     ):
         nodes = coarse
-    rows, tree, stats = branch.problem.part(branch.positions), branch.problem.tree(nodes), nodes.stats
-    leaves = np.array([rows.route(tree, child).leaf for child in tree.shape.children(0)])
-    if tree.target.is_numeric:
-        left, right = (stats[leaves, MEAN] - rows.answers) ** 2
-    else:
-        left, right = (stats.argmax(axis=1)[leaves] != rows.answers).astype(np.float64)
-    return left - right
+    rows, tree, target = branch.rows, branch.tree(nodes), branch.problem.target
+    forecasts, paid = target.forecasts(tree), tree.costs_to_reach * weighs_total_cost(tree)
+    left, right = (
+        target.forecast_losses(rows.answers, forecasts[leaves]) + paid[leaves]
+        for leaves in (rows.route(tree, child).leaf for child in tree.shape.children(0))
+    )
+    return target.balanced_weights(rows.answers, left - right)

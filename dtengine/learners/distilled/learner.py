@@ -1,122 +1,185 @@
-"""The steps of the search, in order."""
+"""The steps of the automatic search, in order."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from dtengine.grow.full_tree import grow_trees
+from dtengine.grow.full_tree import grow_trees, grown_on
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted, tally
 from dtengine.kernels.compiled import Floats
-from dtengine.learners.distilled.branch import leaf_losses
-from dtengine.learners.distilled.drafts import greedy_curve, plain_draft, taught_draft
+from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.learners.budget.cost_bias import CostBias
+from dtengine.learners.distilled.branch import Branch
 from dtengine.learners.distilled.improve import improved
 from dtengine.learners.distilled.pairs import hidden_root
-from dtengine.learners.distilled.size import proven_size
+from dtengine.learners.distilled.size import distilled_alpha, validated_alpha
+from dtengine.learners.distilled.student import (
+    can_afford_teacher,
+    has_hard_labels,
+    student_rows,
+)
+from dtengine.learners.distilled.teacher import Teacher
 from dtengine.learners.learner import Learner, Model
+from dtengine.objectives.objective import Answers
 from dtengine.progress import Progress
 from dtengine.prune.finish import finished
 from dtengine.prune.path import PruningPath
-from dtengine.prune.size_curve import SizeCurve, cross_validated
+from dtengine.prune.size_curve import SizeCurve, cross_validated, size_curve
+from dtengine.resampling.resampler import Stream
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.tree import Tree
 
-_CELLS_FOR_LOOKING_AHEAD = 5_000_000
-_CELLS_FOR_A_QUICK_TREE = 500_000
-_FEWEST_ROWS_FOR_A_QUICK_TREE = 200
-_ROWS_FOR_EVERY_FOLD = 10_000
 _FOLDS = 5
+_MANY_CELLS = 4_000_000
+"""Above this, a table gets fewer folds and no lookahead."""
+_NEGLIGIBLE_SHARE = 2e-5
+"""A node with less of the root's loss than this could never earn a split its place."""
+_COST_BIASES = (CostBias(4.0), CostBias(0.3), CostBias(0.03))
+_WORST_TEACHER = 1.2
+"""Its loss, as a multiple of the greedy tree's."""
+_MOST_ROWS_ASKED, _ERRORS_PER_ROW_ASKED = 4, 0.04
+
+# These affect no finished tree at its recommended size.
+_CELLS_FOR_A_PREVIEW, _FEWEST_ROWS_FOR_A_PREVIEW = 500_000, 200
+_ROWS_FOR_EVERY_FOLD = 10_000
 _SHARE_WORTH_OFFERING = 0.005
-_RIVALS = 4
-_NODES_IMPROVED = 32
+
+
+class Said(NamedTuple):
+    decisions: Answers
+    estimates: Floats
 
 
 class Distilled(Learner):
     doing = "Improving the tree"
 
     def suits(self, problem: Problem) -> bool:
-        """The search counts plain errors on two-way splits. Settings that ask for more get the greedy tree."""
-        settings, target = problem.settings, problem.target
-        return bool(
-            settings.search
-            and (settings.prune, settings.categories, settings.missing)
-            == ("cost_complexity", "groups", "learned")
-            and settings.criterion in ("gain", "variance")
-            and not (
-                settings.penalize_cuts
-                or settings.one_se
-                or settings.min_support
-                or (settings.min_leaf or 0) > 1
-            )
-            and not (problem.costs or problem.locked_prefix)
-            and target.class_weights is None
-            and target.error_costs is None
-            and problem.inputs
-        )
+        locked = problem.locked_prefix
+        shares_rows = locked is not None and (locked.nodes.missing_branch == EVERY_BRANCH).any()
+        return problem.settings.distills and bool(problem.inputs) and not shares_rows
 
     def fit(self, problem: Problem, progress: Progress) -> Model:
-        path, price = _search(problem.with_settings_fixed(), progress)
+        path, alpha = _search(problem.with_settings_fixed(), progress)
         leaves = problem.settings.leaves
-        return Model.of(problem, finished(path.with_at_most(leaves) if leaves else path.at(price), problem))
+        return Model.of(problem, finished(path.with_at_most(leaves) if leaves else path.at(alpha), problem))
 
     def size_curve(self, problem: Problem, progress: Progress) -> SizeCurve:
         """The search is repeated without each fold."""
 
         def paths(parts: list[Problem], step: Progress) -> list[PruningPath]:
-            steps = (step.part(i / len(parts), (i + 1) / len(parts)) for i in range(len(parts)))
-            return [_search(part.with_settings_fixed(), next(steps))[0] for part in parts]
+            return [_search(part.with_settings_fixed(), own)[0] for part, own in step.parts(parts)]
 
         rounds = _FOLDS if len(problem) <= _ROWS_FOR_EVERY_FOLD else 1
         return cross_validated(problem, _FOLDS, paths, progress, rounds)
 
     def preview(self, problem: Problem, progress: Progress) -> Model:
         """A greedy tree from a sample."""
-        share = max(_CELLS_FOR_A_QUICK_TREE / len(problem.inputs), _FEWEST_ROWS_FOR_A_QUICK_TREE) / len(
-            problem
-        )
+        share = max(_CELLS_FOR_A_PREVIEW / len(problem.inputs), _FEWEST_ROWS_FOR_A_PREVIEW) / len(problem)
         sample = problem.with_settings_fixed().part(problem.resampler.sample(share)) if share < 1 else problem
-        curve = greedy_curve(sample.using(folds=_FOLDS), progress)
-        tree = curve.tree_at(proven_size(sample, curve))
+        curve = _greedy_curve(sample, progress)
+        tree = curve.path.at(validated_alpha(sample, curve) / (curve.path.losses[0] or 1.0))
         return Model.of(problem, finished(recounted(tree, problem) if share < 1 else tree, problem), curve)
 
 
 def _search(problem: Problem, progress: Progress) -> tuple[PruningPath, float]:
-    """Every size of the best tree found, with real rows' counts, and the price that picks the best size."""
+    """Every size of the best tree found, with real rows' counts, and the alpha that picks the best size."""
     if problem.digest not in problem.searches:
         problem.searches[problem.digest] = _search_anew(problem, progress)
-    nodes, prices, price = problem.searches[problem.digest]
-    return PruningPath(problem.tree(nodes), prices), price
+    nodes, alphas, alpha = problem.searches[problem.digest]
+    return PruningPath(problem.tree(nodes), alphas), alpha
 
 
 def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, float]:
     root = hidden_root(problem, progress.part(0, 0.05))
-    curve = greedy_curve(problem.around(root) if root else problem, progress.part(0.05, 0.25))
-    draft = None if root else taught_draft(problem, curve, progress.part(0.25, 0.5))
-    draft = draft or plain_draft(problem, curve)
+    curve = _greedy_curve(problem.around(root) if root else problem, progress.part(0.05, 0.25))
+    problem = _asking_for_evidence(problem, curve)
+    taught = None if root else _taught(problem, curve, progress.part(0.25, 0.45))
+    rows = taught[0] if taught else problem
 
-    rows, nodes = draft.rows, _with_locks(draft.tree.nodes, on_splits=False)
-    if len(rows) * len(rows.inputs) <= _CELLS_FOR_LOOKING_AHEAD:
-        nodes = improved(
-            rows, len(problem), nodes, draft.price, _RIVALS, _NODES_IMPROVED, progress.part(0.5, 0.85)
-        )
-    nodes = improved(rows, len(problem), nodes, draft.price, 0, _NODES_IMPROVED, progress.part(0.85, 0.95))
+    options = [bias.applied_to(rows) for bias in _COST_BIASES] if _picks_its_bias(problem) else [rows]
+    if options[0] is problem:
+        grown = [replace(curve.path.full.nodes, locked=curve.path.full.nodes.locked & (root is None))]
+    else:
+        grown = [tree.nodes for tree in grow_trees(options, progress.part(0.45, 0.5), _negligible(rows))]
+    drafts = [_path(nodes, rows, problem) for nodes in grown]
+    alpha = (
+        distilled_alpha(problem, drafts[0], taught[1], curve) if taught else validated_alpha(problem, curve)
+    )
+    whole = Branch(rows, alpha, np.arange(len(rows)), drafts[0].full.nodes)
+    best = int(np.argmin([whole.total(draft.full.nodes) for draft in drafts]))
+    growing, nodes = options[best], whole.pruned(drafts[best].full.nodes)
+
+    # Without a price on mistakes, only the cost rule can say whether a dearer test is worth it.
+    may_swap = not problem.costs or problem.target.loses_money or not problem.settings.cost_weight
+    if may_swap and len(rows) * len(rows.inputs) <= _MANY_CELLS:
+        nodes = improved(rows, growing, problem, nodes, alpha, True, progress.part(0.5, 0.85))
+    nodes = improved(rows, growing, problem, nodes, alpha, False, progress.part(0.85, 0.95))
 
     # Growing on from its leaves gives the sizes above the best one.
-    best = rows.tree(_with_locks(nodes, on_splits=True))
-    least_loss = min(draft.price, _SHARE_WORTH_OFFERING * leaf_losses(rows, nodes.stats[:1])[0])
-    [full] = grow_trees([rows.around(best)], progress.part(0.95, 1), least_loss)
-    full = _without_empty_branches(rows.tree(_with_locks(full.nodes, on_splits=False)), problem)
-    taught = PruningPath(rows.tree(replace(full.nodes, stats=tally(full, rows))))
-    real = recounted(problem.tree(full.nodes), problem)
-    return real.nodes, taught.alphas, draft.price / (taught.losses[0] or 1.0)
+    least = min(alpha, _SHARE_WORTH_OFFERING * whole.loss_as_leaf) * rows.target.errors_per_loss
+    path = _path(grown_on(nodes, growing, least, progress.part(0.95, 1)).nodes, rows, problem)
+    return (
+        recounted(problem.tree(path.full.nodes), problem).nodes,
+        path.alphas,
+        alpha / (path.losses[0] or 1.0),
+    )
 
 
-def _with_locks(nodes: Nodes, on_splits: bool) -> Nodes:
-    return replace(nodes, locked=(nodes.n_branches > 0) & on_splits)
+def _asking_for_evidence(problem: Problem, curve: SizeCurve) -> Problem:
+    """Where classes are clean, one row can make a leaf. The more errors there are, the more rows it needs."""
+    if not has_hard_labels(problem):
+        return problem
+    rows = min(curve.validated.min() // _ERRORS_PER_ROW_ASKED, len(problem) // 100, _MOST_ROWS_ASKED)
+    return problem.using(min_leaf=max(problem.min_rows, rows / problem.ess_per_weight))
 
 
-def _without_empty_branches(tree: Tree, problem: Problem) -> Tree:
-    """A split that sends every real row one way gives its place to that branch."""
-    is_empty = tree.target.weight(tally(tree, problem)) == 0
-    is_idle = tree.shape.sums_over_children(is_empty) > 0
-    return replace(tree, nodes=tree.nodes.kept(np.logical_not(is_empty | is_idle)))
+def _path(nodes: Nodes, rows: Problem, problem: Problem) -> PruningPath:
+    """By the student's `rows`, of those splits that leave enough of the problem's on each side."""
+    tree = replace(rows.tree(nodes), target=rows.target.unshrunk())
+    counts = tree.counts if rows is problem else tree.target.weight(tally(tree, problem))
+    if len(kept := _with_enough_rows(tree, counts, problem.min_rows)) < len(tree):
+        tree = replace(kept, nodes=replace(kept.nodes, stats=tally(kept, rows)))
+    return PruningPath(tree)
+
+
+def _picks_its_bias(problem: Problem) -> bool:
+    """Where tests and mistakes both cost money, the total tells how far to lean toward cheap tests."""
+    is_users_own = (problem.settings.cost_rule, problem.settings.cost_weight) != ("eg2", 1)
+    return bool(problem.costs) and problem.target.loses_money and not is_users_own
+
+
+def _greedy_curve(problem: Problem, progress: Progress) -> SizeCurve:
+    folds = _FOLDS if len(problem) * len(problem.inputs) <= _MANY_CELLS else 3
+    return size_curve(problem, progress, folds, _negligible(problem))
+
+
+def _negligible(problem: Problem) -> float:
+    return _NEGLIGIBLE_SHARE * problem.loss_of_guessing * problem.weight
+
+
+def _taught(problem: Problem, curve: SizeCurve, progress: Progress) -> tuple[Problem, float] | None:
+    """The student's rows and the teacher's loss on unseen ones. None if a teacher would cost too much or mislead."""
+    greedy_loss, target = float(curve.validated.min()), problem.target
+    if not can_afford_teacher(problem) or greedy_loss == 0:
+        return None
+    rng = problem.resampler.random(Stream.TEACHER)
+    teacher = Teacher(problem, rng, progress.part(0, 0.5))
+    forecasts = target.forecasts(Said(target.decide(teacher.unseen_estimates), teacher.unseen_estimates))
+    losses = target.forecast_losses(problem.answers, forecasts)
+    loss = float(np.average(losses, weights=target.balanced_weights(problem.answers, problem.weights)))
+    if loss > _WORST_TEACHER * greedy_loss or loss >= curve.training[0]:
+        return None
+    return student_rows(problem, teacher, rng, progress.part(0.5, 1)), loss
+
+
+def _with_enough_rows(tree: Tree, counts: Floats, least: float) -> Tree:
+    """A split that leaves too few real rows on one side gives its place to the other. Locked splits stay."""
+    shape = tree.shape
+    sibling = counts[shape.parent] - counts
+    is_smaller = (counts < sibling) | ((counts == sibling) & (shape.branch == 1))
+    is_thin = is_smaller & (counts < least * (1 - 1e-9)) & ~tree.nodes.locked[shape.parent]
+    is_thin[0] = False
+    is_idle = shape.sums_over_children(is_thin) > 0
+    return replace(tree, nodes=tree.nodes.kept(~(is_thin | is_idle | shape.beneath(is_thin))))

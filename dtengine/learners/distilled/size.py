@@ -1,105 +1,80 @@
-"""How large a tree is worth having, by its cross-validation."""
+"""How large a tree is worth having. Each rule gives alpha, the price of a leaf, in units of the path's loss."""
 
 import numpy as np
 
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
-from dtengine.kernels.compiled import Floats, Longs
+from dtengine.kernels.compiled import Floats
+from dtengine.objectives.rates import Rates
 from dtengine.prune.path import PruningPath
 from dtengine.prune.size_curve import SizeCurve
 
-USUAL_ROWS = 500
-_NEXT_TO_NOTHING = 1e-3
-_STEP_FOR_CLASSES = 0.0082
-_STEP_FOR_NUMBERS = 0.004
-_EASING = 0.12
-_SLIGHT_ERRORS = 0.0045
-
-
-def worthwhile_size(problem: Problem, leaves: Floats | Longs, losses: Floats) -> int:
-    """The step beyond which doubling the leaves takes less than a fixed step off the root of the loss.
-
-    On that scale chance is as large at 1% errors as at 30%. The step shrinks a little as rows grow, since a
-    small gain is then surer.
-    """
-    has_units = problem.target.is_numeric or problem.target.error_costs is not None
-    scale = (losses[0] or 1.0) if has_units else 1.0
-    step = _STEP_FOR_NUMBERS if problem.target.is_numeric else _STEP_FOR_CLASSES
-    step *= (len(problem) / USUAL_ROWS) ** -_EASING
-    return int(np.argmin(np.sqrt(np.maximum(losses, 0) / scale) + step * np.log2(leaves)))
-
-
-def proven_size(problem: Problem, curve: SizeCurve) -> int:
-    """The worthwhile size by cross-validation, or a cautious one if its lead over a single leaf could be chance."""
-    size = worthwhile_size(problem, curve.leaves, curve.validated)
-    guess = curve.validated[0]
-    chance = guess * np.sqrt(2 / len(problem)) if problem.target.is_numeric else np.sqrt(guess / len(problem))
-    is_doubtful = guess - curve.validated[size] < 2 * chance
-    return int(np.argmax(curve.validated <= curve.validated[size] + chance / 2)) if is_doubtful else size
-
-
-def needed_size(problem: Problem, curve: SizeCurve) -> int:
-    """The smallest whose errors by cross-validation are not clearly more than the best size's."""
-    if problem.target.is_numeric:
-        return 0
-    best = curve.validated.min()
-    chance = np.sqrt(best * (1 - best) / len(problem))
-    return int(np.argmax(curve.validated <= best + max(chance, _SLIGHT_ERRORS)))
-
-
-def leaf_price(path: PruningPath, step: int) -> float:
-    """A price per leaf, in units of loss, at which the path has the size of this step."""
-    prices = path.alphas[(path.alphas > 0) & (path.alphas < np.inf)]
-    if not len(prices):
-        return _NEXT_TO_NOTHING * path.losses[0]
-    return float(np.clip(path.steps()[step], prices.min() / 2, prices.max() * 2) * path.losses[0])
-
-
-_ERRORS_PER_DOUBLING, _EASING_BY_ROWS = 0.015, 0.22
-_USUAL_NOISE, _EASING_BY_NOISE = 0.15, 4.0
-_RARE_SHARE = 0.05
+_INFORMATION_PER_LEAF = 0.00032
+"""What a reader's attention to one more segment is worth, as a share of the target's entropy."""
+_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.0137, 0.006
+"""What doubling the leaves must take off the error rate, or off the RMSE as a share of the target's spread."""
 _LEAVES_AT_A_GLANCE = 6
-_FEWEST_TIMES_PROVEN, _MOST_TIMES_GREEDY = 0.6, 2.2
-_TIMES_GREEDY_FOR_NUMBERS = 0.83
-_LEAVES_ALWAYS_ALLOWED = 14
+"""Four leaves are as easy to read as one, so the first few are charged little."""
+_MISTAKES_PER_LEAF = 1.0
+"""Where all losses are money, size costs nothing, but a leaf learns this much by chance."""
 
 
-def taught_size(
-    problem: Problem, greedy: SizeCurve, path: PruningPath, unlearned: Floats, noise: float
-) -> int:
-    """A step of the path. `unlearned` is each step's loss on the lessons, and `noise` the teacher's own loss."""
-    # Lessons flatter their teacher. Its gain on real, unseen rows says how much of theirs to believe.
-    belief = min((problem.loss_of_guessing - noise) / (unlearned[0] - unlearned.min() or 1.0), 1.0)
-    if problem.target.is_numeric:
-        leaves = path.totals(np.ones(len(path.full)), path.steps())
-        size = worthwhile_size(problem, leaves, noise + belief * unlearned)
-        fewest_times = most_times = _TIMES_GREEDY_FOR_NUMBERS
-    else:
-        leaves = _telling_leaves(problem, path)
-        # Four leaves are as easy to read as one, so the first few are charged little.
-        charges = _errors_per_doubling(problem, noise) * np.log2(leaves + _LEAVES_AT_A_GLANCE)
-        size = int(np.argmin(belief * unlearned + charges))
-        fewest_times, most_times = _FEWEST_TIMES_PROVEN, _MOST_TIMES_GREEDY
-    # Smooth lessons reward almost any number of leaves, but each leaf predicts from its few real rows.
-    most = max(most_times * greedy.leaves[greedy.recommended(one_se=False)], _LEAVES_ALWAYS_ALLOWED)
-    size = min(size, int(np.searchsorted(leaves, most)))
-    # Nor should the tree be far smaller than real rows have shown to be worthwhile.
-    proven, needed = greedy.leaves[[proven_size(problem, greedy), needed_size(problem, greedy)]]
-    least = int(np.searchsorted(leaves, max(fewest_times * proven, needed)))
-    return max(size, min(least, int(unlearned.argmin())))
+def validated_alpha(problem: Problem, curve: SizeCurve) -> float:
+    """From the greedy tree's cross-validation."""
+    charges = _charges(problem, curve.leaves.astype(np.float64), curve.validated)
+    return _alpha_at(curve.path, int(charges.argmin()))
 
 
-def _errors_per_doubling(problem: Problem, noise: float) -> float:
-    """Fewer where many rows make a small gain sure, and where noise or a rare class leaves little to gain."""
-    step = _ERRORS_PER_DOUBLING * (len(problem) / USUAL_ROWS) ** -_EASING_BY_ROWS
-    easing = np.exp(_EASING_BY_NOISE * (_USUAL_NOISE - noise)) * min(
-        problem.loss_of_guessing / _RARE_SHARE, 1
-    )
-    return float(step * easing)
+def distilled_alpha(problem: Problem, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
+    """From the student's path. `teacher_loss` is per row, on rows that the teacher has not seen."""
+    target, student_weight = path.full.target, path.full.counts[0]
+    per_row = student_weight / problem.weight / problem.ess_per_weight
+    if isinstance(target, Rates):
+        # A leaf's rates are then counted from real rows, which costs half a nat for each.
+        return _INFORMATION_PER_LEAF * path.losses[0] + per_row * (target.width - 1) / np.log(4)
+    if problem.costs and target.loses_money:
+        return _MISTAKES_PER_LEAF * per_row * _typical_mistake(problem)
+    losses, guess = path.totals(path.losses, path.steps()) / student_weight, greedy.training[0]
+    # The student's rows flatter their teacher. Its gain on unseen rows says how much of theirs to believe.
+    belief = min(max(guess - teacher_loss, 0) / (losses[0] - losses.min() or 1.0), 1.0)
+    leaves = telling_leaves(problem, path)
+    return _alpha_at(path, int(_charges(problem, leaves, guess - belief * (losses[0] - losses)).argmin()))
 
 
-def _telling_leaves(problem: Problem, path: PruningPath) -> Floats:
+def _charges(problem: Problem, leaves: Floats, losses: Floats) -> Floats:
+    """For each size, its loss on unseen rows with a charge for being harder to read."""
+    target, shares = problem.target, np.maximum(losses, 0) / (losses[0] or 1.0)
+    doublings = np.log2(leaves + _LEAVES_AT_A_GLANCE)
+    if isinstance(target, Rates):
+        return shares + _INFORMATION_PER_LEAF * leaves
+    if target.is_numeric:
+        return np.sqrt(shares) + _SPREAD_PER_DOUBLING * doublings
+    if problem.costs and target.loses_money:
+        return losses + _typical_mistake(problem) / (problem.weight * problem.ess_per_weight) * leaves
+    return losses / _typical_mistake(problem) + _ERRORS_PER_DOUBLING * doublings
+
+
+def _typical_mistake(problem: Problem) -> float:
+    """What it costs to get a row wrong, on average."""
+    target = problem.target
+    if (matrix := target.error_costs) is None:
+        return 1.0
+    at_stake = np.abs(matrix - matrix.diagonal()[:, None]).sum(axis=1) / max(len(matrix) - 1, 1)
+    weights = target.balanced_weights(problem.answers, problem.weights)
+    return float(np.average(at_stake[problem.answers], weights=weights)) or 1.0
+
+
+def _alpha_at(path: PruningPath, step: int) -> float:
+    """An alpha at which the path has the size of this step."""
+    alphas = path.alphas[(path.alphas > 0) & (path.alphas < np.inf)]
+    lowest, highest = (alphas.min() / 2, alphas.max() * 2) if len(alphas) else (1.0, 1.0)
+    return float(np.clip(path.steps()[step], lowest, highest) * path.losses[0])
+
+
+def telling_leaves(problem: Problem, path: PruningPath) -> Floats:
     """At each step, the leaves that are left once real rows have labelled them and alike ones have merged."""
+    if not problem.target.merges_alike:
+        return path.totals(np.ones(len(path.full)), path.steps())
     real = recounted(problem.tree(path.full.nodes), problem)
     shape, everyone = real.shape, np.arange(len(real))
     changes_answer = shape.sums_over_children(real.decisions != real.decisions[shape.parent]) > 0

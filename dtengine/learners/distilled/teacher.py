@@ -1,6 +1,6 @@
-"""A forest and a smoother, blended by how they do on rows that they have not seen. It is never shown."""
+"""A forest and a kernel ridge, stacked (Wolpert 1992) by how they do on rows that they have not seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
 from typing import Any
@@ -14,44 +14,68 @@ from dtengine.kernels.compiled import Floats
 from dtengine.learners.distilled.forest import Forest
 from dtengine.learners.distilled.kernel_ridge import KernelRidge
 from dtengine.progress import Progress
+from dtengine.settings import Settings
 
-_TREES = 60
-_MANY_ROWS = 3000
-_LEAST_SHARE = 0.05
+Blend = Callable[[Floats, Floats], Floats]
+"""From the forest's estimates and the ridge's to the teacher's."""
+
+_NEWTON_STEPS = 12
 _BLAS, _BLAS_LOCK = ThreadpoolController(), Lock()
 
 
 class Teacher:
-    def __init__(
-        self, problem: Problem, min_leaf: float, rng: np.random.Generator, progress: Progress
-    ) -> None:
-        is_numeric = problem.target.is_numeric
-        truth = (
-            problem.answers[:, None] if is_numeric else np.eye(len(problem.outcome.labels))[problem.answers]
-        )
-        self.forest = Forest(
-            problem, _TREES if len(problem) < _MANY_ROWS else _TREES // 2, min_leaf, rng, progress
-        )
-        unseen, self._smoother, self._share = self.forest.unseen_estimates(), None, 0.0
-        if KernelRidge.suits(problem):
-            with _one_blas_thread():
-                self._smoother = KernelRidge(problem, truth, self.forest.importance, rng, progress)
-            change = self._smoother.unseen_estimates - unseen
-            self._share = float(np.clip(np.sum(change * (truth - unseen)) / (np.sum(change**2) or 1.0), 0, 1))
-            unseen = unseen + self._share * change
-        self.loss = float(
-            np.mean((unseen - truth) ** 2 if is_numeric else unseen.argmax(axis=1) != problem.answers)
-        )
-        """The error rate or mean squared error, each row judged without its own help."""
+    """It estimates probabilities or means, free of the problem's costs and limits. It is never shown."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> None:
+        kind = problem.asked.weight_kind
+        free = problem.under(Settings(method="cart", min_leaf=0, weight_kind=kind), None)
+        self.forest = Forest(free, rng, progress)
+        with _one_blas_thread():
+            self._ridge = KernelRidge(free, self.forest.importance, rng, progress)
+            unseen = self.forest.unseen_estimates, self._ridge.unseen_estimates
+            stack = _linear_stack if problem.target.is_numeric else _logistic_stack
+            self._blend = stack(*unseen, problem.target.as_estimates(problem.answers), problem.weights)
+            self.unseen_estimates = self._blend(*unseen)
+            """For each real row, made without its own help."""
 
     def estimates(self, values: Sequence[NDArray[Any]], progress: Progress) -> Floats:
-        """For each row of these columns, how likely each class is, or its number as a single column."""
-        estimates = self.forest.estimates(values, progress.part(0, 0.6))
-        if self._smoother and self._share > _LEAST_SHARE:
-            with _one_blas_thread():
-                smoothed = self._smoother.estimates(values, progress.part(0.6, 1))
-            estimates += self._share * (smoothed - estimates)
-        return estimates
+        """For each row of these columns."""
+        of_forest = self.forest.estimates(values, progress.part(0, 0.6))
+        with _one_blas_thread():
+            return self._blend(of_forest, self._ridge.estimates(values, progress.part(0.6, 1)))
+
+
+def _linear_stack(forest: Floats, ridge: Floats, truth: Floats, weights: Floats) -> Blend:
+    change = ridge - forest
+    share = np.clip(
+        weights @ (change * (truth - forest)).sum(axis=1) / (weights @ (change**2).sum(axis=1) or 1.0), 0, 1
+    )
+    return lambda forest, ridge: forest + share * (ridge - forest)
+
+
+def _logistic_stack(forest: Floats, ridge: Floats, truth: Floats, weights: Floats) -> Blend:
+    """A softmax of the forest's log probabilities, the ridge's estimates and the classes' log shares."""
+    weights = weights / weights.mean()
+    shares = (weights @ truth + 1 / truth.shape[1]) / (len(truth) + 1)
+
+    def features(forest: Floats, ridge: Floats) -> Floats:
+        return np.stack(np.broadcast_arrays(np.log(forest + shares / 50), ridge, np.log(shares)), axis=-1)
+
+    def softmax(scores: Floats) -> Floats:
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    # Newton's method, with a slight pull toward the forest alone, which keeps clean classes from running away.
+    own, start = features(forest, ridge), np.array([1.0, 0, 0])
+    slopes = start.copy()
+    for _ in range(_NEWTON_STEPS):
+        estimates = softmax(own @ slopes)
+        centred = (own - np.einsum("ik,ikf->if", estimates, own)[:, None]).reshape(-1, 3)
+        gradient = (weights[:, None] * truth).ravel() @ centred - 0.1 * (slopes - start)
+        curvature = (centred.T * (weights[:, None] * estimates).ravel()) @ centred + 0.1 * np.eye(3)
+        step = np.linalg.solve(curvature, gradient)
+        slopes = slopes + step / max(np.abs(step).max() / 2, 1)
+    return lambda forest, ridge: softmax(features(forest, ridge) @ slopes)
 
 
 @contextmanager
