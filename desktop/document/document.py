@@ -40,6 +40,9 @@ class _Edit:
     change: Change
     merge: bool
 
+    def made_to(self, state: State, progress: Progress) -> State:
+        return self.change(state, progress).acting(state)
+
 
 class Document(QObject):
     opened = Signal()
@@ -240,7 +243,7 @@ class Document(QObject):
         if self._edits:
             edit, state = self._edits[0], self.state
             done = partial(self._finish_edit, state)
-            self.jobs.run("edit", partial(edit.change, state), done, edit.label, self._refuse_edit)
+            self.jobs.run("edit", partial(edit.made_to, state), done, edit.label, self._refuse_edit)
 
     def _finish_edit(self, before: State, after: State) -> None:
         edit = self._edits.popleft()

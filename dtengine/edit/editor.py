@@ -1,6 +1,6 @@
 """A tree together with its rows, to look into and to shape by hand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -27,6 +27,7 @@ from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
+from dtengine.tree.actions import carried
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.routing import Visits
 from dtengine.tree.split import Split
@@ -186,13 +187,17 @@ class TreeEditor:
         tree = with_locks(self.tree, self.tree.nodes.locked & ~span(self.tree, node))
         return self._with(tree, 0) if self.model.is_edited else self
 
+    def with_actions(self, actions: Mapping[int, str], otherwise: str | None = None) -> "TreeEditor":
+        """As `Tree.with_actions`. Later edits keep them."""
+        return replace(self, model=replace(self.model, tree=self.tree.with_actions(actions, otherwise)))
+
     def bare_root(self) -> "TreeEditor":
         root = self.problem.tree(Nodes.leaves(self.tree.nodes.stats[:1]))
         fresh = replace(self.model, holdout_fingerprint=self.problem.holdout_fingerprint)
         return replace(self, model=fresh)._with(recounted(root, self.problem), 0)
 
     def forget_edits(self, progress: Progress = SILENT) -> "TreeEditor":
-        return TreeEditor(self.problem, solve(self.problem, progress))
+        return self._followed_by(self.problem, solve(self.problem, progress))
 
     def rebuild(self, progress: Progress = SILENT, **settings: Any) -> "TreeEditor":
         """With other settings, around the locked nodes."""
@@ -200,7 +205,7 @@ class TreeEditor:
             raise DataError(f"{min(fixed)} cannot change while shaping. Give it to shape() and start again.")
         problem = self.problem.using(**settings)
         model = solve(problem.around(self.tree), progress)
-        return TreeEditor(
+        return self._followed_by(
             problem,
             replace(model, holdout_fingerprint=self.model.holdout_fingerprint) if model.is_edited else model,
         )
@@ -223,7 +228,14 @@ class TreeEditor:
     def _with(self, tree: Tree, touched: int) -> "TreeEditor":
         tree = with_locks(tree, tree.nodes.locked | span(tree, touched, whole=False))
         tree = replace(tree, notes=self.problem.notes)
-        return replace(self, model=replace(self.model, tree=tree, curve=None))
+        return self._followed_by(self.problem, replace(self.model, tree=tree, curve=None))
+
+    def _followed_by(self, problem: Problem, model: Model) -> "TreeEditor":
+        """Every edit ends here, where the actions pass to the new tree."""
+        if self.tree.actions:
+            tree = carried(self.tree, self.visits, model.tree, problem.route(model.tree), problem.weights)
+            model = replace(model, tree=tree)
+        return TreeEditor(problem, model)
 
     def _freely(self) -> Problem:
         """A size or budget that was picked for the whole tree says nothing about one part of it."""

@@ -36,7 +36,8 @@ def refreshed(tree: Tree, problem: Problem) -> Tree:
     locked_prefix, _ = locked_prefix_of(whole, problem.inputs, problem.target)
     if len(locked_prefix) < len(tree):
         raise DataError("A column that the tree tests has another type in these rows. Rebuild the tree.")
-    return recounted(problem.tree(replace(locked_prefix.nodes, locked=tree.nodes.locked)), problem)
+    counted = recounted(problem.tree(replace(locked_prefix.nodes, locked=tree.nodes.locked)), problem)
+    return counted.with_actions(dict(enumerate(tree.actions))) if tree.actions else counted
 
 
 def was_refreshed(tree: Tree) -> bool:

@@ -36,7 +36,7 @@ def with_locks(tree: Tree, locked: Flags) -> Tree:
 def cut_back(tree: Tree, at: Flags, why: Cut) -> Tree:
     """These nodes made leaves, locked or not."""
     nodes = replace(tree.nodes.without_splits(at), cut=np.where(at, np.int8(why), tree.nodes.cut))
-    return replace(tree, nodes=nodes.kept(~tree.shape.beneath(at)))
+    return replace(tree, nodes=nodes.kept(~tree.shape.beneath(at)), actions=())
 
 
 def split_node(split: Split, index: int, width: int) -> Nodes:
@@ -113,7 +113,7 @@ def grown_at(
         if (count := len(growth.nodes)) > 1:
             pieces += [tree.nodes.between(done, leaf), replace(growth.nodes, locked=np.ones(count, bool))]
             done = leaf + 1
-    return replace(tree, nodes=Nodes.joined([*pieces, tree.nodes.between(done, len(tree))]))
+    return replace(tree, nodes=Nodes.joined([*pieces, tree.nodes.between(done, len(tree))]), actions=())
 
 
 def solved_below(tree: Tree, node: int, problem: Problem, progress: Progress) -> Tree:

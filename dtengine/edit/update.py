@@ -19,8 +19,9 @@ from dtengine.evaluation.validation import Predictions, Round, Validation, held_
 from dtengine.files import PathLike
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Longs
-from dtengine.learners.fit import build, solve
+from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
+from dtengine.learners.spec import TreeSpec
 from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
@@ -157,7 +158,8 @@ def updated(
         splits = SplitChanges(len(tree) - tree.n_leaves, 0, ())
     else:
         asked = replace(problem.asked, test_share=settings.test_share)
-        model = build(table, earlier.target.name, asked, earlier.costs, progress.part(0.1, 0.5), keep=model)
+        spec = TreeSpec(earlier.target.name, asked, earlier.costs, locks=model, actions=model)
+        model = spec.build(table, progress.part(0.1, 0.5))
         splits = split_changes(earlier, model.tree)
     after = validate_rounds(scheme, rounds, progress.part(0.5, 0.95, "Checking on the new rows"), learn)
     old, new = (_Predictions(each, table, problem.target) for each in (earlier, model.tree))

@@ -31,12 +31,27 @@ class TreeSpec:
     """The columns to learn from, and how each is prepared. None leaves both to the dataset's choices."""
     locks: "Model | None" = None
     """The model as it was last edited by hand. Every build keeps its locked nodes."""
+    actions: "Model | None" = None
+    """The model on which actions were last named. Every later tree takes its actions from this one."""
 
     def build(self, table: Table, progress: Progress = SILENT) -> "Model":
         """From a table that was prepared with `choices_in`, if the spec names its inputs."""
         from dtengine.learners.fit import build
 
-        return build(table, self.target, self.settings, self.costs, progress, self.locks)
+        return self.acting(build(table, self.target, self.settings, self.costs, progress, self.locks), table)
+
+    def acting(self, model: "Model", table: Table) -> "Model":
+        """The model with the actions that the table's rows had in `actions`."""
+        from dtengine.grow.problem import learning_weights
+        from dtengine.tree.actions import carried
+
+        if self.actions is None or self.actions is model:
+            return model
+        earlier, tree = self.actions.tree, replace(model.tree, actions=())
+        if earlier.actions and earlier.target.name == self.target and set(earlier.tested) <= set(table.names):
+            weights = learning_weights(table, self.weights_in(table))
+            tree = carried(earlier, earlier.route(table), tree, tree.route(table), weights)
+        return model if tree.actions == model.tree.actions else replace(model, tree=tree)
 
     def pinned_to(self, model: "Model") -> Self:
         """With this model's target, inputs and locks, so that later column choices do not change it."""

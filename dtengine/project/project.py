@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 from dtengine.errors import DataError, suggestion
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from dtengine.costs.prices import Costs
     from dtengine.data.steps.dataset import Dataset
     from dtengine.data.table import Table
@@ -85,8 +87,25 @@ class Project(_Fields):
         spec = replace(self.spec, **changes)
         return self if spec == self.spec else replace(self, spec=spec)
 
+    def with_actions(self, actions: Mapping[int, str], otherwise: str | None = None) -> Self:
+        """As `Tree.with_actions`, on the present tree."""
+        tree = self.tree().with_actions(actions, otherwise)
+        assert self.model
+        if tree.actions == self.model.tree.actions:
+            return self
+        model = replace(self.model, tree=tree)
+        return replace(self.with_spec(actions=model), model=model)
+
+    def acting(self, earlier: Project) -> Self:
+        """If an edit of `earlier` made its own tree, this project with the actions passed on to that tree."""
+        if self.model is None or self.model is earlier.model or self.spec.actions is None:
+            return self
+        return replace(self, model=self.spec.acting(self.model, self.table))
+
     def after(self, earlier: Project) -> Self:
         """This project without whatever it took over from `earlier` that no longer holds."""
+        if self.model and self.model is self.spec.actions is not earlier.spec.actions:
+            return self  # Only the actions changed.
         if self.model is not earlier.model and self.model is not None:
             # The edit made its own tree. Unless the settings alone give that tree, or it is locked, the edit
             # must also bring its validation.

@@ -22,7 +22,15 @@ from dtengine.project.models import read_model, read_validation, write_model, wr
 from dtengine.project.project import Project, tree_among
 from dtengine.project.saved_tree import load_tree
 from dtengine.project.tables import dataset_to_json, read_dataset, write_rows
-from dtengine.project.values import Damaged, entry, fields_from_json, fields_to_json, require, version_of
+from dtengine.project.values import (
+    Damaged,
+    entry,
+    fields_from_json,
+    fields_to_json,
+    from_json,
+    require,
+    version_of,
+)
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
@@ -43,8 +51,8 @@ def save_project(
         return numbers.setdefault(model, len(numbers) + 1) if model else None
 
     def listed(name: str | None, spec: TreeSpec, model: Model | None) -> dict[str, Any]:
-        models = {"model": number(model), "locks": number(spec.locks)}
-        return {"name": name} | fields_to_json(spec, without=("locks",)) | models
+        models = {"model": number(model), "locks": number(spec.locks), "actions": number(spec.actions)}
+        return {"name": name} | fields_to_json(spec, without=("locks", "actions")) | models
 
     trees = [listed(None, project.spec, project.model)]
     trees += [listed(each.name, each.spec, each.model) for each in project.trees]
@@ -112,7 +120,8 @@ def _read_trees(
 
     def read(data: Any) -> tuple[TreeSpec, Model | None]:
         model, locks = (numbered(entry(data, name, int | None)) for name in ("model", "locks"))
-        return fields_from_json(TreeSpec, data, ("name", "model"), locks=locks), model
+        actions = numbered(from_json(int | None, data.get("actions"), "actions"))
+        return fields_from_json(TreeSpec, data, ("name", "model"), locks=locks, actions=actions), model
 
     listed, trees = entry(contents, "trees", list), []
     require(listed, "it lists no tree")

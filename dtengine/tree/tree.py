@@ -1,7 +1,9 @@
 """A decision tree. It is immutable and holds no rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,12 +14,13 @@ from dtengine.data.column import Attribute
 from dtengine.data.notes import Note
 from dtengine.data.table import Rows
 from dtengine.errors import DataError
-from dtengine.kernels.compiled import Flags, Floats
+from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.regression import spreads
 from dtengine.objectives.summary import Summary
 from dtengine.topology import Shape
+from dtengine.tree.actions import named_actions
 from dtengine.tree.conditions import Condition, narrowed, rule_text
 from dtengine.tree.mismatch import check_rows
 from dtengine.tree.nodes import Cut, Nodes
@@ -36,6 +39,8 @@ class Tree:
     costs: Costs = field(default_factory=Costs)
     notes: tuple[str, ...] = ()
     """Sentences on what was left out in building it, and why."""
+    actions: tuple[str, ...] = ()
+    """Each node's action, or "" for none. Empty if no node has one."""
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -178,6 +183,10 @@ class Tree:
         notes = check_rows(self, table, values, force)
         return self.router.route_values(values, np.arange(len(table), dtype=np.int32)), notes
 
+    def apply(self, rows: Rows, *, force: bool = False) -> Ints:
+        """The number of each row's leaf. A row that is shared among leaves gets the one that takes most of it."""
+        return self.route_new(rows, force)[0].main_leaves()
+
     def predict(self, rows: Rows, *, force: bool = False) -> NDArray[Any]:
         visits, _ = self.route_new(rows, force)
         if visits.one_each:
@@ -204,6 +213,13 @@ class Tree:
             self.decisions[visits.leaf] if visits.one_each else self.target.winners(visits.blend(self.votes))
         )
 
+    def with_actions(self, actions: Mapping[int, str], otherwise: str | None = None) -> "Tree":
+        """With an action for the leaves at or below each numbered node, and `otherwise` for all the rest.
+
+        Without `otherwise` the rest keep theirs. An empty text takes an action away.
+        """
+        return replace(self, actions=named_actions(self, actions, otherwise))
+
     def pruned(self, at: Flags, why: Cut, figures: Floats | float = 0.0) -> "Tree":
         """The tree with these nodes made leaves, but for the locked ones."""
         at = at & ~self.shape.is_leaf & ~self.nodes.locked
@@ -212,9 +228,10 @@ class Tree:
             cut=np.where(at, np.int8(why), self.nodes.cut),
             cut_figure=np.where(at, figures, self.nodes.cut_figure),
         )
-        return replace(self, nodes=nodes.kept(~self.shape.beneath(at)))
+        keep = ~self.shape.beneath(at)
+        return replace(self, nodes=nodes.kept(keep), actions=tuple(compress(self.actions, keep)))
 
     def spliced(self, node: int, subtree: Nodes) -> "Tree":
         """The tree with another subtree in place of this node's."""
         before, after = self.nodes.between(0, node), self.nodes.between(self.shape.end[node], len(self))
-        return replace(self, nodes=Nodes.joined([before, subtree, after]))
+        return replace(self, nodes=Nodes.joined([before, subtree, after]), actions=())
