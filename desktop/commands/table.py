@@ -9,7 +9,7 @@ from desktop.commands.command import Command, can_regrow, has_rows, has_settled_
 from desktop.commands.dialogs import add_rows, compare_samples, score_a_file, show_help
 from desktop.commands.exports import EXPORTS
 from desktop.dialogs.about import AboutDialog
-from desktop.dialogs.files import choose_file
+from desktop.dialogs.files import choose_file, choose_folder
 from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
 from desktop.document.opening import open_sample
@@ -55,6 +55,11 @@ COMMANDS = (
         "Open a table, a project or a saved tree",
         lambda context: choose_file(context.document, context.window),
         (Key.Open,),
+    ),
+    _file(
+        "Open a Parquet fo&lder…",
+        "Open a partitioned folder as one table",
+        lambda context: choose_folder(context.document, context.window),
     ),
     *map(_sample, SAMPLES),
     _file(

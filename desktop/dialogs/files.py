@@ -60,6 +60,13 @@ def choose_file(document: Document, parent: QWidget) -> None:
         open_file(document, path)
 
 
+def choose_folder(document: Document, parent: QWidget) -> None:
+    if name := QFileDialog.getExistingDirectory(
+        parent, "Open a folder of Parquet files", str(usual_folder())
+    ):
+        open_file(document, Path(name))
+
+
 def ask_where_to_save(
     parent: QWidget,
     state: State,

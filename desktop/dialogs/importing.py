@@ -37,8 +37,8 @@ _VIEWS = (
     ("raw", "As in the file", "Every row as it stands, titles and header included"),
 )
 _KINDS = {kind: kind.title() for kind in Kind}
-_NEW_COLUMNS = ("format", "sheet", "encoding", "separator", "quote", "header", "skip_above")
-_OF_ONE_SHEET = ("header", "skip_above", "skip_below")
+_NEW_COLUMNS = ("format", "sheet", "encoding", "separator", "quote", "header", "header_rows", "skip_above")
+_OF_ONE_SHEET = ("header", "header_rows", "skip_above", "skip_below")
 
 
 _ROWS_SHOWN = 100

@@ -64,6 +64,13 @@ FIELDS = (
         {True: "Names", False: "Data"},
         _GRID_FORMATS,
     ),
+    ReadField(
+        "header_rows",
+        "Header",
+        "How many rows the header has, with any of questions, labels or units",
+        {1: "1 row", 2: "2 rows", 3: "3 rows", 4: "4 rows"},
+        _GRID_FORMATS,
+    ),
     ReadField("skip_above", "Skip above", "How many rows come before the table", formats=_GRID_FORMATS),
     ReadField(
         "skip_below", "Skip below", "How many rows of totals or notes follow it", formats=_GRID_FORMATS

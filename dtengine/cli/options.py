@@ -21,6 +21,7 @@ _READ_HELP = {
     "separator": "One character between fields, or “tab”.",
     "quote": "The quotation mark, or '' for none.",
     "header": "Whether the first row holds the names.",
+    "header_rows": "How many rows the header has, with any of labels or units.",
     "skip_above": "Rows to leave out above the table.",
     "skip_below": "Rows to leave out below the table.",
     "decimal": "The decimal mark: . or ,",

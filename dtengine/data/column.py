@@ -50,6 +50,8 @@ class Attribute:
 
     name: str
     kind: Kind
+    label: str = ""
+    """What its file says that it means: a survey's question, or a variable label."""
     labels: pd.Index = field(default_factory=lambda: NO_LABELS)
     """The distinct values of a coded kind: all text, all booleans or all numbers."""
     spelling: Spelling = field(default_factory=Spelling)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtengine.data.column import Column, Spelling, without_infinities
+from dtengine.data.column import MISSING, Column, Spelling, without_infinities
 from dtengine.data.kinds import Kind
 from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
+from dtengine.data.parse.scales import natural_order
 from dtengine.data.parse.texts import floats
 from dtengine.data.parse.times import clock_kind
 from dtengine.data.parse.zones import zone_name
@@ -39,6 +40,9 @@ def column_from_series(name: str, series: pd.Series) -> Column:
         kind = Kind.ORDERED if series.dtype.ordered else Kind.CATEGORY
         return _coded(name, kind, np.array(series.cat.codes, np.int32), series.dtype.categories)
     content = pd.api.types.infer_dtype(series, skipna=True)
+    if content == "period":
+        periods = pd.Series(pd.PeriodIndex(series))
+        return _dates(name, periods.where(periods.dt.year.between(1, 9999)).dt.to_timestamp())
     if content in ("datetime64", "datetime", "date"):
         return _dates(name, series)
     if content in ("timedelta64", "timedelta"):
@@ -57,6 +61,9 @@ def column_from_series(name: str, series: pd.Series) -> Column:
     if content not in ("string", "boolean"):
         series = series.astype(object).map(label_text, na_action="ignore")
     codes, labels = pd.factorize(series, sort=True)
+    if content == "string" and (order := natural_order(labels)):
+        codes, labels = np.append(np.argsort(order.positions), MISSING)[codes], labels[order.positions]
+        return _coded(name, Kind.ORDERED if order.is_line else Kind.CATEGORY, codes, labels)
     return _coded(name, Kind.CATEGORY, codes, labels)
 
 

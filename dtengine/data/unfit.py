@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
+from dtengine.data.parse.texts import MISSING_MARK
 
 COUNTER = "Identifier: it numbers the rows."
 IDENTIFIER = "Identifier: different in every row, or nearly."
@@ -19,10 +20,12 @@ CONSTANT = "The same in every row."
 EMPTY = "Missing in every row."
 
 _SAMPLE_ROWS = 2048
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _MOST = 0.9, 2 / 3
 # The fewest values at which being all different stops being a likely accident.
 _ENOUGH_NAMED, _ENOUGH_LABELS, _ENOUGH_SHUFFLED, _ENOUGH_PARTIAL = 4, 10, 30, 100
 
+_ENOUGH_ANSWERS = 5
+_NO_ANSWER = f"{MISSING_MARK}|-99$"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
 _ID_WORDS = {"id", "uid", "uuid", "guid", "rowid", "rownames", "identifier", "ssn"}
 _ID_ENDINGS = {"key", "no", "nr", "number", "code", "row", "serial", "account", "phone", "#"}
@@ -56,7 +59,7 @@ def _judge(column: Column) -> str:
     if column.kind is Kind.TEXT:
         return _label_identifier(column) or FREE_TEXT
     if column.kind is Kind.CATEGORY:
-        return _label_identifier(column)
+        return FREE_TEXT if _is_write_in(column) else _label_identifier(column)
     return _number_identifier(column, sample) if column.kind is Kind.NUMBER else ""
 
 
@@ -64,13 +67,25 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def _named_as_identifier(name: str) -> bool:
+def is_identifier_name(name: str) -> bool:
     words = name_words(name)
     return words == ["index"] or bool(_ID_WORDS & set(words) or _ID_ENDINGS & set(words[-1:]))
 
 
+def _is_write_in(column: Column) -> bool:
+    """Few rows have an answer, and most answers stand alone, as under "Other (please specify)"."""
+    if not _ENOUGH_ANSWERS <= len(column.labels) <= len(column) / 2 + 1:
+        return False
+    counts = np.bincount(column.values + 1, minlength=2)[1:]
+    commonest = int(counts.argmax())
+    if re.match(_NO_ANSWER, str(column.labels[commonest]).strip()):
+        counts[commonest] = 0
+    answers = counts.sum()
+    return bool(2 * answers < len(column) and np.sum(counts == 1) >= max(_ENOUGH_ANSWERS, _MOST * answers))
+
+
 def _label_identifier(column: Column) -> str:
-    named = _named_as_identifier(column.name) or name_words(column.name)[-1:] == ["name"]
+    named = is_identifier_name(column.name) or name_words(column.name)[-1:] == ["name"]
     enough = _ENOUGH_NAMED if named else _ENOUGH_LABELS
     if len(column.labels) < enough:
         return ""
@@ -90,7 +105,7 @@ def _number_identifier(column: Column, sample: NDArray[np.float64]) -> str:
     sample = sample[~np.isnan(sample)]
     if len(sample) < _ENOUGH_NAMED or (sample != np.rint(sample)).any() or not _nearly_distinct(sample):
         return ""
-    if _named_as_identifier(column.name):
+    if is_identifier_name(column.name):
         return IDENTIFIER if _nearly_distinct(column.values[~column.missing]) else ""
     rows = len(column)
     if rows < _ENOUGH_LABELS or np.ptp(sample) > 2 * rows or _SCALE_WORDS & set(name_words(column.name)):

@@ -24,6 +24,7 @@ OPTIONS = [
     *({"header": header} for header in (True, False)),
     *({"separator": separator} for separator in (" ", ";", "'")),
     *({"format": name} for name in ("csv", "json", "arff", "orange")),
+    *({"header_rows": rows} for rows in (1, 3)),
     {"skip_above": 2, "skip_below": 1},
     {"quote": "", "as_text": True},
     {"decimal": ",", "day_first": True, "missing": ["4"]},

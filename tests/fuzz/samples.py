@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 import pyreadstat
+import xlsxwriter
+
+from tests.engine.data.read import exports
 
 FRAME = pd.DataFrame(
     {
@@ -57,6 +60,24 @@ def zipped(members):
     return packed.getvalue()
 
 
+def write_merged(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        merged = {
+            "A1:D1": "Our sales",
+            "A2:A3": "region",
+            "B2:C2": "Sales",
+            "A4:A5": "North",
+            "A6:A7": "South",
+        }
+        for cells, text in merged.items():
+            sheet.merge_range(cells, text)
+        rows = [["spring", "autumn", "closed"], [1, 2, "n"], [3, 4, "y"], [5, 6, "n"], [7, 8, "y"]]
+        for at, row in enumerate(rows, 2):
+            sheet.write_row(at, 1, row)
+    return path
+
+
 def write_samples(folder: Path) -> list[Path]:
     text = FRAME.to_csv(index=False)
     row = "<table:table-row><table:table-cell {}</table:table-cell></table:table-row>"
@@ -64,6 +85,10 @@ def write_samples(folder: Path) -> list[Path]:
         "plain.csv": text,
         "messy.csv": 'Title\n\nid;price;day;ok\n007;"1.234,5 €";1.2.2024;Yes\n'
         '8;12%;13.2.2024;"y\nes"\nTotal;1234,62;;\n',
+        "qualtrics.csv": exports.as_csv(exports.qualtrics(6)),
+        "monkey.csv": exports.as_csv(exports.survey_monkey(6)),
+        "forms.csv": exports.as_csv(exports.google_forms(6)),
+        "statement.csv": exports.STATEMENT,
         "packed.csv.gz": gzip.compress(text.encode()),
         "packed.zip": zipped({"inner.csv": text}),
         "records.json": FRAME.to_json(orient="records", date_format="iso"),
@@ -79,6 +104,7 @@ def write_samples(folder: Path) -> list[Path]:
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     FRAME.to_parquet(folder / "typed.parquet")
     FRAME.to_excel(folder / "book.xlsx", index=False, engine="xlsxwriter")
+    write_merged(folder / "merged.xlsx")
     pyreadstat.write_sav(FRAME, folder / "survey.sav")
     pyreadstat.write_dta(FRAME, folder / "survey.dta")
     pyreadstat.write_xport(FRAME, folder / "survey.xpt")

@@ -46,9 +46,10 @@ _FIELDS = {
     "d": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
 }
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_ZONE = r"(?:Z|UTC|MES?Z|MSK|[a-z]{1,4}T)?(?:[-+]\d\d?:?(?:\d\d)?)?"
 _TIME = (
     r"(?:(?:T|,?\s+(?:at )?)(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))?"
-    r"\p{Zs}?(?P<half>[ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:[-+]\d\d:?(?:\d\d)?)?)?"
+    rf"\p{{Zs}}?(?P<half>[ap]\.?m\.?)? ?{_ZONE})?"
 )
 _YEARS_SAMPLED = 2_000
 _YEARS_AHEAD = {
@@ -229,6 +230,7 @@ def _is_span_of_years(text: str) -> bool:
 def _as_written(date_format: str, texts: pa.Array) -> str:
     """The format with the punctuation, year and time of the first value that fits it."""
     fitting = texts.filter(matches(texts, date_pattern(date_format)))[0].as_py()
+    fitting = re.sub(rf"(?i)(:\d\d(?:\.\d+)?(?:\s?[ap]\.?m\.?)?Z?) ?{_ZONE}$", r"\1", fitting)
     directives = [*re.findall("%.", date_format), "%H", "%M", "%S", "%f"]
     if re.search(r"(?i)[ap]\.?m\.?$", fitting):
         directives[directives.index("%H")] = "%I"
@@ -240,4 +242,4 @@ def _as_written(date_format: str, texts: pa.Array) -> str:
             return {("%Y", True): "%y", ("%b", False): "%B"}.get((field, len(word) < 4), field)
         return "%p" if word in ("am", "pm") else match[0]
 
-    return re.sub(r"\d+|[^\W\d]+", directive, re.sub(r"(:\d\d(?:\.\d+)?)[-+][\d:]+$", r"\1", fitting))
+    return re.sub(r"\d+|[^\W\d]+", directive, fitting)

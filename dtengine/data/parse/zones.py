@@ -15,12 +15,16 @@ from dtengine.errors import DataError
 SEVERAL = "several"
 """In place of a zone: the offsets fit no single one, so each time stays as it was written."""
 OFFSET = (
-    r"(?i):\d\d(?:[.,]\d+)?\s?(?:[ap]\.?m\.?)? ?"
+    r"(?i):\d\d(?:[.,]\d+)?"
+    "[ \u00a0\u202f]?"
+    r"(?:[ap]\.?m\.?)? ?"
     r"(?P<zone>[a-z]*)(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
 )
 HOURS_AHEAD = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 HOURS_AHEAD |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
+HOURS_AHEAD |= {"BST": 1, "WET": 0, "WEST": 1, "MEZ": 1, "MESZ": 2, "MSK": 3, "JST": 9, "KST": 9, "HST": -10}
+HOURS_AHEAD |= {"AKST": -9, "AKDT": -8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _WITH_SUMMER_TIME = (
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "Europe/Moscow", "Africa/Cairo", "Asia/Jerusalem"),
     *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "America/Anchorage"),

@@ -17,6 +17,9 @@ from dtengine.data.parse.values import Values
 from dtengine.progress import Progress
 
 Row = list[str]
+Rows = NDArray[np.intp]
+Merge = tuple[int, int, int, int]
+"""The top row, left column, bottom row and right column of a merged cell."""
 
 
 @dataclass
@@ -29,7 +32,10 @@ class Field:
     labels: list[str] | None = None
     role: Role = Role.AUTOMATIC
     date_format: str = ""
+    label: str = ""
     percent: bool = False
+    plain_rows: list[int] = field(default_factory=list)
+    """Among percentages, the rows of the grid whose numbers are none."""
     elapsed: bool = False
     """Formatted as durations, so that 6:00:00 is no time of day."""
     from_1904: bool = False
@@ -63,6 +69,9 @@ class Cells:
     """The line on which each row starts, if some take up several."""
     open_ended: bool = False
     """The last line has no line end."""
+    quotes_text: bool = False
+    """It starts with a quote, so its writer would have quoted a decimal comma too."""
+    merges: list[Merge] = field(default_factory=list)
     sample: list[pa.ChunkedArray] | None = None
     """The text of the first rows, if the fields were converted as they were parsed."""
 
@@ -124,6 +133,20 @@ def equal_to(cells: pa.ChunkedArray, text: str) -> NDArray[np.bool_]:
         values = Values.of(cells)
         return values.spread(values.among((text,)))
     return pc.equal(pc.utf8_trim_whitespace(cells), text).fill_null(not text).to_numpy()
+
+
+def empty_rows(grid: Cells) -> Rows:
+    return rows_equal(grid, [""] * len(grid.fields))
+
+
+def rows_equal(grid: Cells, cells: Row, start: int = 0, stop: int | None = None) -> Rows:
+    if not grid.fields:
+        return np.arange(0)
+    rows = np.flatnonzero(equal_to(grid.fields[0].cells[start:stop], cells[0])) + start
+    for each, cell in zip(grid.fields[1:], cells[1:], strict=True):
+        if len(rows):
+            rows = rows[equal_to(each.cells[rows[0] : rows[-1] + 1], cell)[rows - rows[0]]]
+    return rows
 
 
 def numbered_lines(text: bytes, progress: Progress) -> Iterator[tuple[int, str]]:

@@ -52,7 +52,7 @@ def type_columns(cells: Cells, options: ReadOptions, progress: Progress) -> tupl
         if field.kind is None and field.name not in (options.kinds or ()):
             notes += quantities.serial_note(column)
         marks = tuple(dict.fromkeys([*(options.missing or column.missing_marks), *field.missing_marks]))
-        return replace(column, role=field.role, missing_marks=marks), notes
+        return replace(column, role=field.role, label=field.label, missing_marks=marks), notes
 
     typed = thread_map(work, cells.fields, progress, parallel)
     pa.default_memory_pool().release_unused()
@@ -176,8 +176,7 @@ def _coded_column(field: Field, kind: Kind | None, values: Values, options: Read
         count = count_text(values.rows_with(unknown), "row")
         notes.append(Note(f"In {quoted(name)}, “?” was read as missing ({count}).", name, "missing"))
         values, marks = values.blanked(unknown), ("?",)
-    kind = kind or labels.kind_of_words(values)
-    if kind is Kind.TEXT:
+    if (kind or labels.kind_of_words(values)) is Kind.TEXT:
         return replace(labels.text_column(name, values, exact=False), missing_marks=marks), notes
     column, more = labels.category_column(name, kind, values, options.merge_spellings is not False)
     return replace(column, missing_marks=marks), notes + more

@@ -5,17 +5,17 @@ from collections import Counter
 from itertools import pairwise
 
 from dtengine.data.read.cells import Row
-from dtengine.data.read.shapes import Pattern, Shape, fill, shape_of
+from dtengine.data.read.shapes import Pattern, Shape, are_keys, fill, is_fence, shape_of
 
 _SEARCHED_ROWS = 60
 _UNIT = re.compile(r"[(\[].{1,15}[)\]]|(?!(?i:n/?a|nan|null|none)$)[a-zA-Zµμ°%$€£][^\s\d]{0,5}[23]?")
 _RULE = re.compile(r"[-=:+]+")
-_YEAR = re.compile(r"(1[89]|20)\d\d")
+YEAR = re.compile(r"(1[89]|20)\d\d")
 
 
 def find_top(rows: list[Row], widths: list[int]) -> int:
     """The first row of the table. Titles and notes above it have fewer cells than it has, or set apart."""
-    filled = [position for position, row in enumerate(rows) if fill(row)]
+    filled = [at for at, row in enumerate(rows) if fill(row) and not (is_fence(row) or are_keys(row))]
     if not filled:
         return 0
     body = filled[max(len(filled) // 3, 1) :]
@@ -37,7 +37,8 @@ def find_top(rows: list[Row], widths: list[int]) -> int:
             top, fullest = position, own
         elif names:
             set_apart = seen <= 10 and not fill(rows[position - 1]) and own == fullest and row != current
-            if own > fullest or (set_apart and position != filled[-1]):
+            are_labels = any(map(are_keys, rows[position + 1 : position + 3])) and own == fullest
+            if own > fullest or (set_apart and position != filled[-1] and not are_labels):
                 top = position
         elif own[0] > fullest[0] and _is_title(current, fullest[0], own[0], pattern):
             top = position
@@ -65,7 +66,7 @@ def is_header(first: Row, body: list[Row]) -> tuple[bool, bool]:
     # Some numbers stand above numbers. They are names if they count the columns, or the other cells are.
     if len(first) > 2 and first[-3:] == [str(position) for position in range(len(first))][-3:]:
         return True, False
-    years = [int(cell) for cell in first[1:] if _YEAR.fullmatch(cell)]
+    years = [int(cell) for cell in first[1:] if YEAR.fullmatch(cell)]
     if 1 < len(years) == values and all(b - a == 1 for a, b in pairwise(years)):
         return True, False
     categories = [
@@ -107,12 +108,12 @@ def _has_years(row: Row, below: list[Row], pattern: Pattern) -> bool:
         for position, shape in pattern.typed.items()
         if shape is Shape.NUMBER and shape_of(row[position]) is Shape.NUMBER
     ]
-    if not numbers or not all(_YEAR.fullmatch(row[position]) for position in numbers):
+    if not numbers or not all(YEAR.fullmatch(row[position]) for position in numbers):
         return False
     steps = {(a < b) - (a > b) for a, b in pairwise(row[position] for position in numbers)}
     others = [each[position] for each in below for position in numbers if each[position]]
     if len(numbers) == 1:  # One number may fall among the years by chance, but not if none is near it.
         return bool(others) and not any(re.fullmatch(r"\d{3,5}", cell) for cell in others)
     return (
-        len(steps) == 1 and 0 not in steps and 2 * sum(bool(_YEAR.fullmatch(c)) for c in others) < len(others)
+        len(steps) == 1 and 0 not in steps and 2 * sum(bool(YEAR.fullmatch(c)) for c in others) < len(others)
     )

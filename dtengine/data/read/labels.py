@@ -11,6 +11,7 @@ from dtengine.data.column import MISSING, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse.categories import fold_categories, match_categories, natural_key
+from dtengine.data.parse.scales import natural_order
 from dtengine.data.parse.values import Values
 
 _MANY_LABELS = 1_000
@@ -37,10 +38,14 @@ def text_column(name: str, values: Values, exact: bool) -> Column:
     return _column(name, Kind.TEXT, values.spread(codes), ascending.filter(is_new))
 
 
-def category_column(name: str, kind: Kind, values: Values, merge: bool) -> tuple[Column, list[Note]]:
+def category_column(name: str, kind: Kind | None, values: Values, merge: bool) -> tuple[Column, list[Note]]:
+    """With no kind, they are ordered if their labels are the steps of a scale."""
     written = values.texts.to_pylist()
     folded = fold_categories(written, values.counts.tolist()) if merge else written
     labels = sorted(set(folded) - {""}, key=natural_key)
+    if order := natural_order(labels):
+        labels = [labels[at] for at in order.positions]
+    kind = kind or (Kind.ORDERED if order and order.is_line else Kind.CATEGORY)
     positions = {label: code for code, label in enumerate(labels)}
     codes = np.array([positions.get(label, MISSING) for label in folded], np.int32)
     pairs = zip(written, folded, strict=True)

@@ -51,6 +51,8 @@ class ReadOptions:
     quote: str | None = None
     """One character, or empty if quotation marks are ordinary text."""
     header: bool | None = None
+    header_rows: int | None = None
+    """How many rows the header has, with any of labels or units."""
     skip_above: int | None = None
     """Rows before the header or, without one, before the first row of data. Empty rows count."""
     skip_below: int | None = None
@@ -120,6 +122,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "separator": (_is_mark, "one character, such as a comma, a semicolon or a tab"),
     "quote": (lambda value: value == "" or _is_mark(value), "one character, or none"),
     "header": _SWITCH,
+    "header_rows": (lambda value: _is_count(value) and 1 <= value <= 10, "a number of rows from 1 to 10"),
     "skip_above": _ROW_COUNT,
     "skip_below": _ROW_COUNT,
     "decimal": (lambda value: value in (".", ","), "a full stop or a comma"),

@@ -106,6 +106,8 @@ def as_numbers(name: str, values: Values, decimal: str | None, hints: LocaleHint
         decimal, notes = _settle_mark(name, values, hints)
     parsed = numbers.numbers_with_mark(texts, decimal)
     percent = may_contain(texts, b"%\xd9\xef") and numbers.is_percent(texts.filter(np.isfinite(parsed)))
+    if percent:  # A count among percentages, such as a base of 7,000, is not to be shown as 700,000%.
+        percent = not (np.abs(parsed[~matches(texts, numbers.PERCENT)]) > 1).any()
     if may_contain(texts, b"%$\xe2\xc2"):
         notes += _mixed_units(name, values, parsed)
     return Reading(

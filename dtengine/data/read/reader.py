@@ -73,7 +73,9 @@ def read_cells(source: Source, convert: bool = False) -> Cells:
     module = FORMATS[chosen].module
     if source.pasted is not None and module in (*_NATIVE_READERS, "c45"):
         raise DataError("This format can only be read from a file. Open the file instead.")
-    if convert and chosen == "csv":
+    if chosen == "parquet" and _is_folder(source):
+        module = "parquet_folder"
+    elif convert and chosen == "csv":
         module = "bulk"
     elif module in _NATIVE_READERS or (chosen == "json" and _is_large(source)):
         module = "isolated"
@@ -87,6 +89,10 @@ def read_cells(source: Source, convert: bool = False) -> Cells:
     source.settled |= cells.settled
     cells.settled, cells.notes = source.settled, source.notes + cells.notes
     return cells
+
+
+def _is_folder(source: Source) -> bool:
+    return source.pasted is None and source.path.is_dir()
 
 
 def _is_large(source: Source) -> bool:
@@ -150,6 +156,8 @@ def _read(source: Source, progress: Progress) -> Table:
 
 def detect_format(source: Source) -> str:
     """A file's first bytes count for more than its name."""
+    if _is_folder(source):
+        return "parquet"
     if not source.start:
         raise DataError("It is empty. Choose a file that holds a table.")
     for name, signature in _SIGNATURES.items():

@@ -27,6 +27,8 @@ _NUMBER = re.compile(
     r"[-+−(]?\s?([A-Z]{0,2}[$€£¥₹]|[A-Z]{3}\s)?\s?[-+−(]?[.,]?\d[\d.,．'’\s]*+([eE][-+]?\d+)?"
     r"([%$€£]|(?<=\s)[A-Z]{3}|kr|zł|Kč)?[-)]?"
 )
+_FENCE = re.compile(r"(```+|~~~+) ?\w*")
+_KEY = re.compile(r"""\{\s*["']\w+["']\s*:.*\}""")
 _MOSTLY = 0.6
 
 
@@ -39,6 +41,16 @@ def shape_of(cell: str) -> Shape:
 
 def fill(row: Row) -> int:
     return len(row) - row.count("")
+
+
+def are_keys(row: Row) -> bool:
+    """Whether its cells are meant for a program, like Qualtrics' {"ImportId":"QID1"}."""
+    return sum(bool(_KEY.fullmatch(cell)) for cell in row) > _MOSTLY * fill(row)
+
+
+def is_fence(row: Row) -> bool:
+    """Whether it opens or closes a block of Markdown."""
+    return bool(_FENCE.fullmatch("".join(row)))
 
 
 @dataclass(frozen=True)

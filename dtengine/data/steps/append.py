@@ -35,7 +35,17 @@ from dtengine.errors import DataError, suggestion
 from dtengine.files import PathLike
 from dtengine.progress import SILENT, Progress
 
-_LAYOUT = ("sheet", "encoding", "separator", "quote", "header", "skip_above", "skip_below", "format")
+_LAYOUT = (
+    "sheet",
+    "encoding",
+    "separator",
+    "quote",
+    "header",
+    "header_rows",
+    "skip_above",
+    "skip_below",
+    "format",
+)
 _BEYOND_CHANCE = 4
 """Standard deviations."""
 _FEWEST_IN_A_RUN = 10

@@ -1,9 +1,10 @@
 from functools import partial
 
+import pandas as pd
 import pytest
 import xlsxwriter
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from desktop.dialogs.importing import ImportDialog
 from desktop.document.edits import set_setting
@@ -11,6 +12,8 @@ from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.steps.filters import Condition, RowFilter
 from dtengine.project import preparing
+from tests.desktop.test_window import drop
+from tests.engine.data.read.exports import as_csv, qualtrics
 
 CELLS = "colour\tsize\tliked\nred\t1\tyes\nblue\t2\tno\nred\t4\tyes\n"
 
@@ -150,3 +153,27 @@ def test_a_paste_asks_before_it_replaces_open_work(window, document, opened, pas
     assert document.state.source is source
     click(window.findChild(ImportDialog).confirm)
     assert len(document.state.table) == 3
+
+
+def test_the_height_of_a_header_is_shown_and_changed(window, document, opened, click, choose, tmp_path):
+    (path := tmp_path / "survey.csv").write_text(as_csv(qualtrics(30)), newline="")
+    assert opened(path).table["Q1"].label == "How old are you?"
+    click(window.workspace.notes.review)
+    dialog = window.findChild(ImportDialog)
+    assert dialog.form.controls["header_rows"].currentText() == "Auto: 3 rows"
+    choose(dialog.form.controls["header_rows"], "1")
+    click(dialog.confirm)
+    assert len(document.state.table) == 32
+
+
+@pytest.mark.parametrize("is_dropped", [True, False])
+def test_a_parquet_folder_opens(window, document, settle, tmp_path, monkeypatch, is_dropped):
+    frame = pd.DataFrame({"size": [1.5, 2.5, 4], "liked": ["yes", "no", "yes"]})
+    frame.to_parquet(folder := tmp_path / "visits", partition_cols=["liked"])
+    if is_dropped:
+        drop(window, folder)
+    else:
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+        window.menus.actions["Open a Parquet folder"].trigger()
+    settle()
+    assert (len(document.state.table), document.state.target) == (3, "liked")

@@ -14,12 +14,13 @@ import pyarrow as pa
 
 from dtengine.data.parse.numbers import decimals, has_marks, likely_converter
 from dtengine.data.parse.values import is_repetitive
-from dtengine.data.read.cells import Cells
-from dtengine.data.read.footer import has_summary_label
+from dtengine.data.read.cells import Cells, empty_rows, rows_equal
+from dtengine.data.read.footer import may_end_in_total
 from dtengine.data.read.formats import orange
 from dtengine.data.read.formats.delimited import Block, Delimited, QuotedLineEnd
-from dtengine.data.read.layout import Place, empty_rows, find_table, rows_equal, without_margins
+from dtengine.data.read.layout import Place, find_table, without_margins
 from dtengine.data.read.quantities import SAMPLED_CELLS
+from dtengine.data.read.sections import section_rows
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 from dtengine.progress import SILENT, Progress
@@ -63,7 +64,9 @@ def _read_regular(whole: Delimited, source: Source) -> Cells:
     blocks = [_lines(first, start, first.lines), *middle, _lines(last, 0, last.lines - below)]
     columns = _convert(whole, blocks, [each.cells for each in sample], source.progress.part(0.3, 1))
     cells = Cells([replace(each, cells=column) for each, column in zip(sample, columns, strict=True)])
-    if len(empty_rows(cells)) or (place.names and len(rows_equal(cells, place.names))):
+    if len(empty_rows(cells)) or (place.header and len(rows_equal(cells, place.header))):
+        raise _Irregular
+    if len(section_rows(cells, 0, len(cells))):
         raise _Irregular
     fields = without_margins(cells.fields)
     return Cells(fields, notes=ends.notes, settled=ends.settled, sample=[each.cells for each in sample])
@@ -85,9 +88,9 @@ def _find_table(ends: Cells, source: Source) -> Place:
     last = int(place.rows[-1])
     if (
         orange.is_orange(ends, source.suffix)
-        or len(place.rows) != last + 1 - place.rows[0]
-        or (ends.widths[place.top : last + 1] != len(ends.fields)).any()
-        or any(map(has_summary_label, ends.rows(last, len(ends))))  # A total is checked against every row.
+        or len(place.rows) != last + 1 - place.first
+        or (ends.widths[ends.settled["skip_above"] : last + 1] != len(ends.fields)).any()
+        or may_end_in_total(ends, last)
     ):
         raise _Irregular
     return place

@@ -102,7 +102,8 @@ class Delimited:
     def split(self, blocks: list[Block], progress: Progress) -> Cells:
         tables, widths = zip(*thread_map(self._evened_out, blocks, progress), strict=True)
         fields = [Field(column) for column in pa.concat_tables(tables).columns]
-        return Cells(fields, named=False, widths=np.concatenate(widths), open_ended=self.open_ended)
+        cells = Cells(fields, named=False, widths=np.concatenate(widths), open_ended=self.open_ended)
+        return replace(cells, quotes_text=self.text.startswith(b'"'))
 
     def parse(self, block: Block, types: list[pa.DataType]) -> tuple[pa.Table, dict[int, int]]:
         """The rows that have `width` fields, and for each other row how many it has."""

@@ -113,11 +113,21 @@ def guess_separator(lines: list[str]) -> str:
         split = []  # A single column, of numbers such as 28,7.
     if len(split) >= 0.4 * len(lines) or (best in lines[0] and lines[0][0] != "#"):
         return best
-    rows = [line.split() for line in lines if line[0] != "#"]
-    numeric = sum(any(re.fullmatch(_NUMBER, word) for word in row) for row in rows)
-    if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1 and numeric > len(rows) / 2:
+    if _is_spaced([line.split() for line in lines if line[0] not in "#`~"]):
         return " "
     return min(_CANDIDATES, key=lambda separator: sum(separator in line for line in lines))
+
+
+def _is_spaced(rows: list[list[str]]) -> bool:
+    """Whether each line has as many words, with numbers or quoted ones among them."""
+    widths = {len(row) for row in rows[1:] or rows}
+    fields = [sum(bool(re.fullmatch(f'{_NUMBER}|"', word)) for word in row) for row in rows]
+    if len(widths) != 1 or (width := widths.pop()) < 2 or 2 * np.count_nonzero(fields) <= len(rows):
+        return False
+    # R leaves its row names out of the header.
+    are_counted = [row[0] for row in rows[1:]] == [str(at) for at in range(1, len(rows))]
+    has_row_names = len(rows[0]) == width - 1 > 1 and (are_counted or 2 * min(fields[1:]) >= width)
+    return len(rows[0]) == width or has_row_names
 
 
 def guess_quote(lines: list[str], separator: str) -> str:
@@ -131,7 +141,8 @@ def guess_width(lines: list[str], separator: str) -> int:
     counts = [line.count(separator) + 1 for line in lines]
     usual = Counter(counts).most_common(1)[0][0]
     above = lines[: counts.index(usual)]
-    if usual == 1 or counts.count(usual) < 2:  # Titles and notes may outnumber the rows of a short table.
+    # Titles, notes or a summary may outnumber the rows of a short table.
+    if usual == 1 or counts.count(usual) < 2 or (counts[-1] > usual and counts[-3:] == [counts[-1]] * 3):
         above = lines
     return max([usual, *(line.rstrip(separator).count(separator) + 1 for line in above)])
 

@@ -99,6 +99,7 @@ def _pack(cells: Cells, source: Source) -> tuple[pa.Table, dict[str, object]]:
     return table, {
         "fields": [vars(each) | {"cells": None} for each in cells.fields],
         "named": cells.named,
+        "merges": cells.merges,
         "notes": [asdict(note) for note in source.notes + cells.notes],
         "settled": source.settled | cells.settled,
         "partial": source.partial,
@@ -118,7 +119,8 @@ def _unpack(answer: bytes, source: Source) -> Cells:
         )
         for each, cells in zip(about["fields"], table.columns, strict=True)
     ]
-    return Cells(fields, about["named"], [Note(**note) for note in about["notes"]], about["settled"])
+    notes = [Note(**note) for note in about["notes"]]
+    return Cells(fields, about["named"], notes, about["settled"], merges=about["merges"])
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtengine.data.kinds import Kind, Role
-from dtengine.data.read.cells import Cells, Field
+from dtengine.data.read.cells import Cells, Field, empty_rows
 from dtengine.data.read.formats import delimited
-from dtengine.data.read.layout import empty_rows, set_aside, without_margins
+from dtengine.data.read.layout import set_aside, without_margins
 from dtengine.data.read.shapes import fill
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError

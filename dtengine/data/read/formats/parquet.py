@@ -1,13 +1,16 @@
 """Parquet, whose types are kept."""
 
+import base64
 import json
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dtengine.data import limits
 from dtengine.data.kinds import Kind, Role
+from dtengine.data.notes import Note
 from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
 from dtengine.data.read.cells import Cells, Field, text_column
 from dtengine.data.read.source import PREVIEW_ROWS, Source, damaged
@@ -18,6 +21,16 @@ _FLOAT_DIGITS = 15
 
 
 def read(source: Source) -> Cells:
+    cells = typed_cells(*read_stored(source))
+    if source.pasted is None and "=" in source.path.parent.name:
+        cells.notes.append(
+            Note("This is one part of a partitioned table. For all its rows, open its folder.")
+        )
+    return cells
+
+
+def read_stored(source: Source) -> tuple[pa.Table, pa.Schema]:
+    """The rows, and the types that their writer declared."""
     try:
         with source.binary() as file:
             declared = pq.ParquetFile(file)
@@ -30,7 +43,7 @@ def read(source: Source) -> Cells:
             texts = [each.name for each in schema if _is_text(each.type)]
             table = _read_rows(pq.ParquetFile(file, read_dictionary=texts, pre_buffer=False), source)
         table.validate(full=True)
-        return Cells([_field(each, cells) for each, cells in zip(schema, table.columns, strict=True)])
+        return table, _with_categories(schema, metadata.metadata or {})
     except DataError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -51,12 +64,37 @@ def _read_rows(file: pq.ParquetFile, source: Source) -> pa.Table:
     return pa.Table.from_batches(batches, file.schema_arrow)
 
 
+def _with_categories(schema: pa.Schema, metadata: dict[bytes, bytes]) -> pa.Schema:
+    """Arrow restores only categories of text, though its writers record them all."""
+    if b"ARROW:schema" not in metadata:
+        return schema
+    written = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(metadata[b"ARROW:schema"])))
+    coded = {each.name: each for each in written if pa.types.is_dictionary(each.type)}
+    return pa.schema(coded.get(each.name, each) for each in schema)
+
+
+def typed_cells(table: pa.Table, schema: pa.Schema) -> Cells:
+    declared = {each.name: each for each in schema}
+    try:
+        pairs = zip(table.schema, table.columns, strict=True)
+        return Cells([_field(declared.get(each.name, each), cells) for each, cells in pairs])
+    except (pa.ArrowException, ValueError, OverflowError, KeyError) as error:
+        raise damaged("a Parquet file", error) from error
+
+
 def _is_text(stored: pa.DataType) -> bool:
     return stored in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def _field(declared: pa.Field, cells: pa.ChunkedArray) -> Field:
     name, stored = declared.name, declared.type
+    if frequency := _period_frequency(declared):
+        ordinals = pa.chunked_array([getattr(each, "storage", each) for each in cells.chunks], pa.int64())
+        periods = pd.PeriodIndex.from_ordinals(ordinals.fill_null(pd.NaT.value).to_numpy(), freq=frequency)
+        return typed_field(name, pa.chunked_array([pa.array(periods.to_timestamp())]))
+    if pa.types.is_dictionary(stored) and pa.types.is_integer(stored.value_type):
+        labels = pc.unique(cells).drop_null().sort().cast(pa.string()).to_pylist()
+        return Field(cells.cast(pa.string()), name, Kind.ORDERED if stored.ordered else Kind.CATEGORY, labels)
     if pa.types.is_dictionary(stored) and _is_text(stored.value_type):
         cells = cells.unify_dictionaries()
         labels = cells.chunk(0).dictionary.to_pylist() if cells.num_chunks else []
@@ -64,6 +102,14 @@ def _field(declared: pa.Field, cells: pa.ChunkedArray) -> Field:
     field = Field(cells, name, words=True) if _is_text(stored) else typed_field(name, cells)
     field.role = Role.IGNORED if name.startswith("__index_level_") else Role.AUTOMATIC
     return field
+
+
+def _period_frequency(declared: pa.Field) -> str:
+    """Such as M, for pandas' periods. Arrow knows their type only once pandas has used it in this process."""
+    metadata = declared.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return str(json.loads(metadata[b"ARROW:extension:metadata"])["freq"])
+    return getattr(declared.type, "freq", "")
 
 
 def typed_field(name: str, cells: pa.ChunkedArray) -> Field:

@@ -1,19 +1,26 @@
-"""What calamine does not tell about a zipped workbook: its extent, its percentages and its first day."""
+"""What calamine does not tell about a zipped workbook: its extent, its formats and what it hides."""
 
 import re
 import string
 import zipfile
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from dtengine.data import limits
+from dtengine.data.read.cells import Merge
 from dtengine.errors import LimitError
 
 _FILLED_CELL = re.compile(rb'r="(?<=\sr=")([A-Z]{1,3}+\d{1,9}+)"[^>]*+(?<!/)>(?!</)')
-_STYLED_NUMBER = re.compile(rb'<c r="([A-Z]{1,3})\d+"(?: s="(\d+)")?(?: t="n")?><[vf]')
-_BUILT_IN_PERCENT = {"9", "10"}
+_STYLED_NUMBER = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"(?: s="(\d+)")?(?: t="n")?><[vf]')
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
+_HIDDEN_ROW = re.compile(rb'row r="(\d{1,9})"[^<>]*? hidden="(?:1|true)"')
+_FORMULA = re.compile(rb'<c r="([A-Z]{1,3}\d{1,9})"([^<>]*)><f[^<>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
+_PADDED = re.compile(r"0[-0 ]*0")
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _XLSB_FLAGS = re.compile(rb"(?s)\x83\x01\x00.*?\x99\x01.(.)")  # Of the record BrtWbProp.
+_FORMATTED_ROWS = 1_000
 _CHUNK = 1 << 20
 _MEMORY_PER_BYTE = 3
 _LARGE_AREA = 1_000_000
@@ -28,6 +35,18 @@ def check_spread(height: int, width: int, filled: int) -> None:
             "filled. Delete the stray cells far from the table."
         )
     limits.check_shape(height, width)
+
+
+@dataclass
+class Sheet:
+    """Rows and columns count from 0."""
+
+    merges: list[Merge] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
+    uncalculated: list[str] = field(default_factory=list)
+    """The cells, such as B2, whose formulas have no saved result."""
+    formats: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """By column and row, those of the first numbers: "%", the zeros of a code such as "00000", or ""."""
 
 
 class SheetXml:
@@ -48,8 +67,12 @@ class SheetXml:
         }
 
     @property
+    def is_binary(self) -> bool:
+        return "xl/workbook.bin" in self._archive.namelist()
+
+    @property
     def counts_from_1904(self) -> bool:
-        if "xl/workbook.bin" in self._archive.namelist():
+        if self.is_binary:
             flags = _XLSB_FLAGS.match(self._archive.read("xl/workbook.bin"))
             return bool(flags and flags[1][0] & 1)
         if any(each.get("date1904") in ("1", "true") for each in self._find("xl/workbook.xml", "workbookPr")):
@@ -59,10 +82,15 @@ class SheetXml:
             in next(self._chunks("content.xml"), b"").partition(b"<table:table ")[0]
         )
 
-    def check_extent(self, sheet: str) -> None:
-        """Cells are counted, since the size that a sheet declares includes those that are only formatted."""
+    def inspect(self, name: str) -> Sheet:
+        """Refuses a sheet that is spread too far. The size that it declares includes cells that are only formatted."""
+        if "content.xml" in self._archive.namelist():
+            return self._open_document_sheet(name)
+        sheet, formulas, formats = Sheet(), [], self._formats()
         height = width = filled = 0
-        for chunk in self._chunks(self._parts.get(sheet, "")):
+        for chunk in self._chunks(self._parts.get(name, "")):
+            for column, row, style in () if filled else _STYLED_NUMBER.findall(chunk):
+                sheet.formats[_position(column)][int(row) - 1] = formats.get(style, "")
             if cells := _FILLED_CELL.findall(chunk):
                 letters, rows = (
                     set(b" ".join(cells).translate(None, other.encode()).split())
@@ -71,43 +99,62 @@ class SheetXml:
                 height = max(height, *map(int, rows))
                 width = max(width, *(_position(each) + 1 for each in letters))
                 filled += len(cells)
+            for left, top, right, bottom in _MERGE.findall(chunk):
+                sheet.merges.append((int(top) - 1, _position(left), int(bottom) - 1, _position(right)))
+            if b" hidden=" in chunk:
+                sheet.hidden_rows += [int(row) - 1 for row in _HIDDEN_ROW.findall(chunk)]
+            if b"><f" in chunk:
+                formulas += _FORMULA.findall(chunk)
         check_spread(height, width, filled)
+        # Some writers save 0 for every result, and ask for them to be calculated on opening.
+        is_stale = any(each.get("fullCalcOnLoad") for each in self._find("xl/workbook.xml", "calcPr"))
+        unset = (b"", b"0") if is_stale and all(result == b"0" for *_, result in formulas) else (b"",)
+        sheet.uncalculated = [
+            cell.decode() for cell, typed, result in formulas if result in unset and b'"str"' not in typed
+        ]
+        return sheet
 
-    def percent_columns(self, sheet: str) -> list[int]:
-        """The columns whose first numbers are mostly shown as percentages."""
-        if "content.xml" in self._archive.namelist():
-            shown = Counter(self._open_document_numbers(sheet))
-        else:
-            formats = _BUILT_IN_PERCENT | {
-                each.get("numFmtId")
-                for each in self._find("xl/styles.xml", "numFmt")
-                if "%" in re.sub(r'"[^"]*"|\\.', "", each.get("formatCode", ""))
-            }
-            styles = [each.get("numFmtId") in formats for each in self._find("xl/styles.xml", "cellXfs/*")]
-            percent = {str(style).encode() for style, is_percent in enumerate(styles) if is_percent}
-            cells = _STYLED_NUMBER.findall(next(self._chunks(self._parts.get(sheet, "")), b""))
-            shown = Counter((_position(letters), style in percent) for letters, style in cells)
-        return [position for position, _ in shown if shown[position, True] > shown[position, False]]
+    def _formats(self) -> dict[bytes, str]:
+        """By the number of each style."""
+        codes = _BUILT_IN_FORMATS | {
+            each.get("numFmtId", ""): each.get("formatCode", "")
+            for each in self._find("xl/styles.xml", "numFmt")
+        }
+        formats = {}
+        for style, each in enumerate(self._find("xl/styles.xml", "cellXfs/*")):
+            code = codes.get(each.get("numFmtId", ""), "")
+            if "%" in re.sub(r'"[^"]*"|\\.', "", code):
+                formats[str(style).encode()] = "%"
+            elif padded := _PADDED.fullmatch(re.sub(r'["\\]', "", code)):
+                formats[str(style).encode()] = padded[0]
+        return formats
 
-    def _open_document_numbers(self, sheet: str) -> Iterator[tuple[int, bool]]:
-        parser: ElementTree.XMLPullParser = ElementTree.XMLPullParser(["start"])
-        position, rows, inside = 0, 0, False
-        for chunk in self._chunks("content.xml"):
-            parser.feed(chunk)
-            for *_, element in parser.read_events():
-                assert isinstance(element, ElementTree.Element)
+    def _open_document_sheet(self, name: str) -> Sheet:
+        """Only its first rows are parsed, unless it merges or hides any."""
+        is_plain = not any(
+            re.search(rb"rows-spanned=|visibility=", each) for each in self._chunks("content.xml")
+        )
+        sheet, row, column, inside = Sheet(), 0, 0, False
+        with self._archive.open("content.xml") as file:
+            for event, element in ElementTree.iterparse(file, ["start", "end"]):
                 tag = element.tag.rpartition("}")[2]
-                attributes = {key.rpartition("}")[2]: value for key, value in element.items()}
+                if (event == "start") != (tag == "table"):
+                    continue
+                about = {key.rpartition("}")[2]: value for key, value in element.items()}
                 if tag == "table":
-                    inside = attributes.get("name") == sheet
-                elif tag == "table-row" and inside:
-                    position, rows = 0, rows + 1
+                    inside = about.get("name") == name
+                elif tag == "table-row":
+                    rows = range(row, row := row + inside * int(about.get("number-rows-repeated", 1)))
+                    if about.get("visibility") in ("collapse", "filter") and any(element.itertext()):
+                        sheet.hidden_rows += rows[:_LARGE_AREA]
+                    if is_plain and row > _FORMATTED_ROWS:
+                        break
+                    column = 0
+                    element.clear()
                 elif tag.endswith("table-cell") and inside:
-                    start, position = position, position + int(attributes.get("number-columns-repeated", 1))
-                    if (stored := attributes.get("value-type")) in ("float", "percentage"):
-                        yield from ((each, stored == "percentage") for each in range(start, position))
-            if rows > 100:
-                return
+                    columns = range(column, column := column + int(about.get("number-columns-repeated", 1)))
+                    _add_cell(sheet, row, columns, about, "".join(element.itertext()))
+        return sheet
 
     def _chunks(self, part: str) -> Iterator[bytes]:
         if part in self._archive.namelist():
@@ -116,11 +163,23 @@ class SheetXml:
                 while chunk := file.read(_CHUNK):
                     whole, row_end, rest = (rest[-_CHUNK:] + chunk).rpartition(b"row>")
                     yield whole + row_end
+                    if b"</sheetData>" in rest:  # Merged cells are listed after the last row.
+                        yield rest + file.read()
 
     def _find(self, part: str, path: str) -> list[ElementTree.Element]:
         if part not in self._archive.namelist():
             return []
         return ElementTree.fromstring(self._archive.read(part)).findall(".//{*}" + path)
+
+
+def _add_cell(sheet: Sheet, row: int, columns: range, about: dict[str, str], shown: str) -> None:
+    height, width = (int(about.get(f"number-{each}-spanned", 1)) for each in ("rows", "columns"))
+    if height * width > 1:
+        sheet.merges.append((row, columns.start, row + height - 1, columns.start + width - 1))
+    if about.get("value-type") in ("float", "percentage") and row <= _FORMATTED_ROWS:
+        padded = "0" * len(shown) if re.fullmatch(r"0\d+", shown) else ""
+        for column in columns:
+            sheet.formats[column][row] = "%" if about["value-type"] == "percentage" else padded
 
 
 def _position(letters: bytes) -> int:

@@ -13,16 +13,16 @@ import pyreadstat
 from dtengine.data import limits
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.notes import Note, quoted
-from dtengine.data.parse.times import clock_kind
+from dtengine.data.parse.texts import Floats
 from dtengine.data.read.cells import Cells, Field, text_column
+from dtengine.data.read.formats.day_counts import moments
 from dtengine.data.read.formats.parquet import typed_field
 from dtengine.data.read.source import PREVIEW_ROWS, Source
 from dtengine.data.text import label_text
 
 _MOST_UNLABELLED = 0.25
-_DURATION_FORMATS = ("DTIME", "MTIME", "MMSS")
-_SECONDS_FORMATS = (*_DURATION_FORMATS, "TIME", "HHMM", "HOUR")
-"""Of SPSS and SAS. The last three serve both for times of day and for durations."""
+_MOST_CODES = 24
+"""SPSS itself takes a variable with more values than this for a measurement."""
 _PORTABLE_WEIGHT = re.compile(r"4[0-9A-T]+/(?:5[0-9A-T]+/)?6([0-9A-T])/")
 _SAV_HEADER_BYTES = 176
 
@@ -37,31 +37,24 @@ def read(source: Source) -> Cells:
         source.partial = source.preview and not 0 < rows <= PREVIEW_ROWS
         limits.check_shape(0 if source.preview else rows, about.number_columns)
         file.seek(0)
-        frame, about = read_file(file, row_limit=PREVIEW_ROWS if source.preview else 0, **extra)
-        formats = {name: _format_name(about.original_variable_types.get(name)) for name in frame}
-        if timed := [name for name in frame if formats[name] in _SECONDS_FORMATS]:
-            # pyreadstat makes these times of day, dropping whole days and the sign.
-            file.seek(0)
-            frame[timed] = read_file(
-                file, row_limit=len(frame), usecols=timed, disable_datetime_conversion=True, **extra
-            )[0]
+        limit = PREVIEW_ROWS if source.preview else 0
+        frame, about = read_file(file, row_limit=limit, disable_datetime_conversion=True, **extra)
         weight = _spss_weight(file, source, about) if source.options.format == "spss" else None
     cells, catalog = Cells([]), _sas_catalog(source)
     for name, series in frame.items():
         labels = about.variable_value_labels.get(name) or catalog.get(about.variable_to_label.get(name))
         field = _labelled(name, series, labels) if labels and name != weight else None
-        if field is None and name in timed:
-            field = _timed(name, series, formats[name])
-        elif field is None:
-            values = pa.chunked_array([pa.array(series, from_pandas=True)])
-            single = about.readstat_variable_types.get(name) == "float" and values.type == pa.float64()
-            field = typed_field(name, values.cast(pa.float32()) if single else values)
-            if labels and series.isin(list(labels)).any():
-                cells.notes.append(
-                    Note(f"Few values of {quoted(name)} have labels, so none were used.", name)
-                )
-        elif about.variable_measure.get(name) == "ordinal":
+        if field and about.variable_measure.get(name) == "ordinal":
             field.kind = Kind.ORDERED
+        if field is None:
+            field = _unlabelled(name, series, about, str(source.options.format), name == weight)
+            if labels and series.isin(list(labels)).any():
+                if field.kind is Kind.CATEGORY:
+                    field = _categories(name, series, labels)
+                else:
+                    text = f"Few values of {quoted(name)} have labels, so none were used."
+                    cells.notes.append(Note(text, name))
+        field.label = " ".join((about.column_names_to_labels.get(name) or "").split())
         if name == weight:
             field.role = Role.WEIGHT
         field.missing_marks = _missing_codes(missing_ranges.get(name, []))
@@ -80,17 +73,24 @@ def _reader(source: Source) -> tuple[Any, dict[str, str]]:
     return (pyreadstat.read_por, {}) if source.suffix == ".por" else (pyreadstat.read_sav, encoding)
 
 
-def _format_name(declared: str | None) -> str:
-    """TIME for TIME11.2."""
-    return (declared or "").rstrip("0123456789.").upper()
+def _unlabelled(name: str, series: pd.Series, about: Any, program: str, is_weight: bool) -> Field:
+    stored = about.readstat_variable_types.get(name)
+    if stored != "string":
+        numbers = series.to_numpy(float, na_value=np.nan)
+        if (timed := moments(numbers, program, about.original_variable_types.get(name) or "")) is not None:
+            return Field(pa.chunked_array([timed]), name)
+        if about.variable_measure.get(name) == "nominal" and not is_weight and _are_codes(numbers, about):
+            return _categories(name, series, {})
+    values = pa.chunked_array([pa.array(series, from_pandas=True)])
+    is_single = stored == "float" and values.type == pa.float64()
+    return typed_field(name, values.cast(pa.float32()) if is_single else values)
 
 
-def _timed(name: str, series: pd.Series, format_name: str) -> Field:
-    seconds = series.to_numpy(float, na_value=np.nan)
-    is_duration = format_name in _DURATION_FORMATS or clock_kind(seconds) is Kind.DURATION
-    microseconds = pa.array(np.rint(seconds * 1e6).astype("timedelta64[us]"), from_pandas=True)
-    cells = microseconds if is_duration else microseconds.view(pa.time64("us"))
-    return Field(pa.chunked_array([cells]), name)
+def _are_codes(numbers: Floats, about: Any) -> bool:
+    """Some programs call every variable nominal, so in such a file only a few whole numbers are codes."""
+    present = pd.unique(numbers[np.isfinite(numbers)])
+    is_considered = len(set(about.variable_measure.values()) - {"unknown"}) > 1
+    return len(present) > 0 and not (present % 1).any() and (is_considered or len(present) <= _MOST_CODES)
 
 
 def _spss_weight(file: IO[bytes], source: Source, about: Any) -> str | None:
@@ -128,11 +128,17 @@ def _sas_catalog(source: Source) -> dict[Any, dict[Any, str]]:
 
 
 def _labelled(name: str, series: pd.Series, labels: dict[Any, str]) -> Field | None:
-    """Categories in the order of their codes. None for a measurement with only a label or two."""
-    codes, present = pd.factorize(series.replace("", None), sort=True)
+    """None for a measurement with only a label or two."""
+    present = series.dropna().unique()
     unlabelled = sum(value not in labels for value in present)
     if pd.api.types.is_numeric_dtype(series.infer_objects()) and unlabelled > _MOST_UNLABELLED * len(present):
         return None
+    return _categories(name, series, labels)
+
+
+def _categories(name: str, series: pd.Series, labels: dict[Any, str]) -> Field:
+    """In the order of their codes."""
+    codes, present = pd.factorize(series.replace("", None), sort=True)
     names = [labels.get(value) or label_text(value) for value in present]
     cells = text_column(names).take(pa.array(codes, mask=codes < 0))
     stored = [(label_text(value), labels[value]) for value in present if labels.get(value)]

@@ -21,12 +21,12 @@ from python_calamine import (
 )
 
 from dtengine.data import limits
-from dtengine.data.notes import Note
+from dtengine.data.notes import Note, listed
 from dtengine.data.parse.dates import parse_dates, serial_seconds
 from dtengine.data.read.cells import Cells, ColumnBuilder, Field, text_column
-from dtengine.data.read.formats.sheet_xml import SheetXml, check_spread
+from dtengine.data.read.formats.sheet_xml import Sheet, SheetXml, check_spread
 from dtengine.data.read.source import PREVIEW_ROWS, Source, choose_sheet, other_sheets_note
-from dtengine.data.text import SECONDS_PER_DAY, clock_text, date_text
+from dtengine.data.text import SECONDS_PER_DAY, clock_text, count_text, date_text
 from dtengine.errors import DataError
 
 _COVER_ROWS = 20
@@ -60,34 +60,71 @@ def read(source: Source) -> Cells:
         wanted = None if in_archive else source.options.sheet
         visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         source.sheets = source.sheets or names
-        sheet = _first_table(
+        sheet, about = _first_table(
             book, (visible or names) if wanted is None else [choose_sheet(names, wanted)], xml
         )
         name = sheet.name
         file.seek(0)
         cells = _grid(sheet, source, xml.counts_from_1904 if xml else _XLS_1904 in file.read())
-        for position in xml.percent_columns(name) if xml else ():
-            if position < len(cells.fields):
-                cells.fields[position].percent = True
+    for position, formats in about.formats.items():
+        if position < len(cells.fields):
+            _as_shown(cells.fields[position], formats)
+    cells.merges = about.merges
+    cells.notes += _unseen_notes(about, len(cells))
     cells.settled["sheet"] = source.settled.get("sheet", name)
     if wanted is None:
         cells.notes += other_sheets_note(name, names)
     return cells
 
 
-def _first_table(book: CalamineWorkbook, names: list[str], xml: SheetXml | None) -> CalamineSheet:
+def _first_table(
+    book: CalamineWorkbook, names: list[str], xml: SheetXml | None
+) -> tuple[CalamineSheet, Sheet]:
     """Empty sheets and covers, with a few lines in one column, are passed over if there is anything else."""
     passed = []
+    is_binary = xml is None or xml.is_binary
     for name in names:
-        if xml:
-            xml.check_extent(name)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        about = xml.inspect(name) if xml and not is_binary else Sheet()
+        sheet = book.get_sheet_by_name(name, load_merged_cells=is_binary)
+        if is_binary:
+            about.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges]
         if sheet.height > (1 if sheet.width > 1 else _COVER_ROWS):
-            return sheet
-        passed.append(sheet)
+            return sheet, about
+        passed.append((sheet, about))
     if not passed:
         raise DataError("It has no sheet of cells. Choose a workbook that holds a table.")
-    return max(passed, key=lambda each: each.height)
+    return max(passed, key=lambda each: each[0].height)
+
+
+def _as_shown(field: Field, formats: dict[int, str]) -> None:
+    """Percentages, and the zeros in front of a code."""
+    field.percent = 2 * list(formats.values()).count("%") > len(formats)
+    if field.percent:
+        texts = field.cells[: max(formats) + 1].to_pylist()
+        plain = (row for row, shown in formats.items() if shown != "%" and row < len(texts))
+        field.plain_rows = [row for row in plain if not re.fullmatch(r"-?(0(\.\d+)?|1)?", texts[row])]
+    elif zeros := next((shown for shown in formats.values() if shown.startswith("0")), ""):
+        first = min(row for row, shown in formats.items() if shown == zeros)
+        texts = field.cells.to_pylist()
+        for row, text in enumerate(texts[first:], first):
+            if text.isdigit() and len(text) <= zeros.count("0"):
+                texts[row] = zeros.replace("0", "{}").format(*text.zfill(zeros.count("0")))
+        field.cells = text_column(texts)
+
+
+def _unseen_notes(about: Sheet, height: int) -> list[Note]:
+    notes = []
+    if hidden := [row + 1 for row in about.hidden_rows if row < height]:
+        notes.append(
+            f"The sheet hides or filters out {count_text(len(hidden), 'row')} ({listed(hidden)}). Hidden rows "
+            "are read like the others; to leave them out, filter here too."
+        )
+    if about.uncalculated:
+        notes.append(
+            f"Formulas have no saved result, so their cells are missing or 0: {listed(about.uncalculated)}. "
+            "Open the workbook in a spreadsheet program and save it."
+        )
+    return list(map(Note, notes))
 
 
 def _grid(sheet: CalamineSheet, source: Source, from_1904: bool) -> Cells:

@@ -77,7 +77,7 @@ def by_grid(text, **options):
     slips=st.lists(
         st.tuples(st.integers(0, ROWS - 1), st.integers(0, 4), st.sampled_from(ODD_CELLS)), max_size=2
     ),
-    odd_row=st.sampled_from([None] * 6 + ["empty", "header", "short"]),
+    odd_row=st.sampled_from([None] * 6 + ["empty", "header", "short", "section"]),
     above=st.sampled_from(["", "Sales\n\n", None]),
     below=st.sampled_from(["", "\n\n", "\nSource: the shop\n"]),
     options=st.sampled_from([{}, {}, {"header": False}, {"skip_above": 120}, {"skip_below": 2}]),
@@ -87,7 +87,9 @@ def test_the_fast_path_changes_nothing(names, slips, odd_row, above, below, opti
     for row, column, cell in slips:
         rows[row][column % len(names)] = cell
     if odd_row:
-        rows[ROWS // 2] = {"empty": [], "header": names, "short": rows[0][:-1]}[odd_row]
+        section = ["Later ones"] + [""] * (len(names) - 1)
+        odd = {"empty": [], "header": names, "short": rows[0][:-1], "section": section}[odd_row]
+        rows[ROWS // 2] = rows[ROWS // 3] = odd
     text = ("" if above is None else above + text_of([names])) + text_of(rows) + below
     assert outcome(text, **options) == by_grid(text, **options)
 
@@ -102,7 +104,8 @@ def test_an_odd_cell_deep_in_the_file_needs_no_grid(cell):
         assert outcome(text) == expected
 
 
-def test_a_total_is_checked_against_every_row():
+@pytest.mark.parametrize("label", ["Sum", "Company"])
+def test_a_total_is_checked_against_every_row(label):
     rows = rows_of(["name", "whole"])
-    total = ["Sum", str(sum(int(whole) for _, whole in rows))]
+    total = [label, str(sum(int(whole) for _, whole in rows))]
     assert len(read_text(text_of([["name", "whole"], *rows, total]))) == ROWS

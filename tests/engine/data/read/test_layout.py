@@ -52,8 +52,8 @@ def test_everyday_spellings_give_the_same_table_and_no_notes(read, contents, con
         (CLEAN.replace("Cyd", "\n,,\nCyd"), "", "lines 4, 5"),
         (CLEAN.replace("Cyd", HEADER + "Cyd"), "header", "line 4"),
         (CLEAN.encode("cp1252"), "encoding", "125"),
-        (HEADER + ",cm,\n" + ROWS, "skip_above", "cm"),
-        (HEADER + "---,---,---\n" + ROWS, "skip_above", "---"),
+        (HEADER + ",cm,\n" + ROWS, "header_rows", "cm"),
+        (HEADER + "---,---,---\n" + ROWS, "header_rows", "---"),
     ],
 )
 def test_what_is_set_aside_or_guessed_is_listed(read, contents, content, option, mentioned):
