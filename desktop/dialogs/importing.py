@@ -220,6 +220,9 @@ class PreviewView(QTableView):
             return value_text(table.stored[place], table.stored[place].values[row])
 
         headings = [f"{self._fitted(each.name)}\n({each.kind})" for each in table.stored]
+        if any(each.label for each in table.stored):
+            labels = (self._fitted(each.label) for each in table.stored)
+            headings = [f"{heading}\n{label}" for heading, label in zip(headings, labels, strict=True)]
         self._texts.show(headings, min(len(table), _ROWS_SHOWN), text)
 
     def show_rows(self, rows: list[list[str]]) -> None:

@@ -161,6 +161,7 @@ def test_the_height_of_a_header_is_shown_and_changed(window, document, opened, c
     click(window.workspace.notes.review)
     dialog = window.findChild(ImportDialog)
     assert dialog.form.controls["header_rows"].currentText() == "Auto: 3 rows"
+    assert dialog.view.model().headerData(0, Qt.Orientation.Horizontal) == "StartDate\n(date)\nStart Date"
     choose(dialog.form.controls["header_rows"], "1")
     click(dialog.confirm)
     assert len(document.state.table) == 32
