@@ -31,4 +31,6 @@ class Role(StrEnum):
     INPUT = "input"
     TARGET = "target"
     WEIGHT = "weight"
+    GROUP = "group"
+    """Tells whose row it is, such as a customer's number."""
     IGNORED = "ignored"

@@ -14,6 +14,7 @@ from dtengine.settings import Task
 _ROLE_REASONS = {
     Role.IGNORED: "Set to be ignored.",
     Role.WEIGHT: "Holds the row weights.",
+    Role.GROUP: "Tells which rows belong together.",
     Role.TARGET: "Marked as a target.",
 }
 _FEW_CODES = 5
