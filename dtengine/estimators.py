@@ -48,6 +48,7 @@ class _TreeEstimator(BaseEstimator):
     min_support: float | None = None
     max_leaves: int | None = None
     weight_kind: str = "counts"
+    group: str | None = None
     balance: bool = False
     prune: str | None = None
     max_p: float | None = None

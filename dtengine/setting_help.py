@@ -23,6 +23,8 @@ SETTING_HELP = {
     "weights": "A column that says how many cases each row stands for.",
     "weight_kind": "A survey's weights add no certainty. Counts say that a row was really observed so many times, "
     "which narrows intervals and lowers p.",
+    "group": "A column that says whose row it is, such as a customer's number. Each group's rows stay together, "
+    "so that accuracy is that on new ones.",
     "leaves": "Prune to this many leaves, or the nearest size below.",
     "folds": "To choose the size, each of this many parts of the rows is held back in turn.",
     "one_se": "Cross-validation takes the smallest tree within one standard error of the best.",

@@ -101,6 +101,8 @@ class Settings:
     """Inputs with 1 or -1. A dict may be given, or texts such as "debt=1"."""
     weights: str | None = None
     weight_kind: WeightKind = "survey"
+    group: str | None = None
+    """A column, "" for no groups, or None to look for them."""
     balance: bool = False
     prune: Prune | None = None
     max_p: float = 0.05
@@ -214,6 +216,8 @@ def _checked(name: str, value: Any) -> Any:
         if str(value) not in ("True", "False"):
             raise DataError(f"{name} must be True or False, not {value!r}.")
         return str(value) == "True"
+    if name == "group" and value is False:
+        return ""
     if name == "monotone":
         return _directions(value)
     if name == "event":

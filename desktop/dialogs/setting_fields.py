@@ -102,6 +102,7 @@ FOLDED = {
         Field("cost_budget", "Budget per case", unset="No limit", needs_costs=True),
     ),
     "Checking": (
+        Field("group", "Groups"),
         Field("test_share", "Test rows", step=5, percent=True),
         Field("seed", "Seed"),
     ),

@@ -55,6 +55,8 @@ class SettingRow(QWidget):
 def setting_row(field: Field) -> SettingRow:
     if field.name in SWITCHES:
         return _SwitchRow(field)
+    if field.name == "group":
+        return _GroupRow(field)
     return _NumberRow(field) if field.name in RANGES else _ChoiceRow(field)
 
 
@@ -113,6 +115,20 @@ class _ChoiceRow(SettingRow):
             unfit.add("regression")
         unfit.discard(getattr(resolved, self.field.name))
         return {value: caption for value, caption in self.field.captions.items() if value not in unfit}
+
+
+class _GroupRow(SettingRow):
+    """Its values are marked, since no groups and automatic ones must differ from every column's name."""
+
+    def __init__(self, field: Field) -> None:
+        self._list = Choice(field.explanation)
+        super().__init__(field, self._list)
+        self._list.chosen.connect(lambda value: self.edited.emit(value[1:] if value else None))
+
+    def _show(self, value: Any, state: State, resolved: Settings) -> None:
+        columns = {f"={name}": name for name in state.table.names if name != state.target}
+        self._list.offer({"": "Automatic", "=": "None"} | columns)
+        self._list.set_value("" if value is None else f"={value}")
 
 
 class SettingsPanel(Panel):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import Costs, CostsLike, as_costs
 from dtengine.data.column import Attribute, Column
+from dtengine.data.groups.grouping import Grouping, find_groups
 from dtengine.data.kinds import Kind
 from dtengine.data.roles import choose_inputs, guess_task, weight_column
 from dtengine.data.table import Rows, Table, as_table
@@ -59,6 +60,7 @@ class Problem:
     """Shared with its parts too, so that they all have one aim."""
     effective_rows: float | None = None
     """How many observed rows it is worth, where its weights do not say."""
+    grouping: Grouping | None = None
 
     @classmethod
     def of(
@@ -80,7 +82,8 @@ class Problem:
         usable, notes = _usable_rows(outcome, weights)
         if weighted_by:
             notes.append(weights_note(weighted_by, weights[usable], settings.weight_kind))
-        columns, left_out = _input_columns(table, target, weighted_by)
+        grouping = find_groups(table, target, settings.group)
+        columns, left_out = _input_columns(table, target, weighted_by, settings.group)
         columns = [column.clipped() for column in columns]
         notes += [f"“{name}” is left out. {reason}" for name, reason in left_out.items()]
         costs = as_costs(costs).matched(table.names).for_target(target)
@@ -99,6 +102,7 @@ class Problem:
             settings,
             costs,
             tuple(notes),
+            grouping=grouping,
         )
         _check_monotone(settings, table)
         if settings.test_share and len(problem) > 1:
@@ -166,7 +170,8 @@ class Problem:
 
     @cached_property
     def resampler(self) -> Resampler:
-        return Resampler(self.asked.seed, OBJECTIVES[self.task](self.outcome.attribute), self.answers)
+        keys = self.grouping.keys[self.rows] if self.grouping and self.asked.group != "" else None
+        return Resampler(self.asked.seed, OBJECTIVES[self.task](self.outcome.attribute), self.answers, keys)
 
     @cached_property
     def directions(self) -> Floats:
@@ -182,7 +187,8 @@ class Problem:
             repr((self.binned.digest, self.outcome.labels.size, settings, self.costs)).encode()
         )
         locked = vars(self.locked_prefix.nodes).values() if self.locked_prefix else ()
-        for values in (self.answers, self.rows, self.weights, *locked):
+        groups = () if self.resampler.groups is None else (self.resampler.groups,)
+        for values in (self.answers, self.rows, self.weights, *groups, *locked):
             digest.update(np.ascontiguousarray(values).data)
         return digest.digest()
 
@@ -256,8 +262,10 @@ def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:
     ]
 
 
-def _input_columns(table: Table, target: str, weighted_by: str | None) -> tuple[list[Column], dict[str, str]]:
-    names, left_out = choose_inputs(table, target, [weighted_by] if weighted_by else [])
+def _input_columns(
+    table: Table, target: str, weighted_by: str | None, group: str | None
+) -> tuple[list[Column], dict[str, str]]:
+    names, left_out = choose_inputs(table, target, [weighted_by or "", group or ""])
     for name in names:
         stored = table.stored_column(name)
         if stored.kind is not Kind.ORDERED and len(stored.labels) > MOST_CATEGORIES:

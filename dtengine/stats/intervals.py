@@ -1,14 +1,19 @@
-"""95% intervals: Wilson's (1927) for a share, and Student's for a weighted mean."""
+"""95% intervals: Wilson's (1927) for a share, and Student's for a weighted mean.
+
+Rows in groups count for less, by the design effect (Kish, 1965) of a cluster-robust variance.
+"""
 
 import math
 from collections.abc import Callable
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Z = NormalDist().inv_cdf(0.975)
+
+Groups = NDArray[np.int64] | None
 
 
 class Estimate(NamedTuple):
@@ -27,12 +32,34 @@ def wilson_interval(hits: float, count: float) -> tuple[float, float]:
     return max((middle - margin) / (count + _Z**2), 0.0), min((middle + margin) / (count + _Z**2), 1.0)
 
 
-def mean_interval(values: NDArray[np.float64], weights: NDArray[np.float64], count: float) -> Estimate:
-    """`count` is the effective sample size."""
+def design_effect(values: NDArray[Any], weights: NDArray[np.float64], groups: Groups) -> float:
+    """How many times larger the variance of the weighted mean is for the groups. At least 1.
+
+    `groups` numbers each row's from 0. Values that are all alike cannot tell, and get the worst case.
+    """
+    if groups is None:
+        return 1.0
+    values = np.asarray(values, np.float64)
+    parts = weights / weights.max()
+    if spread := np.ptp(values):
+        parts = parts * (values - np.average(values, weights=weights)) / spread
+    count = np.count_nonzero(np.bincount(groups))
+    together = np.square(np.bincount(groups, parts)).sum() * count / max(count - 1, 1)
+    apart = np.square(parts).sum() * len(parts) / max(len(parts) - 1, 1)
+    return max(float(together / apart), 1.0) if apart else 1.0
+
+
+def mean_interval(
+    values: NDArray[np.float64], weights: NDArray[np.float64], count: float, groups: Groups = None
+) -> Estimate:
+    """`count` is the effective sample size by the weights alone."""
     from scipy.special import stdtrit
 
     mean, freedom = float(np.average(values, weights=weights)), max(count - 1, 1)
     scale = float(np.abs(values).max()) or 1.0  # squared errors could overflow when squared again
-    error = scale * math.sqrt(np.average(((values - mean) / scale) ** 2, weights=weights) / freedom)
+    variance = np.average(((values - mean) / scale) ** 2, weights=weights) / freedom
+    error = scale * math.sqrt(variance * design_effect(values, weights, groups))
+    if groups is not None:
+        freedom = min(freedom, max(np.count_nonzero(np.bincount(groups)) - 1, 1))
     margin = float(stdtrit(freedom, 0.975)) * error
     return Estimate(mean, mean - margin, mean + margin)

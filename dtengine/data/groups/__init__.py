@@ -1,0 +1,1 @@
+"""Which rows belong to one customer, patient or household."""
