@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from dtengine.learners.budget.augment import blurred
 
 import dtengine as dt
 from dtengine.costs.mistakes import Mistakes
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally
-from dtengine.learners.budget.augment import blurred
 from dtengine.learners.fit import build
 from dtengine.prune.bottom_up import best_leaves, prune_by_loss
 from dtengine.tree.nodes import Cut
