@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from dtengine.data.text import label_text, share_text
+from dtengine.data.text import count_text, label_text, share_text
 from dtengine.errors import DataError
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
@@ -21,6 +21,7 @@ from dtengine.stats.weights import evidence_per_weight
 
 if TYPE_CHECKING:
     from dtengine.evaluation.validation import Validation
+    from dtengine.tree.tree import Tree
 
 _SMALLEST_PROBABILITY = 1e-6
 
@@ -66,8 +67,7 @@ class Scorecard(ABC):
     target: Objective
 
     key: ClassVar[str]
-    """The headline figure. It and `guess_key` are also attributes of a Validation."""
-    guess_key: ClassVar[str]
+    """Of the headline figure."""
     name: ClassVar[str]
     """Of the headline figure, within a sentence."""
     worsening: ClassVar[str]
@@ -87,6 +87,21 @@ class Scorecard(ABC):
 
     def text(self, score: float) -> str:
         return self.target.error_text(score)
+
+    def score(self, found: Validation) -> float:
+        return self.figures(found)[self.key]
+
+    @abstractmethod
+    def figures(self, found: Validation) -> dict[str, float]:
+        """The headline figure and a blind guess's, by their names in JSON."""
+
+    def guess_text(self, found: Validation) -> str:
+        return f"{self.guess_name} {self.guess_verb} {self.text(found.guessed.score)}"
+
+    def phrases(self, tree: Tree, found: Validation | None) -> list[str]:
+        """The tree and its score in a line, to be followed by what it was tested on."""
+        size = [count_text(tree.n_leaves, "leaf", "leaves"), f"depth {tree.depth:,}"]
+        return [*size, f"{found.score_text}; {self.guess_text(found)}"] if found else size
 
     @abstractmethod
     def score_text(self, score: float) -> str:
@@ -115,13 +130,16 @@ class Scorecard(ABC):
 
 
 class ClassScorecard(Scorecard):
-    key, guess_key, name, worsening = "accuracy", "majority_accuracy", "accuracy", "Accuracy lost"
+    key, name, worsening = "accuracy", "accuracy", "Accuracy lost"
     predicts, guess_name, guess_verb = "classes", "the majority guess", "gets"
     caption, guess_note = "right", "The majority guess always answers the commonest class."
     views = frozenset({"classes"})
 
     def class_names(self) -> list[str]:
         return [label_text(label) for label in self.target.attribute.labels]
+
+    def figures(self, found: Validation) -> dict[str, float]:
+        return {"accuracy": found.accuracy, "majority_accuracy": found.majority_accuracy}
 
     def score_text(self, score: float) -> str:
         return f"{self.text(score)} right"
@@ -162,10 +180,13 @@ class ClassScorecard(Scorecard):
 
 
 class NumberScorecard(Scorecard):
-    key, guess_key, name, worsening = "rmse", "mean_guess_rmse", "RMSE", "RMSE added"
+    key, name, worsening = "rmse", "RMSE", "RMSE added"
     predicts, guess_name, guess_verb = "a number", "guessing the mean", "gives"
     caption = "typical miss (RMSE)"
     views = frozenset({"residuals"})
+
+    def figures(self, found: Validation) -> dict[str, float]:
+        return {"rmse": found.rmse, "mean_guess_rmse": found.mean_guess_rmse}
 
     def score_text(self, score: float) -> str:
         return f"RMSE {self.text(score)}"

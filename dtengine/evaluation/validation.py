@@ -71,6 +71,8 @@ class Validation:
     unseen: bool = True
     """False when these rows helped to make the tree, so that the figures are training figures."""
     weight_kind: WeightKind = "survey"
+    round_sizes: tuple[int, ...] = ()
+    """How many of the rows each round's tree scored, in order. Empty counts as one round."""
 
     @property
     def scorecard(self) -> Scorecard:
@@ -78,7 +80,9 @@ class Validation:
 
     @cached_property
     def guessed(self) -> "Validation":
-        return replace(self, decisions=self.guesses)
+        """With the same answer, and the same estimates, for every row."""
+        alike = np.broadcast_to(self.estimates[:1], self.estimates.shape)
+        return replace(self, decisions=self.guesses, estimates=alike)
 
     @cached_property
     def effective_rows(self) -> float:
@@ -127,7 +131,7 @@ class Validation:
     @property
     def score(self) -> float:
         """The headline figure, such as accuracy or RMSE."""
-        return float(getattr(self, self.scorecard.key))
+        return self.scorecard.score(self)
 
     @property
     def score_text(self) -> str:
@@ -152,13 +156,11 @@ class Validation:
 
     @cached_property
     def summary(self) -> str:
-        card = self.scorecard
-        guess = f"{card.guess_name} {card.guess_verb} {card.text(self.guessed.score)}"
-        return f"{self.score_text} on {self.rows_text} ({self.basis}); {guess}"
+        return f"{self.score_text} on {self.rows_text} ({self.basis}); {self.scorecard.guess_text(self)}"
 
     def figures(self) -> dict[str, Any]:
-        names = self.scorecard.key, self.scorecard.guess_key, "mean_cost", "mean_error_cost", "weight_kind"
-        figures = {name: getattr(self, name) for name in names}
+        names = "mean_cost", "mean_error_cost", "weight_kind"
+        figures = self.scorecard.figures(self) | {name: getattr(self, name) for name in names}
         return {"scheme": self.scheme, "unseen": self.unseen, "rows": len(self.rows)} | figures
 
     def lead_over(self, other: "Validation") -> Estimate:
@@ -231,7 +233,8 @@ def validate_rounds(
     leak = preprocessing_leakage(first.inputs)
     scheme = f"{scheme}; {leak}" if leak else scheme
     arrays = rows, answers, weights, guesses, decisions, estimates, costs
-    return Validation(first.target, scheme, *arrays, not leak, first.asked.weight_kind)
+    sizes = tuple(len(held_out) for _, held_out in rounds)
+    return Validation(first.target, scheme, *arrays, not leak, first.asked.weight_kind, sizes)
 
 
 def predictions_of(tree: Tree, problem: Problem) -> Predictions:
