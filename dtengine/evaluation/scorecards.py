@@ -16,8 +16,7 @@ from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Answers, Objective
 from dtengine.objectives.regression import Regression
-from dtengine.stats.intervals import Estimate, wilson_interval
-from dtengine.stats.weights import evidence_per_weight
+from dtengine.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     from dtengine.evaluation.validation import Validation
@@ -145,8 +144,10 @@ class ClassScorecard(Scorecard):
         return f"{self.text(score)} right"
 
     def headline(self, found: Validation) -> Measure:
-        count, meaning = found.effective_rows, "The share of rows predicted right"
-        accuracy = Estimate(found.accuracy, *wilson_interval(found.accuracy * count, count))
+        accuracy, meaning = (
+            found.share_of(found.decisions == found.answers),
+            "The share of rows predicted right",
+        )
         return Measure("accuracy", "Accuracy", meaning, accuracy, found.majority_accuracy, share_text)
 
     def other_measures(self, found: Validation) -> list[Measure]:
@@ -251,12 +252,11 @@ def scorecard_for(target: Objective) -> Scorecard:
 
 def _balanced_accuracy(found: Validation) -> Estimate:
     order = np.argsort(found.answers, kind="stable")
-    recalls = []
-    for rows in np.split(order, np.flatnonzero(np.diff(found.answers[order])) + 1):
-        weights = found.weights[rows]
-        recall = np.average(found.decisions[rows] == found.answers[rows], weights=weights)
-        count = weights.sum() * evidence_per_weight(weights, found.weight_kind)
-        recalls.append((recall, *wilson_interval(recall * count, count)))
+    classes, hits = (
+        np.split(order, np.flatnonzero(np.diff(found.answers[order])) + 1),
+        found.decisions == found.answers,
+    )
+    recalls = [found.share_of(hits, rows) for rows in classes]
     values, lows, highs = np.array(recalls).T
     # Newcombe's way to join Wilson intervals: the distances to their ends add in squares.
     below, above = (np.linalg.norm(ends - values) / len(values) for ends in (lows, highs))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dtengine.data.column import UNSEEN, Column
 from dtengine.data.conform import conform
 from dtengine.data.frames import unique_names
+from dtengine.data.groups.grouping import find_groups
 from dtengine.data.roles import weight_column
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, label_text
@@ -42,7 +43,9 @@ class SeparateRows:
         if not len(rows):
             raise DataError(f"No test row has a value for “{outcome.name}”. Use rows whose answer is known.")
         problem = replace(training, outcome=outcome, rows=rows, weights=weights[rows], test_rows=None)
-        problem = with_inputs_from(table, problem)
+        key = training.grouping.column if training.grouping else ""
+        grouping = find_groups(table, outcome.name, key if key in table else "")
+        problem = with_inputs_from(table, replace(problem, grouping=grouping))
 
         notes = []
         if left_out := len(table) - len(rows):

@@ -22,7 +22,7 @@ from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
 from dtengine.settings import Settings, WeightKind
-from dtengine.stats.intervals import Estimate, mean_interval
+from dtengine.stats.intervals import Estimate, Groups, design_effect, mean_interval, wilson_interval
 from dtengine.stats.weights import evidence_per_weight, weights_text
 from dtengine.tree.tree import Tree
 
@@ -73,6 +73,7 @@ class Validation:
     weight_kind: WeightKind = "survey"
     round_sizes: tuple[int, ...] = ()
     """How many of the rows each round's tree scored, in order. Empty counts as one round."""
+    groups: Groups = None
 
     @property
     def scorecard(self) -> Scorecard:
@@ -86,6 +87,7 @@ class Validation:
 
     @cached_property
     def effective_rows(self) -> float:
+        """By the weights alone."""
         return float(self.weights.sum()) * evidence_per_weight(self.weights, self.weight_kind)
 
     @property
@@ -167,7 +169,15 @@ class Validation:
         return self.scorecard.lead(self, other)
 
     def mean_of(self, values: Floats) -> Estimate:
-        return mean_interval(values, self.weights, self.effective_rows)
+        return mean_interval(values, self.weights, self.effective_rows, self.groups)
+
+    def share_of(self, hits: Flags, among: NDArray[Any] | slice = slice(None)) -> Estimate:
+        """The share of hits among all rows or some, with Wilson's interval for what those rows are worth."""
+        hits, weights = hits[among], self.weights[among]
+        share = float(np.average(hits, weights=weights))
+        count = float(weights.sum()) * evidence_per_weight(weights, self.weight_kind)
+        count /= design_effect(hits, weights, None if self.groups is None else self.groups[among])
+        return Estimate(share, *wilson_interval(share * count, count))
 
     def amount_of(self, values: Floats) -> Estimate:
         """A mean that cannot be negative."""
@@ -233,8 +243,8 @@ def validate_rounds(
     leak = preprocessing_leakage(first.inputs)
     scheme = f"{scheme}; {leak}" if leak else scheme
     arrays = rows, answers, weights, guesses, decisions, estimates, costs
-    sizes = tuple(len(held_out) for _, held_out in rounds)
-    return Validation(first.target, scheme, *arrays, not leak, first.asked.weight_kind, sizes)
+    sizes, groups = tuple(len(held_out) for _, held_out in rounds), rounds[0][1].groups_of(rows)
+    return Validation(first.target, scheme, *arrays, not leak, first.asked.weight_kind, sizes, groups)
 
 
 def predictions_of(tree: Tree, problem: Problem) -> Predictions:
@@ -259,6 +269,6 @@ def held_out_parts(
     if share or (not cv and len(problem) > _FIVE_FOLDS_UP_TO):
         is_held_out = problem.resampler.sample(share or _HELD_OUT_SHARE, Stream.VALIDATION)
         return f"{count_text(is_held_out.sum(), 'row')} held out", [is_held_out]
-    n_folds = min(cv or (10 if len(problem) <= _TEN_FOLDS_UP_TO else 5), len(problem))
+    n_folds = min(cv or (10 if len(problem) <= _TEN_FOLDS_UP_TO else 5), problem.resampler.units)
     folds = problem.resampler.folds(n_folds, Stream.VALIDATION)
     return f"{n_folds}-fold cross-validation", [folds == fold for fold in range(n_folds)]

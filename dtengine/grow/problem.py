@@ -27,10 +27,13 @@ from dtengine.objectives.registry import OBJECTIVES
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Resampler, Stream
 from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Aim, Settings, Task
+from dtengine.stats.intervals import Groups, design_effect
 from dtengine.stats.weights import evidence_per_weight, row_weights, weights_note
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
+
+_CLASSES_MEASURED = 5
 
 Searches = dict[bytes, tuple[Nodes, Floats, float]]
 """By the digest of all that went into a search: its full tree, the price of each split, and the best price."""
@@ -155,7 +158,18 @@ class Problem:
         """The effective sample size over the total weight: what a unit of weight is worth in a test."""
         if self.effective_rows:
             return self.effective_rows / self.weight
-        return evidence_per_weight(self.weights, self.asked.weight_kind)
+        return evidence_per_weight(self.weights, self.asked.weight_kind) / self._design_effect()
+
+    def _design_effect(self) -> float:
+        """Of the target's mean, or the mean of its commonest classes' (Rao and Scott, 1981)."""
+        groups, answers = self.resampler.groups, self.answers
+        if groups is None:
+            return 1.0
+        measured = [answers]
+        if self.outcome.kind.coded:
+            counts = np.bincount(answers)
+            measured = [answers == code for code in np.argsort(-counts)[:_CLASSES_MEASURED] if counts[code]]
+        return float(np.mean([design_effect(each, self.weights, groups) for each in measured]))
 
     @cached_property
     def loss_of_guessing(self) -> float:
@@ -170,7 +184,7 @@ class Problem:
 
     @cached_property
     def resampler(self) -> Resampler:
-        keys = self.grouping.keys[self.rows] if self.grouping and self.asked.group != "" else None
+        keys = self.groups_of(self.rows)
         return Resampler(self.asked.seed, OBJECTIVES[self.task](self.outcome.attribute), self.answers, keys)
 
     @cached_property
@@ -191,6 +205,9 @@ class Problem:
         for values in (self.answers, self.rows, self.weights, *groups, *locked):
             digest.update(np.ascontiguousarray(values).data)
         return digest.digest()
+
+    def groups_of(self, rows: Ints) -> Groups:
+        return self.grouping.keys[rows] if self.grouping and self.asked.group != "" else None
 
     def part(self, which: NDArray[Any], shares: Floats | float = 1.0) -> "Problem":
         """The same problem for some of its rows, given as a mask or as positions in `rows`."""

@@ -67,7 +67,7 @@ def cross_validated(
     most_rounds: int | None = None,
 ) -> SizeCurve:
     """Make a path from all rows and one without each fold, and score every size of those on its fold."""
-    n_folds = min(n_folds, len(problem)) if len(problem) > 1 else 0
+    n_folds = min(n_folds, problem.resampler.units) if len(problem) > 1 else 0
     folds = problem.resampler.folds(max(n_folds, 1))
     n_folds = min(n_folds, most_rounds or n_folds)
     parts = [*(problem.with_settings_fixed().part(folds != fold) for fold in range(n_folds)), problem]

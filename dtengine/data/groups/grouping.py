@@ -38,4 +38,4 @@ def find_groups(table: Table, target: str, group: str | None = None) -> Grouping
 
 def _keys(column: Column) -> NDArray[np.int64]:
     """A row with no value is a group of its own."""
-    return np.where(column.missing, -1 - np.arange(len(column)), pd.factorize(column.values)[0])
+    return np.where(column.missing, len(column) + np.arange(len(column)), pd.factorize(column.values)[0])

@@ -107,7 +107,7 @@ class Trials:
 
 def _nested(problem: Problem, stream: int, progress: Progress) -> tuple[Floats, Floats, Floats]:
     """A family made without two folds serves as an inner round for each of them."""
-    n_folds = min(5 if len(problem) <= _FIVE_FOLDS_UP_TO else 3, len(problem))
+    n_folds = min(5 if len(problem) <= _FIVE_FOLDS_UP_TO else 3, problem.resampler.units)
     folds = problem.resampler.folds(n_folds, stream)
     held_out = [problem.part(folds == fold) for fold in range(n_folds)]
     pairs = list(combinations(range(n_folds), 2))

@@ -74,6 +74,7 @@ def student_rows(problem: Problem, teacher: Teacher, rng: np.random.Generator, p
         rows=np.arange(len(rows), dtype=np.int32),
         weights=weights,
         test_rows=None,
+        grouping=None,
         effective_rows=problem.weight * problem.ess_per_weight,
     )
 
