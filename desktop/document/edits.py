@@ -1,6 +1,6 @@
 """Changes of target and settings, for `Document.edit`."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from desktop.document.document import Change
@@ -21,8 +21,8 @@ def set_target(name: str) -> Change:
     def change(state: State, _: Progress) -> State:
         if name == state.target:
             return state
-        weights = None if state.settings.weights == name else state.settings.weights
-        settings = replace(state.settings, task=None, criterion=None, leaves=None, weights=weights)
+        freed = [role for role in ("weights", "group") if getattr(state.settings, role) == name]
+        settings = state.settings.changed(dict.fromkeys(["task", "criterion", "leaves", *freed]))
         return state.with_spec(target=name, settings=settings)
 
     return change

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from desktop.document.state import State
 from desktop.loading import importing, load_engine
+from dtengine.data.groups.grouping import find_groups, groups_note
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 
@@ -40,3 +41,12 @@ def leaks(state: State, progress: Progress) -> dict[str, str]:
 def left_out(state: State, progress: Progress) -> dict[str, str]:
     """The columns that the tree does not use, with the reasons."""
     return state.spec.inputs_in(state.table)[1]
+
+
+def groups(state: State, progress: Progress) -> tuple[str, str]:
+    """What is said about the groups, and the column that tells them. Either may be empty."""
+    if state.target is None or state.target == state.settings.group:
+        return "", ""
+    asked = state.table, state.target, state.settings.group
+    grouping = find_groups(*asked)
+    return groups_note(*asked), grouping.column if grouping else ""

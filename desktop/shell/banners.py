@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from desktop.dialogs.importing import ImportDialog, show_import_options
-from desktop.document import flags
+from desktop.document import edits, flags
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.loading import importing
@@ -118,6 +118,47 @@ class LeakageBanner(Banner):
 
     def _ignore(self) -> None:
         self._document.edit(f"Ignore {self._names[0]}", partial(_ignoring, self._names[0]))
+
+
+class GroupsBanner(Banner):
+    """Groups that were found without being asked for, since they change both the tree and its figures."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("note")
+        self._document = document
+        self._asked: tuple[object, ...] = ()
+        self._column = self._dismissed = self._note = ""
+        self.turn_off = self.add_link("Don't group", "Treat every row as a case of its own", self._turn_off)
+        self.change = self.add_link(
+            "Change…", "Give another column the role Group, on the Data page", self._see
+        )
+        self.dismissed.connect(self._remember)
+        document.opened.connect(self._start_afresh)
+        document.changed.connect(self._search)
+
+    def _start_afresh(self) -> None:
+        self._dismissed = ""
+        self.say("")
+
+    def _search(self) -> None:
+        state = self._document.state
+        asked = (state.table, state.target, state.settings.group)
+        if asked != self._asked:
+            self._asked = asked
+            self._document.jobs.run(self, partial(flags.groups, state), partial(self._show, state))
+
+    def _show(self, state: State, found: tuple[str, str]) -> None:
+        self._note, self._column = found
+        self.say(self._note if state.settings.group is None and self._note != self._dismissed else "")
+
+    def _remember(self) -> None:
+        self._dismissed = self._note
+
+    def _see(self) -> None:
+        self._document.show_page("Data", self._column or None)
+
+    def _turn_off(self) -> None:
+        self._document.edit("Don't group rows", edits.set_setting("group", ""))
 
 
 def _ignoring(name: str, state: State, progress: Progress) -> State:

@@ -11,7 +11,7 @@ from desktop.document.document import Document
 from desktop.jobs import STOPPED
 from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
-from desktop.shell.banners import LeakageBanner, NotesBanner
+from desktop.shell.banners import GroupsBanner, LeakageBanner, NotesBanner
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
@@ -38,6 +38,7 @@ class Workspace(QWidget):
         self.page_name = FIRST_PAGE
         self.settings: SettingsPanel | None = None
         self.notes, self.leakage = NotesBanner(document), LeakageBanner(document)
+        self.groups = GroupsBanner(document)
         self.focus_bar = Banner("accent", closable=False)
         self.focus_bar.add_link(
             "Show all rows", "Go back to the whole table", lambda: document.set_focus(None)
@@ -64,7 +65,7 @@ class Workspace(QWidget):
         self._layers = QGridLayout()
         self._layers.addWidget(self._stack, 0, 0)
         self._layers.addLayout(row(self.updating, margins=(0, 60, 0, 0)), 0, 0, _TOP_CENTRE)
-        banners = (self.notes, self.leakage, self.focus_bar, self.outdated)
+        banners = (self.notes, self.groups, self.leakage, self.focus_bar, self.outdated)
         self.setLayout(column(*banners, self._layers, spacing=0, grow=self._layers))
         document.page_requested.connect(self._visit)
         document.changed.connect(self._refresh)

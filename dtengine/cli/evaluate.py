@@ -68,7 +68,12 @@ def evaluate(
             result["rivals"] = comparison.to_frame().drop(columns=["unseen", "remark"])
             result["verdict"] = comparison.verdict
             tell_notes(note for note in comparison.notes if note not in plan.notes)
-    tell_notes([*plan.problem.notes, *(test_rows.notes if test_rows else ())])
+    tell_notes(
+        [
+            *(note for note in plan.problem.notes if note not in found.notes),
+            *(test_rows.notes if test_rows else ()),
+        ]
+    )
     if as_json:
         about = {
             "target": spec.target,

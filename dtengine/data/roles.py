@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 
 from dtengine.data.column import Column
+from dtengine.data.groups.grouping import key_columns
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.table import Table
 from dtengine.data.unfit import COUNTER, spread_sample, unfit_reason
 from dtengine.settings import Task
 
+GROUP_KEY = "It says whose row it is."
+
 _ROLE_REASONS = {
     Role.IGNORED: "Set to be ignored.",
     Role.WEIGHT: "Holds the row weights.",
-    Role.GROUP: "Tells which rows belong together.",
+    Role.GROUP: GROUP_KEY,
     Role.TARGET: "Marked as a target.",
 }
 _FEW_CODES = 5
@@ -22,10 +25,16 @@ _MOST_CODES = 10
 _MOST_PROPOSED_CLASSES = 100
 
 
-def choose_inputs(table: Table, target: str, exclude: Iterable[str] = ()) -> tuple[list[str], dict[str, str]]:
-    """The usable inputs, and the reason why each other column (but the target and `exclude`) is left out."""
+def choose_inputs(
+    table: Table, target: str, exclude: Iterable[str] = (), group: str | None = None
+) -> tuple[list[str], dict[str, str]]:
+    """The usable inputs, and the reason why each other column (but the target and `exclude`) is left out.
+
+    `group` is the setting of that name.
+    """
     skipped = {target, *exclude}
     reasons = {column.name: left_out_reason(column) for column in table.stored if column.name not in skipped}
+    reasons |= {name: GROUP_KEY for name in key_columns(table, target, group) if name in reasons}
     inputs = [name for name, reason in reasons.items() if not reason]
     # With nothing else to learn from, 1, 2, 3, … is the x of a worked example.
     inputs = inputs or [name for name, reason in reasons.items() if reason == COUNTER]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.groups.grouping import groups_note
 from dtengine.data.read.reader import file_source
 from dtengine.data.read.replay import are_named, open_cells, read_like
 from dtengine.data.table import Rows, Table, as_table
@@ -83,8 +84,10 @@ class Evaluation:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """Reasons to distrust the figures."""
-        return *target_leakage_notes(self.plan.table, self.plan.problem), *self.plan.notes
+        """Reasons to distrust the figures, and the groups that were kept together."""
+        table, problem = self.plan.table, self.plan.problem
+        groups = filter(None, [groups_note(table, problem.target.name, problem.asked.group)])
+        return *target_leakage_notes(table, problem), *groups, *self.plan.notes
 
     @property
     def measures(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import Costs, CostsLike, as_costs
 from dtengine.data.column import Attribute, Column
-from dtengine.data.groups.grouping import Grouping, find_groups
+from dtengine.data.groups.grouping import Grouping, find_groups, groups_note
 from dtengine.data.kinds import Kind
 from dtengine.data.roles import choose_inputs, guess_task, weight_column
 from dtengine.data.table import Rows, Table, as_table
@@ -88,6 +88,9 @@ class Problem:
         grouping = find_groups(table, target, settings.group)
         columns, left_out = _input_columns(table, target, weighted_by, settings.group)
         columns = [column.clipped() for column in columns]
+        if note := groups_note(table, target, settings.group):
+            notes.insert(0, note)
+        left_out.pop(grouping.column if grouping else "", None)
         notes += [f"“{name}” is left out. {reason}" for name, reason in left_out.items()]
         costs = as_costs(costs).matched(table.names).for_target(target)
         if costs.mistakes and not outcome.kind.coded:
@@ -282,7 +285,7 @@ def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:
 def _input_columns(
     table: Table, target: str, weighted_by: str | None, group: str | None
 ) -> tuple[list[Column], dict[str, str]]:
-    names, left_out = choose_inputs(table, target, [weighted_by or "", group or ""])
+    names, left_out = choose_inputs(table, target, [weighted_by or ""], group)
     for name in names:
         stored = table.stored_column(name)
         if stored.kind is not Kind.ORDERED and len(stored.labels) > MOST_CATEGORIES:

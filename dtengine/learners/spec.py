@@ -65,7 +65,7 @@ class TreeSpec:
 
     def inputs_in(self, table: Table) -> tuple[list[str], dict[str, str]]:
         """The columns that the table's roles make inputs, and the reason why each other one is left out."""
-        return choose_inputs(table, self.target, [self.weights_in(table) or ""])
+        return choose_inputs(table, self.target, [self.weights_in(table) or ""], self.settings.group)
 
     def choices_in(self, dataset: Dataset) -> dict[str, ColumnChoices]:
         """The dataset's column choices, changed to give just this spec's inputs."""

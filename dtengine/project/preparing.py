@@ -27,7 +27,7 @@ from dtengine.stats.weights import row_weights
 
 
 def with_role(name: str, role: Role, project: Project, progress: Progress) -> Project:
-    """The target and the weights are named in the spec, so that each tree can have its own."""
+    """The target, the weights and the group are named in the spec, so that each tree can have its own."""
     dataset, roles = project.dataset, {}
     if role is Role.WEIGHT:
         row_weights(project.table, name)
@@ -36,10 +36,13 @@ def with_role(name: str, role: Role, project: Project, progress: Progress) -> Pr
     roles[name] = role if role in (Role.INPUT, Role.IGNORED) else Role.AUTOMATIC
     choices = {column: replace(dataset.choices_of(column), role=own) for column, own in roles.items()}
     weights = _holder(project.settings.weights, name, role is Role.WEIGHT)
+    group = project.settings.group
+    if role is not Role.IGNORED:
+        group = _holder(group, name, role is Role.GROUP)
     return _with_dataset(
         project,
         dataset.prepared(choices, progress=progress),
-        settings=replace(project.settings, weights=weights),
+        settings=replace(project.settings, weights=weights, group=group),
         target=_holder(project.target, name, role is Role.TARGET) or "",
     )
 
@@ -105,6 +108,8 @@ def _with_dataset(before: Project, dataset: Dataset, **changes: Any) -> Project:
     settings, weights, target = spec.settings, spec.settings.weights, spec.target
     if weights and (weights == target or _kind(table, weights) is not Kind.NUMBER):
         settings = replace(settings, weights=None)
+    if settings.group and (settings.group == target or settings.group not in table):
+        settings = replace(settings, group=None)
     if target != before.spec.target or _kind(table, target) is not _kind(before.table, target):
         settings = replace(settings, task=None, criterion=None, leaves=None)
     spec = replace(spec, settings=settings, costs=_for_classes(spec.costs, table, target))

@@ -38,6 +38,7 @@ _ROLES = (
     (Role.TARGET, "Target", "Predict this column"),
     (Role.INPUT, "Input", "Let the tree ask about this column"),
     (Role.WEIGHT, "Weight", "Count each row as many times as this column of numbers says"),
+    (Role.GROUP, "Group", "It says whose row it is. Rows that share it stay together in every test"),
     (Role.IGNORED, "Ignored", "Leave this column out of the tree"),
 )
 _KIND_TIP = "Numbers, dates and ordered categories split at a threshold, and categories into groups."

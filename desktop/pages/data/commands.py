@@ -20,6 +20,7 @@ _ROLE_STEPS = {
     Role.TARGET: "Predict {}",
     Role.INPUT: "Use {} as an input",
     Role.WEIGHT: "Weigh rows by {}",
+    Role.GROUP: "Group rows by {}",
     Role.IGNORED: "Ignore {}",
 }
 

@@ -170,6 +170,7 @@ def _role_entries(commands: ColumnCommands, present: Role) -> list[_Entry]:
     texts = {
         Role.TARGET: "Predict this column",
         Role.INPUT: "Use as an input",
+        Role.GROUP: "Group rows by this column",
         Role.IGNORED: "Ignore this column",
     }
     return [(text, partial(commands.set_role, role)) for role, text in texts.items() if role is not present]

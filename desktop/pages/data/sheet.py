@@ -12,6 +12,7 @@ from desktop.document.document import Document
 from desktop.document.state import State
 from dtengine.data.column import Column
 from dtengine.data.kinds import Role
+from dtengine.data.roles import GROUP_KEY
 from dtengine.data.steps.filters import sort_order
 from dtengine.data.summary import Summary, summarise
 from dtengine.data.table import Table
@@ -76,6 +77,8 @@ class Sheet:
             return Role.TARGET
         if column.name == self.weights:
             return Role.WEIGHT
+        if self.left_out.get(column.name) == GROUP_KEY and column.role is not Role.IGNORED:
+            return Role.GROUP
         is_unused = column.name in self.left_out and column.role is not Role.INPUT
         return Role.IGNORED if is_unused or column.role is Role.IGNORED else Role.INPUT
 
@@ -83,6 +86,8 @@ class Sheet:
         """Why the column leaks the target, or was left out without being asked."""
         if column.name in self.leaks:
             return f"It all but gives away the target. {self.leaks[column.name]}"
+        if self.left_out.get(column.name) == GROUP_KEY and column.role is Role.IGNORED:
+            return f"{GROUP_KEY} Rows that share it still stay together."
         return f"Left out. {self.left_out[column.name]}" if self.is_left_out(column) else ""
 
     def is_left_out(self, column: Column) -> bool:

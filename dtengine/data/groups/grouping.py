@@ -1,41 +1,79 @@
-"""A table's groups: those that the user names, or else those that its values show."""
+"""A table's groups: those that the user names, or else those that its values show.
+
+Throughout, `group` is the setting: a column, "" for no groups, or None to look for them.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from dtengine.data.column import Column
+from dtengine.data.groups.likeness import Longs
+from dtengine.data.groups.search import codes_of, search
 from dtengine.data.kinds import Role
-from dtengine.data.notes import quoted
+from dtengine.data.notes import listed, quoted
 from dtengine.data.table import Table
+from dtengine.data.text import count_text
 from dtengine.errors import DataError
+
+_SHARED_NAMED = 3
+_PURPOSE = "so that the tree is tested on groups that it never saw."
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    keys: NDArray[np.int64]
-    """For each row of the table, a number that just the rows of its group share."""
-    unit: str
-    """What ends "grouped by"."""
-    note: str = ""
+    keys: Longs
+    """For each row of the table, a number from 0 that just the rows of its group share."""
     column: str = ""
+    shared: tuple[str, ...] = ()
+    """With no column, those in which a group's rows agree. With neither, its rows are copies."""
+
+    @property
+    def unit(self) -> str:
+        """What ends "grouped by"."""
+        return quoted(self.column) if self.column else "shared values" if self.shared else "repeated rows"
+
+    @property
+    def note(self) -> str:
+        sizes = np.bincount(self.keys)
+        groups = count_text(np.count_nonzero(sizes), "group")
+        if self.column:
+            if np.count_nonzero(sizes) == 1:
+                return f"All rows have the same {self.unit}, so the figures say nothing about other groups."
+            return f"Rows with the same {self.unit} stay together ({groups}), {_PURPOSE}"
+        repeats = count_text(sizes[sizes > 1].sum(), "row")
+        alike = f"share {listed(self.shared[:_SHARED_NAMED], quoted)}" if self.shared else "repeat"
+        return f"{repeats} {alike} far more often than chance, and stay together {_PURPOSE}"
 
 
 def find_groups(table: Table, target: str, group: str | None = None) -> Grouping | None:
-    """`group` is the setting: a column, "" for no groups, or None to look for them."""
-    if group is None:
-        group = next((each.name for each in table.stored if each.role is Role.GROUP), None)
-    if not group:
+    if named := named_group(table, group):
+        if named == target:
+            raise DataError(
+                f"“{target}” cannot be both the target and the group. Choose another for one of them."
+            )
+        return Grouping(codes_of(table[named]), named)
+    if group == "" or (found := search(table, target)).codes is None:
         return None
-    if group == target:
-        raise DataError(
-            f"“{target}” cannot be both the target and the group. Choose another for one of them."
-        )
-    return Grouping(_keys(table[group]), quoted(group), column=group)
+    keys = found.codes if table.rows is None else found.codes[table.rows]
+    return Grouping(keys, found.keys[0] if found.keys else "", found.shared)
 
 
-def _keys(column: Column) -> NDArray[np.int64]:
-    """A row with no value is a group of its own."""
-    return np.where(column.missing, len(column) + np.arange(len(column)), pd.factorize(column.values)[0])
+def named_group(table: Table, group: str | None) -> str:
+    """The column that the setting or a role names, or ""."""
+    declared = (each.name for each in table.stored if each.role is Role.GROUP)
+    return next(declared, "") if group is None else group
+
+
+def key_columns(table: Table, target: str, group: str | None) -> list[str]:
+    """The columns that say whose row it is. None is an input, whichever of them makes the groups."""
+    found = search(table, target).keys if group != "" and target in table else ()
+    return [name for name in dict.fromkeys([named_group(table, group), *found]) if name]
+
+
+def groups_note(table: Table, target: str, group: str | None) -> str:
+    """What was found, in one sentence, or ""."""
+    if grouping := find_groups(table, target, group):
+        return grouping.note
+    if group is None and (key := search(table, target).overruled):
+        return f"{quoted(key)} marks groups of rows but is set to be an input, so new groups may do worse."
+    return ""

@@ -22,7 +22,7 @@ from dtengine.progress import SILENT, Progress
 Option = TypeVar("Option", bound=StrEnum)
 
 _STEPS = ("role", "type", "missing", "bands", "cut_for", "band_names", "rename", "order")
-_SINGLE_ROLES = (Role.TARGET, Role.WEIGHT)
+_SINGLE_ROLES = (Role.TARGET, Role.WEIGHT, Role.GROUP)
 
 
 @dataclass(frozen=True)

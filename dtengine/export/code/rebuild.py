@@ -22,6 +22,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.tree.tree import Tree
 
 _ROLE_FLAGS = {Role.IGNORED: "--ignore", Role.INPUT: "--use"}
+_ROLE_SETTINGS: dict[Role | None, str] = {Role.WEIGHT: "weights", Role.GROUP: "group"}
 _PLAIN_FOR_CMD = re.compile(r"[\w@+=:,./\\-]+")
 
 
@@ -113,8 +114,12 @@ def _read_options(dataset: Dataset) -> dict[str, Any]:
 
 
 def _settings(dataset: Dataset, spec: TreeSpec) -> dict[str, Any]:
-    weights = [name for name, each in dataset.choices.items() if each.role is Role.WEIGHT]
-    return ({"weights": weights[0]} if weights else {}) | spec.settings.chosen()
+    named = {
+        _ROLE_SETTINGS[each.role]: name
+        for name, each in dataset.choices.items()
+        if each.role in _ROLE_SETTINGS
+    }
+    return named | spec.settings.chosen()
 
 
 def _steps(dataset: Dataset) -> dict[str, dict[str, Any]]:
@@ -124,7 +129,7 @@ def _steps(dataset: Dataset) -> dict[str, dict[str, Any]]:
         recipe, column = choices.recipe, dataset.unprepared.stored_column(name)
         is_date = (recipe.kind or column.recipe.kind or column.kind) is Kind.DATE
         steps = {
-            "role": None if choices.role in (Role.TARGET, Role.WEIGHT) else choices.role,
+            "role": None if choices.role in (Role.TARGET, *_ROLE_SETTINGS) else choices.role,
             "type": recipe.kind,
             "missing": recipe.missing,
             "bands": [date_text(edge) if is_date else edge for edge in recipe.band_edges],

@@ -1,0 +1,107 @@
+"""Columns that say whose row it is, told by their name, their values and what the rows of one value share."""
+
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+
+from dtengine.data.column import Column
+from dtengine.data.groups.likeness import FEWEST_GROUPS, Likeness, Longs, Sample
+from dtengine.data.groups.names import Hint, hint_of
+from dtengine.data.kinds import Kind
+
+_FEWEST_NAMED = 5
+_LEAST_REPEATS = 0.01
+_GLANCE, _MOST_CANDIDATES = 512, 12
+_LEAST_CORRELATION = 0.1
+_NEARLY_ALL = 0.9
+_EVEN_SPREAD = 0.68
+"""The 10th to the 90th percentile over the 1st to the 99th: between 0.55 for a bell curve and 0.82 for a flat one."""
+
+
+class Evidence(IntEnum):
+    NONE = 0
+    ALIKE = 1
+    """Rows of one value resemble each other."""
+    TRAITS = 2
+    """They share telling traits, or have one row for each period."""
+    NAMED = 3
+    PERSON = 4
+
+
+def candidates(columns: list[Column], rows: Longs) -> list[Column]:
+    """The likeliest few, from a glance at some rows: named ones, then text, then from the left."""
+    hints = {each: hint_of(each.name) for each in columns if each.kind.coded or each.kind is Kind.NUMBER}
+    found = [each for each, hint in hints.items() if _may_be_key(each, hint, rows[:_GLANCE])]
+    return sorted(found, key=lambda each: (hints[each].value, not each.kind.coded))[:_MOST_CANDIDATES]
+
+
+def _may_be_key(column: Column, hint: Hint, rows: Longs) -> bool:
+    if hint is Hint.SETTING:
+        return False
+    fewest = _FEWEST_NAMED if hint is Hint.PERSON else FEWEST_GROUPS // 2
+    if column.kind.coded:
+        return len(column.labels) >= fewest
+    values = column.values[rows]
+    values = values[~np.isnan(values)]
+    return bool((values == np.rint(values)).all()) and len(pd.unique(values)) >= fewest
+
+
+def evidence_for(sample: Sample, index: int) -> Evidence:
+    column = sample.columns[index]
+    hint, likeness = hint_of(column.name), Likeness.of(sample, (index,))
+    if len(likeness.row) < 2:
+        return Evidence.NONE
+    if hint in (Hint.PERSON, Hint.IDENTIFIER):
+        is_enough = hint is Hint.PERSON or likeness.has_many_cells or likeness.has_periods or _runs(column)
+        if not (is_enough and _repeats(column)):
+            return Evidence.NONE
+        return Evidence.PERSON if hint is Hint.PERSON else Evidence.NAMED
+    if not (likeness.has_many_cells or (likeness.has_periods and _runs(column))):
+        return Evidence.NONE
+    is_alike = likeness.correlations.max() >= _LEAST_CORRELATION
+    is_panel = is_alike and likeness.has_periods
+    if not (is_alike or likeness.has_periods):
+        return Evidence.NONE
+    if is_serial(column):
+        # Ages are consecutive too, but those one apart are as alike as equal ones.
+        if hint is Hint.MEASURE and not (is_panel or likeness.traits.any() or _runs(column)):
+            return Evidence.NONE
+        if is_panel or likeness.has_telling_traits():
+            return Evidence.TRAITS
+        return Evidence.ALIKE if is_alike or _runs(column) else Evidence.NONE
+    if not column.kind.coded and not _rises(column) and (hint is Hint.MEASURE or not _is_flat(sample, index)):
+        return Evidence.NONE
+    if is_panel or likeness.has_telling_traits() or likeness.traits[0]:
+        return Evidence.TRAITS
+    return Evidence.ALIKE if is_alike and not column.kind.coded else Evidence.NONE
+
+
+def is_serial(column: Column) -> bool:
+    """Whether the values look handed out: codes with digits in them, or nearly consecutive numbers."""
+    if column.kind.coded:
+        labels = column.labels[:: len(column.labels) // _GLANCE + 1].astype(str)
+        return bool(labels.str.contains(r"^\S*[\d@]\S*$|^\D*\d+$").mean() >= _NEARLY_ALL)
+    distinct = pd.unique(column.values[~column.missing])
+    return bool(len(distinct) >= _NEARLY_ALL * np.ptp(distinct))
+
+
+def _is_flat(sample: Sample, index: int) -> bool:
+    """Numbers that only name things lie evenly over their range, where measurements thin out at the ends."""
+    low, lower, upper, high = np.nanpercentile(sample.columns[index].values[sample.rows], [1, 10, 90, 99])
+    return bool(upper - lower >= _EVEN_SPREAD * (high - low))
+
+
+def _repeats(column: Column) -> bool:
+    values = column.values[~column.missing]
+    return len(values) - len(pd.unique(values)) >= _LEAST_REPEATS * len(column)
+
+
+def _rises(column: Column) -> bool:
+    return bool((np.diff(column.values[~column.missing]) >= 0).all())
+
+
+def _runs(column: Column) -> bool:
+    """Whether each value's rows lie together."""
+    values = column.values[~column.missing]
+    return len(pd.unique(values)) >= _NEARLY_ALL * np.count_nonzero(np.diff(values))
