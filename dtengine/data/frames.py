@@ -42,7 +42,7 @@ def column_from_series(name: str, series: pd.Series) -> Column:
     content = pd.api.types.infer_dtype(series, skipna=True)
     if content == "period":
         periods = pd.Series(pd.PeriodIndex(series))
-        return _dates(name, periods.where(periods.dt.year.between(1, 9999)).dt.to_timestamp())
+        return _dates(name, pd.Series(periods.where(periods.dt.year.between(1, 9999)).dt.to_timestamp()))
     if content in ("datetime64", "datetime", "date"):
         return _dates(name, series)
     if content in ("timedelta64", "timedelta"):

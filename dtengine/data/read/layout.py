@@ -82,7 +82,8 @@ def find_table(grid: Cells, options: ReadOptions, partial: bool = False) -> Plac
         grid.notes.append(
             Note(f"Repeats of the header were left out: {_places(grid, repeats)}.", option="header")
         )
-    kept[_no_cases(grid, first, bottom, options.skip_below is None) - first] = False
+    if options.skip_below is None:
+        kept[_no_cases(grid, first, bottom) - first] = False
     if not kept.any():
         raise DataError("It has a header but no rows of data. Choose a file that holds a table.")
     rows = np.flatnonzero(kept) + first
@@ -161,17 +162,16 @@ def _repeats(grid: Cells, heading: Heading, first: int, bottom: int) -> Rows:
     return found
 
 
-def _no_cases(grid: Cells, first: int, bottom: int, has_totals: bool) -> Rows:
+def _no_cases(grid: Cells, first: int, bottom: int) -> Rows:
     sections, subtotals = section_rows(grid, first, bottom), np.arange(0)
-    if has_totals and (len(sections) or any(map(names_a_total, grid.rows(bottom - 1, bottom + 3)))):
+    if len(sections) or any(map(names_a_total, grid.rows(bottom - 1, bottom + 3))):
         subtotals = subtotal_rows(grid, first, bottom, sections)
-    for rows, what, option in (
-        (sections, "Headings of sections", ""),
-        (subtotals, "Subtotals", "skip_below"),
-    ):
+    for rows, what in ((sections, "Headings of sections"), (subtotals, "Subtotals")):
         if len(rows):
             texts = listed(rows, lambda row: quoted(" ".join(grid.rows(row, row + 1)[0])))
-            grid.notes.append(Note(f"{what} were left out: {texts} ({_places(grid, rows)}).", option=option))
+            text = f"{what} were left out: {texts} ({_places(grid, rows)}). To keep them, set the rows to skip below."
+            grid.notes.append(Note(text, option="skip_below"))
+            grid.settled["skip_below"] = None
     return np.union1d(sections, subtotals)
 
 

@@ -139,6 +139,11 @@ def test_a_statement_with_sections_and_subtotals(read, contents):
     assert all(text in notes for text in ("“Pending”", "Settled payments", "Total pending", "Total settled"))
 
 
+def test_sections_and_subtotals_can_be_kept(read):
+    assert len(read(exports.STATEMENT, skip_below=0)) == 9
+    assert len(read_text(exports.STATEMENT, **asdict(preview_text(exports.STATEMENT).options))) == 5
+
+
 def test_a_short_statement_below_its_summary(read):
     summary = "Description,,Summary\n" + "".join(f"{each},,10.00\n" for each in ("Start", "In", "Out", "End"))
     table = read(summary + "\nDate,Description,Amount,Balance\n" + "01/13/2024,Pay,50.00,60.00\n" * 3)
