@@ -101,6 +101,8 @@ GROUPED = {
         ),
         [],
     ),
+    "no key, one trait": (lambda: customers(shuffled=True)[["income", "usage", "left"]], []),
+    "no key, runs of months": (lambda: customers()[["month", "region", "usage", "left"]], []),
     "copied measurements": (lambda: _copies(lambda random, shape: random.normal(size=shape), 5), []),
     "copied whole numbers": (lambda: _copies(lambda random, shape: random.integers(1000, size=shape), 5), []),
     "copied categories": (lambda: _copies(lambda random, shape: random.choice(list("abcd"), shape), 8), []),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtengine.data.groups.likeness import Longs
-from dtengine.data.groups.search import codes_of, search
+from dtengine.data.groups.search import Found, codes_of, search
 from dtengine.data.kinds import Role
 from dtengine.data.notes import listed, quoted
 from dtengine.data.table import Table
@@ -16,33 +16,18 @@ from dtengine.data.text import count_text
 from dtengine.errors import DataError
 
 _SHARED_NAMED = 3
-_PURPOSE = "so that the tree is tested on groups that it never saw."
+_KEPT_TOGETHER = "they stay together and the tree is tested on groups that it never saw"
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
     keys: Longs
     """For each row of the table, a number from 0 that just the rows of its group share."""
-    column: str = ""
-    shared: tuple[str, ...] = ()
-    """With no column, those in which a group's rows agree. With neither, its rows are copies."""
-
-    @property
-    def unit(self) -> str:
-        """What ends "grouped by"."""
-        return quoted(self.column) if self.column else "shared values" if self.shared else "repeated rows"
-
-    @property
-    def note(self) -> str:
-        sizes = np.bincount(self.keys)
-        groups = count_text(np.count_nonzero(sizes), "group")
-        if self.column:
-            if np.count_nonzero(sizes) == 1:
-                return f"All rows have the same {self.unit}, so the figures say nothing about other groups."
-            return f"Rows with the same {self.unit} stay together ({groups}), {_PURPOSE}"
-        repeats = count_text(sizes[sizes > 1].sum(), "row")
-        alike = f"share {listed(self.shared[:_SHARED_NAMED], quoted)}" if self.shared else "repeat"
-        return f"{repeats} {alike} far more often than chance, and stay together {_PURPOSE}"
+    column: str
+    """Empty if the groups were told by something else."""
+    unit: str
+    """What ends "grouped by"."""
+    note: str
 
 
 def find_groups(table: Table, target: str, group: str | None = None) -> Grouping | None:
@@ -51,11 +36,28 @@ def find_groups(table: Table, target: str, group: str | None = None) -> Grouping
             raise DataError(
                 f"“{target}” cannot be both the target and the group. Choose another for one of them."
             )
-        return Grouping(codes_of(table[named]), named)
+        return _described(codes_of(table[named]), Found(keys=(named,)))
     if group == "" or (found := search(table, target)).codes is None:
         return None
-    keys = found.codes if table.rows is None else found.codes[table.rows]
-    return Grouping(keys, found.keys[0] if found.keys else "", found.shared)
+    return _described(found.codes if table.rows is None else found.codes[table.rows], found)
+
+
+def _described(keys: Longs, found: Found) -> Grouping:
+    sizes = np.bincount(keys)
+    groups, repeats = count_text(np.count_nonzero(sizes), "group"), count_text(sizes[sizes > 1].sum(), "row")
+    column = found.keys[0] if found.keys else ""
+    if column:
+        unit, finding = quoted(column), f"Rows with the same {quoted(column)} form {groups}"
+    elif found.period:
+        unit = f"runs of {quoted(found.period)}"
+        finding = f"{quoted(found.period)} starts again for each of {groups} of similar rows"
+    elif found.shared:
+        unit = "shared values"
+        finding = f"{repeats} share {listed(found.shared[:_SHARED_NAMED], quoted)} far more often than chance"
+    else:
+        unit, finding = "repeated rows", f"{repeats} repeat, far more than chance would give"
+    outcome = _KEPT_TOGETHER if np.count_nonzero(sizes) > 1 else "the figures say nothing of other groups"
+    return Grouping(keys, column, unit, f"{finding}, so {outcome}.")
 
 
 def named_group(table: Table, group: str | None) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dtengine.data.column import Column
-from dtengine.data.groups.likeness import FEWEST_GROUPS, Likeness, Longs, Sample
+from dtengine.data.groups.likeness import FEWEST_GROUPS, STRONG_CORRELATION, Likeness, Longs, Sample
 from dtengine.data.groups.names import Hint, hint_of
 from dtengine.data.kinds import Kind
 
@@ -24,14 +24,14 @@ class Evidence(IntEnum):
     ALIKE = 1
     """Rows of one value resemble each other."""
     TRAITS = 2
-    """They share telling traits, or have one row for each period."""
+    """They share telling traits or mostly their answer, or have one row for each period."""
     NAMED = 3
     PERSON = 4
 
 
 def candidates(columns: list[Column], rows: Longs) -> list[Column]:
     """The likeliest few, from a glance at some rows: named ones, then text, then from the left."""
-    hints = {each: hint_of(each.name) for each in columns if each.kind.coded or each.kind is Kind.NUMBER}
+    hints = {each: hint_of(each) for each in columns if each.kind.coded or each.kind is Kind.NUMBER}
     found = [each for each, hint in hints.items() if _may_be_key(each, hint, rows[:_GLANCE])]
     return sorted(found, key=lambda each: (hints[each].value, not each.kind.coded))[:_MOST_CANDIDATES]
 
@@ -49,32 +49,42 @@ def _may_be_key(column: Column, hint: Hint, rows: Longs) -> bool:
 
 def evidence_for(sample: Sample, index: int) -> Evidence:
     column = sample.columns[index]
-    hint, likeness = hint_of(column.name), Likeness.of(sample, (index,))
+    hint, likeness = hint_of(column), Likeness.of(sample, (index,))
     if len(likeness.row) < 2:
         return Evidence.NONE
-    if hint in (Hint.PERSON, Hint.IDENTIFIER):
-        is_enough = hint is Hint.PERSON or likeness.has_many_cells or likeness.has_periods or _runs(column)
-        if not (is_enough and _repeats(column)):
-            return Evidence.NONE
-        return Evidence.PERSON if hint is Hint.PERSON else Evidence.NAMED
+    if hint is Hint.PERSON:
+        return Evidence.PERSON if _repeats(column) else Evidence.NONE
+    if hint is Hint.IDENTIFIER:
+        is_key = likeness.has_many_cells or likeness.has_periods or _runs(column)
+        return Evidence.NAMED if is_key and _repeats(column) else Evidence.NONE
     if not (likeness.has_many_cells or (likeness.has_periods and _runs(column))):
         return Evidence.NONE
-    is_alike = likeness.correlations.max() >= _LEAST_CORRELATION
-    is_panel = is_alike and likeness.has_periods
-    if not (is_alike or likeness.has_periods):
+    evidence = _evidence_of_rows(likeness)
+    return evidence if evidence and _is_a_label(likeness, hint, evidence) else Evidence.NONE
+
+
+def _evidence_of_rows(likeness: Likeness) -> Evidence:
+    """A number that is a real input has none: rows one apart in age are as alike as those of one age."""
+    correlations = likeness.correlations
+    if correlations.max() < _LEAST_CORRELATION:
         return Evidence.NONE
+    is_telling = (
+        likeness.has_periods or likeness.has_telling_traits() or correlations[0] >= STRONG_CORRELATION
+    )
+    return Evidence.TRAITS if is_telling else Evidence.ALIKE
+
+
+def _is_a_label(likeness: Likeness, hint: Hint, evidence: Evidence) -> bool:
+    """Rather than a measurement or a category, which can also be peculiar to one person."""
+    sample, (index,) = likeness.sample, likeness.tied
+    column = sample.columns[index]
     if is_serial(column):
-        # Ages are consecutive too, but those one apart are as alike as equal ones.
-        if hint is Hint.MEASURE and not (is_panel or likeness.traits.any() or _runs(column)):
-            return Evidence.NONE
-        if is_panel or likeness.has_telling_traits():
-            return Evidence.TRAITS
-        return Evidence.ALIKE if is_alike or _runs(column) else Evidence.NONE
-    if not column.kind.coded and not _rises(column) and (hint is Hint.MEASURE or not _is_flat(sample, index)):
-        return Evidence.NONE
-    if is_panel or likeness.has_telling_traits() or likeness.traits[0]:
-        return Evidence.TRAITS
-    return Evidence.ALIKE if is_alike and not column.kind.coded else Evidence.NONE
+        return hint is not Hint.MEASURE or likeness.has_periods or likeness.traits.any() or _runs(column)
+    if sample.follows_a_setting(index):
+        return False
+    if column.kind.coded:
+        return evidence is Evidence.TRAITS and (likeness.has_periods or likeness.traits.any())
+    return _rises(column) or (hint is not Hint.MEASURE and _is_flat(sample, index))
 
 
 def is_serial(column: Column) -> bool:

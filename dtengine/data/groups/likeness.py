@@ -14,11 +14,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtengine.data.column import Column
+from dtengine.data.groups.names import Hint, hint_of
 
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 FEWEST_GROUPS = 20
+STRONG_CORRELATION = 0.5
 RARE = 1 / 20
 """A value is detailed, and a coincidence telling, if two rows share it by chance less often than this."""
 
@@ -27,6 +29,7 @@ _CHANGES_IN_A_TRAIT = 0.1
 """Within cells, as a share of those between them. It leaves room for slips, and for cells that hold two people."""
 _ROUGH = 0.25
 """Near misses must differ by this share of what any two rows do, or the column just follows the tied ones."""
+_NEARLY_ALWAYS = 0.98
 _SURE = 5
 """Standard errors. Many columns are tried, and the pairs overlap."""
 
@@ -64,6 +67,19 @@ class Sample:
         some = np.arange(min(len(self.rows) - 1, _MOST_PAIRS))
         return self.gaps(some, some + 1).mean(axis=1)
 
+    def follows_a_setting(self, index: int) -> bool:
+        """Whether a column is a place, a product or a day, or is fixed by one, as a town's population is."""
+        for setting in self._settings:
+            same = self.codes[index, setting.row] == self.codes[index, setting.twin]
+            if len(same) >= FEWEST_GROUPS and same.mean() >= _NEARLY_ALWAYS:
+                return True
+        return False
+
+    @cached_property
+    def _settings(self) -> list["Likeness"]:
+        hints = enumerate(map(hint_of, self.columns))
+        return [Likeness.of(self, (index,)) for index, hint in hints if index and hint is Hint.SETTING]
+
 
 @dataclass(frozen=True, eq=False)
 class Likeness:
@@ -94,6 +110,11 @@ class Likeness:
         return cls(sample, tied, sizes, order[chosen], order[chosen - 1], order[misses])
 
     @property
+    def repeats(self) -> float:
+        """The share of the table's rows that repeat an earlier one's cell. Too high for large cells in a sample."""
+        return float((self.sizes.sum() - len(self.sizes)) * self.sample.total / len(self.sample.rows) ** 2)
+
+    @property
     def has_many_cells(self) -> bool:
         """More than the typical row's cell has rows, as with people and unlike regions or days."""
         if len(self.sizes) < FEWEST_GROUPS or len(self.row) < FEWEST_GROUPS:
@@ -114,7 +135,11 @@ class Likeness:
         """The columns that hold still within cells and jump between them, as a person's sex or birth date does."""
         within, between = self._gaps
         is_still = (within > 0).sum(axis=1) < _CHANGES_IN_A_TRAIT * (between > 0).sum(axis=1)
-        return is_still & (between.mean(axis=1) >= _ROUGH * self.sample.usual_gaps)
+        return is_still & self._is_rough
+
+    @property
+    def _is_rough(self) -> NDArray[np.bool_]:
+        return self._gaps[1].mean(axis=1) >= _ROUGH * self.sample.usual_gaps
 
     def has_telling_traits(self, first: int = 0) -> bool:
         """Whether near misses rarely share them all. Columns before `first` do not count."""
@@ -126,7 +151,7 @@ class Likeness:
         """For each column, the share of the gap between near misses that a tie closes. 0 if it could be chance."""
         within, between = self._gaps
         closed = (between - within).sum(axis=1) / np.maximum(between.sum(axis=1), 1e-9)
-        return np.where(_z_scores(between - within) > _SURE, closed, 0.0)
+        return np.where(self._is_rough & (_z_scores(between - within) > _SURE), closed, 0.0)
 
     @property
     def best_next(self) -> int | None:

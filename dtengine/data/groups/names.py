@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from dtengine.data.column import Column
+from dtengine.data.kinds import Kind
 from dtengine.data.unfit import name_words
 
 _PEOPLE = """
@@ -46,7 +48,16 @@ _HINTS = {
 _JOINED = re.compile(rf"({'|'.join(_HINTS)}|[psu])(id|no|nr|num|number|nummer|code|key|name)")
 
 
-def hint_of(name: str) -> Hint:
+def hint_of(column: Column) -> Hint:
+    """Where its name says nothing, a value such as "Store 12" may."""
+    if column.kind is Kind.DATE:
+        return Hint.SETTING
+    hint, first = _hint_in(column.name), str(column.labels[0]) if len(column.labels) else ""
+    is_numbered_setting = first[-1:].isdigit() and _hint_in(first) is Hint.SETTING
+    return Hint.SETTING if hint is Hint.NONE and is_numbered_setting else hint
+
+
+def _hint_in(name: str) -> Hint:
     """The last word that says anything decides: customer_region is a region, and store_customer a customer."""
     words = [part for word in name_words(name) for part in _parts(word)]
     has_id = bool(_IDS & set(words))

@@ -1,18 +1,26 @@
-"""Groups that no column names: rows that repeat, or share several detailed values, far more often than chance."""
+"""Groups that no column names: copies, rows that share detailed values, and runs through a panel's periods."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from dtengine.data.column import Column
-from dtengine.data.groups.likeness import FEWEST_GROUPS, RARE, Likeness, Longs, Sample, cells_of
-from dtengine.data.groups.names import Hint, hint_of
+from dtengine.data.groups.likeness import (
+    FEWEST_GROUPS,
+    RARE,
+    STRONG_CORRELATION,
+    Likeness,
+    Longs,
+    Sample,
+    cells_of,
+)
 from dtengine.data.kinds import Kind
 
-_TIMES_CHANCE = 5
+_TIMES_CHANCE, _COPIES_AMONG_NEAR_MISSES = 5, 0.75
 _MOST_ANCHORS, _MOST_TIED = 6, 4
 _LEAST_CORRELATION = 0.2
-_NEARLY_ALWAYS = 0.98
+_MANY_REPEATS = 1 / 3
+_GLANCE, _REGULAR = 2000, 0.4
 
 
 def has_copies(sample: Sample) -> bool:
@@ -29,6 +37,8 @@ def has_copies(sample: Sample) -> bool:
     equals = _others_with(whole)
     if np.count_nonzero(equals) < FEWEST_GROUPS:
         return False
+    # Correlated columns make near misses as well as repeats, so a minority of copies must stand clear of those.
+    least = 0 if 2 * np.count_nonzero(equals) > len(equals) else _COPIES_AMONG_NEAR_MISSES
     for count in (len(lines), 8, 4, 3, 2):
         for run in np.array_split(lines, min(count, len(lines))):
             part = run.sum(axis=0)
@@ -38,6 +48,8 @@ def has_copies(sample: Sample) -> bool:
             chance = np.mean(_others_with(part)[has_peers]) / (len(part) - 1)
             if chance < 1 - RARE and agree * (1 - chance) < _TIMES_CHANCE * chance * (1 - agree):
                 return False
+            if len(run) == 1 and agree < least:
+                return False
     return True
 
 
@@ -45,7 +57,7 @@ def shared_values(sample: Sample) -> Likeness | None:
     """The tie that marks rows with the same traits and like answers, sought from each of the most detailed inputs."""
     detailed = [index for index in np.argsort(sample.chance) if index and 0 < sample.chance[index] < RARE]
     found = [likeness for index in detailed[:_MOST_ANCHORS] if (likeness := _narrowed(sample, int(index)))]
-    return max(found, key=lambda each: each.sizes.sum() - len(each.sizes), default=None)
+    return max(found, key=lambda each: each.repeats, default=None)
 
 
 def _narrowed(sample: Sample, anchor: int) -> Likeness | None:
@@ -53,27 +65,48 @@ def _narrowed(sample: Sample, anchor: int) -> Likeness | None:
     likeness = Likeness.of(sample, (anchor,))
     while len(likeness.row) >= FEWEST_GROUPS:
         if likeness.has_telling_traits(first=1):
-            matters = likeness.has_many_cells and likeness.correlations[0] >= _LEAST_CORRELATION
-            return likeness if matters and not _is_setting(likeness) else None
+            # A few large cells are as likely to be districts or days, which seldom all but fix the answer.
+            least = _LEAST_CORRELATION if likeness.has_many_cells else STRONG_CORRELATION
+            matters = len(likeness.sizes) >= FEWEST_GROUPS and likeness.correlations[0] >= least
+            is_setting = sample.follows_a_setting(anchor) and not likeness.traits[0]
+            return likeness if matters and not is_setting else None
         if len(likeness.tied) == _MOST_TIED or (further := likeness.best_next) is None:
             break
         likeness = Likeness.of(sample, (*likeness.tied, further))
-    return None
+    # With no trait left to confirm the tie, the answer must. One category that decides it is just a good input.
+    is_category = len(likeness.tied) == 1 and sample.columns[anchor].kind.coded
+    is_common = likeness.has_many_cells and likeness.repeats >= _MANY_REPEATS
+    if is_category or not is_common or sample.follows_a_setting(anchor):
+        return None
+    return likeness if likeness.correlations[0] >= STRONG_CORRELATION else None
 
 
-def _is_setting(likeness: Likeness) -> bool:
-    """Whether the cells are just the places, products or days of some column, and the traits are theirs."""
-    sample = likeness.sample
-    for index in {*likeness.tied, *np.flatnonzero(likeness.traits)} - {0}:
-        if is_setting(sample.columns[index]):
-            values = len(pd.unique(sample.codes[index, sample.known(likeness.tied[0])]))
-            if values >= _NEARLY_ALWAYS * len(likeness.sizes):
-                return True
-    return False
+def runs_of_periods(sample: Sample) -> tuple[str, Longs] | None:
+    """A column that counts up and starts again with each person, and the number of each row's run."""
+    counters = [
+        each for each in sample.columns[1:] if not each.kind.coded and _counts_up(each.values[:_GLANCE])
+    ]
+    if not counters:
+        return None
+    # A person's age counts up too, but the next person may be older.
+    period = min(counters, key=lambda each: len(pd.unique(each.values[:_GLANCE])))
+    runs = np.cumsum(np.diff(period.values, prepend=period.values[0]) <= 0)
+    with_runs = Sample([*sample.columns, Column(name="", kind=Kind.NUMBER, values=runs)], sample.rows)
+    likeness = Likeness.of(with_runs, (len(sample.columns),))
+    if not likeness.has_many_cells or likeness.correlations[0] < _LEAST_CORRELATION:
+        return None
+    traits = [with_runs.columns[index] for index in np.flatnonzero(likeness.traits) if index]
+    # Runs that their traits tell apart are those of a sorted table, or of a full design.
+    recur = traits and 2 * len(pd.unique(cells_of(traits, sample.rows))) <= len(likeness.sizes)
+    return (period.name, runs) if recur else None
 
 
-def is_setting(column: Column) -> bool:
-    return column.kind is Kind.DATE or hint_of(column.name) is Hint.SETTING
+def _counts_up(values: NDArray[np.float64]) -> bool:
+    steps = np.diff(values)
+    rises = steps[steps > 0]
+    if len(rises) < _REGULAR * len(steps) or np.count_nonzero(steps < 0) < FEWEST_GROUPS:
+        return False
+    return bool(np.isclose(rises, np.median(rises), rtol=0.15).sum() >= _REGULAR * len(steps))
 
 
 def _others_with(cells: NDArray[np.uint64]) -> Longs:

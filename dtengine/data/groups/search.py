@@ -10,7 +10,7 @@ import pandas as pd
 from dtengine.data.column import Column
 from dtengine.data.groups.keys import Evidence, candidates, evidence_for, is_serial
 from dtengine.data.groups.likeness import Longs, Sample, cells_of
-from dtengine.data.groups.repeats import has_copies, shared_values
+from dtengine.data.groups.repeats import has_copies, runs_of_periods, shared_values
 from dtengine.data.kinds import Role
 from dtengine.data.table import Table
 from dtengine.data.unfit import CONSTANT, COUNTER, EMPTY, IDENTIFIER, unfit_reason
@@ -29,7 +29,9 @@ class Found:
     keys: tuple[str, ...] = ()
     """The column that tells the groups, then those that tell the same or finer ones."""
     shared: tuple[str, ...] = ()
-    """With no key, the values that a group's rows share. With neither, its rows are copies."""
+    """With no key, the values that a group's rows share."""
+    period: str = ""
+    """Or else the column that starts again with each group. With none of these, a group's rows are copies."""
     overruled: str = ""
     """A key that was set to be an input."""
 
@@ -114,15 +116,17 @@ def _by_values(sample: Sample, inputs: list[Column]) -> Found | None:
     """Repeats in under a twentieth of the rows cannot move a figure by much, and are let be."""
     if likeness := shared_values(sample):
         tied = [sample.columns[index] for index in likeness.tied]
-        codes = np.where(tied[0].missing, codes_of(tied[0]), pd.factorize(cells_of(tied))[0])
-        traits = sorted(
+        shared = sorted(
             {*likeness.tied, *np.flatnonzero(likeness.traits)} - {0}, key=sample.chance.__getitem__
         )
+        if len(shared) == len(inputs):
+            tied, shared = inputs, []
+        codes = pd.factorize(cells_of(tied))[0]
+        codes = np.where(tied[0].missing, codes_of(tied[0]), codes) if shared else codes
         if _repeats_enough(codes):
-            is_whole = len(traits) == len(sample.columns) - 1
-            return Found(
-                codes, shared=() if is_whole else tuple(sample.columns[index].name for index in traits)
-            )
+            return Found(codes, shared=tuple(sample.columns[index].name for index in shared))
+    if runs := runs_of_periods(sample):
+        return Found(runs[1], period=runs[0])
     if has_copies(sample) and _repeats_enough(codes := pd.factorize(cells_of(inputs))[0]):
         return Found(codes)
     return None
