@@ -43,7 +43,7 @@ def split_changes(before: Tree, after: Tree) -> SplitChanges:
         old_node, new_node = waiting.pop()
         old, new = before.split_at(old_node), after.split_at(new_node)
         branches = _matching_branches(old, new) if old and new else []
-        if old and new and branches and old.threshold == new.threshold:
+        if old and new and branches and old.cuts == new.cuts:
             same += 1
         elif old or new:
             differing.append((old_node, new_node))
@@ -67,8 +67,8 @@ def _matching_branches(old: Split, new: Split) -> list[int]:
     """For each old branch the new one that goes on from it, or nothing if the question is another."""
     if old.attribute.name != new.attribute.name or old.n_branches != new.n_branches:
         return []
-    if old.threshold is not None or new.threshold is not None:
-        return [] if old.groups or new.groups else [0, 1]
+    if old.cuts or new.cuts:
+        return [] if old.groups or new.groups else list(range(new.n_branches))
     labels = new.attribute.labels
     branch_of = {
         label_text(labels[code]): branch for branch, codes in enumerate(new.groups) for code in codes

@@ -87,7 +87,7 @@ def chosen_split(
     if like and saw_missing and not groups:
         route = like.missing_branch
     listed = tuple(tuple(sorted(set(group) - {MISSING})) for group in groups)
-    return Split(attribute, threshold, listed, route, fullest, saw_missing)
+    return Split(attribute, () if threshold is None else (threshold,), listed, route, fullest, saw_missing)
 
 
 def _branch_of_each_code(attribute: Attribute, groups: Sequence[Sequence[int]]) -> np.ndarray:

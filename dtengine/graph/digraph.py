@@ -17,8 +17,10 @@ def to_networkx(tree: Tree, layout: str | None = None) -> "nx.DiGraph":
     """A DiGraph of plain Python values, whose nodes are numbered in preorder from the root, 0.
 
     Nodes have `attribute` (None at a leaf), `threshold` (None unless numeric; for a date, seconds since
-    1970), `prediction`, `count` and `label`. Edges have `label`. With `layout` "down" or "right", nodes
-    also have the window's own `pos`, `width` and `height`, with y growing upward as NetworkX draws it.
+    1970), `prediction`, `count` and `label`. A split with several cuts also has `cuts`, of which `threshold` is
+    the first, and one that CHAID chose has `statistic`, `df`, `adjusted_p` and `test`, which says them in words.
+    Edges have `label`. With `layout` "down" or "right", nodes also have the window's own `pos`, `width` and
+    `height`, with y growing upward as NetworkX draws it.
     """
     import networkx as nx
 
@@ -36,6 +38,12 @@ def to_networkx(tree: Tree, layout: str | None = None) -> "nx.DiGraph":
             count=int(count) if count.is_integer() else count,
             label=labels.title(node),
         )
+        if tree.nodes.n_branches[node] > 2 and (split := tree.split_at(node)) and split.cuts:
+            graph.nodes[node]["cuts"] = list(split.cuts)
+        if attribute >= 0 and (test := tree.test_at(node)):
+            graph.nodes[node].update(
+                statistic=test.statistic, df=test.freedom, adjusted_p=test.p, test=str(test)
+            )
     for node, parent in enumerate(tree.shape.parent[1:].tolist(), start=1):
         graph.add_edge(parent, node, label=labels.edge(node))
     if layout:

@@ -1,11 +1,11 @@
 """The whole, unpruned tree of a problem, around any splits that are locked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dtengine.grow.grower import grow
+from dtengine.grow.grower import Growth, grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.grow.task import GrowTask
@@ -57,7 +57,13 @@ def _grow_around(problem: Problem, least_loss: float, progress: Progress) -> Tre
     return grown_on(problem.locked_prefix.nodes, problem, least_loss, progress)
 
 
-def grown_on(top: Nodes, problem: Problem, least_loss: float, progress: Progress) -> Tree:
+def grown_on(
+    top: Nodes,
+    problem: Problem,
+    least_loss: float,
+    progress: Progress,
+    grow: Callable[[Sequence[GrowTask], Progress], list[Growth]] = grow,
+) -> Tree:
     """These nodes with the problem's counts, and a full subtree at each leaf that is not locked."""
     base = recounted(problem.tree(top), problem)
     visits, nodes = problem.route(base), base.nodes

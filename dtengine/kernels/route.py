@@ -19,6 +19,8 @@ class Routes(NamedTuple):
     columns: Longs
     attribute: Ints
     threshold: Floats
+    cut_start: Longs
+    later_cuts: Floats
     group_start: Longs
     group_code: Ints
     group_branch: Ints
@@ -36,7 +38,11 @@ def _branch(routes: Routes, node: Any, row: int) -> tuple[int, bool]:
     address, threshold = routes.columns[np.uint32(routes.attribute[node])], routes.threshold[node]
     if not np.isnan(threshold):
         value = number_at(address, row)
-        return routes.missing_branch[node] if np.isnan(value) else int(value > threshold), False
+        branch = int(value > threshold)
+        if len(routes.later_cuts):
+            for slot in range(routes.cut_start[node], routes.cut_start[node + 1]):
+                branch += int(value > routes.later_cuts[slot])
+        return routes.missing_branch[node] if np.isnan(value) else branch, False
     code = code_at(address, row)
     if code == _MISSING_CODE:
         return routes.missing_branch[node], False

@@ -10,7 +10,14 @@ from dtengine.kernels.compiled import Floats
 from dtengine.learners.learner import Model
 from dtengine.objectives.objective import Objective
 from dtengine.project.archive import Archive, Arrays, no_rows
-from dtengine.project.trees import check_target, target_from_json, tree_from_json, tree_to_json
+from dtengine.project.trees import (
+    OPTIONAL_ARRAYS,
+    check_target,
+    target_from_json,
+    tree_from_json,
+    tree_to_json,
+    unused_arrays,
+)
 from dtengine.project.values import entry, fields_from_json, fields_to_json, require, to_json
 from dtengine.prune.path import PruningPath
 from dtengine.prune.size_curve import SizeCurve
@@ -81,21 +88,25 @@ def _scored_like(target: Objective) -> Arrays:
 def _write_tree(archive: Archive, folder: str, tree: Tree) -> None:
     archive.write_json(f"{folder}/about.json", tree_to_json(tree, with_nodes=False))
     for name, like in _nodes_like(tree.nodes.stats.shape[1]).items():
-        archive.write_arrays(f"{folder}/{name}.parquet", _arrays_of(tree.nodes, like))
+        if name not in unused_arrays(tree.nodes):
+            archive.write_arrays(f"{folder}/{name}.parquet", _arrays_of(tree.nodes, like))
 
 
 def _read_tree(archive: Archive, folder: str) -> Tree:
     about = archive.read_json(f"{folder}/about.json")
     arrays: dict[str, Any] = {}
     for name, like in _nodes_like(target_from_json(about).width).items():
-        arrays |= archive.read_arrays(f"{folder}/{name}.parquet", like)
+        member = f"{folder}/{name}.parquet"
+        if name not in OPTIONAL_ARRAYS or member in archive.zip.NameToInfo:
+            arrays |= archive.read_arrays(member, like)
     return tree_from_json(about, Nodes(**arrays))
 
 
 def _nodes_like(width: int) -> dict[str, Arrays]:
-    arrays = vars(Nodes.leaves(np.empty((0, width))))
-    groups = {name: each for name, each in arrays.items() if name.startswith("group_")}
-    return {"nodes": {name: each for name, each in arrays.items() if name not in groups}, "groups": groups}
+    arrays = dict(vars(Nodes.leaves(np.empty((0, width)))))
+    groups = {name: arrays.pop(name) for name in ("group_code", "group_branch")}
+    optional = {name: {name: arrays.pop(name)} for name in OPTIONAL_ARRAYS}
+    return {"nodes": arrays, "groups": groups, **optional}
 
 
 def _arrays_of(owner: Any, like: Arrays) -> Arrays:

@@ -20,6 +20,7 @@ from dtengine.project.values import entry, fields_from_json, fields_to_json, req
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.tree import Tree
 
+OPTIONAL_ARRAYS = ("later_cuts", "test_basis")
 _LARGEST_FIGURE = 1e100
 """So that products and sums of the figures stay finite."""
 _LARGEST_SQUARE = 1e300
@@ -30,7 +31,12 @@ def tree_to_json(tree: Tree, with_nodes: bool = True) -> dict[str, Any]:
     """Every field, exactly."""
     target = {"objective": tree.target.key} | fields_to_json(tree.target)
     data = {"target": target} | fields_to_json(tree, without=("target", "nodes"))
-    return data | {"nodes": fields_to_json(tree.nodes)} if with_nodes else data
+    return data | {"nodes": fields_to_json(tree.nodes, unused_arrays(tree.nodes))} if with_nodes else data
+
+
+def unused_arrays(nodes: Nodes) -> list[str]:
+    """Those that hold only their default, and need not be saved."""
+    return [name for name in OPTIONAL_ARRAYS if np.isnan(getattr(nodes, name)).all()]
 
 
 def tree_from_json(data: Any, nodes: Nodes | None = None) -> Tree:
@@ -91,7 +97,7 @@ def check_attribute(attribute: Attribute) -> None:
 
 
 def _check_shape(nodes: Nodes) -> None:
-    lengths = {len(array) for name, array in vars(nodes).items() if not name.startswith("group_")}
+    lengths = {len(array) for name, array in vars(nodes).items() if not name.startswith(("group_", "later_"))}
     require(len(lengths) == 1 and len(nodes), "the lists in “nodes” are empty or differ in length")
     awaited = 1 + np.cumsum(nodes.n_branches.astype(np.int64) - 1)
     is_whole = (nodes.n_branches >= 0).all() and (awaited[:-1] > 0).all() and awaited[-1] == 0
@@ -106,13 +112,25 @@ def _check_splits(nodes: Nodes, inputs: tuple[Attribute, ...]) -> None:
     kinds = np.array([*(each.kind.value for each in inputs), ""])[tested]
     has_threshold = np.isin(kinds, [kind for kind in Kind if not kind.coded])
     require((has_threshold != np.isnan(nodes.threshold)).all(), "a threshold does not suit its input")
-    require((nodes.n_branches[has_threshold] == 2).all(), "a threshold does not have two branches")
+    _check_cuts(nodes)
     require(not nodes.n_codes[has_threshold | ~is_split].any(), "a leaf or threshold has categories")
-    dates = nodes.threshold[(kinds == Kind.DATE) & np.isfinite(nodes.threshold)]
-    require(_are_dates(dates), "the threshold on a date is not a date")
+    dates = nodes.cuts_of(kinds == Kind.DATE)
+    require(_are_dates(dates[np.isfinite(dates)]), "the threshold on a date is not a date")
+    is_tested = ~np.isnan(nodes.test_basis).all(axis=1)
+    is_sound = is_split[is_tested].all() and _are_amounts(nodes.test_basis[is_tested])
+    require(is_sound, "the test of a split is out of range")
     for route, lowest in ((nodes.missing_branch, EVERY_BRANCH), (nodes.unseen_branch, 0)):
         exists = (route >= lowest) & (route < np.maximum(nodes.n_branches, 1))
         require(exists.all(), "missing or unseen values take a branch that is not there")
+
+
+def _check_cuts(nodes: Nodes) -> None:
+    counts, later = nodes.n_later_cuts(), nodes.later_cuts
+    is_counted = (counts >= 0).all() and counts.sum(dtype=np.int64) == len(later)
+    require(is_counted, "a threshold does not have two branches, or one more for each later cut")
+    before = np.roll(later, 1)
+    before[nodes.cut_start()[:-1][counts > 0]] = nodes.threshold[counts > 0]
+    require((later > before).all(), "a node's cuts are out of order")
 
 
 def _check_groups(nodes: Nodes, inputs: tuple[Attribute, ...]) -> None:

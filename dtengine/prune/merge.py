@@ -25,7 +25,7 @@ def merge_alike(tree: Tree) -> Tree:
 def _join_sibling_leaves(tree: Tree) -> Tree:
     nodes, shape = tree.nodes, tree.shape
     leaves = np.flatnonzero(
-        shape.is_leaf & (nodes.n_branches[shape.parent] > 2) & ~nodes.locked[shape.parent]
+        shape.is_leaf & ((nodes.n_branches > 2) & (nodes.n_codes > 0) & ~nodes.locked)[shape.parent]
     )
     sameness = shape.parent[leaves] * np.int64(nodes.stats.shape[1]) + tree.decisions[leaves]
     _, first, group = np.unique(sameness, return_index=True, return_inverse=True)

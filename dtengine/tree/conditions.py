@@ -36,12 +36,9 @@ class Condition:
         condition = cls(
             split.attribute, takes_missing=takes_missing, shows_missing=takes_missing and split.saw_missing
         )
-        if split.threshold is not None:
-            return (
-                replace(condition, above=split.threshold)
-                if branch
-                else replace(condition, up_to=split.threshold)
-            )
+        if split.cuts:
+            bounds = (-math.inf, *split.cuts, math.inf)
+            return replace(condition, above=bounds[branch], up_to=bounds[branch + 1])
         codes = frozenset(split.groups[branch])
         unless = frozenset().union(*split.groups) - codes if branch == split.unseen_branch else None
         return replace(condition, codes=codes, unless=unless)

@@ -44,7 +44,9 @@ def check_rows(tree: "Tree", table: Table, values: Values, force: bool) -> list[
             continue
         splits = np.flatnonzero(tree.nodes.attribute == index)
         if not is_blank:
-            cuts = np.abs(np.append(attribute.recipe.band_edges, tree.nodes.threshold[splits]))
+            cuts = np.abs(
+                np.append(attribute.recipe.band_edges, tree.nodes.cuts_of(tree.nodes.attribute == index))
+            )
             found = list(_other_units(table[name], attribute, cuts[np.isfinite(cuts)]))
         elif len(own) >= _blank_by_chance(tree, splits):
             found = [f"{quoted(name)}, which the tree tests, has no value in any row. Fill it in."]

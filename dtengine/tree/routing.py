@@ -83,7 +83,7 @@ class Router:
     def __init__(self, nodes: Nodes, shape: Shape, inputs: Sequence[Attribute], counts: Floats) -> None:
         self._nodes, self._shape, self._inputs = nodes, shape, inputs
         self._shares_rows = bool((nodes.missing_branch == EVERY_BRANCH).any())
-        self.group_start = nodes.group_start()
+        self.group_start, self.cut_start = nodes.group_start(), nodes.cut_start()
         among_siblings = shape.sums_over_children(counts)[shape.parent]
         even = 1 / np.maximum(nodes.n_branches[shape.parent], 1)
         self._share = np.divide(counts, among_siblings, out=even, where=among_siblings > 0)
@@ -102,6 +102,8 @@ class Router:
             addresses_of(values),
             nodes.attribute,
             nodes.threshold,
+            self.cut_start,
+            nodes.later_cuts,
             self.group_start,
             nodes.group_code,
             nodes.group_branch,

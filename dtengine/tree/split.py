@@ -7,11 +7,12 @@ from dtengine.data.column import Attribute
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """A threshold, or groups of categories, with a stated route for every other value."""
+    """Cuts of a number, or groups of categories, with a stated route for every other value."""
 
     attribute: Attribute
-    threshold: float | None = None
-    """Values up to and including this take branch 0, the rest branch 1. Infinity parts known from missing."""
+    cuts: tuple[float, ...] = ()
+    """Rising. A value takes the branch of the first cut that is not below it, or else the last branch.
+    A last cut of infinity leaves that branch to missing values."""
     groups: tuple[tuple[int, ...], ...] = ()
     """For each branch, the codes of its categories. A branch with none is for missing values alone."""
     missing_branch: int | None = 0
@@ -23,4 +24,9 @@ class Split:
 
     @property
     def n_branches(self) -> int:
-        return len(self.groups) or 2
+        return len(self.groups) or len(self.cuts) + 1
+
+    @property
+    def threshold(self) -> float | None:
+        """The first cut."""
+        return self.cuts[0] if self.cuts else None

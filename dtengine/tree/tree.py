@@ -27,6 +27,7 @@ from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.outline import outline
 from dtengine.tree.routing import Router, Visits, table_for
 from dtengine.tree.split import Split
+from dtengine.tree.split_test import SplitTest, split_test
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,18 +132,29 @@ class Tree:
         nodes = self.nodes
         if nodes.attribute[node] < 0:
             return None
-        threshold, groups = float(nodes.threshold[node]), []
-        if np.isnan(threshold):
+        cuts, groups = [], []
+        if np.isnan(nodes.threshold[node]):
             own = slice(*self.router.group_start[node : node + 2])
             codes, branches = nodes.group_code[own], nodes.group_branch[own]
             groups = [tuple(codes[branches == branch].tolist()) for branch in range(nodes.n_branches[node])]
+        else:
+            own = slice(*self.router.cut_start[node : node + 2])
+            cuts = [float(nodes.threshold[node]), *nodes.later_cuts[own].tolist()]
         return Split(
             self.inputs[nodes.attribute[node]],
-            None if groups else threshold,
+            tuple(cuts),
             tuple(groups),
             None if nodes.missing_branch[node] == EVERY_BRANCH else int(nodes.missing_branch[node]),
             int(nodes.unseen_branch[node]),
             bool(nodes.saw_missing[node]),
+        )
+
+    def test_at(self, node: int) -> SplitTest | None:
+        """The test of a split that CHAID chose."""
+        if np.isnan(self.nodes.test_basis[node]).any():
+            return None
+        return split_test(
+            self.target, self.nodes.stats[self.shape.children(node)], *self.nodes.test_basis[node]
         )
 
     def branch_condition(self, node: int) -> Condition:

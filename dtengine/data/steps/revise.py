@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtengine.data.column import Column
+from dtengine.data.column import Attribute, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import label_texts
 from dtengine.data.recipe import Recipe
@@ -74,14 +74,20 @@ def with_bands(column: Column, recipe: Recipe, edges: Edges, cut_for: str = "") 
     return replace(cut, renames=renames, order=tuple(new.get(label, label) for label in recipe.order))
 
 
-def typed_edges(numbers: Column, text: str) -> Edges:
-    """Edges from a list as people type it: "10, 20", "10 20", "10,20" or "1,5; 2,5"."""
+def typed_list(numbers: Attribute, text: str) -> list[float]:
+    """Values from a list as people type it: "10, 20", "10 20", "10,20" or "1,5; 2,5"."""
+    if numbers.kind is Kind.DATE and not np.isnan(one := typed_values(numbers, [text])[0]):
+        return [float(one)]  # such as "Jan 5, 2024"
     between = r";|,\s" if numbers.kind is Kind.DATE else r";|,?\s(?!\s*%)"
     pieces: list[str] = []
     for part in filter(None, (each.strip(", ") for each in re.split(between, text))):
         is_one_value = not np.isnan(typed_values(numbers, [part])[0])
         pieces += [part] if is_one_value else part.split(",")
-    edges = checked_edges(numbers, read_typed(numbers, pieces) if pieces else ())
+    return read_typed(numbers, pieces) if pieces else []
+
+
+def typed_edges(numbers: Column, text: str) -> Edges:
+    edges = checked_edges(numbers, typed_list(numbers, text))
     if not edges or not ((numbers.values <= edges[-1]).any() and (numbers.values > edges[0]).any()):
         raise DataError(
             f"These edges leave all of “{numbers.name}” in one band. "

@@ -97,7 +97,7 @@ class Source:
 def sources_of(tree: Tree) -> dict[str, Source]:
     tested = tree.nodes.attribute
     return {
-        tree.inputs[index].name: _source(tree.inputs[index], tree.nodes.threshold[tested == index].tolist())
+        tree.inputs[index].name: _source(tree.inputs[index], tree.nodes.cuts_of(tested == index).tolist())
         for index in np.unique(tested[tested >= 0])
     }
 
