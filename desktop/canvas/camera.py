@@ -7,11 +7,11 @@ import numpy as np
 
 from dtengine.kernels.compiled import Floats
 
-MARGIN = 24.0
+MARGIN = 14.0
 MOST_ZOOM = 4.0
-FULL_ZOOM, BRIEF_ZOOM = 0.62, 0.34
+FULL_ZOOM, BRIEF_ZOOM = 0.62, 0.42
 """The least zoom for each kind of card."""
-_MOST_STRETCHED = np.array((0.85, 0.45))
+_MOST_STRETCHED = np.array((0.85, 0.7))
 """At this width, a brief card has room for all that a full one's title says."""
 
 
@@ -61,7 +61,7 @@ class Camera:
 
     def holding(self, point: Floats, at: Floats) -> "Camera":
         """With a point of the layout at a point of the view, short of losing sight of the tree."""
-        slack = np.maximum(self.view / 2 - 3 * self.margin, 0) / self.scale
+        slack = np.maximum(self.view / 2 - 5 * self.margin, 0) / self.scale
         centre = point - (at - self.view / 2) / self.scale
         return replace(self, centre=np.clip(centre, -slack, self.extent + slack))
 
@@ -74,5 +74,5 @@ class Camera:
 
     def showing(self, point: Floats, size: Floats) -> "Camera":
         """Moved just enough to show a box, of this size in the view, around a point of the layout."""
-        edge = np.minimum(size / 2 + 2 * self.margin, self.view / 2)
+        edge = np.minimum(size / 2 + 3 * self.margin, self.view / 2)
         return self.holding(point, np.clip(self.to_view(point), edge, self.view - edge))

@@ -12,11 +12,10 @@ from desktop.canvas.colouring import NO_COLOUR
 from desktop.canvas.palette import Palette, Type, paint_bar
 from desktop.canvas.presenters import Segment
 from desktop.canvas.scene import Places, Scene
-from desktop.widgets.figures import percent_text
+from desktop.widgets.painting import rounded
 from dtengine.data.text import count_text, value_text
 from dtengine.graph.layout import LABEL_GAP, Direction
-from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING
-from dtengine.tree.outline import certainty_text
+from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING, QUESTION_HEIGHT
 
 TAG_HEIGHT = 16.0
 
@@ -24,6 +23,7 @@ _CARDS_KEPT = 4096
 _CATEGORIES_TRIED = (8, 5, 3, 2, 1)
 _GHOST_OPACITY = 0.5
 _TAG_PADDING = 10.0
+_SPACE = 4.0
 _WIDEST_NAME = 160.0
 _LEAST_ROOM = np.array((56.0, TAG_HEIGHT + 2))
 _MOST_NAMED = 48
@@ -32,9 +32,15 @@ _MOST_NAMED = 48
 @dataclass(frozen=True)
 class _Card:
     title: str
+    """All that it says from far off."""
     figure: str
+    unit: str
+    number: str
     rows: str
-    share: str
+    corner: str
+    question: str
+    pill: str
+    pill_colour: str
     segments: list[Segment]
     fill: QColor
     outline: QPen
@@ -89,15 +95,22 @@ class Cards:
 
     def _paint_full(self, painter: QPainter, card: _Card, width: float) -> None:
         palette, right = self._palette, width / 2 - NODE_PADDING
-        _paint_box(painter, centred(0, 0, width, NODE_HEIGHT), 8, card.fill, card.outline)
-        paint_bar(painter, QRectF(-right, -2, 2 * right, 8), card.segments)
-        room = 2 * right - (palette.small.width(card.figure) + 6 if card.figure else 0)
-        palette.title.write(painter, -right, -17, palette.title.fitted(card.title, room), palette.text)
-        palette.small.write(painter, right, -17, card.figure, palette.text, 1)
-        palette.small.write(painter, -right, 20, card.rows, palette.muted)
-        palette.small.write(painter, right, 20, card.share, palette.muted, 1)
+        _paint_box(painter, centred(0, 0, width, NODE_HEIGHT), 7, card.fill, card.outline)
+        paint_bar(painter, QRectF(-right, 0, 2 * right, 4), card.segments)
+        palette.headline.write(painter, -right, -12, card.figure, palette.text)
+        after = palette.headline.width(card.figure) + _SPACE - right
+        palette.small.write(painter, after, -11, card.unit, palette.text)
+        palette.tiny.write(painter, right + 1, -14, card.number, palette.muted, 1)
+        palette.small.write(painter, -right, 13.5, card.rows, palette.muted)
+        palette.small.write(painter, right, 13.5, card.corner, palette.muted, 1)
+        beneath = (NODE_HEIGHT + QUESTION_HEIGHT) / 2
+        palette.question.write(painter, 0, beneath, card.question, palette.text, 0.5)
+        if card.pill:
+            box = centred(0, beneath + 1.5, palette.brief.width(card.pill) + 14, TAG_HEIGHT)
+            rounded(painter, box, palette.colours.tint(card.pill_colour, 0.18), TAG_HEIGHT / 2)
+            palette.brief.write(painter, 0, beneath + 1.5, card.pill, QColor(card.pill_colour), 0.5)
         if card.is_locked:
-            self._paint_lock(painter, width / 2 - 3, 3 - NODE_HEIGHT / 2)
+            self._paint_lock(painter, width / 2 + 1, -NODE_HEIGHT / 2 - 2)
 
     def _paint_lock(self, painter: QPainter, x: float, y: float) -> None:
         palette = self._palette
@@ -108,11 +121,9 @@ class Cards:
     def _paint_brief(self, painter: QPainter, card: _Card, box: QRectF) -> None:
         brief, height, middle = self._palette.brief, box.height(), box.center()
         _paint_box(painter, box, 4, card.fill, card.outline)
-        paint_bar(painter, box.adjusted(5, height * 0.66, -5, -height * 0.2), card.segments)
-        title = f"{card.title}  {card.figure}".rstrip()
-        if brief.width(title) > box.width() - 8:
-            title = brief.fitted(card.title, box.width() - 4)
-        brief.write(painter, middle.x(), middle.y() - height * 0.14, title, self._palette.text, 0.5)
+        paint_bar(painter, box.adjusted(4, height - 5, -4, -2), card.segments)
+        title = brief.fitted(card.title, box.width() - 4)
+        brief.write(painter, middle.x(), middle.y() - 2, title, self._palette.text, 0.5)
 
     def _paint_label(
         self, painter: QPainter, place: int, x: float, y: float, across: float, zoom: float, face: Type
@@ -153,29 +164,44 @@ class Cards:
         outline = QPen(palette.edge if shade == NO_COLOUR else palette.hues[shade])
         if is_ghost:
             outline = QPen(palette.muted, 1, Qt.PenStyle.DashLine)
-        rows = count_text(diagram.drawn.counts[node], "row")
-        inside = scene.sizes[place, 0] - 2 * NODE_PADDING
-        room = inside - palette.small.width(rows) - 6
-        share = percent_text(diagram.shares[node])
-        share = next((text for text in (f"{share} of all", share) if palette.small.width(text) <= room), "")
-        title, segments = diagram.title(node), diagram.presenter.bar(node, palette.colours)
-        figure = palette.small.fitted(self._figure(node), scene.sizes[place, 0] / 2)
-        if palette.title.width(title) + palette.small.width(figure) + 6 > inside:
-            figure = figure.removeprefix(diagram.presenter.split_prefix)
-        is_locked = not is_ghost and bool(diagram.tree.nodes.locked[diagram.real[node]])
-        return _Card(title, figure, rows, share, segments, palette.fills[shade], outline, is_ghost, is_locked)
+        inside, is_leaf = scene.sizes[place, 0] - 2 * NODE_PADDING, diagram.predicts[node]
+        number = "" if is_ghost else str(diagram.real[node])
+        pill = diagram.labels_of_real.pill(diagram.real[node]) if is_leaf and not is_ghost else ""
+        room = scene.layout.question_width[place] + _SPACE
+        return _Card(
+            diagram.title(node),
+            *self._headline(node, inside - palette.tiny.width(number) - 1),
+            number,
+            *self._footer(node, inside),
+            "" if is_leaf else palette.question.fitted(diagram.labels.title(node), room),
+            palette.brief.fitted(pill, inside),
+            diagram.presenter.pill_colour(pill, palette.colours),
+            diagram.presenter.bar(node, palette.colours),
+            palette.fills[shade],
+            outline,
+            is_ghost,
+            is_locked=not is_ghost and bool(diagram.tree.nodes.locked[diagram.real[node]]),
+        )
 
-    def _figure(self, node: int) -> str:
-        """What the colour stands for, or else how sure a leaf is."""
-        diagram, scale = self._scene.diagram, self._palette.scale
+    def _headline(self, node: int, room: float) -> tuple[str, str]:
+        large, small = self._palette.headline, self._palette.small
+        figure, unit = self._scene.diagram.drawn.summary.headline(node)
+        figure = large.fitted(figure, room - min(small.width(unit), room / 3) - _SPACE)
+        return figure, small.fitted(unit, room - large.width(figure) - _SPACE)
+
+    def _footer(self, node: int, room: float) -> tuple[str, str]:
+        """The rows, and the figure that the colour stands for if the headline is not that. The fullest that fit."""
+        diagram, scale, small = self._scene.diagram, self._palette.scale, self._palette.small
+        count, corners = diagram.drawn.counts[node], [diagram.drawn.summary.corner(node)]
         if scale and scale.unit:
-            if self._palette.shade[node] == NO_COLOUR:
-                return ""
-            return f"{scale.text(scale.values[diagram.real[node]])} {scale.unit}"
-        if diagram.predicts[node]:
-            return certainty_text(diagram.drawn, node)
-        prefix = diagram.presenter.split_prefix
-        return prefix and prefix + diagram.labels.prediction(node)
+            has_figure = self._palette.shade[node] != NO_COLOUR
+            figure = scale.text(scale.values[diagram.real[node]]) if has_figure else ""
+            corners = [figure and f"{figure} {scale.unit}", figure]
+        pairs = [
+            (rows, corner) for rows in (count_text(count, "row"), count_text(count)) for corner in corners
+        ]
+        fitting = (pair for pair in pairs if sum(map(small.width, pair)) + _SPACE <= room)
+        return next(fitting, ("", small.fitted(corners[-1], room)))
 
 
 def centred(x: float, y: float, width: float, height: float) -> QRectF:

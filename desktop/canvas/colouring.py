@@ -10,7 +10,7 @@ from desktop.widgets.figures import percent_text
 from dtengine.kernels.compiled import Floats
 from dtengine.tree.tree import Tree
 
-SHADES = 24
+SHADES = 25
 NO_COLOUR = -1
 NEUTRAL_HUE = 7
 """The class colour borrowed for figures that are about no class. Few targets have so many classes."""
@@ -26,19 +26,25 @@ class Scale:
     high: float
     text: Callable[[float], str]
     unit: str = ""
-    """With one, cards show the figure and this in place of the confidence."""
-    of_class: int | None = None
-    """The class whose colour is used, if the figure is about one."""
+    """With one, cards show the figure and this in their corner."""
+    hue: int = NEUTRAL_HUE
+    """Which of the class colours is used."""
+    middle: float | None = None
+    """With one, the colour is cool below this figure, and `hue` above it."""
 
     def shades(self) -> NDArray[np.intp]:
         shares = np.clip((self.values - self.low) / (self.high - self.low or 1), 0, 1)
+        if self.middle is not None and self.low < self.middle < self.high:
+            shares = np.interp(self.values, (self.low, self.middle, self.high), (0, 0.5, 1))
+        elif self.middle is not None:
+            shares = np.where(np.isnan(shares), np.nan, 0.5)
         return np.nan_to_num(np.rint(shares * (SHADES - 1)), nan=NO_COLOUR).astype(np.intp)
 
 
 def by_share(tree: Tree, code: int) -> Scale:
     shares = tree.nodes.stats[:, code] / np.where(tree.counts > 0, tree.counts, np.nan)
     name = tree.target.text(code)
-    return Scale(f"Share of {name}", shares, 0.0, 1.0, percent_text, name, code)
+    return Scale(f"Share of {name}", shares, 0.0, 1.0, percent_text, name, tree.target.hue(code))
 
 
 def by_cost(tree: Tree) -> Scale:

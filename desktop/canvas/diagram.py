@@ -57,6 +57,7 @@ class Diagram:
         self.from_real = np.flatnonzero(~self.is_ghost)
         self.predicts = np.where(self.is_ghost, self.drawn.shape.is_leaf, tree.shape.is_leaf[self.real])
         self.labels, self.presenter = Labels(self.drawn), presenter_of(self.drawn)
+        self.labels_of_real = Labels(tree)
         self.sizes = Sizes.of(self.drawn)
         self.shares = self.drawn.counts / (self.drawn.counts[0] or 1)
 

@@ -9,13 +9,13 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from shiboken6 import Shiboken
 
-from desktop.canvas.camera import BRIEF_ZOOM, Camera
+from desktop.canvas.camera import BRIEF_ZOOM, FULL_ZOOM, Camera
 from desktop.canvas.cards import TAG_HEIGHT, Cards, centred, name_widths
 from desktop.canvas.colouring import NO_COLOUR, Scale
 from desktop.canvas.palette import Palette
 from desktop.canvas.scene import Places, Scene
 from desktop.theme.colours import Colours
-from dtengine.graph.sizes import LABEL_HEIGHT
+from dtengine.graph.sizes import LABEL_HEIGHT, QUESTION_HEIGHT
 from dtengine.kernels.compiled import Flags, Floats
 
 _CELL = 3.0
@@ -23,7 +23,7 @@ _CELL = 3.0
 _SMALLEST_MARK, _LARGEST_STRETCHED_MARK = 2.5, 10.0
 _MOST_CURVES, _MOST_FAR_CURVES = 120, 40
 _MOST_RINGS = 100
-_THICKEST, _THINNEST = 18.0, 1.5
+_THICKEST, _THINNEST = 10.0, 1.5
 _LEAST_THINNING = 0.4
 _MOST_CURVED_PIXELS, _MOST_HAIRLINE_PIXELS = 16_000, 150_000
 
@@ -48,7 +48,8 @@ class TreePainter:
         self._named: tuple[Camera, dict[int, float]] | None = None
         self._is_collapsed = scene.collapsed[scene.nodes]
         lead = np.eye(2)[scene.along] * (scene.lead.max() + LABEL_HEIGHT)
-        self._reach = (scene.sizes / 2).max(axis=0) + lead
+        self._reach = np.array((scene.layout.question_width.max(), scene.sizes[0, 1])) / 2 + lead
+        self._reach[1] += QUESTION_HEIGHT
 
     def paint(self, painter: QPainter, camera: Camera, emphasis: Emphasis | None = None) -> None:
         emphasis = emphasis or Emphasis()
@@ -87,7 +88,8 @@ class TreePainter:
         before = reach.copy()
         if camera.zoom >= BRIEF_ZOOM:
             before[:, scene.along] += (scene.lead[places] + LABEL_HEIGHT / 2) * camera.card_scale[scene.along]
-            reach[:, 1] += TAG_HEIGHT / 2
+            reach[:, 0] += TAG_HEIGHT * scene.across
+            reach[:, 1] += _question_height(camera) + TAG_HEIGHT * 0.8
         hits = np.flatnonzero(((offsets >= -before) & (offsets <= reach)).all(axis=1))
         return int(places[hits[np.hypot(*offsets[hits].T).argmin()]]) if len(hits) else None
 
@@ -184,8 +186,15 @@ class TreePainter:
         return not self.scene.diagram.drawn.shape.is_leaf[self.scene.nodes[place]]
 
     def _handle_point(self, camera: Camera, place: int) -> Floats:
-        drop = self.scene.sizes[place, 1] / 2 * camera.zoom + 2
-        return camera.to_view(self.scene.centres[place]) + np.array((0, drop))
+        drop = self.scene.sizes[place, 1] / 2 * camera.zoom + _question_height(camera) + 5
+        aside = self.scene.sizes[place, 0] / 2 * camera.card_scale[0]
+        offset = (0, drop) if self.scene.along else (aside, 0)
+        return camera.to_view(self.scene.centres[place]) + np.array(offset)
+
+
+def _question_height(camera: Camera) -> float:
+    """In the view. A brief card has its question inside."""
+    return QUESTION_HEIGHT * camera.zoom if camera.zoom >= FULL_ZOOM else 0.0
 
 
 def _paint_edges(
@@ -207,6 +216,7 @@ def _paint_edges(
     step = np.eye(2)[scene.along] * camera.card_scale
     parents = scene.parent[places]
     starts = camera.to_view(scene.centres[parents]) + scene.sizes[parents] / 2 * step
+    starts[:, 1] += _question_height(camera) * scene.along
     ends = camera.to_view(scene.centres[places]) - scene.sizes[places] / 2 * step
     knees = ends - scene.lead[places, None] * step
 

@@ -6,13 +6,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from desktop.canvas.colouring import NEUTRAL_HUE, NO_COLOUR, SHADES, Scale
+from desktop.canvas.colouring import NO_COLOUR, SHADES, Scale
 from desktop.canvas.diagram import Diagram
 from desktop.canvas.presenters import Segment
 from desktop.theme.colours import Colours, mixed
 from desktop.theme.fonts import font
 
 _PALEST = 0.16
+_COOL_HUE = 1
 _MEASURES_KEPT = 4096
 _LONGEST_LINE = 300
 
@@ -45,10 +46,13 @@ class Type:
         painter.drawText(QPointF(x - anchor * self.width(text) if anchor else x, y + self._drop), text)
 
 
-def ramp(scale: Scale, colours: Colours) -> list[str]:
-    """A scale's colours from low to high. They differ in lightness, which every reader can see."""
-    full = colours.of_class(NEUTRAL_HUE) if scale.of_class is None else colours.of_class(scale.of_class)
-    return [colours.tint(full, strength) for strength in np.linspace(_PALEST, 1, SHADES)]
+def ramp(scale: Scale, colours: Colours, palest: float = _PALEST, deepest: float = 1.0) -> list[str]:
+    """A scale's colours from low to high. They differ in lightness, or as blue from orange, which all can see."""
+    full, cool = colours.of_class(scale.hue), colours.of_class(_COOL_HUE)
+    steps = np.linspace(0 if scale.middle is None else -1, 1, SHADES)
+    return [
+        colours.tint(cool if each < 0 else full, palest + (deepest - palest) * abs(each)) for each in steps
+    ]
 
 
 def paint_bar(painter: QPainter, box: QRectF, segments: list[Segment]) -> None:
@@ -65,12 +69,13 @@ class Palette:
         self.branch = QColor(mixed(colours.edge, colours.muted, 0.12))
         self.lit = QColor(mixed(colours.canvas, colours.accent, 0.55))
         self.faint = QColor(mixed(colours.canvas, colours.edge, 0.5))
-        self.title, self.small, self.brief, self.tiny = Type(13, True), Type(12), Type(11, True), Type(10)
+        self.headline, self.question, self.small = Type(15, True), Type(12, True), Type(12)
+        self.brief, self.tiny = Type(11, True), Type(10)
 
         tree = diagram.tree
         if scale:
             hues, shades = ramp(scale, colours), scale.shades()
-            fills = [colours.tint(hues[-1], strength) for strength in np.linspace(0.02, 0.4, SHADES)]
+            fills = ramp(scale, colours, 0.02, 0.36)
         else:
             hues, shades = [colours.of_class(code) for code in range(len(tree.classes))], tree.decisions
             fills = [colours.tint(hue) for hue in hues]

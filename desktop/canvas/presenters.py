@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from desktop.canvas.colouring import NEUTRAL_HUE, Scale, by_share
-from desktop.theme.colours import Colours
+from desktop.theme.colours import Colours, mixed
 from desktop.widgets.figures import gain_text, percent_text
 from dtengine.data.text import count_text, share_text
 from dtengine.edit.case import Case
@@ -16,6 +16,7 @@ from dtengine.edit.histogram import Histogram
 from dtengine.edit.unseen import NodeScores
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Objective
+from dtengine.objectives.rates import Rates, RateSummary
 from dtengine.objectives.regression import MEAN, Regression
 from dtengine.stats.intervals import wilson_interval
 from dtengine.tree.outline import certainty_text
@@ -30,6 +31,7 @@ MOST_CLASSES_SCORED = 4
 _MOST_SCALES, _MOST_IN_TIP = 30, 40
 _SMALLEST_SHARE, _MEAN_WIDTH = 0.004, 0.024
 _NARROW_INTERVAL = 0.04
+_INTERVAL_TIP = "with its 95% Wilson interval. The tree was grown on these rows, so new ones may differ."
 
 
 class Fact(NamedTuple):
@@ -41,8 +43,6 @@ class Fact(NamedTuple):
 class Presenter(ABC):
     prediction_name: ClassVar[str]
     certainty_name: ClassVar[str]
-    split_prefix: ClassVar[str] = ""
-    """With one, the card of a split shows it and what the node would predict."""
     gain_name: ClassVar[str]
     gain_text: Callable[[float], str]
     error_text: Callable[[float], str]
@@ -64,8 +64,39 @@ class Presenter(ABC):
     @abstractmethod
     def bar(self, node: int, theme: Colours) -> list[Segment]: ...
 
+    def full_bar(self, node: int, theme: Colours) -> list[Segment]:
+        """The inspector's, above its class lines."""
+        return self.bar(node, theme)
+
     @abstractmethod
     def bar_tip(self, node: int) -> str: ...
+
+    def pill_colour(self, action: str, theme: Colours) -> str:
+        """Actions run from green to red as the rows that they are taken on rise in rate or mean."""
+        ranked = self._ranked_actions
+        if action not in ranked or len(ranked) == 1:
+            return theme.muted
+        return (
+            theme.accent if action == ranked[0] else theme.danger if action == ranked[-1] else theme.warning
+        )
+
+    @cached_property
+    def _ranked_actions(self) -> list[str]:
+        tree, level = self.tree, self.tree.summary.level()
+        actions = np.array(tree.actions)
+        if level is None or not len(actions):
+            return []
+        has_rows = tree.shape.is_leaf & (tree.counts > 0)
+
+        def mean_level(action: str) -> float:
+            own = has_rows & (actions == action)
+            return float(np.average(level.values[own], weights=tree.counts[own]))
+
+        return sorted(filter(None, np.unique(actions[has_rows]).tolist()), key=mean_level)
+
+    def lead(self, node: int, ess_per_weight: float) -> Fact | None:
+        """A figure for the inspector to open with, in place of the prediction."""
+        return None
 
     def class_lines(self, node: int, most: int) -> list[ClassLine]:
         """What is listed beneath the bar."""
@@ -78,6 +109,9 @@ class Presenter(ABC):
     def remark(self, node: int) -> str:
         """Why the prediction may be a surprise."""
         return ""
+
+    def case_text(self, case: Case) -> str:
+        return self.target.text(case.decision)
 
     def case_facts(self, case: Case) -> list[Fact]:
         return []
@@ -109,7 +143,7 @@ class Classes(Presenter):
         shares = self.tree.nodes.stats[node] / (self.tree.counts[node] or 1)
         codes = np.flatnonzero(shares >= _SMALLEST_SHARE).tolist()
         starts, lengths = (np.cumsum(shares) - shares).tolist(), shares.tolist()
-        classes = [(starts[code], lengths[code], theme.of_class(code)) for code in codes]
+        classes = [(starts[code], lengths[code], theme.of_class(self.target.hue(code))) for code in codes]
         return classes if shares[codes].sum() > 0.99 else [(0.0, 1.0, theme.border), *classes]
 
     def bar_tip(self, node: int) -> str:
@@ -135,10 +169,7 @@ class Classes(Presenter):
         if not count:
             return []
         low, high = wilson_interval(confidence * count, count)
-        tip = (
-            "The share of training rows here of the predicted class, with its 95% Wilson interval. "
-            "The tree was grown on these rows, so new ones may do worse."
-        )
+        tip = f"The share of training rows here of the predicted class, {_INTERVAL_TIP}"
         digits = int(high - low < _NARROW_INTERVAL)
         text = f"{confidence:.{digits}%} ({low * 100:.{digits}f}–{high:.{digits}%})"
         return [Fact(self.certainty_name, text, tip)]
@@ -165,7 +196,7 @@ class Classes(Presenter):
         return figures
 
     def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str:
-        return theme.of_class(code)
+        return theme.of_class(self.target.hue(code))
 
     def makeup(self, histogram: Histogram, bar: int) -> list[str]:
         counts = histogram.counts[bar]
@@ -177,9 +208,80 @@ class Classes(Presenter):
         return sorted(np.argsort(-self.tree.nodes.stats[node], kind="stable")[:most].tolist())
 
 
+class EventRates(Classes):
+    prediction_name, certainty_name = "Rate", "Index"
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        assert isinstance(tree.summary, RateSummary)
+        self._summary, self._event = tree.summary, tree.summary.target.event_text
+
+    def scale(self) -> Scale:
+        rates = self._summary.rates
+        return Scale(f"Rate of {self._event}", rates, *self._summary.span, share_text, hue=0, middle=rates[0])
+
+    def other_scales(self) -> dict[str, Callable[[], Scale]]:
+        return super().other_scales() if self.target.width > 2 else {}
+
+    def colour(self, node: int, theme: Colours) -> str:
+        return theme.of_class(int(self._summary.tints[node]))
+
+    def bar(self, node: int, theme: Colours) -> list[Segment]:
+        track = mixed(theme.border, theme.edge, 0.4)
+        return [(0.0, 1.0, track), (0.0, float(self._summary.bar(node)[0]), theme.of_class(0))]
+
+    def full_bar(self, node: int, theme: Colours) -> list[Segment]:
+        return super().bar(node, theme) if self.target.width > 2 else []
+
+    def class_lines(self, node: int, most: int) -> list[ClassLine]:
+        """Two classes need none, since the rate says it all."""
+        return super().class_lines(node, most) if self.target.width > 2 else []
+
+    def lead(self, node: int, ess_per_weight: float) -> Fact:
+        count, rate = self.tree.counts[node] * ess_per_weight, self._summary.rates[node]
+        low, high = wilson_interval(rate * count, count)
+        words = f"{self._event} ({low * 100:.1f}–{high:.1%})" if count else "No row comes here"
+        return Fact(words, share_text(rate), f"The rate among the training rows here, {_INTERVAL_TIP}")
+
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
+        summary, event = self._summary, self.target.level_column
+        cases, all_cases = self.tree.nodes.stats[[node, 0], event]
+        share = f"{count_text(cases)} · {share_text(cases / (all_cases or 1)).replace('.0%', '%')}"
+        shrunk = (
+            "What scoring and exports give. The automatic method draws a rate towards that of the node above."
+        )
+        facts = [
+            Fact(
+                "Cases",
+                share,
+                f"The rows here that are “{self.target.text(event)}”, and their share of all such",
+            ),
+            Fact("Against all rows", summary.certainty(node), "The index: this rate over the overall one"),
+            Fact("Probability", share_text(self.tree.estimates[node, event]), shrunk),
+        ]
+        verdict = Fact(
+            "Predicts", summary.verdict(node), "The class, given the costs of mistakes or the balance"
+        )
+        return facts + [verdict] * bool(verdict.value)
+
+    def case_facts(self, case: Case) -> list[Fact]:
+        return []
+
+    def case_text(self, case: Case) -> str:
+        return f"{share_text(case.estimate[self.target.level_column])} {self._event}"
+
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        cases = scores.stats[node, self.target.level_column]
+        return {f"Rate of {self._event}": share_text(cases / (scores.counts[node] or np.nan))}
+
+    def makeup(self, histogram: Histogram, bar: int) -> list[str]:
+        counts = histogram.counts[bar]
+        rate = counts[self.target.level_column] / (counts.sum() or np.nan)
+        return [f"{share_text(rate)} {self._event}"] if counts.any() else []
+
+
 class Means(Presenter):
     prediction_name, certainty_name, gain_name = "Predicted value", "Spread", "Variance explained"
-    split_prefix = "avg "
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
@@ -234,7 +336,11 @@ class Means(Presenter):
         return low, max(means.max(), means[0] + reach) - low or 1.0
 
 
-_PRESENTERS: dict[type[Objective], Callable[[Tree], Presenter]] = {Classification: Classes, Regression: Means}
+_PRESENTERS: dict[type[Objective], Callable[[Tree], Presenter]] = {
+    Classification: Classes,
+    Rates: EventRates,
+    Regression: Means,
+}
 
 
 def presenter_of(tree: Tree) -> Presenter:

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from desktop.canvas.diagram import Diagram
 from dtengine.graph.layout import LABEL_GAP, Direction, tidy_layout
-from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT
+from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT, QUESTION_HEIGHT
 from dtengine.kernels.compiled import Flags, Floats
 
 Places = NDArray[np.intp]
 
-_LABEL_SPACING, _MOST_LABEL_SPREAD = 18.0, 140.0
+_LABEL_SPACING, _MOST_LABEL_SPREAD = 8.0, 140.0
 
 
 class Scene:
@@ -92,7 +92,7 @@ class Scene:
         gaps = np.diff(self.centres[order, self.across])
         gaps[np.diff(self.layout.shape.depth[order]) > 0] = np.inf
         space[order, self.across] = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
-        space[:, self.along] = self.sizes[:, self.along] + self.lead + 2 * LABEL_HEIGHT
+        space[:, self.along] = self.sizes[:, self.along] + self.lead + LABEL_HEIGHT + QUESTION_HEIGHT
         return space
 
     def _label_rooms(self) -> Floats:

@@ -15,10 +15,8 @@ from dtengine.graph.sizes import Sizes
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.tree.tree import Tree
 
-_LEAVES_SHOWN_WHOLE, _MOST_TRIED = 12, 4
+_MOST_TRIED = 4
 _FILLED_ZOOM = 0.72
-_LEAST_WHOLE_ZOOM = np.array((0.45, BRIEF_ZOOM))
-"""Across and down. A brief card needs width for its words, but little height."""
 ZOOM_STEP = 1.25
 _READING_ZOOM = 0.8
 _MOST_OPENED_AT_ONCE = 15
@@ -52,10 +50,7 @@ def arrange(
     # Pruned branches start one level deep, since there can be thousands.
     folds = diagram.is_ghost.copy()
     if earlier is None or collapsed is None or moved is None:
-        sizes = Sizes(
-            diagram.sizes.node_width[diagram.from_real], diagram.sizes.label_width[diagram.from_real]
-        )
-        folds[diagram.from_real] = _first_folds(tree, direction, sizes, room)
+        folds[diagram.from_real] = _first_folds(tree, direction, diagram.sizes.at(diagram.from_real), room)
         if earlier and moved is not None and selected is not None:
             node = nearest_counterpart(earlier.drawn, moved, earlier.from_real[selected])
             folds[diagram.drawn.shape.path(node)[: -1 if tree is earlier.tree else None]] = False
@@ -72,9 +67,6 @@ def _first_folds(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[flo
     def extent(folds: Flags) -> Floats:
         return tidy_layout(tree, direction, folds, sizes).extent
 
-    folds = np.zeros(len(tree), bool)
-    if tree.n_leaves <= _LEAVES_SHOWN_WHOLE and (extent(folds) * _LEAST_WHOLE_ZOOM <= room).all():
-        return folds
     folds = readable_top(tree, direction, sizes, room)
     most = np.maximum(extent(folds), np.divide(room, _FILLED_ZOOM))
     in_view = np.flatnonzero(folds & ~tree.shape.beneath(folds))

@@ -66,7 +66,7 @@ class TreeEditor:
         lines = (
             f"{node:>4}  {'|   ' * min(tree.shape.depth[node], 40)}"
             f"{tree.branch_condition(node).text(12) if node else 'all rows'}"
-            f"{f': {tree.target.text(tree.decisions[node])}' if tree.shape.is_leaf[node] else ''}"
+            f"{f': {tree.summary.prediction(node)}' if tree.shape.is_leaf[node] else ''}"
             f"{' (locked)' if tree.nodes.locked[node] else ''}"
             for node in range(len(tree))
         )

@@ -27,6 +27,11 @@ class Labels:
     def prediction(self, node: int) -> str:
         return self._tree.summary.prediction(node)
 
+    def pill(self, node: int) -> str:
+        """What stands under a leaf's card: its action, if it has one."""
+        actions = self._tree.actions
+        return actions[node] if actions else self._tree.summary.verdict(node)
+
     def edge(self, node: int, most: int | None = None) -> str:
         """The label on the edge into a node, listing at most `most` categories. The root has none."""
         return self.condition(node).label(most) if node else ""
@@ -48,8 +53,10 @@ def find_nodes(tree: Tree, text: str, progress: Progress = SILENT) -> NDArray[np
         return np.array([wanted in each.casefold() for each in texts], bool)
 
     nodes, shape, found = tree.nodes, tree.shape, np.zeros(len(tree), bool)
-    decisions, position = np.unique(tree.decisions[shape.is_leaf], return_inverse=True)
-    found[shape.is_leaf] = mention(map(tree.target.text, decisions.tolist()))[position]
+    leaves = np.flatnonzero(shape.is_leaf)
+    alike = tree.decisions[leaves] if tree.target.merges_alike else leaves
+    _, first, position = np.unique(alike, return_index=True, return_inverse=True)
+    found[leaves] = mention(map(tree.summary.prediction, leaves[first].tolist()))[position]
     owner = np.repeat(np.arange(len(tree)), nodes.n_codes)
     child = shape.all_children[shape.child_start[owner] + nodes.group_branch]
     for index in np.unique(nodes.attribute[~shape.is_leaf]):

@@ -7,18 +7,20 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT, Sizes
+from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT, QUESTION_HEIGHT, Sizes
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.layout import N_LINKS, N_OFFSETS, place_nodes
 from dtengine.topology import Shape
 from dtengine.tree.tree import Tree
 
-LABEL_GAP = 8.0
+LABEL_GAP = 3.0
 """Between a node and the label on the edge into it."""
 
-_NEIGHBOUR_GAP = 18.0
-_EDGE_RUN = 48.0
-_WHOLE_ZOOM, _FOLDED_ZOOM = 0.45, 0.72
+_NEIGHBOUR_GAP = 8.0
+_EDGE_RUNS = (5.0, 38.0)
+_SMALL_TREE, _SMALL_VIEW = 16, 440.0
+"""Up to so many leaves, edges are shortened to bring the tree's height near that of a laptop's canvas."""
+_WHOLE_ZOOM, _FOLDED_ZOOM = 0.62, 0.72
 _MOST_OPENED, _MOST_OPENED_IN_PRINT = 128, 200
 
 
@@ -37,10 +39,12 @@ class Layout:
     shape: Shape
     """How the places are linked."""
     centres: Floats
-    """Rows of x and y."""
+    """Of the cards, as rows of x and y."""
     node_width: Floats
     label_width: Floats
     """The room for the label on the edge into each place, which lies just before the node."""
+    question_width: Floats
+    """The room for what stands under each card."""
     extent: Floats
     """The width and height of the whole, which starts at 0, 0."""
 
@@ -59,18 +63,31 @@ def tidy_layout(
     collapsed = np.zeros(len(tree), bool) if collapsed is None else collapsed
     nodes = np.flatnonzero(~tree.shape.beneath(collapsed))
     shape = Shape(tree.nodes.n_branches[nodes] * ~collapsed[nodes])
-    width, label_width = sizes.node_width[nodes], sizes.label_width[nodes]
-    height, label_height = np.full(len(nodes), NODE_HEIGHT), np.full(len(nodes), LABEL_HEIGHT)
+    sizes = sizes.at(nodes)
+    width, label_width = sizes.node_width, sizes.label_width
+    question_width = np.maximum(width, sizes.question_width)
+    height, label_height = (
+        np.full(len(nodes), NODE_HEIGHT + QUESTION_HEIGHT),
+        np.full(len(nodes), LABEL_HEIGHT),
+    )
     if direction is Direction.DOWN:
-        label_width = breadth = np.maximum(width, label_width)
-        along, length = _along_levels(shape, height, label_height)
+        label_width = np.maximum(width, label_width)
+        along, length = _along_levels(shape, height, label_height, _edge_run(tree))
+        across, span = _across_levels(shape, np.maximum(label_width, question_width))
     else:
-        breadth = height
-        along, length = _along_levels(shape, width, label_width)
-    across, span = _across_levels(shape, breadth)
+        along, length = _along_levels(shape, question_width, label_width, _EDGE_RUNS[1])
+        across, span = _across_levels(shape, height)
     order = 1 if direction is Direction.DOWN else -1
     centres, extent = np.column_stack((across, along)[::order]), np.array((span, length)[::order])
-    return Layout(direction, nodes, shape, centres, width, label_width, extent)
+    centres[:, 1] -= QUESTION_HEIGHT / 2
+    return Layout(direction, nodes, shape, centres, width, label_width, question_width, extent)
+
+
+def _edge_run(tree: Tree) -> float:
+    if not 1 < tree.n_leaves <= _SMALL_TREE:
+        return _EDGE_RUNS[1]
+    card = NODE_HEIGHT + QUESTION_HEIGHT
+    return float(np.clip((_SMALL_VIEW - card) / tree.depth - card - LABEL_HEIGHT - LABEL_GAP, *_EDGE_RUNS))
 
 
 def readable_top(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[float, float]) -> Flags:
@@ -124,10 +141,12 @@ def _across_levels(shape: Shape, breadth: Floats) -> tuple[Floats, float]:
     return centre, float((centre + breadth / 2).max())
 
 
-def _along_levels(shape: Shape, node_length: Floats, label_length: Floats) -> tuple[Floats, float]:
+def _along_levels(
+    shape: Shape, node_length: Floats, label_length: Floats, run: float
+) -> tuple[Floats, float]:
     """Each level is a band of edges, one of labels and one of nodes, so that none can cross another."""
     nodes, lead = np.zeros((2, shape.depth.max() + 1))
     np.maximum.at(nodes, shape.depth, node_length)
-    np.maximum.at(lead, shape.depth[1:], label_length[1:] + LABEL_GAP + _EDGE_RUN)
+    np.maximum.at(lead, shape.depth[1:], label_length[1:] + LABEL_GAP + run)
     ends = np.cumsum(lead + nodes)
     return (ends - nodes)[shape.depth] + node_length / 2, float(ends[-1])

@@ -12,17 +12,20 @@ import numpy as np
 
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, label_text
-from dtengine.kernels.compiled import Floats
+from dtengine.kernels.compiled import Floats, Longs
 from dtengine.tree.tree import Tree
 
-NODE_HEIGHT = 72.0
-LABEL_HEIGHT = 20.0
-NODE_PADDING = 11.0
-LABEL_PADDING = 9.0
+NODE_HEIGHT = 48.0
+QUESTION_HEIGHT = 19.0
+"""Under each card, for a split's question or a leaf's action."""
+LABEL_HEIGHT = 17.0
+NODE_PADDING = 8.0
+LABEL_PADDING = 7.0
 
-_NODE_WIDTHS = (152.0, 280.0)
-_LABEL_WIDTHS = (48.0, 240.0)
-_TITLE_LETTER, _LABEL_LETTER = 8.0, 7.0
+_NODE_WIDTHS = (104.0, 220.0)
+_LABEL_WIDTHS = (40.0, 170.0)
+_WIDEST_QUESTION = 230.0
+_HEADLINE_LETTER, _QUESTION_LETTER, _LABEL_LETTER = 8.6, 6.9, 6.5
 _WIDE_LETTERS = frozenset("mw%@")
 
 
@@ -31,18 +34,22 @@ class Sizes:
     node_width: Floats
     label_width: Floats
     """Of the label on the edge into each node."""
+    question_width: Floats
 
     @classmethod
     def of(cls, tree: Tree) -> "Sizes":
-        footer = len(f"{count_text(tree.counts[0], 'row')} 10% of all") * _LABEL_LETTER
-        content = np.maximum(_title_letters(tree) * _TITLE_LETTER, footer)
-        node_width = np.clip(content + 2 * NODE_PADDING, *_NODE_WIDTHS)
+        footer = len(f"{count_text(tree.counts[0], 'row')} 100%") * (_LABEL_LETTER - 0.5)
+        node_width = np.clip(np.maximum(_headline_widths(tree), footer) + 2 * NODE_PADDING, *_NODE_WIDTHS)
         label_width = np.clip(_label_letters(tree) * _LABEL_LETTER + 2 * LABEL_PADDING, *_LABEL_WIDTHS)
         label_width[0] = 0
-        return cls(node_width, label_width)
+        names = letter_widths([*(each.name for each in tree.inputs), ""])[tree.nodes.attribute]
+        return cls(node_width, label_width, np.minimum(names * _QUESTION_LETTER, _WIDEST_QUESTION))
+
+    def at(self, nodes: Longs) -> "Sizes":
+        return Sizes(self.node_width[nodes], self.label_width[nodes], self.question_width[nodes])
 
 
-def _letters(texts: Iterable[str]) -> Floats:
+def letter_widths(texts: Iterable[str]) -> Floats:
     """Each text's width in ordinary letters."""
     return np.array([sum(map(_letter_width, text[:60])) for text in texts], np.float64)
 
@@ -53,12 +60,11 @@ def _letter_width(letter: str) -> float:
     return 1.3 if letter.isupper() or letter in _WIDE_LETTERS else 1.0
 
 
-def _title_letters(tree: Tree) -> Floats:
-    summary = tree.summary
-    predictions, certainty = summary.longest()
-    widths = _letters(predictions)[summary.tints]
-    names = _letters([*(each.name for each in tree.inputs), ""])[tree.nodes.attribute]
-    return np.where(tree.shape.is_leaf, widths + certainty, names + (widths + 1) * summary.predicts_at_splits)
+def _headline_widths(tree: Tree) -> Floats:
+    """With the node's number, which shares the line."""
+    figures, unit = tree.summary.longest()
+    small = letter_widths([f"{unit} {len(tree) - 1}"])[0] * _LABEL_LETTER
+    return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + 3
 
 
 def _label_letters(tree: Tree) -> Floats:
@@ -89,6 +95,6 @@ def _category_letters(tree: Tree) -> Floats:
     for index in np.unique(tested):
         own = tested == index
         codes, position = np.unique(nodes.group_code[own], return_inverse=True)
-        letters[own] = _letters(map(label_text, tree.inputs[index].labels[codes]))[position]
+        letters[own] = letter_widths(map(label_text, tree.inputs[index].labels[codes]))[position]
     child = shape.all_children[shape.child_start[owner] + nodes.group_branch]
     return np.bincount(child, letters + len(", "), len(tree)).astype(np.float64)

@@ -262,8 +262,8 @@ class Classification(Objective):
 
 
 class ClassSummary(Summary):
-    title, certainty_heading, predicts_at_splits = "{name}", "Right", False
-    reading = "The bar in a box shows the classes of its rows. A tinted box gives the prediction."
+    title, certainty_heading = "{name}", "Right"
+    reading = "A box names the class that it predicts, and its bar shows all. The last on the path is tinted."
     gain_heading, gain_meaning, gain_format = "Gain, in bits", "its information gain", ".3f"
 
     @property
@@ -277,8 +277,8 @@ class ClassSummary(Summary):
     def bar(self, node: int) -> Floats:
         return _shares(self.stats[[node]])[0]
 
-    def longest(self) -> tuple[list[str], int]:
-        return self.legend, len(" 100%")
+    def longest(self) -> tuple[list[str], str]:
+        return self.legend, "100%"
 
     def figures(self) -> list[Figure]:
         right = self.stats[np.arange(len(self.stats)), self.decisions]

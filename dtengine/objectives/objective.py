@@ -236,6 +236,10 @@ class Objective(ABC):
 
     # Words
 
+    def hue(self, code: int) -> int:
+        """Which of the class colours a class has. The first is the warm one."""
+        return code
+
     @abstractmethod
     def summary(self, stats: Floats, decisions: Answers) -> Summary: ...
 

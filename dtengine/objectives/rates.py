@@ -1,17 +1,22 @@
 """Classes judged by their probabilities, with log loss: a proper scoring rule, so a rare event gets a tree."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dtengine.costs.prices import Costs
+from dtengine.data.text import share_text
 from dtengine.kernels.compiled import Floats
-from dtengine.objectives.classification import Classification, normal_deviate
+from dtengine.objectives.classification import Classification, ClassSummary, normal_deviate
 from dtengine.objectives.objective import Answers, Predicted, Scale
+from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.topology import Shape
 
 _LEAST_PROBABILITY = 1e-4
 """Keeps the loss finite where a raw frequency is 0."""
+_AFFIRMATIONS = frozenset({"yes", "y", "true", "1"})
+_LONGEST_STAND_IN = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +69,98 @@ class Rates(Classification):
         """That of giving every row the overall rates, which makes the figure McFadden's R²."""
         return "information explained", float(self.impurities(np.bincount(answers, weights).astype(float)))
 
+    @property
+    def event_text(self) -> str:
+        """What follows a rate: "bad", or "churn" where the class is a mere "yes" and that name is short."""
+        label = self.text(self.level_column)
+        is_mere = label.casefold() in _AFFIRMATIONS and len(self.name) <= _LONGEST_STAND_IN
+        return self.name if is_mere else label if any(map(str.isalpha, label)) else f"“{label}”"
+
+    def hue(self, code: int) -> int:
+        return 0 if code == self.level_column else code + (code < self.level_column)
+
+    def summary(self, stats: Floats, decisions: Answers) -> Summary:
+        return RateSummary(self, stats, decisions)
+
     def scale(self, costs: Costs) -> Scale:
         return Scale("log loss, in bits", lambda losses: losses, "{:.3f}".format)
+
+
+class RateSummary(ClassSummary):
+    """Rates are as observed, so that a reader can check them against the rows."""
+
+    target: Rates
+    certainty_heading = "Index"
+    reading = (
+        "A box gives the rate among its rows, and as an index, how many times the overall rate that is. "
+        "Warm boxes lie above the overall rate, and cool ones below."
+    )
+
+    @cached_property
+    def rates(self) -> Floats:
+        """NaN where no row arrives."""
+        counts = self.target.weight(self.stats)
+        return self.stats[:, self.target.level_column] / np.where(counts > 0, counts, np.nan)
+
+    @cached_property
+    def indexes(self) -> Floats:
+        return self.rates / (self.rates[0] or np.nan)
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The lowest and the highest rate."""
+        return float(np.nanmin(self.rates)), float(np.nanmax(self.rates))
+
+    def prediction(self, node: int) -> str:
+        return " ".join(self.headline(node)) + (f" → {said}" if (said := self.verdict(node)) else "")
+
+    def outcome(self, node: int) -> str:
+        return self.prediction(node)
+
+    def certainty(self, node: int) -> str:
+        return index_text(self.indexes[node])
+
+    def headline(self, node: int) -> tuple[str, str]:
+        return share_text(self.rates[node]), self.target.event_text
+
+    def corner(self, node: int) -> str:
+        return self.certainty(node)
+
+    def verdict(self, node: int) -> str:
+        is_asked = self.target.error_costs is not None or self.target.class_weights is not None
+        return self.target.text(self.decisions[node]) if is_asked else ""
+
+    @property
+    def legend(self) -> list[str]:
+        return [f"{side} the overall {share_text(self.rates[0])}" for side in ("Above", "Below")]
+
+    @cached_property
+    def tints(self) -> Answers:
+        return (self.rates < self.rates[0]).astype(int)
+
+    def bar(self, node: int) -> Floats:
+        return np.nan_to_num(self.rates[[node]] / (self.span[1] or 1))
+
+    def longest(self) -> tuple[list[str], str]:
+        return [f"{self.span[1] * 100:.1f}%"] * 2, self.target.event_text
+
+    def figures(self) -> list[Figure]:
+        rate = f"The share of them that are “{self.target.text(self.target.level_column)}”"
+        return [
+            Figure("rate", rate, self.rates, share_text, True),
+            Figure("index", "How many times the overall rate that is", self.indexes, index_text),
+        ]
+
+    def unlisted_figures(self) -> list[Figure]:
+        return super().figures()
+
+    def level(self) -> Level:
+        overall, extreme = "is “{event}” in {level} of", "That rate is {end}, {level}"
+        return Level(self.rates, share_text, overall, extreme, self.target.level_column)
+
+
+def index_text(index: float) -> str:
+    return "–" if np.isnan(index) else f"{index:,.{2 if 0 < index < 0.095 else 1 if index < 99 else 0}f}×"
 
 
 def _bits(probabilities: Floats) -> Floats:

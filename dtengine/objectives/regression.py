@@ -161,7 +161,7 @@ class Regression(Objective):
 
 
 class NumberSummary(Summary):
-    title, certainty_heading, predicts_at_splits = "Mean {name}", "Spread", True
+    title, certainty_heading = "Mean {name}", "Spread"
     reading = (
         "The figure in a box is the mean {name} of its rows, and the bar shows how high that is. "
         "The last box on the path gives the prediction."
@@ -181,9 +181,11 @@ class NumberSummary(Summary):
         """How far the mean lies from the lowest node's to the highest's."""
         return (self.decisions[[node]] - self.decisions.min()) / (np.ptp(self.decisions) or 1)
 
-    def longest(self) -> tuple[list[str], int]:
-        largest = self.prediction(int(np.abs(self.decisions).argmax()))
-        return [largest], len(f" ± {largest}")
+    def headline(self, node: int) -> tuple[str, str]:
+        return self.prediction(node), "avg"
+
+    def longest(self) -> tuple[list[str], str]:
+        return [self.prediction(int(np.abs(self.decisions).argmax()))], "avg"
 
     def figures(self) -> list[Figure]:
         def text(spread: float) -> str:

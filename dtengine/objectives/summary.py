@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from dtengine.data.text import whole_share_text
 from dtengine.kernels.compiled import Floats
 
 if TYPE_CHECKING:
@@ -44,8 +45,6 @@ class Summary(ABC):
     """Of a picture. Here and in `reading`, {name} stands for the target's name."""
     reading: ClassVar[str]
     """How to read a picture's boxes."""
-    predicts_at_splits: ClassVar[bool]
-    """Whether a split's box shows a prediction too."""
     certainty_heading: ClassVar[str]
     gain_heading: ClassVar[str]
     gain_meaning: ClassVar[str]
@@ -53,6 +52,27 @@ class Summary(ABC):
 
     def prediction(self, node: int) -> str:
         return self.target.text(self.decisions[node])
+
+    def outcome(self, node: int) -> str:
+        """What follows a rule's THEN."""
+        return f"{self.target.name} = {self.prediction(node)}"
+
+    def certainty(self, node: int) -> str:
+        """What qualifies a prediction: "93%", "± 4.2" or "2.0×"."""
+        return self.target.certainty_text(self.stats[node], self.decisions[node])
+
+    def headline(self, node: int) -> tuple[str, str]:
+        """A card's first line: in large letters, and then in small."""
+        return self.prediction(node), self.certainty(node)
+
+    def corner(self, node: int) -> str:
+        """What a card shows beside its rows."""
+        rows, total = self.target.weight(self.stats[[node, 0]])
+        return whole_share_text(rows / (total or 1))
+
+    def verdict(self, node: int) -> str:
+        """What a leaf decides, where its headline does not say so and the user has taken an interest."""
+        return ""
 
     @property
     @abstractmethod
@@ -69,11 +89,15 @@ class Summary(ABC):
         """The share of a node's bar that each colour fills."""
 
     @abstractmethod
-    def longest(self) -> tuple[list[str], int]:
-        """The longest prediction of each colour, and the letters that a leaf's certainty needs beside it."""
+    def longest(self) -> tuple[list[str], str]:
+        """The longest that a headline's parts can be: the first for each colour, and the second."""
 
     @abstractmethod
     def figures(self) -> list[Figure]: ...
+
+    def unlisted_figures(self) -> list[Figure]:
+        """Those that scripts can ask a rule for, and tables leave out."""
+        return []
 
     @abstractmethod
     def level(self) -> Level | None:

@@ -73,8 +73,14 @@ class Rules:
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
-        """Those that suit the target, by name: confidence and lift, or spread."""
-        of_nodes = self._counted.summary.figures()
+        """Those that suit the target, by name: confidence and lift, rate and index, or spread."""
+        return self._of_leaves(self.summary.figures())
+
+    @cached_property
+    def _all_figures(self) -> dict[str, Figure]:
+        return self.figures | self._of_leaves(self.summary.unlisted_figures())
+
+    def _of_leaves(self, of_nodes: list[Figure]) -> dict[str, Figure]:
         return {each.name: each._replace(values=each.values[self._leaves]) for each in of_nodes}
 
     @property
@@ -110,7 +116,7 @@ class Rules:
         """The positions of the rules that reach both shares. A numeric target has no confidence to reach."""
         # Allows for rounding, so that 7 rows of 10 reach 70%.
         passes = self.supports >= min_support - 1e-12
-        if confidence := self.figures.get("confidence"):
+        if confidence := self._all_figures.get("confidence"):
             passes &= confidence.values >= min_confidence - 1e-12
         return np.flatnonzero(passes)
 
@@ -123,13 +129,13 @@ class Rules:
         text_of = list(self.texts(progress)).__getitem__ if is_most else self.text
         for index in indexes:
             progress.check()
-            outcome = f"{self.target.name} = {self.prediction_text(index)}"
+            outcome = self.summary.outcome(self._leaves[index])
             opening = f"IF {text_of(index)} THEN" if self.sizes[index] else self._unconditional().upper()
             yield " ".join(f"{index + 1}. {opening} {outcome} ({self._figures_text(index)})".split())
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rule, numbered from 1. `cost` is there if attributes have prices."""
-        figures = {name: each.values for name, each in self.figures.items()}
+        figures = {name: each.values for name, each in self._all_figures.items()}
         columns = {
             "rule": np.arange(1, len(self) + 1),
             "conditions": list(self.texts()),
@@ -143,7 +149,7 @@ class Rules:
         return "always" if len(self) == 1 else "otherwise"
 
     def _rule(self, index: int, conditions: str) -> Rule:
-        figures = {name: float(each.values[index]) for name, each in self.figures.items()}
+        figures = {name: float(each.values[index]) for name, each in self._all_figures.items()}
         return Rule(
             conditions,
             self.target.values(self.decisions[[index]]).tolist()[0],

@@ -37,8 +37,8 @@ def cut_reason(why: int, figure: float) -> str:
 
 
 def certainty_text(tree: "Tree", node: int) -> str:
-    """A node's confidence, or for a numeric target its spread: "93%", "± 4.2"."""
-    return tree.target.certainty_text(tree.nodes.stats[node], tree.decisions[node])
+    """A node's confidence, spread or index: "93%", "± 4.2", "2.0×"."""
+    return tree.summary.certainty(node)
 
 
 def split_text(tree: "Tree", node: int = 0) -> str:
@@ -55,7 +55,7 @@ def node_text(tree: "Tree", node: int) -> str:
     """What a node asks, or as a leaf what it says."""
     split = tree.split_at(node)
     if split is None:
-        return f"leaf: {tree.target.text(tree.decisions[node])}"
+        return f"leaf: {tree.summary.prediction(node)}"
     if split.threshold is not None:
         return Condition.of_branch(split, 0).text()
     return f"{split.attribute.name}: {branches_text(tree, node)}"
@@ -76,5 +76,5 @@ def outline(tree: "Tree") -> Iterator[str]:
         line = indent + (tree.branch_condition(node).text(_CATEGORIES_LISTED) if node else "all rows")
         if tree.shape.is_leaf[node]:
             rows = count_text(tree.counts[node], "row")
-            line += f": {tree.target.text(tree.decisions[node])} ({rows}, {certainty_text(tree, node)})"
+            line += f": {tree.summary.prediction(node)} ({rows}, {certainty_text(tree, node)})"
         yield " ".join(line.splitlines())

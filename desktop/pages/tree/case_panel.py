@@ -140,7 +140,7 @@ class CasePanel(QWidget):
         self.trouble.show_text(trouble)
         self._ask(case, keep_text=bool(trouble))
         self.prediction_heading.say("Best guess so far" if case.asked else "Prediction")
-        self.prediction.setText(case.tree.target.text(case.decision))
+        self.prediction.setText(presenter_of(case.tree).case_text(case))
         self.figures.list_facts(_figures(case, table, position))
         steps = _steps(case)
         self.path.list_facts(steps)

@@ -15,7 +15,7 @@ from desktop.document.state import Focus
 from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, row
+from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, share_text
@@ -99,19 +99,31 @@ class Summary(Section):
         self.rule, self.pruning = Label(look="strong", wrap=True), Label(look="small", wrap=True)
         self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.rule.setMinimumWidth(1)  # or one long word would widen the inspector
-        parts = (self.heading, self.rule, self.distribution, self.figures, self.pruning)
+        self.lead, self.interval = Label(look="title"), ElidedLabel(look="muted")
+        self.interval.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self._leading = panel(row(self.lead, column(self.interval, margins=(0, 0, 0, 5)), STRETCH))
+        parts = (self.heading, self.rule, self._leading, self.distribution, self.figures, self.pruning)
         self.setLayout(column(*parts, spacing=5))
 
     def describe(self, tree: Tree, node: int) -> None:
         conditions = tree.conditions(node)
-        kind = "leaf" if tree.shape.is_leaf[node] else "node"
+        kind = " · root" if node == 0 else " · leaf" * bool(tree.shape.is_leaf[node])
         lock = " · locked" if tree.nodes.locked[node] else ""
-        self.heading.say((f"Selected {kind}" if node else "Root") + lock)
+        self.heading.say(f"Node {node}{kind}{lock}")
         self.rule.setText("\nand ".join(each.text(_CATEGORIES_LISTED) for each in conditions) or "All rows")
         self.rule.setToolTip(plain_tip("\n".join(each.text(_CATEGORIES_IN_TIP) for each in conditions)))
         self.distribution.show_node(tree, node)
         editor = self._controller.editor  # only the rows say what their weights are worth
-        self.figures.list_facts(_node_facts(tree, node, editor.problem.ess_per_weight if editor else 1.0))
+        ess_per_weight = editor.problem.ess_per_weight if editor else 1.0
+        lead = presenter_of(tree).lead(node, ess_per_weight)
+        self._leading.setVisible(lead is not None)
+        if lead:
+            self.lead.setText(lead.value)
+            self.interval.setText(lead.name)
+            self._leading.setToolTip(plain_tip(lead.tip))
+        self.figures.list_facts(
+            [_prediction(tree, node)] * (not lead) + _node_facts(tree, node, ess_per_weight)
+        )
         why_cut = cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node])
         self.pruning.show_text(" ".join(filter(None, (presenter_of(tree).remark(node), why_cut))))
 
@@ -164,14 +176,19 @@ def _focus_on(tree: Tree, node: int, table: Table) -> Focus | None:
     return Focus(rule_text(tree.conditions(node), _CATEGORIES_LISTED), table.take(answered))
 
 
+def _prediction(tree: Tree, node: int) -> Fact:
+    if tree.shape.is_leaf[node]:
+        return Fact("Predicts", tree.summary.prediction(node), "What the tree predicts here")
+    return Fact(
+        "Would predict", tree.summary.prediction(node), "What the tree would predict if it stopped here"
+    )
+
+
 def _node_facts(tree: Tree, node: int, ess_per_weight: float) -> list[Fact]:
-    count, prediction = tree.counts[node], tree.target.text(tree.decisions[node])
+    count = tree.counts[node]
     share = share_text(count / tree.counts[0]).replace(".0%", "%")
     support = f"{count_text(count, 'row')} · {share}"
     facts = [
-        Fact("Predicts", prediction, "What the tree predicts here")
-        if tree.shape.is_leaf[node]
-        else Fact("Would predict", prediction, "What the tree would predict if it stopped here"),
         Fact("Support", support, "The training rows that reach this node, and their share of all"),
         *presenter_of(tree).facts(node, ess_per_weight),
     ]
@@ -220,6 +237,7 @@ class Distribution(QWidget):
         self.setToolTip(plain_tip(text))
         self.setAccessibleName(text)
         self.setFixedHeight(_BAR_HEIGHT + _GAP + _LINE_HEIGHT * len(self.lines))
+        self.setVisible(bool(presenter.full_bar(node, colours())))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -228,10 +246,10 @@ class Distribution(QWidget):
         (presenter, node), face, width, text = self._shown, Type(13), self.width(), QColor(colours().text)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_bar(painter, QRectF(0, 0, width, _BAR_HEIGHT), presenter.bar(node, colours()))
+            paint_bar(painter, QRectF(0, 0, width, _BAR_HEIGHT), presenter.full_bar(node, colours()))
             for position, (code, name, count) in enumerate(self.lines):
                 y = _BAR_HEIGHT + _GAP + _LINE_HEIGHT * (position + 0.5)
-                colour = colours().border if code is None else colours().of_class(code)
+                colour = colours().border if code is None else colours().of_class(presenter.target.hue(code))
                 x = paint_swatch(painter, 0, y, colour)
                 face.write(painter, x, y, face.fitted(name, width - x - face.width(count) - _GAP), text)
                 face.write(painter, width, y, count, text, 1)

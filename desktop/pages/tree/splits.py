@@ -248,7 +248,8 @@ class _Categories(Texts):
         """Of two classes always the same one, so that the lines can be compared."""
         counts = self._histogram.counts[bar]
         if len(counts) == 2:
-            return f"{self._presenter.target.text(1)} {percent_text(counts[1] / (counts.sum() or 1))}"
+            code = self._presenter.target.level_column
+            return f"{self._presenter.target.text(code)} {percent_text(counts[code] / (counts.sum() or 1))}"
         return "".join(self._presenter.makeup(self._histogram, bar)[:1])
 
     def _cell(self, bar: int, place: int) -> str:

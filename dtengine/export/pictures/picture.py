@@ -14,10 +14,17 @@ from dtengine.data.text import count_text
 from dtengine.export.pictures.shapes import Anchor, Box, Curve, Drawing, Group, Shape, Text, svg_text
 from dtengine.graph.labels import Labels
 from dtengine.graph.layout import LABEL_GAP, Direction, Layout, folded_to_fit, readable_top, tidy_layout
-from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING, Sizes
+from dtengine.graph.sizes import (
+    LABEL_HEIGHT,
+    LABEL_PADDING,
+    NODE_HEIGHT,
+    NODE_PADDING,
+    QUESTION_HEIGHT,
+    Sizes,
+    letter_widths,
+)
 from dtengine.kernels.compiled import Flags
 from dtengine.progress import Progress
-from dtengine.tree.outline import certainty_text
 from dtengine.tree.tree import Tree
 
 _NOTEBOOK_ROOM = (1100.0, 800.0)
@@ -27,7 +34,9 @@ _MOST_PIXELS = 30e6
 _MOST_BRANCHES = 200
 _MARGIN, _LEGEND_LINE, _LEGEND_WIDTH = 16, 22, 150
 _CATEGORIES_LISTED = 6
-_TITLE_LETTER, _LETTER = 7.4, 6.4
+_STYLES = {"headline": (15, 600, 8.4), "title": (12, 600, 6.6), "small": (11, 400, 5.8)}
+"""A size, a weight and the width of a letter."""
+_LETTER = _STYLES["small"][2]
 _TEXT, _MUTED, _EDGE, _ACCENT, _WHITE = "#1b2130", "#5f6b82", "#cdd3dd", "#1c7859", "#ffffff"
 _CLASSES = ("#e08a28", "#2777b8", "#1f9e7a", "#cc79a7", "#56b4e9", "#882255", "#c9b826", "#4b3f9e", "#b8480f")
 _OTHER_CLASSES = "#7d8794"
@@ -85,7 +94,7 @@ def draw_tree(tree: Tree, collapsed: Flags) -> Drawing:
 def _legend(tree: Tree, width: float) -> tuple[list[Shape], int]:
     """The title and the classes' colours, and the height that they take."""
     title = tree.summary.title.format(name=tree.target.name)
-    shapes: list[Shape] = [_text(title, _MARGIN, 20, width, is_title=True)]
+    shapes: list[Shape] = [_text(title, _MARGIN, 20, width, style="title")]
     across, lines = max(int(width // _LEGEND_WIDTH), 1), 1
     for code, (name, colour) in enumerate(zip(tree.summary.legend, _CLASSES, strict=False)):
         line, column = divmod(code, across)
@@ -97,17 +106,18 @@ def _legend(tree: Tree, width: float) -> tuple[list[Shape], int]:
 
 def _edge(tree: Tree, labels: Labels, layout: Layout, place: int) -> Iterator[Shape]:
     node, (x, y), (from_x, from_y) = layout.nodes[place], *layout.centres[[place, layout.shape.parent[place]]]
-    start, end = from_y + NODE_HEIGHT / 2, y - NODE_HEIGHT / 2 - LABEL_GAP - LABEL_HEIGHT
-    middle = (start + end) / 2
-    thickness = 1.5 + 8 * tree.counts[node] / tree.counts[0]
-    yield Curve(((from_x, start), (from_x, middle), (x, middle), (x, end)), (x, y), _EDGE, thickness)
+    start, end = from_y + NODE_HEIGHT / 2 + QUESTION_HEIGHT, y - NODE_HEIGHT / 2 - LABEL_GAP - LABEL_HEIGHT
+    knee = end + LABEL_HEIGHT / 2
+    middle = (start + knee) / 2
+    thickness = 1.5 + 6 * tree.counts[node] / tree.counts[0]
+    yield Curve(((from_x, start), (from_x, middle), (x, middle), (x, knee)), (x, y), _EDGE, thickness)
     room = layout.label_width[place]
     # "a, b or 3 more" says what a label that is cut short would hide.
     wordings = [labels.edge(node, most) for most in range(_CATEGORIES_LISTED, 0, -1)]
     label = next((each for each in wordings if len(each) * _LETTER <= room - LABEL_PADDING), wordings[-1])
-    width = min(room, _letter_ends(label)[-1] * _TITLE_LETTER + 2 * LABEL_PADDING)
-    yield Box(x - width / 2, end, width, LABEL_HEIGHT, _WHITE, radius=10, stroke=_EDGE)
-    yield _text(label, x, end + 14, room - LABEL_PADDING, "middle")
+    width = min(room, _letter_ends(label)[-1] * _STYLES["title"][2] + 2 * LABEL_PADDING)
+    yield Box(x - width / 2, end, width, LABEL_HEIGHT, _WHITE, radius=LABEL_HEIGHT / 2, stroke=_EDGE)
+    yield _text(label, x, end + 12.5, room - LABEL_PADDING, "middle")
 
 
 def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Sequence[str]) -> Iterator[Shape]:
@@ -119,28 +129,37 @@ def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Seque
     yield Box(x, y, width, NODE_HEIGHT, _WHITE, radius=8, stroke=colour if is_leaf else _EDGE)
     if is_leaf:
         yield Box(x, y, width, NODE_HEIGHT, colour, radius=8, opacity=0.12)
-    figure = certainty_text(tree, node) if is_leaf else labels.prediction(node) * summary.predicts_at_splits
-    yield _text(labels.title(node), left, y + 22, inner - len(figure) * _LETTER, is_title=True)
-    yield _text(figure, left + inner, y + 22, inner, "end")
-    yield Box(left, y + 32, inner, 7, _EDGE)
+    (figure, unit), number, right = summary.headline(node), str(node), left + inner
+    room = inner - len(number) * _LETTER
+    headline = _text(figure, left, y + 18, room - min(len(unit), 4) * _LETTER, style="headline")
+    taken = _headline_width(headline.text) + 3
+    yield headline
+    yield _text(unit, left + taken, y + 18, room - taken + _LETTER)
+    yield _text(number, right, y + 15, inner, "end")
+    yield Box(left, y + 24, inner, 4, _EDGE)
     start, bar, last = left, summary.bar(node), len(colours) - 1
     for share, fill in zip([*bar[:last], bar[last:].sum()], colours, strict=False):
         if share > 0:
-            yield Box(start, y + 32, inner * share, 7, fill)
+            yield Box(start, y + 24, inner * share, 4, fill)
             start += inner * share
-    yield _text(count_text(tree.counts[node], "row"), left, y + 58, inner)
+    yield _text(count_text(tree.counts[node], "row"), left, y + 41, inner)
+    yield _text(summary.corner(node), right, y + 41, inner, "end")
+    middle, beneath = x + width / 2, y + NODE_HEIGHT + 14
     if layout.shape.is_leaf[place] and not is_leaf:
         hidden = np.count_nonzero(tree.shape.is_leaf[node : tree.shape.end[node]])
-        yield _text(f"+{hidden:,} leaves", left + inner, y + 58, inner, "end")
+        yield _text(f"+{hidden:,} leaves", middle, beneath, width, "middle")
+    elif under := labels.pill(node) if is_leaf else labels.title(node):
+        yield _text(under, middle, beneath, layout.question_width[place], "middle", "title")
 
 
-def _text(
-    text: str, x: float, y: float, room: float, anchor: Anchor = "start", is_title: bool = False
-) -> Text:
-    line = " ".join(text.splitlines())
-    if is_title:
-        return Text(_shortened(line, room / _TITLE_LETTER), x, y, anchor, 13, 600, _TEXT)
-    return Text(_shortened(line, room / _LETTER), x, y, anchor, 12, 400, _MUTED)
+def _text(text: str, x: float, y: float, room: float, anchor: Anchor = "start", style: str = "small") -> Text:
+    size, weight, letter = _STYLES[style]
+    line = _shortened(" ".join(text.splitlines()), room / letter)
+    return Text(line, x, y, anchor, size, weight, _MUTED if style == "small" else _TEXT)
+
+
+def _headline_width(text: str) -> float:
+    return float(letter_widths([text])[0]) * _STYLES["headline"][2] + sum(map(str.isdigit, text))
 
 
 def _shortened(text: str, letters: float) -> str:
