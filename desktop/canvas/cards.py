@@ -198,7 +198,7 @@ class Cards:
             figure = scale.text(scale.values[diagram.real[node]]) if has_figure else ""
             corners = [figure and f"{figure} {scale.unit}", figure]
         pairs = [
-            (rows, corner) for rows in (count_text(count, "row"), count_text(count)) for corner in corners
+            (rows, corner) for corner in corners for rows in (count_text(count, "row"), count_text(count))
         ]
         fitting = (pair for pair in pairs if sum(map(small.width, pair)) + _SPACE <= room)
         return next(fitting, ("", small.fitted(corners[-1], room)))

@@ -1,6 +1,7 @@
 """The sizes that a tree can be pruned or regrown to, without a refit."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from dtengine.edit.editor import TreeEditor
 from dtengine.grow.problem import Problem
@@ -59,10 +60,17 @@ class Sizes:
 
     def figures(self, losses: Floats) -> Floats:
         """The curve's losses in the terms of `measure`."""
-        return self._scale.figures(losses)
+        return self._scale.figures(losses / self._reference)
 
     def text(self, figure: float) -> str:
         return self._scale.text(figure)
+
+    @cached_property
+    def _reference(self) -> float:
+        problem = self.problem
+        if not self._scale.is_relative:
+            return 1.0
+        return problem.target.reference_loss(problem.answers, problem.weights)[1] / problem.weight or 1.0
 
     @property
     def _scale(self) -> Scale:

@@ -38,10 +38,10 @@ class SampleTree:
     rows: Ints
     """The sample, as positions in the table."""
     score: float
-    """Accuracy, or RMSE, on the other rows."""
+    """Accuracy, AUC or RMSE, on the other rows."""
     score_text: str
     loss: float
-    """What the best tree has least of, per row: errors as the settings weigh them, cost, or squared error."""
+    """What the best tree has least of, per row: errors as the settings weigh them, cost, log loss or squared error."""
 
     @property
     def tree(self) -> Tree:
@@ -151,6 +151,8 @@ def _sample_tree(problem: Problem, size: int, draw: int, index: int, progress: P
     scored = validate_rounds("the other rows", [(sample, problem.part(~is_drawn))], learn=lambda *_: tree)
     model = Model(tree, grown.settings, holdout_fingerprint=problem.holdout_fingerprint)
     target, answers = problem.target, scored.answers
-    losses = target.row_losses(answers, scored.decisions) + weighs_total_cost(tree) * scored.costs
+    losses = (
+        target.forecast_losses(answers, target.forecasts(scored)) + weighs_total_cost(tree) * scored.costs
+    )
     loss = float(np.average(losses, weights=target.balanced_weights(answers, scored.weights)))
     return SampleTree(model, sample.rows, scored.score, scored.score_text, loss)

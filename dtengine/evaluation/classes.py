@@ -9,6 +9,7 @@ from dtengine.costs.mistakes import Mistakes
 from dtengine.costs.prices import Costs
 from dtengine.data.text import label_text
 from dtengine.errors import DataError, suggestion
+from dtengine.evaluation.ranking import auc_terms
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.objectives.objective import Objective
@@ -59,15 +60,16 @@ class Curves:
     points: pd.DataFrame
     """threshold, recall, false_alarms, precision, picked and lift, for rows at or above each threshold."""
     calibration: pd.DataFrame
-    """predicted, observed and rows, for each tenth of the probabilities that has rows."""
+    """predicted, observed, its interval from low to high, and rows, for each band of probabilities."""
     auc: float
+    """Within each round, whereas the points pool them."""
     average_precision: float
     share: float
     """Of all rows that are of the class."""
 
     @classmethod
     def of(cls, validation: Validation, code: int) -> "Curves":
-        from sklearn.metrics import auc, average_precision_score, roc_curve
+        from sklearn.metrics import average_precision_score, roc_curve
 
         is_class, scores = validation.answers == code, validation.estimates[:, code]
         weights = validation.weights
@@ -83,8 +85,8 @@ class Curves:
         rates = {"threshold": thresholds, **_rates(recall, false_alarms, share)}
         return cls(
             pd.DataFrame(rates),
-            _calibration(is_class.astype(float), scores, weights),
-            float(auc(false_alarms, recall)),
+            calibration(validation, code),
+            float(np.average(auc_terms(validation, code), weights=weights)),
             float(average_precision_score(is_class, scores, sample_weight=weights)),
             share,
         )
@@ -97,8 +99,10 @@ class Curves:
 
 
 def class_code(validation: Validation, label: object = None) -> int:
-    """With no label, the rarest class that has rows, since that is usually the one sought."""
+    """With no label, the event, or else the rarest class that has rows, since that is usually the one sought."""
     names = validation.scorecard.class_names()
+    if label is None and "calibration" in validation.scorecard.views:
+        return validation.target.level_column
     if label is None:
         totals = np.bincount(validation.answers, validation.weights, len(names))
         return len(names) - 1 - int(np.where(totals > 0, totals, np.inf)[::-1].argmin())
@@ -171,16 +175,18 @@ def _rates(recall: Floats, false_alarms: Floats, share: float) -> dict[str, Floa
     }
 
 
-def _calibration(is_class: Floats, scores: Floats, weights: Floats) -> pd.DataFrame:
-    """scikit-learn's calibration_curve takes no weights."""
-    bands = np.minimum((scores * _CALIBRATION_BANDS).astype(int), _CALIBRATION_BANDS - 1)
-    rows, predicted, observed = (
-        np.bincount(bands, weights * each).astype(np.float64) for each in (1, scores, is_class)
-    )
-    frame = pd.DataFrame(
-        {"predicted": _ratio(predicted, rows), "observed": _ratio(observed, rows), "rows": rows}
-    )
-    return frame[rows > 0].reset_index(drop=True)
+def calibration(found: Validation, code: int) -> pd.DataFrame:
+    """By tenths of the probability or, since a rare event's would all lie in the first, by tenths of the rows."""
+    is_class, scores, weights = found.answers == code, found.estimates[:, code], found.weights
+    edges = np.arange(1, _CALIBRATION_BANDS) / _CALIBRATION_BANDS
+    if "calibration" in found.scorecard.views:
+        edges = np.quantile(scores, edges, weights=weights, method="inverted_cdf")
+    bands = np.searchsorted(edges, scores, side="right")
+    lines = [
+        (np.average(scores[own], weights=weights[own]), *found.share_of(is_class, own), weights[own].sum())
+        for own in (bands == band for band in np.unique(bands))
+    ]
+    return pd.DataFrame(lines, columns=["predicted", "observed", "low", "high", "rows"])
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

@@ -63,7 +63,7 @@ class Comparison:
         return f"{side} by {amount}" + ", could be chance" * (not is_clear_win(*pair))
 
     def to_frame(self) -> pd.DataFrame:
-        """`score` is accuracy or RMSE. A positive `lead` is better than the first row."""
+        """`score` is accuracy, AUC or RMSE. A positive `lead` is better than the first row."""
         nothing, rows = (np.nan,) * 3, []
         for entry in self.entries:
             found = entry.validation
@@ -112,7 +112,7 @@ def _leader(entries: list[Entry]) -> str:
         return ""
     name, best = max(scored, key=lambda pair: pair[1].lead_over(scored[0][1]).value)
     if not best.beats_guess:
-        return f"On this evidence none is more accurate than {best.scorecard.guess_name}."
+        return f"On this evidence none {best.scorecard.outdoes} {best.scorecard.guess_name}."
     score = best.headline
     return f"{quoted(name)} does best on these rows: {score.name} {score.text(score.estimate.value)}."
 

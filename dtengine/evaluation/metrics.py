@@ -33,10 +33,7 @@ def verdict(found: Validation, costs: Costs) -> str:
         return "These are training figures, so new rows are likely to do worse."
     if is_about_cost(found.target, costs):
         return _verdict_on_cost(found, costs)
-    if found.beats_guess:
-        return found.scorecard.praise(found)
-    # Never "less accurate": stratified folds put a tree that has learned nothing below the guess.
-    return f"On this evidence the tree is no more accurate than {found.scorecard.guess_name}."
+    return found.scorecard.praise(found) if found.beats_guess else found.scorecard.doubt()
 
 
 def _verdict_on_cost(found: Validation, costs: Costs) -> str:

@@ -5,24 +5,29 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from dtengine.data.text import count_text, label_text, share_text
+from dtengine.data.notes import quoted
+from dtengine.data.text import count_text, label_text, share_text, whole_share_text
 from dtengine.errors import DataError
+from dtengine.evaluation.ranking import auc_terms, found_in_top
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Answers, Objective
+from dtengine.objectives.rates import Rates
 from dtengine.objectives.regression import Regression
-from dtengine.stats.intervals import Estimate
+from dtengine.stats.intervals import Estimate, wilson_interval
 
 if TYPE_CHECKING:
     from dtengine.evaluation.validation import Validation
     from dtengine.tree.tree import Tree
 
 _SMALLEST_PROBABILITY = 1e-6
+_MOST_CLASSES_RANKED = 50
+_TOP_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,10 @@ class Scorecard(ABC):
     caption: ClassVar[str]
     """What follows the headline figure where it stands alone."""
     views: ClassVar[frozenset[str]]
-    """The details that apply: "classes" for the confusion matrix and curves, and "residuals"."""
+    """The details that apply: "classes" for the confusion matrix and curves, "calibration" and "residuals"."""
+    section: ClassVar[str] = "Accuracy"
+    """The report's name for all these figures."""
+    outdoes: ClassVar[str] = "is more accurate than"
 
     def class_names(self) -> list[str]:
         raise DataError(
@@ -112,6 +120,10 @@ class Scorecard(ABC):
     @abstractmethod
     def other_measures(self, found: Validation) -> list[Measure]: ...
 
+    def unlisted_measures(self, found: Validation) -> list[Measure]:
+        """Those that scripts can ask for, and the page and the report leave out."""
+        return []
+
     def lead(self, one: Validation, other: Validation) -> Estimate:
         """By how much one's headline figure is better than the other's, paired row by row."""
         return one.mean_of(other.errors - one.errors)
@@ -123,6 +135,10 @@ class Scorecard(ABC):
     @abstractmethod
     def praise(self, found: Validation) -> str:
         """The verdict on a tree that beats a blind guess."""
+
+    def doubt(self) -> str:
+        """The verdict on one that does not. Never "worse": stratified folds put a useless tree below the guess."""
+        return f"On this evidence the tree is no more accurate than {self.guess_name}."
 
     @abstractmethod
     def supervision(self, answers: Answers) -> Supervision: ...
@@ -144,16 +160,22 @@ class ClassScorecard(Scorecard):
         return f"{self.text(score)} right"
 
     def headline(self, found: Validation) -> Measure:
-        accuracy, meaning = (
-            found.share_of(found.decisions == found.answers),
-            "The share of rows predicted right",
-        )
+        accuracy = found.share_of(found.decisions == found.answers)
+        meaning = "The share of rows predicted right"
         return Measure("accuracy", "Accuracy", meaning, accuracy, found.majority_accuracy, share_text)
 
     def other_measures(self, found: Validation) -> list[Measure]:
         meaning = "The mean of the classes' recalls, so that a rare class counts as much as a common one"
         balanced, guess = _balanced_accuracy(found), _balanced_accuracy(found.guessed).value
         return [Measure("balanced_accuracy", "Balanced accuracy", meaning, balanced, guess, share_text)]
+
+    def unlisted_measures(self, found: Validation) -> list[Measure]:
+        """With more than two classes, the mean of each one's AUC against the rest."""
+        totals = np.bincount(found.answers, found.weights)
+        codes = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), _MOST_CLASSES_RANKED)]
+        codes = codes[-1:] if len(codes) == 2 else codes
+        terms = np.sum([auc_terms(found, code) for code in codes], axis=0) / len(codes)
+        return [_auc(found, terms, "a class")]
 
     def lead_text(self, lead: float, named: bool = False) -> str:
         return f"{lead * 100:.1f} points" + " of accuracy" * named
@@ -178,6 +200,89 @@ class ClassScorecard(Scorecard):
 
         models = MLPClassifier, HistGradientBoostingClassifier
         return Supervision(*models, answers, {"classes": classes}, "predict_proba", estimates, log_losses)
+
+
+class RateScorecard(ClassScorecard):
+    target: Rates
+    key, name, worsening = "auc", "AUC", "AUC lost"
+    guess_name, caption, section, outdoes = "chance", "AUC", "Ranking and calibration", "ranks better than"
+    guess_note = "Chance gives every row the overall rate."
+    views = frozenset({"classes", "calibration"})
+
+    def text(self, score: float) -> str:
+        return _auc_text(score)
+
+    def score(self, found: Validation) -> float:
+        return float(np.average(self._terms(found), weights=found.weights))
+
+    def figures(self, found: Validation) -> dict[str, float]:
+        return {"auc": self.score(found), "brier_skill": _brier_skill(found).value} | super().figures(found)
+
+    def score_text(self, score: float) -> str:
+        return f"AUC {score:.2f}"
+
+    def guess_text(self, found: Validation) -> str:
+        return "chance gets 0.50"
+
+    def phrases(self, tree: Tree, found: Validation | None) -> list[str]:
+        level, is_segment = tree.summary.level(), tree.shape.is_leaf & (tree.counts > 0)
+        assert level
+        rates, event = level.values[is_segment], self.target.event_text
+        span = " to ".join(dict.fromkeys(share_text(rate) for rate in (rates.min(), rates.max())))
+        parts = [f"{count_text(tree.n_leaves, 'segment')}, {'from ' * bool(np.ptp(rates))}{span} {event}"]
+        if found is None:
+            return parts
+        if found.unseen and not found.beats_guess:
+            return [*parts, f"{found.score_text}, which could be chance"]
+        if top := tree.counts[is_segment] @ (rates > level.values[0]) / tree.counts[0]:
+            held = found_in_top(found, self.target.level_column, top)
+            parts.append(
+                f"the top {whole_share_text(top)} of rows hold {whole_share_text(held)} of the cases"
+            )
+        return [*parts, found.score_text]
+
+    def headline(self, found: Validation) -> Measure:
+        return _auc(found, self._terms(found), self._event)
+
+    def other_measures(self, found: Validation) -> list[Measure]:
+        code, skill = self.target.level_column, _brier_skill(found)
+        held = found_in_top(found, code, _TOP_SHARE)
+        cases = found.effective_rows * float(np.average(found.answers == code, weights=found.weights))
+        caught = Estimate(held, *wilson_interval(held * cases, cases))
+        of_skill = "How much of the overall rate's squared error the tree's probabilities remove"
+        of_top = f"The share of all {self._event} rows that are among the {_TOP_SHARE:.0%} ranked highest"
+        return [
+            Measure("brier_skill", "Brier skill", of_skill, skill, 0.0, "{:z.1%}".format),
+            Measure("top_fifth", "Found in the top fifth", of_top, caught, _TOP_SHARE, share_text),
+        ]
+
+    def unlisted_measures(self, found: Validation) -> list[Measure]:
+        of_classes = ClassScorecard(self.target)
+        listed = of_classes.headline(found), *of_classes.other_measures(found)
+        return [replace(each, own_guess_name=of_classes.guess_name) for each in listed]
+
+    def lead(self, one: Validation, other: Validation) -> Estimate:
+        return one.mean_of(self._terms(one) - self._terms(other))
+
+    def lead_text(self, lead: float, named: bool = False) -> str:
+        return self.text(lead) + " of AUC" * named
+
+    def praise(self, found: Validation) -> str:
+        held = found_in_top(found, self.target.level_column, _TOP_SHARE)
+        ranking = (
+            f"The tree ranks better than chance: its top fifth holds {held:.0%} of the {self._event} rows."
+        )
+        return ranking + " Its rates are too extreme, so prune it." * (_brier_skill(found).high < 0)
+
+    def doubt(self) -> str:
+        return f"On this evidence the tree ranks the {self._event} rows no better than chance."
+
+    @property
+    def _event(self) -> str:
+        return quoted(self.target.text(self.target.level_column))
+
+    def _terms(self, found: Validation) -> Floats:
+        return auc_terms(found, self.target.level_column)
 
 
 class NumberScorecard(Scorecard):
@@ -205,13 +310,8 @@ class NumberScorecard(Scorecard):
         if np.ptp(answers) == 0:
             return measures
         spreads = (answers - np.average(answers, weights=found.weights)) ** 2
-        variance = float(np.average(spreads, weights=found.weights))
-        left = found.rmse**2 / variance
-        # The variance is itself measured on these rows, so each row's part in the ratio is linearised.
-        r2 = found.amount_of(left + (found.errors - left * spreads) / variance).through(
-            lambda share: 1 - share
-        )
-        blind = 1 - found.mean_guess_rmse**2 / variance
+        r2 = _skill(found, found.errors, spreads)
+        blind = 1 - found.mean_guess_rmse**2 / float(np.average(spreads, weights=found.weights))
         meaning = "The share of the target's variance that the predictions explain"
         return [*measures, Measure("r2", "Variance explained (R²)", meaning, r2, blind, "{:z.3f}".format)]
 
@@ -242,7 +342,11 @@ class NumberScorecard(Scorecard):
         return Supervision(*models, (answers - centre) / scale, {}, "predict", estimates, squared_errors)
 
 
-SCORECARDS: dict[type, type[Scorecard]] = {Classification: ClassScorecard, Regression: NumberScorecard}
+SCORECARDS: dict[type, type[Scorecard]] = {
+    Classification: ClassScorecard,
+    Rates: RateScorecard,
+    Regression: NumberScorecard,
+}
 
 
 def scorecard_for(target: Objective) -> Scorecard:
@@ -250,12 +354,37 @@ def scorecard_for(target: Objective) -> Scorecard:
     return next(SCORECARDS[kind] for kind in type(target).__mro__ if kind in SCORECARDS)(target)
 
 
+def _auc(found: Validation, terms: Floats, sought: str) -> Measure:
+    meaning = f"The chance that a row of {sought} is given a higher probability of it than another row is"
+    auc = found.mean_of(terms).through(lambda area: min(max(area, 0.0), 1.0))
+    return Measure("auc", "AUC", meaning, auc, 0.5, _auc_text)
+
+
+def _auc_text(area: float) -> str:
+    return f"{area:z.3f}"
+
+
+def _brier_skill(found: Validation) -> Estimate:
+    """Over all classes, against giving every row their overall shares."""
+    answers, said = found.answers, found.estimates
+    shares = np.bincount(answers, found.weights) / found.weights.sum()
+    errors = np.einsum("ij,ij->i", said, said) - 2 * said[np.arange(len(answers)), answers] + 1
+    return _skill(found, errors, shares @ shares - 2 * shares[answers] + 1)
+
+
+def _skill(found: Validation, errors: Floats, blind: Floats) -> Estimate:
+    """The share of the blind errors that is removed. Both come from these rows, so their ratio is linearised."""
+    own, reference = (float(np.average(each, weights=found.weights)) for each in (errors, blind))
+    if reference <= 0:
+        return Estimate(0.0, 0.0, 0.0)
+    left = own / reference
+    return found.amount_of(left + (errors - left * blind) / reference).through(lambda share: 1 - share)
+
+
 def _balanced_accuracy(found: Validation) -> Estimate:
     order = np.argsort(found.answers, kind="stable")
-    classes, hits = (
-        np.split(order, np.flatnonzero(np.diff(found.answers[order])) + 1),
-        found.decisions == found.answers,
-    )
+    classes = np.split(order, np.flatnonzero(np.diff(found.answers[order])) + 1)
+    hits = found.decisions == found.answers
     recalls = [found.share_of(hits, rows) for rows in classes]
     values, lows, highs = np.array(recalls).T
     # Newcombe's way to join Wilson intervals: the distances to their ends add in squares.

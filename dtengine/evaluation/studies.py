@@ -100,7 +100,7 @@ class _Shuffling:
 
 
 def learning_curve(plan: EvaluationPlan, progress: Progress = SILENT) -> pd.DataFrame:
-    """For each number of rows: accuracy or RMSE on unseen rows, its interval, and that on training rows."""
+    """For each number of rows: the headline figure on unseen rows, its interval, and that on training rows."""
     most = max(len(training) for training, _ in plan.rounds)
     sizes = sorted({min(max(round(share * most), FEWEST_ROWS), most) for share in _SHARES})
     ends = np.cumsum([0, *sizes]) / sum(sizes)

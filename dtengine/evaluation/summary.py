@@ -76,8 +76,8 @@ class Evaluation:
         return "\n".join([where, *lines, verdict(self.validation, self.plan.problem.costs), *self.notes])
 
     def __getitem__(self, measure: str) -> float:
-        """One figure by its name in `measures`, such as "accuracy" or "rmse"."""
-        values = {each.key: each.estimate.value for each in self._measures}
+        """One figure by its name in `measures`, such as "accuracy", "auc" or "rmse"."""
+        values = {each.key: each.estimate.value for each in self._all_measures}
         if measure not in values:
             raise DataError(f"There is no measure “{measure}” here. Choose from: {', '.join(values)}.")
         return values[measure]
@@ -91,7 +91,7 @@ class Evaluation:
 
     @property
     def measures(self) -> pd.DataFrame:
-        rows = [(each.key, *each.estimate, each.guess) for each in self._measures]
+        rows = [(each.key, *each.estimate, each.guess) for each in self._all_measures]
         return pd.DataFrame(rows, columns=["measure", "value", "low", "high", "guess"])
 
     @property
@@ -154,6 +154,10 @@ class Evaluation:
     @cached_property
     def _measures(self) -> list[Measure]:
         return measures(self.validation, self.plan.problem.costs)
+
+    @cached_property
+    def _all_measures(self) -> list[Measure]:
+        return [*self._measures, *self.validation.scorecard.unlisted_measures(self.validation)]
 
     def _model(self, progress: Progress) -> Model:
         return self.plan.model or solve(self.plan.problem, progress)

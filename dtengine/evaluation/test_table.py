@@ -16,7 +16,6 @@ from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem, learning_weights
-from dtengine.objectives.registry import objective_for
 from dtengine.tree.routing import values_for
 
 _NEW_CLASS = "(new class)"
@@ -86,7 +85,9 @@ class SeparateRows:
             costs = np.pad(costs, (0, 1), constant_values=costs.max())
         return replace(
             validation,
-            target=objective_for(self.problem.outcome.attribute, error_costs=costs),
+            target=replace(
+                known, attribute=self.problem.outcome.attribute, class_weights=None, error_costs=costs
+            ),
             estimates=np.pad(validation.estimates, ((0, 0), (0, 1))),
         )
 

@@ -130,7 +130,7 @@ class Validation:
         )
         return float(1 - loss / (target.reference_loss(answers, self.weights)[1] or 1.0))
 
-    @property
+    @cached_property
     def score(self) -> float:
         """The headline figure, such as accuracy or RMSE."""
         return self.scorecard.score(self)
@@ -143,7 +143,7 @@ class Validation:
     def headline(self) -> Measure:
         return self.scorecard.headline(self)
 
-    @property
+    @cached_property
     def beats_guess(self) -> bool:
         return self.lead_over(self.guessed).low > 0
 

@@ -25,7 +25,7 @@ LABEL_PADDING = 7.0
 _NODE_WIDTHS = (104.0, 220.0)
 _LABEL_WIDTHS = (40.0, 170.0)
 _WIDEST_QUESTION = 230.0
-_HEADLINE_LETTER, _QUESTION_LETTER, _LABEL_LETTER = 8.6, 6.9, 6.5
+_HEADLINE_LETTER, _QUESTION_LETTER, _LABEL_LETTER, _SMALL_LETTER = 8.4, 6.9, 6.5, 6.2
 _WIDE_LETTERS = frozenset("mw%@")
 
 
@@ -38,7 +38,7 @@ class Sizes:
 
     @classmethod
     def of(cls, tree: Tree) -> "Sizes":
-        footer = len(f"{count_text(tree.counts[0], 'row')} 100%") * (_LABEL_LETTER - 0.5)
+        footer = len(f"{count_text(tree.counts[0], 'row')} 100%") * _SMALL_LETTER
         node_width = np.clip(np.maximum(_headline_widths(tree), footer) + 2 * NODE_PADDING, *_NODE_WIDTHS)
         label_width = np.clip(_label_letters(tree) * _LABEL_LETTER + 2 * LABEL_PADDING, *_LABEL_WIDTHS)
         label_width[0] = 0
@@ -63,8 +63,8 @@ def _letter_width(letter: str) -> float:
 def _headline_widths(tree: Tree) -> Floats:
     """With the node's number, which shares the line."""
     figures, unit = tree.summary.longest()
-    small = letter_widths([f"{unit} {len(tree) - 1}"])[0] * _LABEL_LETTER
-    return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + 3
+    small = letter_widths([f"{unit}{len(tree) - 1}"])[0] * _SMALL_LETTER
+    return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + _SMALL_LETTER
 
 
 def _label_letters(tree: Tree) -> Floats:

@@ -37,6 +37,8 @@ class Scale(NamedTuple):
     """From an array of mean losses to the figures that are shown."""
     text: Callable[[float], str]
     """From one such figure to its text."""
+    is_relative: bool = False
+    """Whether `figures` takes losses as shares of the objective's reference loss."""
 
 
 @dataclass(frozen=True, eq=False)

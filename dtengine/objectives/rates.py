@@ -16,6 +16,7 @@ from dtengine.topology import Shape
 _LEAST_PROBABILITY = 1e-4
 """Keeps the loss finite where a raw frequency is 0."""
 _AFFIRMATIONS = frozenset({"yes", "y", "true", "1"})
+_VAGUE_NAMES = frozenset({"class", "target", "event", "label", "outcome", "result", "y"})
 _LONGEST_STAND_IN = 12
 
 
@@ -71,10 +72,12 @@ class Rates(Classification):
 
     @property
     def event_text(self) -> str:
-        """What follows a rate: "bad", or "churn" where the class is a mere "yes" and that name is short."""
+        """What follows a rate: "bad", or "churn" where the class is a mere "yes" and the target's name says more."""
         label = self.text(self.level_column)
-        is_mere = label.casefold() in _AFFIRMATIONS and len(self.name) <= _LONGEST_STAND_IN
-        return self.name if is_mere else label if any(map(str.isalpha, label)) else f"“{label}”"
+        is_telling = len(self.name) <= _LONGEST_STAND_IN and self.name.casefold() not in _VAGUE_NAMES
+        if is_telling and label.casefold() in _AFFIRMATIONS:
+            return self.name
+        return label if any(map(str.isalpha, label)) else f"“{label}”"
 
     def hue(self, code: int) -> int:
         return 0 if code == self.level_column else code + (code < self.level_column)
@@ -83,7 +86,8 @@ class Rates(Classification):
         return RateSummary(self, stats, decisions)
 
     def scale(self, costs: Costs) -> Scale:
-        return Scale("log loss, in bits", lambda losses: losses, "{:.3f}".format)
+        """As a share of the loss that the overall rates have, so that higher is better."""
+        return Scale("information explained", lambda losses: 1 - losses, "{:z.1%}".format, is_relative=True)
 
 
 class RateSummary(ClassSummary):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from desktop.theme.colours import Colours
+from dtengine.evaluation import classes
 from dtengine.evaluation.classes import Curves
 from dtengine.evaluation.metrics import Residuals
 from dtengine.evaluation.scorecards import Measure, Scorecard
@@ -52,17 +53,26 @@ def lift(curves: Curves, point: Point, figure: Figure, theme: Colours) -> None:
     _curve(axes, curves.smooth_lift(), point, "picked", "lift", theme)
 
 
-def calibration(curves: Curves, _: Point, figure: Figure, theme: Colours) -> None:
-    axes = _shares(figure, "Larger dots hold more rows", "Predicted probability", "Observed share")
-    bands = curves.calibration
+def calibration(bands: pd.DataFrame, figure: Figure, theme: Colours) -> None:
+    axes = _shares(figure, "Bands of rows, with 95% intervals", "Predicted probability", "Observed share")
+    reach = np.multiply(_WHOLE, min(1.1 * max(bands.predicted.max(), bands.high.max()), 1))
+    axes.set(xlim=reach, ylim=reach)
     axes.plot([0, 1], [0, 1], **_chance(theme, "Perfect"))
-    axes.plot(bands.predicted, bands.observed, color=theme.accent, linewidth=1)
-    sizes = 16 + 200 * bands.rows / bands.rows.max()
+    axes.vlines(bands.predicted, bands.low, bands.high, theme.accent, linewidth=1)
+    sizes = 16 + 50 * bands.rows / bands.rows.max()
     axes.scatter(bands.predicted, bands.observed, sizes, theme.accent, zorder=3, clip_on=False)
     axes.legend(loc="upper left")
 
 
-CURVES = {"roc": roc, "precision": precision_recall, "lift": lift, "calibration": calibration}
+def _calibration_of(curves: Curves, _: Point, figure: Figure, theme: Colours) -> None:
+    calibration(curves.calibration, figure, theme)
+
+
+CURVES = {"roc": roc, "precision": precision_recall, "lift": lift, "calibration": _calibration_of}
+
+
+def event_calibration(validation: Validation, figure: Figure, theme: Colours) -> None:
+    calibration(classes.calibration(validation, validation.target.level_column), figure, theme)
 
 
 def residuals(validation: Validation, figure: Figure, theme: Colours) -> None:

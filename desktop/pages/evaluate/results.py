@@ -1,4 +1,4 @@
-"""The headline figures, and beneath them the confusion matrix and curves, or the residuals."""
+"""The headline figures, and beneath them the confusion matrix or the calibration with the curves, or the residuals."""
 
 from functools import partial
 
@@ -28,7 +28,7 @@ from dtengine.evaluation.validation import Validation
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 
-_MOST_MEASURES = 5
+_MOST_MEASURES = 6
 _MOST_CELLS_LISTED = 20_000
 _CELL_WIDTHS, _CELL_HEIGHTS = (62, 180), (28, 96)
 _WIDEST_NAME = 130
@@ -75,8 +75,15 @@ class Results(QWidget):
             column(heading, advice, self.matrix, margins=14, spacing=4, grow=self.matrix), "card"
         )
         self._residuals_card = panel(column(self.residuals, margins=10), "card")
+        self.calibration, self._event = Chart(document.jobs), SectionHeading()
+        hint = ElidedLabel(
+            "Dots on the line: the rates come true. Move the threshold to count mistakes.", "small"
+        )
+        self._calibration_card = panel(
+            column(self._event, hint, self.calibration, margins=14, spacing=4, grow=self.calibration), "card"
+        )
         tiles = row(*self.tiles, spacing=12)
-        cards = row(self._matrix_card, self.curves, self._residuals_card, spacing=12)
+        cards = row(self._matrix_card, self._calibration_card, self.curves, self._residuals_card, spacing=12)
         for line in (tiles, cards):
             for place in range(line.count()):
                 line.setStretch(place, 1)
@@ -91,12 +98,22 @@ class Results(QWidget):
         self._document.jobs.drop(self)
         self._show_figures(findings.measures, findings.verdict)
         self.scheme.setText(f"{'Unseen' if validation.unseen else 'Training'} rows: {validation.basis}")
-        self._matrix_card.setVisible(has_classes)
+        has_rates = "calibration" in validation.scorecard.views
+        self._show_matrix(has_classes and not has_rates)
+        self.calibration.plot(partial(charts.event_calibration, validation) if has_rates else None)
+        if has_rates:
+            self._event.say("Calibration of", validation.target.text(validation.target.level_column))
         self.curves.setVisible(has_classes)
         self._residuals_card.setVisible(has_residuals)
         self.residuals.plot(partial(charts.residuals, validation) if has_residuals else None)
         if has_classes:
             self.curves.show_findings(findings)
+
+    def _show_matrix(self, is_shown: bool) -> None:
+        assert self._findings
+        self._matrix_card.setVisible(is_shown)
+        views = self._findings.validation.scorecard.views
+        self._calibration_card.setVisible("calibration" in views and not is_shown)
 
     def _show_figures(self, figures: list[Measure], sentence: str) -> None:
         assert self._findings and self._findings.state.model
@@ -117,6 +134,9 @@ class Results(QWidget):
     ) -> None:
         self._shown = shown
         self._show_figures(figures, sentence)
+        # Rates decide nothing until the user sets a threshold, or prices the mistakes.
+        decides = self.curves.threshold is not None or shown.target.error_costs is not None
+        self._show_matrix(decides or "calibration" not in shown.scorecard.views)
         self.matrix.show_confusion(confusion)
         self.curves.mark(confusion)
 

@@ -132,7 +132,7 @@ def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Seque
     (figure, unit), number, right = summary.headline(node), str(node), left + inner
     room = inner - len(number) * _LETTER
     headline = _text(figure, left, y + 18, room - min(len(unit), 4) * _LETTER, style="headline")
-    taken = _headline_width(headline.text) + 3
+    taken = _headline_width(headline.text) + 1
     yield headline
     yield _text(unit, left + taken, y + 18, room - taken + _LETTER)
     yield _text(number, right, y + 15, inner, "end")

@@ -7,7 +7,7 @@ import numpy as np
 from dtengine.costs.mistakes import is_even
 from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, share_text
-from dtengine.evaluation.classes import Confusion
+from dtengine.evaluation.classes import Confusion, calibration
 from dtengine.evaluation.metrics import is_about_cost, measures, verdict
 from dtengine.evaluation.scorecards import Measure, scorecard_for
 from dtengine.evaluation.validation import Validation
@@ -65,11 +65,15 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
     opening = f"{source} ({validation.basis}).{again} {validation.scorecard.guess_note}".strip()
     found = [each for each in measures(validation, tree.costs) if not each.is_cost]
-    views = {"classes": _confusion, "residuals": _misses}
+    details = {"calibration": _calibration, "classes": _confusion, "residuals": _misses}
+    views = [name for name in details if name in validation.scorecard.views]
+    # Rates name no class worth counting, unless mistakes have a price.
     detail = [
-        block for name in views if name in validation.scorecard.views for block in views[name](validation)
+        block
+        for name in views[: 1 if tree.target.error_costs is None else 2]
+        for block in details[name](validation)
     ]
-    title = f"Accuracy on {validation.rows_text}"
+    title = f"{validation.scorecard.section} on {validation.rows_text}"
     return Section(title, [Paragraph(opening), _measure_grid(found, tree), *detail])
 
 
@@ -91,6 +95,23 @@ def _measure_grid(found: list[Measure], tree: Tree) -> Grid:
         for each in found
     ]
     return Grid([Heading("Measure", 2.2), Heading("Meaning", 4), *figures], rows)
+
+
+def _calibration(validation: Validation) -> list[Block]:
+    code = validation.target.level_column
+    bands = calibration(validation, code)[::-1]
+    rows: list[list[Cell | str]] = [
+        [
+            share_text(predicted),
+            Cell(share_text(observed), observed / (bands.observed.max() or 1)),
+            f"{share_text(low)} to {share_text(high)}",
+            count_text(count),
+        ]
+        for predicted, observed, low, high, count in bands.to_numpy()
+    ]
+    headings = [Heading("Predicted", 1.5), Heading("Observed", 3), Heading("95% interval", 2, True)]
+    caption = f"Whether the rates of “{clipped(validation.target.text(code))}” came true, in bands of rows"
+    return [Paragraph(caption, "caption"), Grid([*headings, Heading("Rows", 1.2, True)], rows)]
 
 
 def _confusion(validation: Validation) -> list[Block]:

@@ -148,6 +148,8 @@ def _extremes(tree: Tree, level: Level, validation: Validation | None) -> Iterat
     yield f"{clipped(tree.target.name)} {overall} {_learned(tree)}."
     for end, node in _ends(tree, level.values):
         yield f"{level.extreme.format(end=end, level=level.text(level.values[node]))}, in {_group(tree, node)}."
+    if validation and "calibration" in validation.scorecard.views and tree.target.error_costs is None:
+        return
     if validation and event is not None and (confusion := Confusion.of(validation)).recall[event] >= 0:
         recall, precision = confusion.recall[event], confusion.precision[event]
         right = f" When it predicts “{label}”, {share_text(precision)} are." if precision >= 0 else ""

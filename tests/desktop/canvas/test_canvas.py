@@ -96,7 +96,7 @@ def test_a_node_collapses_and_expands_where_it_stands(qtbot, canvas_of, settle):
     qtbot.mouseDClick(canvas, LEFT, pos=point)
     settle()
     assert len(canvas.viewer.scene.nodes) == 7 and at(canvas, 1) == point
-    qtbot.mouseClick(canvas, LEFT, pos=point + QPoint(0, round(38 * canvas.viewer.camera.zoom)))
+    qtbot.mouseClick(canvas, LEFT, pos=point + QPoint(0, round(48 * canvas.viewer.camera.zoom)))
     settle()
     assert len(canvas.viewer.scene.nodes) == 11 and at(canvas, 1) == point
 
@@ -140,7 +140,7 @@ def test_the_readers_place_outlasts_an_edit(canvas_of, settle):
 def test_hovering_lists_every_category_as_plain_text(canvas_of):
     canvas = canvas_of(many_towns())
     canvas.viewer.go_to(151)
-    tip = tip_at(canvas, at(canvas, 151) - QPoint(0, 42))
+    tip = tip_at(canvas, at(canvas, 151) - QPoint(0, 30))
     assert "&lt;b&gt;town" in tip and all(f"town {i}" in tip for i in range(150, 200))
 
 
@@ -165,6 +165,6 @@ def test_a_tree_that_is_not_a_pruning_has_no_ghosts():
 
 def test_the_canvas_follows_the_theme(canvas_of):
     canvas = canvas_of(titanic())
-    assert canvas.grab().toImage().pixelColor(at(canvas, 0) - QPoint(0, 30)).name() == LIGHT.surface
+    assert canvas.grab().toImage().pixelColor(at(canvas, 0) - QPoint(0, 21)).name() == LIGHT.surface
     apply_theme("dark")
-    assert canvas.grab().toImage().pixelColor(at(canvas, 0) - QPoint(0, 30)).name() == DARK.surface
+    assert canvas.grab().toImage().pixelColor(at(canvas, 0) - QPoint(0, 21)).name() == DARK.surface

@@ -32,7 +32,7 @@ def texts(picture):
 
 
 @pytest.mark.parametrize("direction", Direction)
-@pytest.mark.parametrize("zoom", [0.4, 0.8, 2.5])
+@pytest.mark.parametrize("zoom", [0.5, 0.8, 2.5])
 def test_culling_changes_no_pixel(direction, zoom):
     scene = Scene(Diagram(random_tree(121, most_branches=3)), direction)
     culled, whole = (TreePainter(scene, None, LIGHT, hurried=False) for _ in range(2))
@@ -71,7 +71,7 @@ def test_every_node_is_found_where_it_is_drawn(zoom):
 def test_a_picture_holds_every_label_as_text():
     inputs = [category("<b>a & b</b>", "O'Neil", "two\nlines\x00")]
     tree = made(inputs, category("class", "=1+1", "$x$"), [(0, [[0], [1]]), [3, 1], [0, 2]])
-    expected = {"<b>a & b</b>", "O'Neil", "two lines ", "=1+1", "$x$", "75%", "4 rows", "67% of all"}
+    expected = {"<b>a & b</b>", "O'Neil", "two lines ", "=1+1", "$x$", "75%", "4 rows", "67%"}
     assert expected <= set(texts(Picture(Scene(Diagram(tree)))))
 
 

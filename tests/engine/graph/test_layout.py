@@ -21,7 +21,7 @@ def boxes(layout):
 @given(st.integers(1, 300), st.integers(0, 10**6), st.integers(2, 9), st.sampled_from(Direction))
 def test_nothing_overlaps_and_parents_are_centred_over_ordered_children(size, seed, branches, direction):
     tree, random = random_tree(size, seed, branches), np.random.default_rng(seed)
-    sizes = Sizes(*random.uniform(10, 400, (2, len(tree)))) if seed % 2 else None
+    sizes = Sizes(*random.uniform(10, 400, (3, len(tree)))) if seed % 2 else None
     layout = tidy_layout(tree, direction, random.random(len(tree)) < 0.05, sizes)
 
     centres, extents = boxes(layout)
@@ -64,7 +64,7 @@ def test_long_names_get_more_room():
     inputs = [number("x"), category("the name of a long question", "a", "an answer of many words")]
     tree = made(inputs, category("class", "x", "y"), [(0, 1.0), [1, 0], (1, [[0], [1]]), [1, 0], [0, 1]])
     sizes = Sizes.of(tree)
-    assert sizes.node_width[2] > sizes.node_width[0] and sizes.label_width[4] > sizes.label_width[3]
+    assert sizes.question_width[2] > sizes.question_width[0] and sizes.label_width[4] > sizes.label_width[3]
 
 
 def test_only_a_large_tree_opens_collapsed():
