@@ -24,7 +24,7 @@ class NodeScores:
 
 def training_scores(tree: Tree) -> NodeScores:
     stats = tree.nodes.stats
-    losses = replace(tree.target, class_weights=None, error_costs=None).losses(stats, tree.decisions)
+    losses = replace(tree.target, class_weights=None, error_costs=None).decision_losses(stats, tree.decisions)
     return _scores(tree, stats, np.where(tree.shape.is_leaf, losses, 0))
 
 

@@ -202,6 +202,10 @@ class Objective(ABC):
     def losses(self, stats: Floats, forecasts: Answers) -> Floats:
         """What each node's rows lose in all by its forecast. Pruning makes this small."""
 
+    def decision_losses(self, stats: Floats, decisions: Answers) -> Floats:
+        """The same by its decision, even where pruning goes by the estimates."""
+        return self.losses(stats, decisions)
+
     @abstractmethod
     def least_losses(self, stats: Floats) -> Floats:
         """The same, by the forecast that suits those very rows best."""

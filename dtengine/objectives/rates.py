@@ -56,6 +56,9 @@ class Rates(Classification):
     def losses(self, stats: Floats, forecasts: Floats) -> Floats:
         return np.einsum("ij,ij->i", stats, _bits(forecasts))
 
+    def decision_losses(self, stats: Floats, decisions: Answers) -> Floats:
+        return super().losses(stats, decisions)
+
     def least_losses(self, stats: Floats) -> Floats:
         return self.impurities(stats)
 

@@ -166,7 +166,8 @@ def _cheapest_mistake(tree: Tree) -> float:
 
 def _mean_loss(tree: Tree) -> float:
     return float(
-        tree.target.losses(tree.nodes.stats, tree.decisions)[tree.shape.is_leaf].sum() / tree.counts[0]
+        tree.target.decision_losses(tree.nodes.stats, tree.decisions)[tree.shape.is_leaf].sum()
+        / tree.counts[0]
     )
 
 
