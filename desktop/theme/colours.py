@@ -40,6 +40,13 @@ class Colours:
         lightness = (0.42, 0.56, 0.68)[code % 3]
         return QColor.fromRgbF(*colorsys.hls_to_rgb(code * _GOLDEN_TURN % 1, lightness, 0.5)).name()
 
+    def of_action(self, name: str) -> str:
+        """Red to turn a case away, green to take it on, grey to leave it, and amber for all else."""
+        known = dict.fromkeys(("decline", "reject", "deny", "block"), self.danger)
+        known |= dict.fromkeys(("accept", "approve", "mail", "call", "pick"), self.accent)
+        known |= dict.fromkeys(("skip", "pass", "ignore"), self.muted)
+        return known.get(name.casefold(), self.warning)
+
     def tint(self, colour: str, strength: float = 0.14) -> str:
         """A wash of a colour over the surface, pale enough to write on."""
         return mixed(self.surface, colour, strength)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
+from dtengine.decide.policy import Policy
 from dtengine.errors import DataError, suggestion
+from dtengine.progress import SILENT, Progress
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from dtengine.costs.prices import Costs
     from dtengine.data.steps.dataset import Dataset
     from dtengine.data.table import Table
+    from dtengine.decide.decision import Decision
+    from dtengine.decide.evidence import Evidence
     from dtengine.evaluation.validation import Validation
     from dtengine.learners.learner import Model
     from dtengine.learners.spec import NamedTree, TreeSpec
@@ -32,6 +36,8 @@ class _Fields:
     """Whether validation is over. It gives nothing for a table with too few rows."""
     trees: tuple[NamedTree, ...] = ()
     """The other trees, each with its spec and model."""
+    policy: Policy = field(default_factory=Policy)
+    """The measures, worths and cut-off."""
 
 
 class Project(_Fields):
@@ -81,6 +87,19 @@ class Project(_Fields):
     def tree(self, name: str | None = None) -> Tree:
         """The tree that was on screen, or one kept under a name, ready to score and export."""
         return tree_among(self.model, self.trees, name)
+
+    def evidence(self, progress: Progress = SILENT) -> Evidence:
+        from dtengine.decide.evidence import Evidence
+
+        self.tree()
+        assert self.model
+        return Evidence.of(self.table, self.spec, self.model, self.validation, progress)
+
+    def decision(self, progress: Progress = SILENT) -> Decision:
+        """The present tree's segments, with the policy's measures and profit, as the window shows them."""
+        from dtengine.decide.decision import Decision
+
+        return Decision.of(self.evidence(progress), self.policy)
 
     def with_spec(self, **changes: Any) -> Self:
         """With these fields of the spec changed, or itself if they are so already."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from dtengine.data.column import Column
 from dtengine.data.table import Table
+from dtengine.decide.policy import Policy
 from dtengine.errors import DataError
 from dtengine.files import PathLike, expanded, replacing
 from dtengine.learners.learner import Model
@@ -60,6 +61,7 @@ def save_project(
     contents = {
         "dataset": dataset_to_json(project.dataset),
         "trees": trees,
+        "policy": fields_to_json(project.policy),
         "has_validation": bool(validation),
     }
     with replacing(path) as file:
@@ -81,7 +83,8 @@ def load_project(path: PathLike, progress: Progress = SILENT, rows_in: PathLike 
         dataset = read_dataset(rows, entry(contents, "dataset", dict), progress.part(0, 0.7))
         spec, model, trees = _read_trees(archive, contents, progress.part(0.7, 1))
         require(not spec.target or spec.target in dataset.table, "its target is not a column")
-        project = Project(dataset, spec=spec, model=model, trees=trees)
+        policy = from_json(Policy, contents.get("policy", {}), "policy")
+        project = Project(dataset, spec=spec, model=model, trees=trees, policy=policy)
         if not (model and entry(contents, "has_validation", bool)):
             return project
         validation = read_validation(archive, model.tree.target, len(dataset.table))
