@@ -20,6 +20,7 @@ from desktop.widgets.models import CellText, Texts
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.steps.append import Appended, append_rows, read_addition
 from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.newer import brings_rows, read_rows
 from dtengine.data.text import count_text, value_text
 from dtengine.edit.update import Update, updated
 from dtengine.progress import Progress
@@ -122,7 +123,10 @@ class NewDataDialog(JobDialog):
 def _joined(state: State, path: Path, keeps_repeats: bool, progress: Progress) -> Appended:
     assert state.model
     tree = state.model.tree
-    new = read_addition(path, state.source, state.dataset.source.options, progress.part(0, 0.5))
+    if brings_rows(state.dataset):
+        new = read_rows(path, state.source.stored, state.dataset, {}, progress.part(0, 0.5), needed=()).table
+    else:
+        new = read_addition(path, state.source, state.dataset.source.options, progress.part(0, 0.5))
     needed, skip = [tree.target.name, *tree.tested], False if keeps_repeats else None
     return append_rows(state.source, new, needed=needed, skip_repeats=skip, progress=progress.part(0.5, 1))
 

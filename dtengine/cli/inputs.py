@@ -35,6 +35,18 @@ _TEST = r"\s*(==|!=|<=|>=|<|>|=)\s*(.*)|\s+(between|contains|missing|present)\b\
 class DataOptions:
     path: TableFile
     reading: Reading
+    step: Annotated[
+        Texts,
+        repeatable(
+            "--step",
+            "STEP",
+            "In order: “join FILE, sheet:NAME, on:KEY, spent=sum(amount)”, “summarise by:COLUMN”, "
+            "“compute NAME = EXPRESSION” or “rename OLD, NEW”.",
+        ),
+    ] = None
+    compute: Annotated[
+        Texts, repeatable("--compute", "NAME=EXPRESSION", "Add a column, such as “ratio=debt / income”.")
+    ] = None
     ignore: Annotated[Texts, repeatable("--ignore", "COLUMN", "Leave a column out.")] = None
     use: Annotated[Texts, repeatable("--use", "COLUMN", "Use a column that looks like an identifier.")] = None
     kind: Annotated[
@@ -79,7 +91,8 @@ class DataOptions:
             table = self.project.table
         else:
             raise DataError("A project's rows are read already. Leave out the options for reading a file.")
-        return prepare(table, self._choices(table), self.row_filter(table))
+        steps = [*(self.step or ()), *(f"compute {each}" for each in self.compute or ())]
+        return prepare(table, self._choices(table), self.row_filter(table), steps=steps)
 
     def row_filter(self, table: "Table") -> "RowFilter":
         from dtengine.data.steps.filters import RowFilter
@@ -111,7 +124,7 @@ def assignment(table: "Table", argument: str) -> tuple[str, list[str]]:
         raise DataError(f"“{argument}” lacks a column or a value. Write it as COLUMN=VALUE.")
     names = [name for name in table.names if argument.startswith(f"{name}=")]
     name = max(names, key=len, default=argument.partition("=")[0])
-    return table.stored_column(name).name, parted(argument[len(name) + 1 :])
+    return name, parted(argument[len(name) + 1 :])
 
 
 def target_of(table: "Table", given: str | None) -> str:
@@ -187,6 +200,7 @@ class Pricing:
             costs = replace(read, mistakes=read.mistakes or costs.mistakes)
         for argument in self.cost or ():
             name, parts = assignment(table, argument)
+            table.stored_column(name)
             if len(parts) not in (1, 3):
                 raise DataError(
                     f"Cannot read “{argument}”. Write COLUMN=2.5, or COLUMN=2.5,GROUP,DISCOUNTED."

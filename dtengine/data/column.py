@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -58,10 +58,22 @@ class Attribute:
     recipe: Recipe = field(default_factory=Recipe)
     missing_marks: tuple[str, ...] = ()
     """The values that its file was read with as missing, which they are in other rows too."""
+    read_as: str = ""
+    """Its name in the file, if it was renamed."""
+    expression: str = ""
+    made_from: "tuple[Attribute, ...]" = ()
+    """If it was computed: the SQL, and the columns that it read, as they were then."""
 
     def is_like(self, other: "Attribute") -> bool:
         """Whether a code or a number means the same in both."""
         return self.name == other.name and self.kind is other.kind and self.labels.equals(other.labels)
+
+    def renamed(self, name: str) -> Self:
+        """It remembers its name in the file, where scoring and the exports look for it."""
+        if name == self.name:
+            return self
+        in_file = self.read_as or self.name
+        return replace(self, name=name, read_as="" if self.expression or name == in_file else in_file)
 
     def with_marks_in_recipe(self) -> "Attribute":
         """For rows that were not read as this attribute's were."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from dtengine.data.column import Column
+from dtengine.data.column import Attribute, Column
 from dtengine.data.groups.grouping import key_columns
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.table import Table
@@ -35,6 +35,7 @@ def choose_inputs(
     skipped = {target, *exclude}
     reasons = {column.name: left_out_reason(column) for column in table.stored if column.name not in skipped}
     reasons |= {name: GROUP_KEY for name in key_columns(table, target, group) if name in reasons}
+    reasons |= {name: why for name, why in _tied_to(table, target).items() if reasons.get(name) == ""}
     inputs = [name for name, reason in reasons.items() if not reason]
     # With nothing else to learn from, 1, 2, 3, … is the x of a worked example.
     inputs = inputs or [name for name, reason in reasons.items() if reason == COUNTER]
@@ -78,6 +79,23 @@ def guess_task(column: Column) -> Task:
     # Codes are counted from 0 or 1. A longer run that starts higher, such as 3 to 9, is a score.
     few = len(values) <= (_MOST_CODES if values.min() <= 1 else _FEW_CODES)
     return "classification" if repeated and compact and few else "regression"
+
+
+def _tied_to(table: Table, target: str) -> dict[str, str]:
+    """A tree on these would only find the expression again."""
+
+    def sources(column: Attribute) -> set[str]:
+        return {column.expression or column.read_as or column.name}.union(*map(sources, column.made_from))
+
+    if target not in table:
+        return {}
+    predicted, reasons = table.stored_column(target), {}
+    for column in (each for each in table.stored if each.role is Role.AUTOMATIC):
+        if sources(predicted) <= sources(column):
+            reasons[column.name] = "Computed from the target."
+        elif sources(column) <= sources(predicted):
+            reasons[column.name] = "The target is computed from it."
+    return reasons
 
 
 def _with_role(table: Table, role: Role) -> str | None:

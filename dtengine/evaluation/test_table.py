@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import UNSEEN, Column
 from dtengine.data.conform import conform
+from dtengine.data.derived import completed
 from dtengine.data.frames import unique_names
 from dtengine.data.groups.grouping import find_groups
 from dtengine.data.roles import weight_column
@@ -102,7 +103,7 @@ def with_inputs_from(table: Table, problem: Problem) -> Problem:
 
 
 def _outcome(table: Table, trained: Column) -> Column:
-    if trained.name not in table:
+    if trained.name not in (table := completed(table, [trained])):
         raise DataError(f"The test rows have no “{trained.name}” to check the predictions against. Add it.")
     values = conform(table[trained.name], trained.attribute)
     if not trained.kind.coded or not (values == UNSEEN).any():

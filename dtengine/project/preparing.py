@@ -3,7 +3,7 @@
 Each takes the project and a Progress last, and keeps the target, weights and costs true to the new table.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,13 +16,20 @@ from dtengine.data.recipe import Recipe
 from dtengine.data.retype import retyped
 from dtengine.data.roles import propose_target, weight_column
 from dtengine.data.steps import revise
+from dtengine.data.steps.compute import Compute, Rename
 from dtengine.data.steps.dataset import Dataset
-from dtengine.data.steps.filters import RowFilter
+from dtengine.data.steps.filters import FilterRows, RowFilter
+from dtengine.data.steps.newer import replaced_by, with_sheets_of
+from dtengine.data.steps.prepare import PrepareColumns
 from dtengine.data.steps.sources import AnySource
+from dtengine.data.steps.step import Step
+from dtengine.data.steps.written import step_from
 from dtengine.data.table import Table
 from dtengine.errors import DataError
-from dtengine.progress import Progress
+from dtengine.files import PathLike
+from dtengine.progress import SILENT, Progress
 from dtengine.project.project import Project
+from dtengine.project.renaming import renamed
 from dtengine.stats.weights import row_weights
 
 
@@ -89,13 +96,97 @@ def with_filter(change: Callable[[RowFilter], RowFilter], project: Project, prog
 
 def read_again(source: AnySource, project: Project, progress: Progress) -> Project:
     """From its own source or another. Keeps every step and price that still applies, and notes the rest."""
-    dataset, lost = project.dataset.replayed_on(source, progress)
+    steps = with_sheets_of(source, project.dataset.reshaping, progress.part(0, 0.4))
+    dataset, lost = project.dataset.replayed_on(source, progress.part(0.4, 1), steps)
+    return _with_other_columns(project, dataset, lost)
+
+
+def with_newer_file(path: PathLike, project: Project, progress: Progress = SILENT) -> Project:
+    """With the rows of this file in place of its own, and every step repeated on them."""
+    source = replaced_by(path, project.dataset, progress.part(0, 0.3))
+    return read_again(source, project, progress.part(0.3, 1))
+
+
+def with_step(step: Step | str, project: Project, progress: Progress = SILENT) -> Project:
+    """With one more step, which may be a line such as "compute ratio = debt / income"."""
+    step = step_from(step) if isinstance(step, str) else step
+    if isinstance(step, Rename):
+        return with_column_names(step.names, project, progress)
+    return with_step_at(len(project.dataset.reshaping), step, project, progress)
+
+
+def with_step_at(place: int, step: Step | None, project: Project, progress: Progress) -> Project:
+    """With this step in place of the one that is there, or with none. Later steps must still work."""
+    old = list(project.dataset.reshaping)
+    steps = [*old[:place], *filter(None, [step]), *old[place + 1 :]]
+    names: Mapping[str, str] = {}
+    match old[place : place + 1], step:
+        case [Rename() as undone], None:
+            names = {new: name for name, new in undone.names.items()}
+        case [Compute() as before], Compute() if before.name != step.name:
+            names = {before.name: step.name}
+    try:
+        return _with_steps(steps, names, project, progress)
+    except DataError as error:
+        if step is not None:
+            raise
+        raise DataError(
+            f"A later step needs {old[place]}. Change or remove that one first. {error}"
+        ) from error
+
+
+def with_column_names(names: Mapping[str, str], project: Project, progress: Progress) -> Project:
+    """Renames columns, also wherever the choices, the filter and the trees name them."""
+    if not (names := {old: new.strip() for old, new in names.items() if new.strip() != old}):
+        return project
+    steps, step = list(project.dataset.reshaping), Rename(names)
+    step.apply(project.source)
+    if steps and isinstance(last := steps[-1], Rename):
+        steps, step = steps[:-1], last.then(names)
+    return _with_steps([*steps, step] if step.names else steps, names, project, progress)
+
+
+def for_each(
+    names: Sequence[str],
+    change: Callable[[str, Project, Progress], Project],
+    project: Project,
+    progress: Progress,
+) -> Project:
+    """One change to several columns. If any refuses it, none is changed."""
+    for name, part in progress.parts(names):
+        project = change(name, project, part)
+    return project
+
+
+def _with_steps(
+    steps: Sequence[Step], names: Mapping[str, str], project: Project, progress: Progress
+) -> Project:
+    """`names` are the new names of the columns that these steps call otherwise."""
+    old = project.dataset
+    choices = {names.get(name, name): own for name, own in old.choices.items()}
+    tests = tuple(
+        replace(each, column=names.get(each.column, each.column)) for each in old.row_filter.conditions
+    )
+    last = PrepareColumns(choices), FilterRows(replace(old.row_filter, conditions=tests))
+    dataset, lost = old.with_steps([*steps, *last], progress)
+    if names:
+        project = replace(renamed(project, names), dataset=dataset)
+    # Choices go with their column unremarked, but a lost filter changes the rows.
+    return _with_other_columns(project, dataset, lost if dataset.row_filter.conditions != tests else [])
+
+
+def _with_other_columns(project: Project, dataset: Dataset, lost: list[str]) -> Project:
     table, old_prices = dataset.table, project.costs.prices
     prices = {name: price for name, price in old_prices.items() if name in table}
     lost += [f"the cost of {quoted(name)}" for name in old_prices if name not in prices]
     target = project.target if project.target in table else propose_target(table)
     costs = replace(project.costs, prices=prices)
-    return _with_dataset(project, dataset.with_losses(lost), costs=costs, target=target or "")
+    settings = replace(
+        project.settings, monotone=tuple(x for x in project.settings.monotone if x[0] in table)
+    )
+    return _with_dataset(
+        project, dataset.with_losses(lost), costs=costs, settings=settings, target=target or ""
+    )
 
 
 def _holder(present: str | None, name: str, takes_it: bool) -> str | None:

@@ -13,10 +13,13 @@ from dtengine.data.column import MISSING, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.limits import check_memory, check_shape
 from dtengine.data.steps.append import AppendRows
+from dtengine.data.steps.compute import Compute, Rename
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.filters import FilterRows
+from dtengine.data.steps.join import Join
 from dtengine.data.steps.prepare import PrepareColumns
 from dtengine.data.steps.sources import AnySource
+from dtengine.data.steps.summaries import Summarise
 from dtengine.data.table import Table
 from dtengine.errors import DataError, LimitError
 from dtengine.progress import Progress
@@ -32,7 +35,7 @@ from dtengine.project.values import (
     to_json,
 )
 
-AnyStep = AppendRows | PrepareColumns | FilterRows
+AnyStep = AppendRows | Compute | Rename | Join | Summarise | PrepareColumns | FilterRows
 
 _LABEL_TYPES: dict[Any, pa.DataType] = {
     "text": pa.large_string(),
@@ -67,13 +70,15 @@ def read_dataset(archive: Archive, data: Any, progress: Progress) -> Dataset:
         rows = _read_table(archive, _folder(next(numbers)), progress.part(0, 0.8))
         saved = from_json(_Saved, data, "dataset", read)
         try:
-            return Dataset(rows, saved.source, saved.steps, progress.part(0.8, 1))
+            dataset = Dataset(rows, saved.source, saved.steps, progress.part(0.8, 1))
+            require(dataset.names_ever >= set(dataset.choices), "a choice is for no column")
         except LimitError:
             raise
         except DataError as error:
             raise Damaged(
                 "its steps, such as column choices or a row filter, do not fit its table"
             ) from error
+        return dataset
 
     return read(Dataset, data)
 

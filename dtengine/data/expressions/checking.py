@@ -21,9 +21,9 @@ _LONGEST_REPLACEMENT = 50
 _NULL = Term("constant", Type.NULL)
 _RESULTS = {f"_{name}": result for result, names in OPERATIONS.items() for name in names.split()}
 _SIGNS: dict[type, str] = {
-    **{exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%", exp.DPipe: "||"},
-    **{exp.EQ: "=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">=", exp.And: "and", exp.Or: "or"},
-}
+    exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%", exp.DPipe: "||",
+    exp.EQ: "=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">=", exp.And: "and", exp.Or: "or",
+}  # fmt: skip
 _BY_UNIT = {
     **dict.fromkeys(("date_part", "datepart"), ""),
     **dict.fromkeys(("date_diff", "datediff"), "_diff_"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from dtengine.data.notes import quoted
 from dtengine.errors import DataError
 
 
@@ -39,6 +40,11 @@ class ExpressionError(DataError):
     def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
         super().__init__(message)
         self.start, self.end = start, end
+
+    def about(self, name: str, text: str) -> "ExpressionError":
+        """For where the text is not in view."""
+        place = f", at {quoted(text[self.start : self.end])} (character {self.start + 1})" if self.end else ""
+        return ExpressionError(f"Cannot compute {quoted(name)}{place}. {self}", self.start, self.end)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

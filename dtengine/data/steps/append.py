@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtengine.data.column import MISSING, UNSEEN, Column
+from dtengine.data.column import MISSING, UNSEEN, Attribute, Column
 from dtengine.data.conform import conform
+from dtengine.data.derived import completed, to_read
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.limits import check_shape
 from dtengine.data.matching import label_numbers, label_texts, match_labels, recoded
@@ -58,6 +59,10 @@ class AppendRows(Step, frozen=True, tag="append"):
     def __str__(self) -> str:
         return f"the rows of {quoted(name)}" if (name := self.other.table.name) else "the added rows"
 
+    @property
+    def detail(self) -> str:
+        return count_text(len(self.other.table), "row")
+
     def apply(self, table: Table, progress: Progress = SILENT) -> Table:
         return append_rows(table, self.other.table, skip_repeats=self.skip_repeats, progress=progress).table
 
@@ -89,7 +94,8 @@ def append_rows(
     table = as_table(rows)
     if isinstance(new_rows, str | os.PathLike):
         new_rows = read_addition(new_rows, table, progress=progress.part(0, 0.5))
-    new = as_table(new_rows)
+    given = as_table(new_rows)
+    new = completed(given, table.stored)
     check_shape(len(table) + len(new), len(table.stored))
     sources, notes = _matched_names(table.names, new.names, needed)
     notes += [note.text for note in new.notes if note.column in sources.values()]
@@ -112,9 +118,9 @@ def append_rows(
         cause = "Every one of these rows is in the table already" if repeats else "There are no rows to add"
         raise DataError(f"{cause}. Choose a file with new rows{', or keep repeated rows' * bool(repeats)}.")
     stored = tuple(map(_in_the_same_role, table.stored, columns))
-    used = replace(
-        new, stored=tuple(new.stored_column(sources[name]) for name in table.names if name in sources)
-    )
+    # A computed column is left to be computed again, so that it follows a change to its expression.
+    held = (new.stored_column(sources[name]) for name in table.names if name in sources)
+    used = replace(new, stored=tuple(each for each in held if not each.expression or each in given.stored))
     step = AppendRows(Dataset(used), skip_repeats)
     return Appended(replace(table, stored=stored, rows=None), len(new) - repeats, repeats, tuple(notes), step)
 
@@ -130,9 +136,11 @@ def read_addition(
     carried = {name: value for name, value in asdict(options or ReadOptions()).items() if name in _LAYOUT}
     source = file_source(path, carried if is_same_format else {})
     cells = open_cells(source, table.names, progress.part(0, 0.6))
-    like: dict[str, Column | None] = dict.fromkeys(column_names(cells))
+    like: dict[str, Attribute | None] = dict.fromkeys(column_names(cells))
     for name, new_name in _matched_names(table.names, list(like), ())[0].items():
         like[new_name] = None if _is_blank(table.stored_column(name)) else table.stored_column(name)
+    derived = (each for each in table.stored if each.read_as or each.expression)
+    like |= {name: own for name, own in to_read(derived, like).items() if name in like and like[name] is None}
     return read_like(cells, source, like, progress.part(0.6, 1))
 
 

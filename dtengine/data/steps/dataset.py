@@ -7,7 +7,7 @@ from dtengine.data.notes import Note, listed
 from dtengine.data.steps.filters import FilterRows, RowFilter
 from dtengine.data.steps.prepare import ColumnChoices, PrepareColumns
 from dtengine.data.steps.sources import AnySource, FileSource
-from dtengine.data.steps.step import Stage, Step
+from dtengine.data.steps.step import Stage, Step, all_seeing
 from dtengine.data.table import Table
 from dtengine.progress import SILENT, Progress
 
@@ -34,9 +34,10 @@ class Dataset:
                 pass
             case _:
                 reshaping, columns, kept = list(steps), PrepareColumns(), FilterRows()
+        reshaping = _seeing(reshaping, columns.choices)
         self.rows, self.source, self.steps = rows, source, (*reshaping, columns, kept)
         self.reshaping = tuple(reshaping)
-        """The steps before the last two, such as added rows."""
+        """The steps before the last two: added rows, joins, summaries, computed and renamed columns."""
         self.choices, self.row_filter = columns.choices, kept.row_filter
         self._stages: list[Stage] = []
         table = rows
@@ -55,6 +56,19 @@ class Dataset:
             self.rows,
             *(table for each in held if isinstance(each, Dataset) for table in each.tables_read),
         ]
+
+    @property
+    def names_ever(self) -> set[str]:
+        """Those of the columns that it has had at any step."""
+        return {name for stage in self._stages for name in stage.before.names}
+
+    def before(self, place: int) -> Table:
+        """The table that the step at this place starts from."""
+        return self._stages[place].before
+
+    def step_at(self, place: int, step: Step, replacing: bool) -> Step:
+        """The step as it would be there, told of the column choices."""
+        return _seeing([step, *self.reshaping[place + replacing :]], self.choices)[0]
 
     def choices_of(self, name: str) -> ColumnChoices:
         return self.choices.get(name, ColumnChoices())
@@ -87,16 +101,47 @@ class Dataset:
         rows = replace(self.rows, notes=(note, *self.rows.notes))
         return Dataset(rows, self.source, self.steps, known=self._stages)
 
-    def replayed_on(self, source: AnySource, progress: Progress = SILENT) -> tuple["Dataset", list[str]]:
+    def with_steps(self, steps: Sequence[Step], progress: Progress = SILENT) -> tuple["Dataset", list[str]]:
+        """With these in place of all its steps, and names for the choices and filters that no longer apply."""
+        *reshaping, columns, kept = steps
+        assert isinstance(columns, PrepareColumns)
+        stages, table = [], self.rows
+        for step, part in progress.parts(_seeing(reshaping, columns.choices)):
+            stages.append(Stage(step, table, table := _carried_out(step, table, self._stages, part)))
+        return self._finished(self.rows, self.source, stages, columns, kept)
+
+    def replayed_on(
+        self, source: AnySource, progress: Progress = SILENT, steps: Sequence[Step] | None = None
+    ) -> tuple["Dataset", list[str]]:
         """The source's rows with as much of each step as still applies, and names for what does not."""
         rows = table = source.read(progress.part(0, 0.9))
         stages, lost = [], []
-        for step in progress.part(0.9, 1).each(self.steps):
+        for step in progress.part(0.9, 1).each(self.reshaping if steps is None else steps):
             fitted, dropped = step.fitted_to(table)
             lost += dropped
             if fitted is not None:
                 stages.append(Stage(fitted, table, table := fitted.apply(table)))
-        return Dataset(rows, source, [each.step for each in stages], known=stages), lost
+        dataset, dropped = self._finished(rows, source, stages, *self.steps[-2:])
+        return dataset, lost + dropped
+
+    def _finished(
+        self, rows: Table, source: AnySource, stages: list[Stage], columns: Step, kept: Step
+    ) -> tuple["Dataset", list[str]]:
+        assert isinstance(columns, PrepareColumns)
+        table, steps = stages[-1].after if stages else rows, [each.step for each in stages]
+        earlier = {name for stage in stages for name in stage.before.names} - set(table.names)
+        used_up = {name: own for name, own in columns.choices.items() if name in earlier}
+        fitted, lost = PrepareColumns(
+            {k: v for k, v in columns.choices.items() if k not in used_up}
+        ).fitted_to(table)
+        steps.append(PrepareColumns({**fitted.choices, **used_up}))
+        whole = Dataset(rows, source, [*steps, FilterRows()], known=[*self._stages, *stages])
+        filtered, dropped = kept.fitted_to(whole.table)
+        return Dataset(rows, source, [*steps, filtered or FilterRows()], known=whole._stages), lost + dropped
+
+
+def _seeing(steps: Sequence[Step], choices: Mapping[str, ColumnChoices]) -> list[Step]:
+    return all_seeing(steps, {name: own.recipe for name, own in choices.items()})
 
 
 def _carried_out(step: Step, table: Table, known: Sequence[Stage], progress: Progress) -> Table:

@@ -13,7 +13,7 @@ from dtengine.data.retype import read_typed, typed_texts
 from dtengine.data.steps.bands import band_labels, checked_edges, equal_count_edges
 from dtengine.data.steps.filters import Condition, FilterRows, RowFilter
 from dtengine.data.steps.recode import apply_recipe
-from dtengine.data.steps.step import Stage, Step
+from dtengine.data.steps.step import Stage, Step, all_seeing
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import value_text
 from dtengine.errors import DataError, suggestion
@@ -34,7 +34,10 @@ class ColumnChoices:
 
 
 class PrepareColumns(Step, frozen=True, tag="columns"):
-    """Roles, types, missing values, bands, names and orders. Untouched columns are shared."""
+    """Roles, types, missing values, bands, names and orders. Untouched columns are shared.
+
+    It may also hold choices for columns that a summary has used up, since the earlier steps see them.
+    """
 
     choices: Mapping[str, ColumnChoices] = {}
 
@@ -46,7 +49,7 @@ class PrepareColumns(Step, frozen=True, tag="columns"):
         if not self.choices:
             return table
         assert isinstance(earlier.step, PrepareColumns)
-        chosen = {table.stored_column(name): own for name, own in self.choices.items()}
+        chosen = {table.stored_column(name): own for name, own in self.choices.items() if name in table}
         made = dict(zip(earlier.before.stored, earlier.after.stored, strict=True))
         claimed, columns, nothing = _claimed_roles(self.choices), [], ColumnChoices()
         for column in progress.each(table.stored):
@@ -73,17 +76,20 @@ def prepare(
     choices: Mapping[str, ColumnChoices | Mapping[str, Any]] | None = None,
     row_filter: RowFilter | Iterable[Sequence[Any]] = (),
     progress: Progress = SILENT,
+    *,
+    steps: Iterable[Step | str] = (),
 ) -> Table:
     """The table with these choices made and these rows kept. Untouched columns are shared.
 
     A column's choices may be a dict of the steps that `choices_from` takes, and the filter a list such as
-    `[("age", ">=", 18)]`. The filter sees the prepared values.
+    `[("age", ">=", 18)]`. The filter sees the prepared values. `steps`, such as "compute ratio = a / b",
+    come first, and see the types and missing values that are chosen.
     """
-    table = as_table(table)
+    table, choices = _after_steps(as_table(table), list(steps), choices or {})
     chosen = {}
-    for name, steps in (choices or {}).items():
+    for name, own in choices.items():
         column = table.stored_column(name)
-        chosen[column.name] = steps if isinstance(steps, ColumnChoices) else choices_from(column, steps)
+        chosen[column.name] = own if isinstance(own, ColumnChoices) else choices_from(column, own)
     if not isinstance(row_filter, RowFilter):
         row_filter = RowFilter(tuple(_condition(parts) for parts in row_filter))
     return FilterRows(row_filter).apply(PrepareColumns(chosen).apply(table, progress))
@@ -139,6 +145,26 @@ def choices_from(column: Column, steps: Mapping[str, Any]) -> ColumnChoices:
     if "order" in steps:
         recipe = replace(recipe, order=_own_texts(so_far(), steps["order"]))
     return ColumnChoices(_option(Role, steps.get("role")), recipe)
+
+
+def _after_steps(
+    table: Table, steps: list[Step | str], choices: Mapping[str, Any]
+) -> tuple[Table, Mapping[str, Any]]:
+    """And the choices, but for those of columns that the steps used up."""
+    if not steps:
+        return table, choices
+    from dtengine.data.steps.written import step_from
+
+    def typed(own: Any) -> Recipe:
+        if isinstance(own, ColumnChoices):
+            return own.recipe
+        return Recipe(_option(Kind, own.get("type")), typed_texts(own.get("missing", ())))
+
+    earlier, read = set[str](), [each if isinstance(each, Step) else step_from(each) for each in steps]
+    for step in all_seeing(read, {name: typed(own) for name, own in choices.items()}):
+        earlier.update(table.names)
+        table = step.apply(table)
+    return table, {name: own for name, own in choices.items() if name in table or name not in earlier}
 
 
 def _with_recipe(column: Column, recipe: Recipe) -> Column:
