@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QMainWindow
 
 from desktop.commands.command import Context
 from desktop.commands.menus import Menus
-from desktop.dialogs.files import saved_text
+from desktop.dialogs.files import save_chart, saved_text
 from desktop.document.document import Document
 from desktop.document.opening import open_file
 from desktop.folders import preferences
@@ -22,6 +22,7 @@ from desktop.shell.sidebar import Sidebar
 from desktop.shell.status import StatusBar
 from desktop.shell.workspace import Workspace
 from desktop.theme.style import apply_theme, chosen_appearance
+from desktop.widgets.chart import ChartWidget
 from desktop.widgets.layout import column, panel, row, stack
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import plain_title
@@ -77,6 +78,16 @@ class Window(QMainWindow):
         self.hide()
         self.document.jobs.close()
         self._autosave.close()
+
+    def copy_chart(self, chart: ChartWidget) -> None:
+        def copy(content: bytes) -> None:
+            QGuiApplication.clipboard().setImage(QImage.fromData(content))
+            self.status.say("The chart is on the clipboard")
+
+        self.document.jobs.run("copy chart", chart.picture("png"), copy, "Copying the chart")
+
+    def save_chart(self, chart: ChartWidget) -> None:
+        save_chart(self.document, chart)
 
     def _leave(self) -> None:
         self._is_leaving = True

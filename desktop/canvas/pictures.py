@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from desktop.canvas.camera import MARGIN, Camera
 from desktop.canvas.colouring import Scale
@@ -16,6 +15,7 @@ from desktop.canvas.legend import paint_legend
 from desktop.canvas.painter import TreePainter
 from desktop.canvas.scene import Scene
 from desktop.theme.colours import LIGHT, Colours
+from desktop.widgets.images import Paint, image_of, pdf_of, png_of, svg_of
 from dtengine.errors import DataError
 from dtengine.files import replacing
 from dtengine.kernels.compiled import Floats
@@ -25,8 +25,6 @@ _MOST_IN_FULL = 5000
 """Past this many nodes a picture is an overview, as on screen from far away."""
 _OVERVIEW = np.array((2400.0, 1400.0))
 _LONGEST_IMAGE, _MOST_PIXELS = 16_000.0, 40e6
-_LONGEST_PAGE = 14_400.0
-"""In points. PDF readers refuse more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,38 +45,16 @@ class Picture:
         camera = self._camera()
         if _sharpness(camera) < 1:
             camera = self._camera(_sharpness(camera))
-        sharpness = _sharpness(camera)
-        image = QImage(_whole(_page(camera) * sharpness), QImage.Format.Format_RGB32)
-        self._paint(image, camera, sharpness)
-        return image
+        return image_of(*self._painting(camera), _sharpness(camera))
 
     def png(self) -> bytes:
-        buffer = QBuffer()
-        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
+        return png_of(self.image())
 
     def svg(self) -> bytes:
-        camera, buffer, generator = self._camera(), QBuffer(), QSvgGenerator()
-        generator.setOutputDevice(buffer)
-        generator.setResolution(96)
-        generator.setSize(_whole(_page(camera)))
-        generator.setViewBox(QRectF(0, 0, *_page(camera)))
-        generator.setTitle("Decision tree")
-        generator.setDescription("Drawn by Branchwork")
-        self._paint(generator, camera, 1.0)
-        return bytes(buffer.data().data())
+        return svg_of(*self._painting(self._camera()), "Decision tree")
 
     def pdf(self) -> bytes:
-        camera, buffer = self._camera(), QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        writer, shrink = QPdfWriter(buffer), min(_LONGEST_PAGE / _page(camera).max(), 0.75)
-        writer.setCreator("Branchwork")
-        writer.setResolution(72)
-        size = QSizeF(_whole(_page(camera) * shrink))
-        writer.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
-        writer.setPageMargins(QMarginsF())
-        self._paint(writer, camera, shrink)
-        return bytes(buffer.data().data())
+        return pdf_of(*self._painting(self._camera()))
 
     def _camera(self, zoom: float = 1.0) -> Camera:
         extent = self.scene.layout.extent
@@ -89,16 +65,18 @@ class Picture:
             view = np.maximum(view, np.minimum(extent + 2 * MARGIN, _OVERVIEW))
         return Camera.fitting(extent, view)
 
-    def _paint(self, device: QPaintDevice, camera: Camera, factor: float) -> None:
+    def _painting(self, camera: Camera) -> tuple[Paint, QSizeF]:
         width, height = _page(camera)
-        with QPainter(device) as painter:
-            painter.scale(factor, factor)
+
+        def paint(painter: QPainter) -> None:
             painter.fillRect(QRectF(0, 0, width + 2, height + 2), QColor(self.colours.surface))
             key = QRectF(MARGIN, MARGIN / 2, width - 2 * MARGIN, _LEGEND_HEIGHT - MARGIN / 2)
             paint_legend(painter, key, self.scene.diagram.tree, self.scale, self.colours)
             painter.translate(0, _LEGEND_HEIGHT)
             hurried = len(self.scene.nodes) > _MOST_IN_FULL
             TreePainter(self.scene, self.scale, self.colours, hurried).paint(painter, camera)
+
+        return paint, QSizeF(width, height)
 
 
 def _page(camera: Camera) -> Floats:
@@ -108,7 +86,3 @@ def _page(camera: Camera) -> Floats:
 def _sharpness(camera: Camera) -> float:
     """Pixels of an image for each pixel of the view."""
     return min(2.0, _LONGEST_IMAGE / _page(camera).max(), math.sqrt(_MOST_PIXELS / _page(camera).prod()))
-
-
-def _whole(size: Floats) -> QSize:
-    return QSize(math.ceil(size[0]), math.ceil(size[1]))

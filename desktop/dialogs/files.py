@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -11,10 +12,12 @@ from desktop.document.document import Document
 from desktop.document.opening import open_file
 from desktop.document.state import State
 from desktop.folders import preferences
+from desktop.widgets.chart import ChartWidget
 from dtengine.data.read.options import EXTENSIONS
 from dtengine.data.read.options import FORMATS as READ_FORMATS
 from dtengine.export.formats import FORMATS
-from dtengine.files import is_same_file
+from dtengine.files import is_same_file, replacing
+from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX
 from dtengine.resources import resource
 
@@ -104,6 +107,18 @@ def ask_where_to_save(
     dialog.accepted.connect(lambda: take(Path(dialog.selectedFiles()[0])))
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
+
+
+def save_chart(document: Document, chart: ChartWidget, what: str = "chart") -> None:
+    def write(path: Path, picture: Callable[[Progress], bytes], progress: Progress) -> None:
+        with replacing(path) as file:
+            file.write(picture(progress))
+            progress.check()
+
+    def start(path: Path) -> None:
+        document.jobs.write(path, partial(write, path, chart.picture(path.suffix.lower()[1:])))
+
+    ask_where_to_save(chart, document.state, what, PICTURES, start)
 
 
 def saved_text(path: Path) -> str:

@@ -1,20 +1,21 @@
-"""A matplotlib chart that is drawn off the UI thread."""
+"""Charts that can be copied and saved: those that paint themselves, and matplotlib's, drawn off the UI thread."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPoint, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from desktop.jobs import Jobs
 from desktop.loading import importing
 from desktop.theme.colours import LIGHT, Colours, colours
-from dtengine.files import replacing
+from desktop.widgets.images import image_of, pdf_of, png_of, svg_of
+from desktop.widgets.menu import Menu
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -33,7 +34,44 @@ _REDRAW_ON = {
 }
 
 
-class Chart(QWidget):
+class ChartHost(Protocol):
+    """The main window, which has the jobs and knows where files go."""
+
+    def copy_chart(self, chart: ChartWidget) -> None: ...
+
+    def save_chart(self, chart: ChartWidget) -> None: ...
+
+
+class ChartWidget(QWidget):
+    """Its context menu copies and saves whatever it paints."""
+
+    def picture(self, kind: str) -> Callable[[Progress], bytes]:
+        """Work that gives the chart as it is now, as "png", "svg" or "pdf"."""
+        size = QSizeF(self.size())
+        if kind == "png":
+            image = image_of(self._paint_alone, size, _SAVED_SCALE)
+            return lambda _: png_of(image)
+        content = (
+            svg_of(self._paint_alone, size, "Chart") if kind == "svg" else pdf_of(self._paint_alone, size)
+        )
+        return lambda _: content
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        window = self.window()
+        while owner := window.parentWidget():
+            window = owner.window()
+        host, menu = cast(ChartHost, window), Menu(self)
+        menu.addAction("&Copy chart", lambda: host.copy_chart(self))
+        menu.addAction("&Save chart…", lambda: host.save_chart(self))
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(event.globalPos())
+
+    def _paint_alone(self, painter: QPainter) -> None:
+        painter.fillRect(self.rect().adjusted(0, 0, 2, 2), QColor(colours().surface))
+        self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+
+
+class Chart(ChartWidget):
     """Draws itself again for a new size or theme. The last picture stays until the next is ready."""
 
     pressed = Signal(object, float, float)
@@ -59,10 +97,10 @@ class Chart(QWidget):
             self._show((None, QImage()))
         self._redraw()
 
-    def save(self, path: Path) -> None:
-        """Write the chart in light colours, as the PNG, SVG or PDF that the name asks for."""
-        if self._draw:
-            self._jobs.write(path, partial(_save, self._draw, self.width(), self.height(), path))
+    def picture(self, kind: str) -> Callable[[Progress], bytes]:
+        """In light colours."""
+        draw = self._draw
+        return partial(_picture, draw, self.width(), self.height(), kind) if draw else super().picture(kind)
 
     def sizeHint(self) -> QSize:
         return QSize(420, 280)
@@ -110,11 +148,11 @@ def _render(
     return figure, image
 
 
-def _save(draw: Draw, width: int, height: int, path: Path, progress: Progress) -> None:
+def _picture(draw: Draw, width: int, height: int, kind: str, _: Progress) -> bytes:
     with importing():
         from desktop.theme.charts import styled_figure
-    with styled_figure(LIGHT, width, height, _SAVED_SCALE) as figure, replacing(path) as file:
+
+    with styled_figure(LIGHT, width, height, _SAVED_SCALE) as figure:
         draw(figure, LIGHT)
-        kind = path.suffix.lower()[1:]
-        figure.savefig(file, format=kind if kind in ("svg", "pdf") else "png")
-        progress.check()
+        figure.savefig(file := BytesIO(), format=kind)
+    return file.getvalue()

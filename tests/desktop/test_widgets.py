@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -10,6 +11,7 @@ from desktop.theme.style import apply_theme
 from desktop.widgets.buttons import Segments
 from desktop.widgets.chart import Chart
 from desktop.widgets.text import ElidedLabel, plain_tip
+from dtengine.progress import SILENT
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -65,8 +67,7 @@ def test_a_chart_reports_clicks_in_its_own_units_and_follows_the_theme(chart, qt
     qtbot.waitUntil(lambda: chart.grab().toImage().pixelColor(point).name() == DARK.of_class(0))
 
 
-@pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")])
-def test_a_chart_is_saved_as_its_name_asks(chart, settle, tmp_path, name, start):
-    chart.save(tmp_path / name)
-    settle()
-    assert (tmp_path / name).read_bytes().startswith(start)
+@pytest.mark.parametrize(("kind", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_a_chart_gives_each_kind_of_picture(chart, kind, start):
+    with ThreadPoolExecutor(1) as worker:
+        assert worker.submit(chart.picture(kind), SILENT).result().startswith(start)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLocale, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
 
-from desktop.dialogs.files import PICTURES, ask_where_to_save
+from desktop.dialogs.files import ask_where_to_save, save_chart
 from desktop.document.document import Document
 from desktop.document.state import Focus
 from desktop.theme.colours import colours
@@ -144,8 +144,7 @@ class ChartCard(Panel):
 
     def _save(self) -> None:
         if self._display:
-            what = f"chart of {self._display.title}"
-            ask_where_to_save(self, self._document.state, what, PICTURES, self.chart.save)
+            save_chart(self._document, self.chart, f"chart of {self._display.title}")
 
 
 class _ShadeKey(QWidget):

@@ -16,7 +16,6 @@ from PySide6.QtGui import (
     QPen,
     QShowEvent,
 )
-from PySide6.QtWidgets import QWidget
 
 from desktop.canvas.palette import Type
 from desktop.document.edits import set_setting
@@ -25,6 +24,7 @@ from desktop.pages.tree.commands import has_lost_locks
 from desktop.pages.tree.edit_controller import EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
+from desktop.widgets.chart import ChartWidget
 from desktop.widgets.layout import Panel, column, row
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
@@ -217,7 +217,7 @@ def _key(sizes: Sizes, held: int | None) -> str:
     return f"{sizes.measure}:   — cross-validated{validated}{caveat}   ··· training{training}"
 
 
-class SizeChart(QWidget):
+class SizeChart(ChartWidget):
     """Leaves run along a logarithmic axis."""
 
     moved = Signal(int)
