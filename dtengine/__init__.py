@@ -36,6 +36,7 @@ _HOMES = {
     "save_tree": "project.saved_tree",
     "export": "export",
     "export_to": "export.formats",
+    "where_clause": "export.code.sql",
     "score": "export.scoring",
     "score_file": "export.scoring",
     "shape": "edit.editor",

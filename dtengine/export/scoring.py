@@ -23,8 +23,9 @@ from dtengine.data.read.reader import explained, file_source
 from dtengine.data.read.replay import column_names, open_cells, read_like
 from dtengine.data.read.source import Source
 from dtengine.data.table import Rows, Table
-from dtengine.data.text import count_text, label_text, value_text
+from dtengine.data.text import count_text, value_text
 from dtengine.errors import DataError
+from dtengine.export.outputs import DECIMALS, probability_names
 from dtengine.export.tables.delimited import Style, csv_pieces
 from dtengine.export.tables.workbook import check_fits, write_workbook
 from dtengine.files import PathLike, is_same_file, replacing
@@ -36,8 +37,6 @@ from dtengine.tree.conditions import Condition
 from dtengine.tree.routing import Visits, check_names, table_for
 from dtengine.tree.tree import Tree
 
-_DECIMALS = 8
-"""Rounding hides the tiny amount that is added to break a tie between classes."""
 _BLENDED = "mostly (a value is missing): "
 _FEW_LEAVES = 0.1
 _CATEGORIES_LISTED = 12
@@ -55,7 +54,7 @@ _ISO_DATE = r"^(\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,6})?)?)?$"
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
     added: pa.Table
-    """The prediction, each class's probability, the rule and the cost, under names that no column has."""
+    """The prediction, node, probabilities, any action, the rule and the cost, under names that no column has."""
     unseen: dict[str, int]
     """By column, the rows whose path first met a category there that the split has no branch for."""
     notes: tuple[Note, ...]
@@ -85,11 +84,14 @@ def score(
     progress.report(0.3)
     decisions, classes = tree.decide(visits), tree.classes
     predictions = pa.array(classes).take(decisions) if classes else pa.array(tree.target.values(decisions))
-    shares = visits.blend(tree.estimates).round(_DECIMALS).T[: len(classes)]
-    columns = [("prediction", predictions)]
-    columns += [(f"probability_{label_text(c)}", pa.array(p)) for c, p in zip(classes, shares, strict=True)]
+    shares = visits.blend(tree.estimates).round(DECIMALS).T[: len(classes)]
+    leaves = visits.main_leaves()
+    columns = [("prediction", predictions), ("node", pa.array(leaves))]
+    columns += zip(probability_names(tree), map(pa.array, shares), strict=True)
+    if tree.actions:
+        columns.append(("action", pa.array([each or None for each in tree.actions]).take(leaves)))
     columns.append(("rule", _rules(tree, visits, progress.part(0.5, 1))))
-    columns.append(("cost", pa.array(tree.paid_for(visits).round(_DECIMALS))))
+    columns.append(("cost", pa.array(tree.paid_for(visits).round(DECIMALS))))
     own_names = rows.names if isinstance(rows, Table) else unique_names(rows.columns)
     taken = own_names if beside is None else beside
     names = unique_names([*taken, *(name for name, _ in columns)])[len(taken) :]

@@ -50,6 +50,7 @@ def tree_from_json(data: Any, nodes: Nodes | None = None) -> Tree:
     for name, like in vars(Nodes.leaves(np.empty((0, target.width)))).items():
         require(getattr(nodes, name).shape[1:] == like.shape[1:], f"“{name}” has rows of the wrong length")
     _check_shape(nodes)
+    require(len(tree.actions) in (0, len(nodes)), "the actions do not fit the nodes")
     _check_splits(nodes, tree.inputs)
     _check_groups(nodes, tree.inputs)
     _check_stats(target, nodes.stats)

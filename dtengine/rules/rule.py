@@ -131,7 +131,8 @@ class Rules:
             progress.check()
             outcome = self.summary.outcome(self._leaves[index])
             opening = f"IF {text_of(index)} THEN" if self.sizes[index] else self._unconditional().upper()
-            yield " ".join(f"{index + 1}. {opening} {outcome} ({self._figures_text(index)})".split())
+            line = self._numbered(index, f"{opening} {outcome} ({self._figures_text(index)})")
+            yield " ".join(line.split())
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rule, numbered from 1. `cost` is there if attributes have prices."""
@@ -144,6 +145,9 @@ class Rules:
             "support": self.supports,
         }
         return pd.DataFrame(columns | figures | ({"cost": self.costs} if self.prices else {}))
+
+    def _numbered(self, index: int, line: str) -> str:
+        return f"{index + 1}. {line}"
 
     def _unconditional(self) -> str:
         return "always" if len(self) == 1 else "otherwise"
@@ -194,6 +198,17 @@ class TreeRules(Rules):
                 waiting += [narrowed(above, Condition.of_branch(split, branch)) for branch in branches]
             else:
                 yield above
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per leaf, under its node's number, and with its action if there are any."""
+        frame = super().to_frame().rename(columns={"rule": "node"}).assign(node=self.nodes)
+        actions = self.tree.actions
+        return frame.assign(action=[actions[node] for node in self.nodes]) if actions else frame
+
+    def _numbered(self, index: int, line: str) -> str:
+        node = self.nodes[index]
+        action = self.tree.actions[node] if self.tree.actions else ""
+        return f"Node {node}: {line}" + f": {action}" * bool(action)
 
 
 def rules_of(tree: Tree) -> TreeRules:

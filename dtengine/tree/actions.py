@@ -22,13 +22,10 @@ if TYPE_CHECKING:
 def named_actions(tree: "Tree", named: Mapping[int, str], otherwise: str | None) -> tuple[str, ...]:
     if not isinstance(named, Mapping):
         raise DataError('Give actions by the number of their node, as in {8: "Refer"}.')
-    for node in named:
-        if not isinstance(node, Integral) or not 0 <= node < len(tree):
-            raise DataError(f"There is no node {node!r}. They run from 0 to {len(tree) - 1:,}.")
     actions = np.array(tree.actions or [""] * len(tree), object)
     if otherwise is not None:
         actions[:] = _checked(otherwise)
-    for node in sorted(named):
+    for node in sorted(checked_node(tree, each) for each in named):
         actions[node : tree.shape.end[node]] = _checked(named[node])
     return _completed(tree, actions.tolist())
 
@@ -48,6 +45,12 @@ def carried(earlier: "Tree", before: Visits, tree: "Tree", after: Visits, weight
         for node in empty:
             actions[node] = by_rule.get(tree.rule(node), actions[max(tree.shape.parent[node], 0)])
     return replace(tree, actions=_completed(tree, actions.tolist()))
+
+
+def checked_node(tree: "Tree", node: int) -> int:
+    if not isinstance(node, Integral) or not 0 <= node < len(tree):
+        raise DataError(f"There is no node {node!r}. They run from 0 to {len(tree) - 1:,}.")
+    return node
 
 
 def _checked(action: object) -> str:

@@ -1,7 +1,7 @@
 """Which leaves the rows of a table reach."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -37,6 +37,7 @@ class Visits:
     """For each row, the first node on its path that had no branch for its category, or -1."""
     fractions: tuple[Ints, Floats] | None = None
     """`position` and `share`, where rows were shared among leaves."""
+    main: Ints | None = None
 
     @cached_property
     def position(self) -> Ints:
@@ -64,11 +65,8 @@ class Visits:
         return np.stack(blended, axis=1)
 
     def main_leaves(self) -> Ints:
-        """For each row, the leaf that takes most of it."""
-        if self.one_each:
-            return self.leaf
-        by_share = np.lexsort((-self.share, self.position))
-        return self.leaf[by_share[np.searchsorted(self.position, np.arange(self.n_rows))]]
+        """For each row, the leaf that it reaches by the fullest branch wherever it is shared."""
+        return self.leaf if self.main is None else self.main
 
     def reaching(self, node: int, shape: Shape) -> tuple[NDArray[np.intp], Floats]:
         """The positions of the rows that pass through a node, and the share of each that does."""
@@ -87,6 +85,17 @@ class Router:
         among_siblings = shape.sums_over_children(counts)[shape.parent]
         even = 1 / np.maximum(nodes.n_branches[shape.parent], 1)
         self._share = np.divide(counts, among_siblings, out=even, where=among_siblings > 0)
+
+    @cached_property
+    def main_branch(self) -> Ints:
+        """At each node, the branch that takes most of a missing value: the first, if several take as much."""
+        shape, own = self._shape, self._nodes.missing_branch
+        if not self._shares_rows:
+            return own
+        fullest_first = 1 + np.lexsort((-self._share[1:], shape.parent[1:]))
+        fullest, splits = np.zeros_like(own), ~shape.is_leaf
+        fullest[splits] = shape.branch[fullest_first[shape.child_start[:-1][splits]]]
+        return np.where(own == EVERY_BRANCH, fullest, own)
 
     def route(self, rows: Rows) -> Visits:
         return self.route_values(self.values_in(rows), np.arange(len(rows), dtype=np.int32))
@@ -115,9 +124,14 @@ class Router:
         )
 
     def route_values(self, values: Values, rows: Ints, start: int = 0, progress: Progress = SILENT) -> Visits:
-        if self._shares_rows:
-            return self._route_in_fractions(values, rows, start, progress)
-        routes, leaves, unseen_at = self.routes(values), np.empty_like(rows), np.empty_like(rows)
+        whole = self._route_whole(values, rows, start, SILENT if self._shares_rows else progress)
+        if not self._shares_rows:
+            return whole
+        return replace(self._route_in_fractions(values, rows, start, progress), main=whole.leaf)
+
+    def _route_whole(self, values: Values, rows: Ints, start: int, progress: Progress) -> Visits:
+        routes = self.routes(values)._replace(missing_branch=self.main_branch)
+        leaves, unseen_at = np.empty_like(rows), np.empty_like(rows)
 
         def route_task(first: int) -> None:
             own = slice(first, first + _ROWS_PER_TASK)

@@ -90,7 +90,10 @@ class SqlDialog(CodeDialog):
         self.show_code(query)
         self.save.setEnabled(bool(query))
         self.problem.say(problem)
-        self.remark.setText("It returns the table's columns and a prediction." * bool(query))
+        self.remark.setText(
+            "It returns the table's columns, the node, probabilities, any action and the prediction."
+            * bool(query)
+        )
 
     def _ask_where(self) -> None:
         ask_where_to_save(self, self.state, "query", file_types("sql"), self._save)

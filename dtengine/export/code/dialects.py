@@ -1,11 +1,12 @@
 """How each database spells names and values. Quick to import."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import count
 from typing import Any, Literal
 
-from dtengine.errors import DataError
+from dtengine.errors import DataError, suggestion
 
 _BACKSLASHED = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 
@@ -16,7 +17,7 @@ class Dialect:
 
     title: str
     name_quotes: tuple[str, str] = ('"', '"')
-    strings: Literal["standard", "postgresql", "sqlserver", "backslash"] = "standard"
+    strings: Literal["standard", "postgresql", "sqlserver", "backslash", "mysql", "oracle"] = "standard"
     as_text: str = "CAST({} AS VARCHAR)"
     as_number: str = "NULLIF(CAST({} AS DOUBLE), 'NaN')"
     as_moment: str = "CAST({} AS TIMESTAMP)"
@@ -32,6 +33,10 @@ class Dialect:
     """Both give seconds."""
     without_zeros: str = "REGEXP_REPLACE({}, '[.]0+$', '')"
     joint: str = "||"
+    """Empty if texts are joined by CONCAT."""
+    substring: str = "SUBSTRING"
+    given_moment: str = ""
+    """A time that the query spells out, if `as_moment` cannot read one."""
     moment: str = ""
     """A time to return, if `as_moment` does not give one."""
     from_seconds: str
@@ -42,7 +47,18 @@ class Dialect:
     """Blocks within blocks. SQL Server allows ten levels of CASE, and SQLite's parser not many more."""
     longest: int = 1_000_000_000
     """The characters that a query may have."""
+    longest_list: int | None = None
+    null_text: str | None = None
+    """The literal that is taken for NULL."""
     escapes_names: bool = False
+    unfit_in_aliases: str = "\0"
+    longest_alias: int = 128
+    """In bytes."""
+    lateral: str = ""
+    """Joins one value to each row of a table, as `lateral_node`. Without it the value is added in a subquery,
+    and the database must refuse a table that has a column of the same name.
+    """
+    lateral_node: str = "leaf.node"
 
     def name(self, text: str) -> str:
         opening, closing = self.name_quotes
@@ -50,7 +66,31 @@ class Dialect:
             return opening + _checked(text).translate(str.maketrans(_BACKSLASHED | {"`": "\\`"})) + closing
         if self.title == "Spark" and "${" in text:
             raise DataError(f"Spark would take the name “{text}” for a variable. Rename it.")
+        if self.title == "Oracle" and re.search('["&]', text):
+            raise DataError(f"Oracle cannot take the quote or ampersand in the name “{text}”. Rename it.")
         return opening + _checked(text).replace(closing, closing * 2) + closing
+
+    def bare(self, text: str) -> str:
+        """A column without its table. In double quotes, SQLite would take an absent one for a string."""
+        return (replace(self, name_quotes=("`", "`")) if self.title == "SQLite" else self).name(text)
+
+    def aliases(self, wanted: list[str], taken: list[str]) -> list[str]:
+        """Names for new columns, which differ from each other and from the `taken` ones in more than case."""
+        seen, names = {each.casefold() for each in taken}, []
+        for each in wanted:
+            for repeat in count(1):
+                ending = f" ({repeat})" if repeat > 1 else ""
+                start = each.encode()[: self.longest_alias - len(ending)].decode(errors="ignore")
+                name = re.sub(self.unfit_in_aliases, "_", start + ending)
+                if name.casefold() not in seen:
+                    break
+            seen.add(name.casefold())
+            # Unquoted, a name can be used in any case, as Snowflake and Oracle users expect.
+            names.append(name if re.fullmatch("[a-z0-9_]+", name) else self.name(name))
+        return names
+
+    def glued(self, texts: list[str]) -> str:
+        return f" {self.joint} ".join(texts) if self.joint else f"CONCAT({', '.join(texts)})"
 
     def literal(self, value: Any) -> str:
         if isinstance(value, bool):
@@ -58,7 +98,7 @@ class Dialect:
         if isinstance(value, str):
             return self._string(_checked(value))
         if isinstance(value, datetime):
-            return self.as_moment.format(f"'{value.isoformat(' ')}'")
+            return (self.given_moment or self.as_moment).format(f"'{value.isoformat(' ')}'")
         if isinstance(value, int) or (value.is_integer() and abs(value) < 2**31):
             return str(int(value))
         return self.real(value)
@@ -81,6 +121,12 @@ class Dialect:
         if self.strings == "sqlserver":
             # Its tools end a batch at a line that says GO, even within a string.
             return "N'" + re.sub("[\r\n]", lambda found: f"' + NCHAR({ord(found[0])}) + N'", doubled) + "'"
+        if self.strings == "mysql":
+            # What a backslash means depends on sql_mode.
+            return f"_utf8mb4 X'{text.encode().hex()}'" if "\\" in text else f"_utf8mb4'{doubled}'"
+        if self.strings == "oracle":
+            # Its tools take & for a variable, and a line with a slash for the end of the statement.
+            doubled = re.sub("[&\r\n]", lambda found: f"' || CHR({ord(found[0])}) || '", doubled)
         return f"'{doubled}'"
 
 
@@ -95,6 +141,13 @@ _AT_UTC = "CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' + INTERVAL '{1} seconds'"
 _HOURS_TO_SECONDS = (
     "ABS(CAST({1} AS INTEGER)) * 3600 + CAST(substr({0}, instr({0}, ':') + 1, 2) AS INTEGER) * 60"
     " + CAST(substr({0}, instr({0}, ':') + 4) AS REAL)"
+)
+
+_LATERAL = "\nCROSS JOIN LATERAL (SELECT\n  {} AS node) leaf"
+_MYSQL_AS_WRITTEN = "CAST(REGEXP_SUBSTR(CAST({0} AS CHAR), '^[0-9-]+([ T][0-9:.]+)?') AS DATETIME(6))"
+_MYSQL_OFFSET = (
+    "COALESCE(TIME_TO_SEC(100 * CAST(RPAD(REPLACE("
+    "REGEXP_SUBSTR(SUBSTRING(CAST({0} AS CHAR), 12), '[-+][0-9:]+$'), ':', ''), 5, '0') AS SIGNED)), 0)"
 )
 
 DIALECTS = {
@@ -118,6 +171,8 @@ DIALECTS = {
         truths=("0", "1"),
         marks_floats=False,
         deepest=4,
+        lateral=",\n  json_each({}) leaf",
+        lateral_node="leaf.value",
     ),
     "postgresql": Dialect(
         title="PostgreSQL",
@@ -131,6 +186,8 @@ DIALECTS = {
         as_duration="EXTRACT(EPOCH FROM CAST(CAST({} AS TEXT) AS INTERVAL))",
         from_seconds="TIMESTAMP '1970-01-01' + ROUND({}) * INTERVAL '1 second'",
         marks_floats=False,
+        longest_alias=63,
+        lateral=_LATERAL,
     ),
     "duckdb": Dialect(
         title="DuckDB",
@@ -140,6 +197,42 @@ DIALECTS = {
         as_time="epoch(CAST({} AS TIME))",
         as_duration="COALESCE(TRY_CAST({0} AS DOUBLE), epoch(CAST(CAST({0} AS VARCHAR) AS INTERVAL)))",
         from_seconds="make_timestamp(CAST(ROUND({}) AS BIGINT) * 1000000)",
+        lateral=_LATERAL,
+    ),
+    "mysql": Dialect(
+        title="MySQL",
+        name_quotes=("`", "`"),
+        strings="mysql",
+        as_text="CAST({} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
+        as_number="CASE WHEN CHAR_LENGTH({0}) > 0 THEN CAST({0} AS DOUBLE) END",
+        as_moment="CAST({} AS DATETIME(6))",
+        as_written=_MYSQL_AS_WRITTEN,
+        has_offset=f"CAST({{}} AS CHAR) REGEXP {_ENDS_IN_OFFSET}",
+        shifted=f"({_MYSQL_AS_WRITTEN} + INTERVAL ({{1}} - {_MYSQL_OFFSET}) SECOND)",
+        as_time="TIME_TO_SEC(CAST({} AS TIME(6)))",
+        as_duration="CASE WHEN {0} LIKE '%:%' THEN TIME_TO_SEC({0}) "
+        "WHEN CHAR_LENGTH({0}) > 0 THEN CAST({0} AS DOUBLE) END",
+        joint="",
+        from_seconds="TIMESTAMP '1970-01-01 00:00:00' + INTERVAL ROUND({}) SECOND",
+        longest=16_000_000,  # MariaDB's default packet.
+        unfit_in_aliases="[\0\U00010000-\U0010ffff]",
+        longest_alias=64,
+    ),
+    "oracle": Dialect(
+        title="Oracle",
+        strings="oracle",
+        as_text="TO_CHAR({})",
+        as_number="NANVL(CAST({} AS BINARY_DOUBLE), NULL)",
+        given_moment="TO_TIMESTAMP({}, 'YYYY-MM-DD HH24:MI:SS.FF')",
+        has_offset="DUMP({}) LIKE 'Typ=181 %'",
+        shifted="SYS_EXTRACT_UTC(CAST({0} AS TIMESTAMP WITH TIME ZONE)) + NUMTODSINTERVAL({1}, 'SECOND')",
+        as_time="TO_NUMBER(TO_CHAR({}, 'SSSSS'))",
+        substring="SUBSTR",
+        from_seconds="CAST(DATE '1970-01-01' + ROUND({}) / 86400 AS TIMESTAMP)",
+        truths=("0", "1"),
+        longest_list=1_000,
+        null_text="''",
+        unfit_in_aliases='[\0"&]',
     ),
     "sqlserver": Dialect(
         title="SQL Server",
@@ -174,6 +267,7 @@ DIALECTS = {
         from_seconds="DATETIME(TIMESTAMP_SECONDS(CAST(ROUND({}) AS INT64)))",
         marks_floats=False,
         longest=1_024_000,
+        unfit_in_aliases=r"[^\w &%=+:'<>#|-]",
     ),
     "snowflake": Dialect(
         title="Snowflake",
@@ -195,6 +289,20 @@ DIALECTS = {
         " + make_dt_interval(0, 0, 0, 1) * (unix_micros(CAST({0} AS TIMESTAMP)) / 1000000 + {1})",
         as_time="(hour({0}) * 3600 + minute({0}) * 60 + second({0}))",
         from_seconds="TIMESTAMP_NTZ '1970-01-01 00:00:00' + make_dt_interval(0, 0, 0, 1) * ROUND({})",
+        unfit_in_aliases=r"\$(?=\{)",
     ),
 }
-OTHER_NAMES = {"postgres": "postgresql", "tsql": "sqlserver", "mssql": "sqlserver", "databricks": "spark"}
+_OTHER_NAMES = {
+    "postgres": "postgresql",
+    "mariadb": "mysql",
+    "tsql": "sqlserver",
+    "mssql": "sqlserver",
+    "databricks": "spark",
+}
+
+
+def dialect_named(name: str) -> Dialect:
+    key = str(name).lower().replace(" ", "").replace("_", "")
+    if (found := DIALECTS.get(_OTHER_NAMES.get(key, key))) is None:
+        raise DataError(f"There is no SQL dialect “{name}”. {suggestion(key, DIALECTS)}")
+    return found

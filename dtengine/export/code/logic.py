@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +17,8 @@ from dtengine.tree.tree import Tree
 
 TIE = 1e-12
 """Votes closer than this differ only by rounding, and the first of their classes is predicted."""
+_sources_of = lru_cache(1)(sources_of)
+"""It is most of the work for a small tree, whose query and segments are asked for one after another."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ class Factor(NamedTuple):
 
 class Logic:
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.sources = tree, sources_of(tree)
+        self.tree, self.sources = tree, _sources_of(tree)
+        self._whole = replace(tree, nodes=replace(tree.nodes, missing_branch=tree.router.main_branch))
         self.blends = bool(((tree.nodes.missing_branch == EVERY_BRANCH) & ~tree.shape.is_leaf).any())
         """Whether a row with a missing value is shared among leaves, and so needs `leaf_factors`."""
 
@@ -75,10 +79,16 @@ class Logic:
         return Check(source, "known") if takes_unseen else Joined("or", ())
 
     def branch(self, node: int) -> Test:
-        """Holds for the rows of its parent that go to this node."""
-        split = self.tree.split_at(self.tree.shape.parent[node])
+        """Holds for the rows of its parent that go to this node, or mostly do."""
+        split = self._whole.split_at(self.tree.shape.parent[node])
         assert split is not None
-        condition = Condition.of_branch(split, int(self.tree.shape.branch[node]))
+        return self._meets(Condition.of_branch(split, int(self.tree.shape.branch[node])))
+
+    def path(self, node: int) -> Test:
+        """Holds for the rows of the whole table that do."""
+        return _joined("and", map(self._meets, self._whole.conditions(node)))
+
+    def _meets(self, condition: Condition) -> Test:
         missing = [Check(self.sources[condition.attribute.name], "missing")] * condition.takes_missing
         return _joined("or", [self.known(condition), *missing])
 
@@ -107,9 +117,9 @@ class Logic:
                     if child != last
                 ]
 
-    def leaf_factors(self, progress: Progress) -> Iterator[tuple[int, list[Factor]]]:
-        """Each leaf, and the factors whose product is its share of a row."""
-        tree = self.tree
+    def leaf_factors(self, progress: Progress, mostly: bool = False) -> Iterator[tuple[int, list[Factor]]]:
+        """Each leaf, and the factors whose product is its share of a row: with `mostly`, 1 for its main leaf."""
+        tree = self._whole if mostly else self.tree
         shares = tree.router.routes([]).share
         waiting: list[dict[str, tuple[Condition, Factor]]] = [{}]
         for node in progress.each(range(len(tree))):
@@ -128,7 +138,7 @@ class Logic:
 
     def _takes_others(self) -> list[int]:
         """Whether missing or unseen values come to each node, which makes its test the longest to spell."""
-        nodes, parent, branch = self.tree.nodes, self.tree.shape.parent, self.tree.shape.branch
+        nodes, parent, branch = self._whole.nodes, self.tree.shape.parent, self.tree.shape.branch
         takes_unseen = (nodes.unseen_branch[parent] == branch) & np.isnan(nodes.threshold[parent])
         return (takes_unseen.astype(int) + (nodes.missing_branch[parent] == branch)).tolist()
 

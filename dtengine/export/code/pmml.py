@@ -10,6 +10,8 @@ from datetime import datetime, timedelta
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+
 from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.parse.zones import is_one_clock
@@ -18,7 +20,8 @@ from dtengine.errors import DataError
 from dtengine.export.code.logic import TIE, Check, Clause, Factor, Joined, Logic, Test
 from dtengine.export.code.sources import Source
 from dtengine.export.markup import DECLARATION, UNWRITABLE, content, element, opening
-from dtengine.progress import Progress
+from dtengine.export.outputs import probability_names
+from dtengine.progress import SILENT, Progress
 from dtengine.tree.tree import Tree
 
 _DEEPEST_AS_GROWN = 40
@@ -38,6 +41,7 @@ _OPERATORS = {
     "missing": "isMissing",
     "known": "isNotMissing",
 }
+_FALSE = element("Constant", "false", dataType="boolean")
 _LAST_SECOND = SECONDS_PER_DAY - 1e-6
 _FITS_AN_ARRAY = re.compile(r'[^\\"\x00-\x1f]+')
 
@@ -74,31 +78,57 @@ def _target_type(tree: Tree) -> str:
     return "double" if tree.target.is_numeric else _VALUE_TYPES[type(tree.classes[0])]
 
 
-def _model_start(tag: str, logic: Logic, has_probabilities: bool, **attributes: object) -> Iterator[str]:
+def _model_start(tag: str, logic: Logic, fields: "_Fields", **attributes: object) -> Iterator[str]:
     target = logic.tree.target
     yield opening(tag, functionName="regression" if target.is_numeric else "classification", **attributes)
     inputs = [element("MiningField", name=name) for name in logic.sources]
     yield from _section(
         "MiningSchema", [element("MiningField", name=target.name, usageType="target"), *inputs]
     )
-    labels = list(map(_text, logic.tree.classes)) if has_probabilities else []
-    taken = [target.name, *logic.sources]
-    first, *others = unique_names([*taken, "prediction", *(f"probability({x})" for x in labels)])[
-        len(taken) :
-    ]
-    outputs = [
-        element("OutputField", name=first, dataType=_target_type(logic.tree), feature="predictedValue")
-    ]
-    outputs += [
-        element("OutputField", name=name, dataType="double", feature="probability", value=label)
-        for name, label in zip(others, labels, strict=True)
-    ]
-    yield from _section("Output", outputs)
+    yield from _section("Output", list(_outputs(logic, fields)))
+
+
+def _outputs(logic: Logic, fields: "_Fields") -> Iterator[str]:
+    tree, taken = logic.tree, [logic.tree.target.name, *logic.sources]
+    leaves = np.flatnonzero(tree.shape.is_leaf).tolist()
+    names = unique_names([*taken, "prediction", "node", *probability_names(tree), "action"])
+    prediction, node, *probabilities, action = names[len(taken) :]
+
+    def computed(name: str, kind: str, expression: str) -> str:
+        optype = "continuous" if kind == "double" else "categorical"
+        look = {"optype": optype, "dataType": kind, "feature": "transformedValue"}
+        return element("OutputField", expression, name=name, **look)
+
+    yield element("OutputField", name=prediction, dataType=_target_type(tree), feature="predictedValue")
+    if logic.blends:
+        reached = logic.leaf_factors(SILENT, mostly=True)
+        numbers = (_apply("*", _number(leaf), fields.product(factors)) for leaf, factors in reached)
+        yield computed(node, "integer", _apply("sum", *numbers))
+    else:
+        yield element("OutputField", name=node, dataType="integer", feature="entityId")
+    for name, label, shares in zip(probabilities, tree.classes, tree.estimates.T.tolist(), strict=False):
+        if logic.blends and tree.votes is not tree.estimates:
+            terms = (_apply("*", _number(shares[leaf]), _field(fields.share_name(leaf))) for leaf in leaves)
+            yield computed(name, "double", _apply("sum", *terms))
+        else:
+            yield element(
+                "OutputField", name=name, dataType="double", feature="probability", value=_text(label)
+            )
+    if tree.actions:
+        rows = (
+            element("row", element("node", str(leaf)), element("action", content(tree.actions[leaf])))
+            for leaf in leaves
+            if tree.actions[leaf]
+        )
+        parts = element("FieldColumnPair", field=node, column="node"), element("InlineTable", *rows)
+        yield computed(
+            action, "string", element("MapValues", *parts, outputColumn="action", dataType="string")
+        )
 
 
 def _tree_model(logic: Logic, fields: "_Fields", progress: Progress) -> Iterator[str]:
     tree = logic.tree
-    yield from _model_start("TreeModel", logic, True, missingValueStrategy="none")
+    yield from _model_start("TreeModel", logic, fields, missingValueStrategy="none")
     yield from _section("LocalTransformations", fields.derived())
     answers = (tree.target.values(tree.decisions) if tree.classes else tree.decisions).tolist()
     labels, open_nodes = list(map(_text, tree.classes)), 0
@@ -130,7 +160,7 @@ def _nested_clauses(logic: Logic, progress: Progress) -> Iterator[Clause]:
 
 def _weighted_sum(logic: Logic, fields: "_Fields", progress: Progress) -> Iterator[str]:
     tree = logic.tree
-    yield from _model_start("RegressionModel", logic, tree.votes is tree.estimates)
+    yield from _model_start("RegressionModel", logic, fields)
     shares = {leaf: fields.share(leaf, factors) for leaf, factors in logic.leaf_factors(progress)}
     yield from _section("LocalTransformations", [*fields.derived(), *shares.values()])
     figures = tree.votes
@@ -204,6 +234,10 @@ class _Fields:
         return f"{self._prefix}share of node {leaf}"
 
     def share(self, leaf: int, factors: Sequence[Factor]) -> str:
+        look = {"optype": "continuous", "dataType": "double"}
+        return element("DerivedField", self.product(factors), name=self.share_name(leaf), **look)
+
+    def product(self, factors: Sequence[Factor]) -> str:
         parts = [
             _apply(
                 "if",
@@ -213,16 +247,13 @@ class _Fields:
             )
             for each in factors
         ]
-        product = _apply("product", *parts) if parts[1:] else parts[0]
-        return element(
-            "DerivedField", product, name=self.share_name(leaf), optype="continuous", dataType="double"
-        )
+        return _apply("product", *parts) if parts[1:] else parts[0]
 
     def _name(self, source: Source) -> str:
         return f"{self._prefix}clean {source.name}" if source.kind.coded else source.name
 
     def _cleaned(self, source: Source) -> str:
-        raw = value = element("FieldRef", field=source.name)
+        raw = value = _field(source.name)
         value = _apply("trimBlanks", value) if source.trims else value
         if source.drops_zeros:
             value = _apply("replace", value, _string("[.]0+$"), _string(""))
@@ -237,11 +268,10 @@ class _Fields:
     def _expression(self, test: Test) -> str:
         if isinstance(test, Joined):
             parts = list(map(self._expression, test.parts))
-            return (
-                _apply(test.operator, *parts) if parts else element("Constant", "false", dataType="boolean")
-            )
-        field = element("FieldRef", field=self._name(test.source))
-        return _apply(_OPERATORS[test.operator], field, *_constants(test.source, test.values))
+            return _apply(test.operator, *parts) if parts else _FALSE
+        return _apply(
+            _OPERATORS[test.operator], _field(self._name(test.source)), *_constants(test.source, test.values)
+        )
 
 
 def _texts(source: Source, values: Sequence[Any]) -> list[str]:
@@ -258,6 +288,10 @@ def _texts(source: Source, values: Sequence[Any]) -> list[str]:
 def _constants(source: Source, values: Sequence[Any]) -> list[str]:
     kind = _SOURCE_TYPES[source.kind]
     return [element("Constant", content(each), dataType=kind) for each in _texts(source, values)]
+
+
+def _field(name: str) -> str:
+    return element("FieldRef", field=name)
 
 
 def _string(text: str) -> str:

@@ -1,7 +1,7 @@
 """A tree as a Python module that needs only the standard library."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from unicodedata import category
 
@@ -10,33 +10,50 @@ from dtengine.data.matching import NEEDLESS_ZEROS, TRUTHS
 from dtengine.data.parse import dates, numbers, times, zones
 from dtengine.export.code.logic import TIE, Joined, Logic, Test
 from dtengine.export.code.sources import Source
+from dtengine.export.outputs import DECIMALS, node_outputs
 from dtengine.progress import Progress
 from dtengine.resources import resource
 from dtengine.tree.tree import Tree
 
-_PREDICT = '''
+_SCORE = '''
 
 def predict(row):
     """The prediction for a dict of values by column name. None is missing."""
-    x = {name: column.read(row[name]) for name, column in COLUMNS.items()}'''
+    return score(row)["prediction"]
+
+
+def score(row):
+    """The prediction, the leaf's number, the probabilities and any action, by name."""
+    x = {{name: column.read(row[name]) for name, column in COLUMNS.items()}}
+    outputs = dict(zip(OUTPUTS, LEAVES[_leaf(x)]))
+{blending}    return outputs
+
+
+def _leaf(x):'''
+
+_BLENDING = """\
+    if any(value is MISSING for value in x.values()):
+        outputs.update(_blend(x))
+"""
 
 _BLEND = '''
 
 def _blend(x):
     """A missing value goes down every branch, in proportion to the training rows."""
-    totals = [0.0] * {width}
-    for share, scores in _leaves(x):
-        for place, score in scores.items():
-            totals[place] += share * score
-    return {answer}
+    shares = [(leaf, share) for leaf, share in _shares(x) if share]
+    totals = [sum(share * VOTES[leaf][place] for leaf, share in shares) for place in range({width})]
+    yield "prediction", {answer}
+    for place, name in enumerate(OUTPUTS):
+        if name.startswith("probability_"):
+            yield name, round(sum(share * LEAVES[leaf][place] for leaf, share in shares), {decimals})
 
 
-def _leaves(x):
-    """Each leaf's share of the row, and its scores."""'''
+def _shares(x):
+    """Each leaf, and its share of the row."""'''
 
 
 def python_module(tree: Tree, progress: Progress) -> str:
-    logic = Logic(tree)
+    logic, outputs = Logic(tree), node_outputs(tree)
     lines = [
         resource("templates/predict.py.txt").read_text("utf-8") + "\n",
         *(f"{name} = {value!r}" for name, value in _spellings(logic).items()),
@@ -46,14 +63,20 @@ def python_module(tree: Tree, progress: Progress) -> str:
         "COLUMNS = {",
         *(f"    {name!r}: {_column(source)}," for name, source in logic.sources.items()),
         "}",
-        _PREDICT,
+        f"OUTPUTS = {list(outputs)!r}",
+        *_by_leaf("LEAVES", tree, zip(*outputs.values(), strict=True)),
+        *(_by_leaf("VOTES", tree, tree.votes.tolist()) if logic.blends else ()),
+        _SCORE.format(blending=_BLENDING * logic.blends),
+        *_statements(logic, progress.part(0, 0.5)),
     ]
-    if logic.blends:
-        lines += ["    if any(value is MISSING for value in x.values()):", "        return _blend(x)"]
-    lines += _statements(logic, progress.part(0, 0.5))
     if logic.blends:
         lines += _blend(logic, progress.part(0.5, 1))
     return "\n".join(lines) + "\n"
+
+
+def _by_leaf(name: str, tree: Tree, per_node: Iterable[object]) -> list[str]:
+    entries = (f"    {node}: {each!r}," for node, each in enumerate(per_node) if tree.shape.is_leaf[node])
+    return [f"{name} = {{", *entries, "}"]
 
 
 def _spellings(logic: Logic) -> dict[str, object]:
@@ -110,12 +133,11 @@ def _column(source: Source) -> str:
 
 def _statements(logic: Logic, progress: Progress) -> Iterator[str]:
     tree = logic.tree
-    answers = tree.target.values(tree.decisions).tolist()
     for depth, test, node in logic.clauses(progress):
         if test:
             yield f"{'    ' * (depth + 1)}if {_test(test)}:"
         if tree.shape.is_leaf[node]:
-            yield f"{'    ' * (depth + 1 + bool(test))}return {answers[node]!r}"
+            yield f"{'    ' * (depth + 1 + bool(test))}return {node}"
 
 
 def _blend(logic: Logic, progress: Progress) -> Iterator[str]:
@@ -126,14 +148,13 @@ def _blend(logic: Logic, progress: Progress) -> Iterator[str]:
         answer = f"next(name for name, total in zip(CLASSES, totals) if total + {TIE} >= max(totals))"
     else:
         answer = "totals[0]"
-    yield _BLEND.format(width=figures.shape[1], answer=answer)
+    yield _BLEND.format(width=figures.shape[1], answer=answer, decimals=DECIMALS)
     for leaf, factors in logic.leaf_factors(progress):
         share = " * ".join(
             f"({each.if_missing!r} if x[{each.source.name!r}] is MISSING else {_test(each.test)})"
             for each in factors
         )
-        own = {place: figure for place, figure in enumerate(figures[leaf].tolist()) if figure}
-        yield f"    yield {share}, {own!r}"
+        yield f"    yield {leaf}, {share}"
 
 
 def _test(test: Test) -> str:

@@ -1,19 +1,24 @@
 """A tree as one SELECT, which scores a table where it lives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
+
+import numpy as np
 
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import TRUTHS
 from dtengine.data.parse.dates import SERIAL, serial_seconds
 from dtengine.data.parse.zones import SEVERAL
 from dtengine.data.text import SECONDS_PER_DAY
-from dtengine.errors import DataError, LimitError, suggestion
-from dtengine.export.code.dialects import DIALECTS, OTHER_NAMES, Dialect
+from dtengine.errors import DataError, LimitError
+from dtengine.export.code.dialects import Dialect, dialect_named
 from dtengine.export.code.logic import TIE, Check, Factor, Joined, Logic, Test
 from dtengine.export.code.sources import Source
+from dtengine.export.outputs import node_outputs, probability_names
+from dtengine.kernels.compiled import Floats
 from dtengine.progress import Progress
+from dtengine.tree.actions import checked_node
 from dtengine.tree.tree import Tree
 
 _LONGEST_CHAIN = 50
@@ -24,9 +29,7 @@ def sql_query(
     tree: Tree, progress: Progress, dialect: str = "sqlite", table: str | Sequence[str] = "cases"
 ) -> str:
     """`table` is a name, in which dots part the schema from the table, or a list of those parts."""
-    key = str(dialect).lower().replace(" ", "").replace("_", "")
-    if (chosen := DIALECTS.get(OTHER_NAMES.get(key, key))) is None:
-        raise DataError(f"There is no SQL dialect “{dialect}”. {suggestion(key, DIALECTS)}")
+    chosen = dialect_named(dialect)
     parts = table.split(".") if isinstance(table, str) else table
     if not (isinstance(parts, list | tuple) and parts and all(isinstance(p, str) and p for p in parts)):
         raise DataError(f"“{table}” is not the name of a table. Give one such as cases, or sales.cases.")
@@ -39,55 +42,95 @@ def sql_query(
     return query
 
 
+def where_clause(tree: Tree, node: int, dialect: str = "sqlite") -> str:
+    """Selects the rows that `tree.apply` sends to a node or below it, missing and unseen values included."""
+    query = _Query(tree, dialect_named(dialect), qualified=False)
+    return f"WHERE {query.reaching(checked_node(tree, node)) if node != 0 else '1 = 1'}"
+
+
 class _Query:
-    def __init__(self, tree: Tree, dialect: Dialect) -> None:
+    def __init__(self, tree: Tree, dialect: Dialect, qualified: bool = True) -> None:
         self._tree, self._dialect, self._logic = tree, dialect, Logic(tree)
-        self._columns = {name: _Column(source, dialect) for name, source in self._logic.sources.items()}
+        self._leaves = np.flatnonzero(tree.shape.is_leaf).tolist()
+        self._columns = {
+            name: _Column(source, dialect, f"t.{dialect.name(name)}" if qualified else dialect.bare(name))
+            for name, source in self._logic.sources.items()
+        }
+
+    def reaching(self, node: int) -> str:
+        test = self._logic.path(node)
+        parts = test.parts if isinstance(test, Joined) and test.operator == "and" else (test,)
+        return _chain("\n  AND ", list(map(self._operand, parts)))
 
     def text(self, table: str, progress: Progress) -> str:
-        if not self._logic.blends:
-            return f"SELECT t.*,\n  {self._case(progress)} AS prediction\nFROM {table} AS t\n"
-        # Only rows with a missing value pay for the sum over all leaves.
-        is_partial = self._test(
-            Joined("or", tuple(Check(s, "missing") for s in self._logic.sources.values()))
-        )
-        sums, columns = self._sums(progress.part(0, 0.7)), ""
-        if not self._tree.classes:
-            is_date = self._tree.target.attribute.kind is Kind.DATE
-            blended = self._dialect.from_seconds.format(f"({sums[0]})") if is_date else sums[0]
+        """The tree is walked once, to a leaf. The other columns are looked up by its number."""
+        tree, dialect, outputs = self._tree, self._dialect, node_outputs(self._tree)
+        taken = [tree.target.name, *(each.name for each in tree.inputs)]
+        names = dict(zip(outputs, dialect.aliases(list(outputs), taken), strict=True))
+        node = dialect.lateral_node if dialect.lateral else f"t.{names['node']}"
+        columns = {name: self._by_leaf(node, values) for name, values in outputs.items() if name != "node"}
+        inner, walk = [], self._case(progress.part(0, 0.3))
+        if self._logic.blends:
+            inner = self._blend(columns, taken, progress.part(0.3, 1))
+        if dialect.lateral:
+            columns = {"node": node} | columns
         else:
-            columns = "".join(
-                f",\n  CASE WHEN {is_partial} THEN\n    {each}\n  END AS tree_score_{code + 1}"
-                for code, each in sums.items()
-            )
-            blended, table = self._best_class(list(sums)), f"(SELECT t.*{columns}\nFROM {table} AS t)"
-        whole = self._case(progress.part(0.7, 1))
-        prediction = f"CASE WHEN {is_partial} THEN\n    {blended}\n  ELSE {whole} END"
-        return f"SELECT t.*,\n  {prediction} AS prediction\nFROM {table} AS t\n"
+            inner.append(f"{walk} AS {names['node']}")
+        columns["prediction"] = columns.pop("prediction")  # Last, where a script can count on it.
+        source = f"({_select(inner, table)})" if inner else table
+        added = [f"{value} AS {names[name]}" for name, value in columns.items()]
+        return f"{_select(added, source)}{dialect.lateral.format(walk)}\n"
 
     def _case(self, progress: Progress) -> str:
-        answers = self._tree.target.values(self._tree.decisions).tolist()
         if len(self._tree) == 1:
-            return self._answer(answers[0])
+            return "0"
         lines = ["CASE"]
         for depth, test, node in self._logic.clauses(progress, self._dialect.deepest):
             indent = "  " * (depth + 1)
-            outcome = self._answer(answers[node]) if self._tree.shape.is_leaf[node] else "CASE"
+            outcome = node if self._tree.shape.is_leaf[node] else "CASE"
             if test:
                 lines.append(f"{indent}  WHEN {self._test(test)} THEN {outcome}")
             else:
                 lines += [f"{indent}  ELSE {outcome}", f"{indent}END"]
         return "\n".join(lines)
 
-    def _sums(self, progress: Progress) -> dict[int, str]:
-        """For each class that any leaf gives a score to, or for the mean."""
-        figures, terms = self._tree.votes, dict[int, list[str]]()
-        for leaf, factors in self._logic.leaf_factors(progress):
-            share = " * ".join(map(self._factor, factors))
-            for code, figure in enumerate(figures[leaf].tolist()):
-                if figure or not (code or terms):
-                    terms.setdefault(code, []).append(f"{self._dialect.real(figure)} * {share}")
-        return {code: _chain("\n    + ", terms[code]) for code in sorted(terms)}
+    def _by_leaf(self, node: str, values: Sequence[Any]) -> str:
+        cases = (f"WHEN {leaf} THEN {self._answer(values[leaf])}" for leaf in self._leaves)
+        return "\n    ".join([f"CASE {node}", *cases]) + "\n  END"
+
+    def _blend(self, columns: dict[str, str], taken: list[str], progress: Progress) -> list[str]:
+        """Makes the columns sums over all leaves where a value is missing. Returns the columns that they need."""
+        tree, sources = self._tree, self._logic.sources.values()
+        is_partial = self._test(Joined("or", tuple(Check(each, "missing") for each in sources)))
+        shares = {
+            leaf: " * ".join(map(self._factor, factors))
+            for leaf, factors in self._logic.leaf_factors(progress)
+        }
+
+        def total(figures: Floats) -> str:
+            terms = [
+                f"{self._dialect.real(float(figures[at]))} * {shares[at]}" for at in shares if figures[at]
+            ]
+            return _chain("\n    + ", terms) or "0"
+
+        scores, votes = [], list(map(total, tree.votes.T))
+        if tree.classes:
+            names = self._dialect.aliases([f"tree_score_{code + 1}" for code in range(len(votes))], taken)
+            scores = [
+                f"CASE WHEN {is_partial} THEN\n    {each}\n  END AS {name}"
+                for name, each in zip(names, votes, strict=True)
+            ]
+            votes = [f"t.{name}" for name in names]
+            blends = votes if tree.votes is tree.estimates else map(total, tree.estimates.T)
+            blended = dict(zip(probability_names(tree), blends, strict=True))
+            blended["prediction"] = self._best_class(votes)
+        elif tree.target.attribute.kind is Kind.DATE:
+            blended = {"prediction": self._dialect.from_seconds.format(f"({votes[0]})")}
+        else:
+            blended = {"prediction": votes[0]}
+        for name, value in blended.items():
+            columns[name] = f"CASE WHEN {is_partial} THEN\n    {value}\n  ELSE {columns[name]} END"
+        return scores
 
     def _factor(self, factor: Factor) -> str:
         missing = (
@@ -95,47 +138,50 @@ class _Query:
         )
         return f"CASE WHEN {self._test(factor.test)} THEN 1 WHEN {missing} ELSE 0 END"
 
-    def _best_class(self, codes: list[int]) -> str:
-        def clauses() -> Iterator[str]:
-            for place, code in enumerate(codes[:-1], 1):
-                beats = [f"t.tree_score_{code + 1} + {TIE} >= t.tree_score_{c + 1}" for c in codes[place:]]
-                yield f"WHEN {_chain(' AND ', beats)} THEN {answers[code]}\n    "
-
-        answers = [self._answer(each) for each in self._tree.classes]
-        return f"CASE {''.join(clauses())}ELSE {answers[codes[-1]]} END" if codes[1:] else answers[codes[0]]
+    def _best_class(self, votes: list[str]) -> str:
+        *answers, last = map(self._answer, self._tree.classes)
+        cases = (
+            f"WHEN {_chain(' AND ', [f'{votes[code]} + {TIE} >= {other}' for other in votes[code + 1 :]])} "
+            f"THEN {answer}\n    "
+            for code, answer in enumerate(answers)
+        )
+        return f"CASE {''.join(cases)}ELSE {last} END" if answers else last
 
     def _answer(self, value: Any) -> str:
+        if value is None:
+            return "NULL"
         if isinstance(value, datetime) and self._dialect.moment:
             return self._dialect.moment.format(f"'{value}'")
         return self._dialect.real(value) if isinstance(value, float) else self._dialect.literal(value)
 
     def _test(self, test: Test) -> str:
         if isinstance(test, Joined):
-            parts = [f"({self._test(p)})" if isinstance(p, Joined) else self._test(p) for p in test.parts]
+            parts = list(map(self._operand, test.parts))
             return _chain(f" {test.operator.upper()} ", parts) or "1 = 0"
         return self._columns[test.source.name].check(test)
+
+    def _operand(self, test: Test) -> str:
+        return f"({self._test(test)})" if isinstance(test, Joined) else self._test(test)
 
 
 class _Column:
     """Tests on one column. The query cannot know the column's type, so they hold for each that it may have."""
 
-    def __init__(self, source: Source, dialect: Dialect) -> None:
-        self._source, self._dialect = source, dialect
-        # Without the table's name, SQLite takes an absent column for a string.
-        self._stored = f"t.{dialect.name(source.name)}"
+    def __init__(self, source: Source, dialect: Dialect, stored: str) -> None:
+        self._source, self._dialect, self._stored = source, dialect, stored
         self._as_text = dialect.as_text.format(self._stored)
-        self._marks = self._literals(source.missing)
+        self._marks = [each for each in self._literals(source.missing) if each != dialect.null_text]
         self._is_flag = bool(source.cuts) and set(source.cuts) <= {0, 0.5}
 
     def check(self, check: Check) -> str:
         value = self._comparable([*check.values, *self._source.missing])
         if check.operator != "in" and len(self._marks) > 1:
-            value = f"CASE WHEN {_comparison(value, 'not in', self._marks)} THEN {value} END"
+            value = f"CASE WHEN {self._comparison(value, 'not in', self._marks)} THEN {value} END"
         elif check.operator != "in" and self._marks:
             value = f"NULLIF({value}, {self._marks[0]})"
         if not check.values:
             return f"{value} IS {'NULL' if check.operator == 'missing' else 'NOT NULL'}"
-        return _comparison(value, check.operator, self._literals(check.values))
+        return self._comparison(value, check.operator, self._literals(check.values))
 
     def _comparable(self, others: Sequence[Any]) -> str:
         match self._source.kind:
@@ -190,9 +236,11 @@ class _Column:
         if spelling.date_format == SERIAL:
             days, start = dialect.as_number.format(self._as_text), int(serial_seconds(0, spelling.from_1904))
             return dialect.from_seconds.format(f"({days} * {SECONDS_PER_DAY} - {-start})")
-        year, month, day = (f"SUBSTRING({self._as_text}, {at}, {n})" for at, n in ((1, 4), (5, 2), (7, 2)))
+        year, month, day = (
+            f"{dialect.substring}({self._as_text}, {at}, {n})" for at, n in ((1, 4), (5, 2), (7, 2))
+        )
         parts = {"%Y": [year, "'-01-01'"], "%Y%m%d": [year, "'-'", month, "'-'", day]}
-        return f" {dialect.joint} ".join(parts.get(spelling.date_format, []))
+        return dialect.glued(parts[spelling.date_format]) if spelling.date_format in parts else ""
 
     def _literals(self, values: Sequence[Any]) -> list[str]:
         source, literal = self._source, self._dialect.literal
@@ -206,12 +254,18 @@ class _Column:
         literals = map(spelled, map(source.key, values)) if source.kind.coded else map(literal, values)
         return list(dict.fromkeys(literals))
 
+    def _comparison(self, value: str, operator: str, literals: list[str]) -> str:
+        if len(literals) == 1:
+            sign = {"in": "=", "not in": "<>"}.get(operator, operator)
+            return f"{value} {sign} {literals[0]}"
+        most = self._dialect.longest_list or len(literals)
+        lists = (", ".join(literals[start : start + most]) for start in range(0, len(literals), most))
+        parts = [f"{value} {operator.upper()} ({each})" for each in lists]
+        return f"({_chain(' OR ' if operator == 'in' else ' AND ', parts)})" if parts[1:] else parts[0]
 
-def _comparison(value: str, operator: str, literals: list[str]) -> str:
-    if len(literals) > 1:
-        return f"{value} {operator.upper()} ({', '.join(literals)})"
-    sign = {"in": "=", "not in": "<>"}.get(operator, operator)
-    return f"{value} {sign} {literals[0]}"
+
+def _select(columns: list[str], source: str) -> str:
+    return ",\n  ".join(["SELECT t.*", *columns]) + f"\nFROM {source} t"
 
 
 def _chain(joint: str, parts: list[str]) -> str:

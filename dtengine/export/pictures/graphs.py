@@ -12,6 +12,7 @@ _CATEGORIES_LISTED = 12
 # Graphviz reads HTML entities even in plain labels.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "", "&": "&amp;"})
 _NODE_KEYS = {"label": "string", "attribute": "string", "threshold": "double", "prediction": "string"}
+_NODE_KEYS |= {"node": "int", "action": "string"}
 _NODE_KEYS |= dict.fromkeys(("count", "x", "y"), "double")
 
 
@@ -24,9 +25,10 @@ def dot_graph(tree: Tree, progress: Progress) -> str:
         "  edge [fontname=Helvetica, fontsize=11];",
     ]
     for node in progress.each(range(len(tree))):
-        text, look = f"{labels.title(node)}\n{count_text(tree.counts[node], 'row')}", ""
+        text, look = f"{labels.title(node)}\nNode {node}: {count_text(tree.counts[node], 'row')}", ""
         if tree.shape.is_leaf[node]:
             text, look = f"{text}, {certainty_text(tree, node)}", ", fillcolor=gray92"
+            text += f"\n{tree.actions[node]}" if tree.actions and tree.actions[node] else ""
         lines.append(f"  {node} [label={_quoted(text)}{look}];")
         if node:
             label = _quoted(labels.edge(node, _CATEGORIES_LISTED))
@@ -49,6 +51,8 @@ def graphml_document(tree: Tree, progress: Progress) -> str:
     lines.append(opening("graph", edgedefault="directed"))
     for node, values in progress.each(graph.nodes.items()):
         values |= dict(zip("xy", values["pos"], strict=True))
+        action = tree.actions[node] if tree.actions and tree.shape.is_leaf[node] else ""
+        values |= {"node": node, "action": action or None}
         data = [_data(key, values[key]) for key in _NODE_KEYS if values[key] is not None]
         lines.append(element("node", *data, id=node))
     lines += [

@@ -15,7 +15,12 @@ _NUMBER_FORMATS = {"support": "0.0%", "confidence": "0.0%", "lift": "0.00", "cos
 
 
 def outline_text(tree: Tree, progress: Progress) -> str:
-    return _gathered(outline(tree), len(tree), progress)
+    actions = [f": {' '.join(each.split())}" * bool(each) for each in tree.actions or [""] * len(tree)]
+    lines = (
+        f"{line} [node {node}{actions[node] * bool(tree.shape.is_leaf[node])}]"
+        for node, line in enumerate(outline(tree), len(tree) > 1)
+    )
+    return _gathered(lines, len(tree), progress)
 
 
 def rules_text(tree: Tree, progress: Progress, rules: Rules | None = None) -> str:

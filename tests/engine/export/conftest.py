@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -35,6 +37,45 @@ def postgresql():
                 yield connection
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    """A cursor on a throwaway server that listens only on a socket in its own folder."""
+    client = pytest.importorskip("pymysql")
+    server = shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
+    if not server or os.name == "nt":
+        pytest.skip("MariaDB is not installed")
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        options = [
+            "--skip-grant-tables",
+            "--skip-networking",
+            "--skip-innodb",
+            "--default-storage-engine=Aria",
+        ]
+        options += [
+            f"--datadir={folder}",
+            f"--socket={folder}/socket",
+            *["--user=root"] * (os.geteuid() == 0),
+        ]
+        with subprocess.Popen([server, "--no-defaults", *options], stderr=subprocess.DEVNULL) as process:
+            try:
+                connection = client.connect(
+                    unix_socket=f"{folder}/socket",
+                    client_flag=client.constants.CLIENT.MULTI_STATEMENTS,
+                    defer_connect=True,
+                )
+                while not connection.open:
+                    assert process.poll() is None, "MariaDB did not start"
+                    with suppress(client.OperationalError):
+                        connection.connect()
+                    time.sleep(0.05)
+                with connection, connection.cursor() as cursor:
+                    # Its default collation ignores case and accents, which the query must not.
+                    cursor.execute("CREATE DATABASE scoring CHARACTER SET utf8mb4; USE scoring")
+                    yield cursor
+            finally:
+                process.kill()
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -47,18 +48,32 @@ def test_graphviz_draws_awkward_text_as_it_is():
 
 def test_text_json_and_rules(tmp_path):
     tree = titanic()
-    assert export(tree, "text") == f"{tree}\n"
+    numbered = [f"{line} [node {node}]" for node, line in enumerate(str(tree).splitlines(), 1)]
+    assert export(tree, "text").splitlines() == numbered
     assert export(tree, "rules") == f"{rules_of(tree)}\n"
     assert json.loads(export(tree, "json"))["version"] == 2
     export_to(tree, tmp_path / "tree.JSON")
     assert str(load_tree(tmp_path / "tree.JSON")) == str(tree)
 
 
+def test_a_node_has_one_number_in_every_export(tmp_path):
+    tree = titanic()
+    leaves = [node for node in range(len(tree)) if tree.shape.is_leaf[node]]
+    tree = tree.with_actions({leaf: f"Do {leaf}" for leaf in leaves})
+    graph, frame = nx.parse_graphml(export(tree, "graphml"), int), rules_of(tree).to_frame()
+    assert frame["node"].tolist() == leaves and frame["action"].tolist() == [f"Do {leaf}" for leaf in leaves]
+    for leaf, rule in zip(leaves, export(tree, "rules").splitlines(), strict=True):
+        assert rule.startswith(f"Node {leaf}: IF {tree.rule(leaf)} THEN") and rule.endswith(f": Do {leaf}")
+        assert f"[node {leaf}: Do {leaf}]" in export(tree, "text").splitlines()[leaf - 1]
+        assert re.search(rf'\n  {leaf} \[label=".*Node {leaf}: .*Do {leaf}"', export(tree, "dot"))
+        assert (graph.nodes[leaf]["node"], graph.nodes[leaf]["action"]) == (leaf, f"Do {leaf}")
+
+
 def test_rules_in_a_workbook_stay_text(tmp_path):
     tree = case("awkward")[0]
     export_to(tree, tmp_path / "rules.xlsx")
     header, *rows = pytest.importorskip("openpyxl").load_workbook(tmp_path / "rules.xlsx").active.rows
-    assert [cell.value for cell in header[:3]] == ["rule", "conditions", "prediction"]
+    assert [cell.value for cell in header[:3]] == ["node", "conditions", "prediction"]
     assert [(row[2].value, row[2].data_type) for row in rows] == [(each, "s") for each in AWKWARD]
     assert [row[3].value for row in rows] == list(range(1, len(AWKWARD) + 1))
 
@@ -75,7 +90,7 @@ def test_a_cancelled_export_leaves_no_file(tmp_path, name):
     ("name", "options", "message"),
     [
         ("pyton", {}, "Did you mean “python”"),
-        ("sql", {"dialect": "oracle"}, "Choose from: sqlite"),
+        ("sql", {"dialect": "db2"}, "Choose from: sqlite"),
         ("sql", {"table": ""}, "not the name of a table"),
         ("dot", {"table": "x"}, "no option “table”"),
         ("xlsx", {}, "Write it to a file"),

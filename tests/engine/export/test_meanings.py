@@ -269,9 +269,27 @@ def test_postgresql(drawn, name, seed, postgresql):
 
 
 @pytest.mark.parametrize("name", KINDS)
+def test_mysql(drawn, name, mariadb):
+    """It has no infinity, and no type for an interval or a time with a zone."""
+    tree, _, values, expected = drawn(name, SEEDS[0])
+    kept = [place for place, each in enumerate(values) if each not in KINDS[name].beyond]
+    for sql_type, statements in loading(KINDS[name], [values[place] for place in kept]):
+        if sql_type != "TIMESTAMPTZ":
+            for theirs, own in {
+                "x TIMESTAMP": "x DATETIME",
+                "x INTERVAL": "x TIME",
+                "x BIT": "x CHAR",
+            }.items():
+                statements = statements.replace(theirs, own)
+            mariadb.execute(statements.replace("'True'", "TRUE").replace("'False'", "FALSE"))
+            mariadb.execute(dt.export(tree, "sql", dialect="mysql"))
+            assert predictions(mariadb.fetchall()) == [expected[place] for place in kept], sql_type
+
+
+@pytest.mark.parametrize("name", KINDS)
 def test_other_dialects_parse(drawn, name):
     sqlglot = pytest.importorskip("sqlglot")
-    for dialect in ("tsql", "bigquery", "snowflake", "spark"):
+    for dialect in ("tsql", "bigquery", "snowflake", "spark", "oracle"):
         [query] = sqlglot.parse(dt.export(drawn(name, SEEDS[0])[0], "sql", dialect=dialect), dialect)
         assert query.named_selects[-1] == "prediction"
 

@@ -49,11 +49,15 @@ def test_original_cells_go_back_as_they_were(golf_tree, write, tmp_path):
         '02134,NO,70.50, Sunny ,"a,""b""",=1+1',
         "1E5,yes,9e1,fog,,?",
     ]
-    scored = score_file(golf_tree, write("\n".join(lines)), tmp_path / "out.csv")
+    nodes = {golf_tree.rule(node): node for node in range(len(golf_tree))}
+    sunny, rain = nodes["outlook is sunny and humidity ≤ 80"], nodes["outlook is rain and windy is yes"]
+    scored = score_file(
+        golf_tree.with_actions({rain: "=stay"}), write("\n".join(lines)), tmp_path / "out.csv"
+    )
     assert (tmp_path / "out.csv").read_text("utf-8").splitlines() == [
-        f"{lines[0]},prediction,probability_no,probability_yes,rule,cost",
-        f"{lines[1]},yes,0,1,outlook is sunny and humidity ≤ 80,3",
-        f"{lines[2]},no,1,0,outlook is rain and windy is yes,1",
+        f"{lines[0]},prediction,node,probability_no,probability_yes,action,rule,cost",
+        f"{lines[1]},yes,{sunny},0,1,,outlook is sunny and humidity ≤ 80,3",
+        f"{lines[2]},no,{rain},1,0,'=stay,outlook is rain and windy is yes,1",
     ]
     assert scored.unseen == {"outlook": 1}
     assert "“fog”" in scored.notes[-1].text
@@ -145,7 +149,7 @@ def test_absent_columns_are_named(golf_tree, write):
 def test_added_names_give_way(write):
     tree = dt.fit(golf(), "play", max_depth=0)
     scored = score_file(tree, write("cost,prediction\n1,2\n3,4\n"))
-    assert scored.added.column_names[::4] == ["prediction (2)", "cost (2)"]
+    assert scored.added.column_names[::5] == ["prediction (2)", "cost (2)"]
     assert len(scored) == 2
 
 

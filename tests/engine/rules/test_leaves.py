@@ -58,4 +58,4 @@ def test_filters_include_their_bounds():
 
 def test_a_single_leaf_always_holds_and_a_rule_stays_on_one_line():
     rules = rules_of(dt.fit(pd.DataFrame({"x": [1, 2], "y": ["a\n\tb"] * 2}), "y"))
-    assert str(rules).startswith("1. ALWAYS y = a b (2 rows")
+    assert str(rules).startswith("Node 0: ALWAYS y = a b (2 rows")
