@@ -59,6 +59,11 @@ class _TreeEstimator(BaseEstimator):
     one_se: bool | None = None
     leaves: int | None = None
     test_share: float | None = None
+    cv: int | None = None
+    time: str | None = None
+    latest: bool | None = None
+    partition: str | None = None
+    test_part: Any = None
     cost_rule: str | None = None
     cost_weight: float | None = None
     cost_cap: float | None = None

@@ -37,5 +37,10 @@ SETTING_HELP = {
     "cost_cap": "The most that the tests of any one case may cost.",
     "cost_budget": "Gives the most accurate tree whose tests cost at most this on average.",
     "test_share": "A share of the rows kept from all learning, to test the tree on.",
+    "cv": "To test the method, it is repeated without each of this many parts of the rows.",
+    "time": "A date or period that orders the rows, so that the latest can be tested on too.",
+    "latest": "Always test on the latest rows. Unless you choose, they give the figure if they do clearly worse.",
+    "partition": "A column that says which rows are for testing. They are kept from all learning.",
+    "test_part": "The partition's value for the test rows. Unless you choose, it is “test” or the rarest.",
     "seed": "Decides which rows are held back. The same seed gives the same tree.",
 }

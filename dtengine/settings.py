@@ -67,6 +67,7 @@ RANGES = {
     "max_leaves": Range(1, 1e9, whole=True),
     "leaves": Range(1, 1e9, whole=True),
     "test_share": Range(0, 0.9),
+    "cv": Range(2, 100, whole=True),
     "max_p": Range(0, 1),
     "confidence": Range(0.0001, 0.5),
     "holdout": Range(0.01, 0.9),
@@ -76,7 +77,9 @@ RANGES = {
     "cost_budget": Range(0),
     "seed": Range(0, 2**32 - 1, whole=True),
 }
-SWITCHES = ("search", "balance", "penalize_cuts", "pool_rare", "raise_subtrees", "one_se")
+SWITCHES = ("search", "balance", "penalize_cuts", "pool_rare", "raise_subtrees", "one_se", "latest")
+TESTING = ("test_share", "cv", "time", "latest", "partition", "test_part")
+"""The settings that say which rows test the tree."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,13 @@ class Settings:
     one_se: bool | None = None
     leaves: int | None = None
     test_share: float = 0.0
+    cv: int | None = None
+    time: str | None = None
+    """A column, "" for no order in time, or None to look for one."""
+    latest: bool | None = None
+    """Whether the latest rows give the figure. None: if they do clearly worse than the others."""
+    partition: str | None = None
+    test_part: str | None = None
     cost_rule: CostRule | None = None
     cost_weight: float = 1.0
     cost_cap: float | None = None
@@ -131,6 +141,9 @@ class Settings:
             if name not in known:
                 raise DataError(f"There is no setting named “{name}”. {suggestion(name, known)}")
         return replace(self, **changes)
+
+    def tested_like(self, other: "Settings") -> "Settings":
+        return replace(self, **{name: getattr(other, name) for name in TESTING})
 
     def chosen(self) -> dict[str, Any]:
         """The settings that differ from the defaults."""
@@ -216,11 +229,11 @@ def _checked(name: str, value: Any) -> Any:
         if str(value) not in ("True", "False"):
             raise DataError(f"{name} must be True or False, not {value!r}.")
         return str(value) == "True"
-    if name == "group" and value is False:
+    if name in ("group", "time") and value is False:
         return ""
     if name == "monotone":
         return _directions(value)
-    if name == "event":
+    if name in ("event", "test_part"):
         return str(value)
     if not isinstance(value, str):
         raise DataError(f"{name} must be the name of a column, not a {type(value).__name__}.")

@@ -1,9 +1,11 @@
 """Threads for kernels that release the GIL."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import nullcontext
+from typing import Any, TypeVar
 
 from dtengine.progress import SILENT, Progress
 
@@ -35,3 +37,11 @@ def thread_map(
         if pool:
             pool.shutdown(cancel_futures=True)
     return results
+
+
+class cached_property(functools.cached_property[Result]):
+    """Without the lock that Python 3.11 shares among all instances, on which nested properties can deadlock."""
+
+    def __init__(self, func: Callable[[Any], Result]) -> None:
+        super().__init__(func)
+        self.lock = nullcontext()

@@ -13,7 +13,8 @@ from desktop.widgets.figures import gain_text, percent_text
 from dtengine.data.text import count_text, share_text
 from dtengine.edit.case import Case
 from dtengine.edit.histogram import Histogram
-from dtengine.edit.unseen import NodeScores
+from dtengine.evaluation.unseen import NodeScores
+from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.rates import Rates, RateSummary
@@ -121,6 +122,10 @@ class Presenter(ABC):
         """How the node does on some rows, as figures by their names."""
 
     @abstractmethod
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        """The node's line of these class shares or means, by name."""
+
+    @abstractmethod
     def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str: ...
 
     @abstractmethod
@@ -194,6 +199,10 @@ class Classes(Presenter):
         figures = {f"   {self.target.text(code)}": count_text(scores.stats[node, code]) for code in codes}
         figures["Predicted right"] = f"{count_text(count * right)} ({percent_text(right)})" if count else "–"
         return figures
+
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        codes = self._commonest(node, MOST_CLASSES_SCORED)
+        return {self.target.text(code): share_text(means[node, code]) for code in codes}
 
     def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str:
         return theme.of_class(self.target.hue(code))
@@ -274,6 +283,9 @@ class EventRates(Classes):
         cases = scores.stats[node, self.target.level_column]
         return {f"Rate of {self._event}": share_text(cases / (scores.counts[node] or np.nan))}
 
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        return {f"Rate of {self._event}": share_text(means[node, self.target.level_column])}
+
     def makeup(self, histogram: Histogram, bar: int) -> list[str]:
         counts = histogram.counts[bar]
         rate = counts[self.target.level_column] / (counts.sum() or np.nan)
@@ -319,6 +331,9 @@ class Means(Presenter):
             "Mean": self.target.text(scores.stats[node, MEAN]),
             "RMSE": self.error_text(scores.errors[node]),
         }
+
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        return {"Mean": self.target.text(means[node, 0])}
 
     def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str:
         assert histogram.means is not None

@@ -103,7 +103,12 @@ FOLDED = {
     ),
     "Checking": (
         Field("group", "Groups"),
+        Field("time", "Time"),
+        Field("latest", "Test on the latest"),
+        Field("cv", "Test folds", unset="Automatic"),
         Field("test_share", "Test rows", step=5, percent=True),
+        Field("partition", "Partition"),
+        Field("test_part", "Test part", applies=lambda settings: bool(settings.partition)),
         Field("seed", "Seed"),
     ),
 }

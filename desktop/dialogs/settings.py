@@ -55,8 +55,8 @@ class SettingRow(QWidget):
 def setting_row(field: Field) -> SettingRow:
     if field.name in SWITCHES:
         return _SwitchRow(field)
-    if field.name == "group":
-        return _GroupRow(field)
+    if field.name in ("group", "time"):
+        return _FoundColumnRow(field)
     return _NumberRow(field) if field.name in RANGES else _ChoiceRow(field)
 
 
@@ -107,9 +107,16 @@ class _ChoiceRow(SettingRow):
         self._list.set_value(value or "")
 
     def _captions(self, state: State, resolved: Settings) -> dict[str, str]:
+        from dtengine.data.partitions import partition_columns, parts_of
+
         if self.field.name == "weights":
             numbers = (each.name for each in state.table.stored if each.kind is Kind.NUMBER)
             return {"": "None"} | {name: name for name in numbers if name != state.target}
+        if self.field.name == "partition":
+            return {"": "None"} | {name: name for name in partition_columns(state.table, state.target)}
+        if self.field.name == "test_part":
+            parts = parts_of(state.table, resolved.partition) if resolved.partition else []
+            return {"": "Automatic"} | {part: part for part in parts}
         unfit = {"variance"} if resolved.task == "classification" else {"common_in_class"}
         if state.target and state.table.stored_column(state.target).kind.coded:
             unfit.add("regression")
@@ -117,8 +124,8 @@ class _ChoiceRow(SettingRow):
         return {value: caption for value, caption in self.field.captions.items() if value not in unfit}
 
 
-class _GroupRow(SettingRow):
-    """Its values are marked, since no groups and automatic ones must differ from every column's name."""
+class _FoundColumnRow(SettingRow):
+    """Its values are marked, since “None” and “Automatic” must differ from every column's name."""
 
     def __init__(self, field: Field) -> None:
         self._list = Choice(field.explanation)

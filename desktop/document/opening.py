@@ -15,6 +15,7 @@ from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX, is_project
 from dtengine.samples import Sample
+from dtengine.settings import Settings
 
 
 def open_file(document: Document, path: Path, target: str | None = None) -> None:
@@ -60,10 +61,13 @@ def _read(source: FileSource, target: str | None, progress: Progress) -> State:
         import dtengine.data.read.preview  # noqa: F401
         from dtengine.data.roles import propose_target
         from dtengine.data.steps.dataset import Dataset
+        from dtengine.learners.reserve import with_reserve
         from dtengine.learners.spec import TreeSpec
     table = source.read(progress)
     target = propose_target(table) if target is None else table.stored_column(target).name
-    return State(Dataset(table, source), spec=TreeSpec(target or ""))
+    return State(
+        Dataset(table, source), spec=TreeSpec(target or "", with_reserve(table, target or "", Settings()))
+    )
 
 
 def _read_sample(sample: Sample, progress: Progress) -> State:

@@ -45,9 +45,9 @@ def with_model(state: State, progress: Progress) -> State:
 
 def with_validation(state: State, progress: Progress) -> State:
     with importing():
-        from dtengine.evaluation.validation import validate
+        from dtengine.evaluation.plan import validate_spec
     spec = state.spec
-    validation = validate(state.table, spec.target, spec.settings, spec.costs, progress, state.model)
+    validation = validate_spec(state.table, spec, progress, state.model)
     return replace(state, validation=validation, validated=True)
 
 

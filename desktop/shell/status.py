@@ -7,12 +7,13 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QProgressBar
 
 from desktop.dialogs.files import saved_text
+from desktop.dialogs.testing import TESTING_TIP, TestingMenu
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.figures import paid_text
-from desktop.widgets.layout import Panel, panel, row
-from desktop.widgets.text import ElidedLabel, Label
+from desktop.widgets.layout import STRETCH, Panel, panel, row
+from desktop.widgets.text import ElidedLabel, Label, plain_tip
 
 # Work that is over within one tick never shows, so quick edits do not make the bar flicker.
 _TICK_MS = 120
@@ -41,8 +42,11 @@ class StatusBar(Panel):
         self._written = Path()
         self.open = button("", "See what was saved", self._open_written, "link")
         self.open.hide()
-        parts = (self.summary, self.check, self.remark, self.open, self._work)
-        self.setLayout(row(*parts, margins=(16, 0, 12, 0), spacing=16, grow=self.summary))
+        self.change = button("Change", TESTING_TIP, self._offer_tests, "link")
+        self.change.hide()
+        self.tests = TestingMenu(document, self)
+        parts = (self.summary, self.change, self.check, STRETCH, self.remark, self.open, self._work)
+        self.setLayout(row(*parts, margins=(16, 0, 12, 0), spacing=12))
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(self._show_work)
         document.jobs.changed.connect(self._watch_work)
@@ -55,6 +59,9 @@ class StatusBar(Panel):
         self.remark.setText(text)
         self.open.hide()
         self._fading.start()
+
+    def _offer_tests(self) -> None:
+        self.tests.popup(self.change.mapToGlobal(self.change.rect().topLeft()))
 
     def _offer_written(self, path: Path) -> None:
         """Offer to open the saved file, until the work next changes."""
@@ -78,6 +85,8 @@ class StatusBar(Panel):
         problem = document.build_problem if is_unchecked else ""
         self.summary.setText(_summary(state) + (f" · accuracy unknown: {problem}" if problem else ""))
         self.check.setVisible(is_unchecked and not problem)
+        self.change.setVisible(document.has_rows and bool(state.model or document.build_problem))
+        self.summary.setToolTip(plain_tip(state.validation.other_test if state.validation else ""))
 
     def _watch_work(self) -> None:
         if self._document.jobs.activities and not self._ticks.isActive():
@@ -98,8 +107,10 @@ class StatusBar(Panel):
 def _summary(state: State) -> str:
     if state.model is None:
         return ""
-    tree = state.model.tree
-    parts = ["1 leaf" if tree.n_leaves == 1 else f"{tree.n_leaves:,} leaves", f"depth {tree.depth:,}"]
+    from dtengine.evaluation.scorecards import scorecard_for
+
+    tree, found = state.model.tree, state.validation
+    parts = (found.scorecard if found else scorecard_for(tree.target)).phrases(tree, found)
     # A tree that was grown for the cost of its mistakes gives up accuracy for that, so the cost comes first.
-    figures = [state.validation.summary if state.validation else "", paid_text(tree, state.validation)]
-    return " · ".join(filter(None, parts + figures[:: 1 if tree.target.error_costs is None else -1]))
+    parts.insert(len(parts) - bool(found and tree.target.error_costs is not None), paid_text(tree, found))
+    return " · ".join(filter(None, [*parts, found and f"tested on {found.where}"]))

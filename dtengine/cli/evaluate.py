@@ -1,12 +1,11 @@
 """dtengine evaluate"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from dtengine.cli.inputs import Data, Prices, table_and_spec
-from dtengine.cli.options import AsJson, TargetName, TreeSettings
+from dtengine.cli.options import AsJson, TargetName, TestFile, TreeSettings
 from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
 from dtengine.errors import DataError
 
@@ -27,8 +26,7 @@ def evaluate(
     prices: Prices,
     settings: TreeSettings,
     target: TargetName = None,
-    cv: Annotated[int | None, typer.Option(metavar="N", help="Cross-validate in N folds.")] = None,
-    test: Annotated[Path | None, typer.Option(metavar="FILE", help="Score on the rows of this file.")] = None,
+    test: TestFile = None,
     positive: Annotated[
         str | None, typer.Option(metavar="CLASS", help="The class sought. Default: the rarest.")
     ] = None,
@@ -44,36 +42,30 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Say how well a tree does on unseen rows, beside a blind guess."""
-    from dtengine.evaluation.plan import EvaluationPlan, Scheme
+    from dtengine.evaluation.plan import EvaluationPlan
     from dtengine.evaluation.studies import OTHER_TREES
-    from dtengine.evaluation.summary import Evaluation, read_test_file
+    from dtengine.evaluation.summary import Evaluation
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.1))
-        test_rows = read_test_file(test, table, progress.part(0.1, 0.2)) if test else None
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
         asked = table, spec.target, spec.settings, spec.costs
         model = spec.build(table, progress.part(0.2, 0.2)) if spec.locks else None
-        plan = EvaluationPlan.of(*asked, model, Scheme(cv, test=test_rows))
-        found = Evaluation(plan, plan.validate(progress.part(0.2, 1, "Checking on unseen rows")))
+        plan = EvaluationPlan.of(*asked, model, spec.test)
+        found = Evaluation.of(plan, progress.part(0.2, 1, "Checking on unseen rows"))
         found = found if threshold is None else found.at_threshold(threshold, positive)
         has_classes = positive or "classes" in found.validation.scorecard.views
         result = _of_classes(found, positive) if has_classes else {}
         for name in filter(studies.get, studies):
             result[name] = getattr(found, name)(progress.part(0, 1, _TITLES[name]))
-        if importance and not plan.is_blind(model):
+        if importance and not found.plan.is_blind(model):
             tell_notes([OTHER_TREES])
         if rivals:
             comparison = found.rivals(progress)
             result["rivals"] = comparison.to_frame().drop(columns=["unseen", "remark"])
             result["verdict"] = comparison.verdict
             tell_notes(note for note in comparison.notes if note not in plan.notes)
-    tell_notes(
-        [
-            *(note for note in plan.problem.notes if note not in found.notes),
-            *(test_rows.notes if test_rows else ()),
-        ]
-    )
+    tell_notes(note for note in plan.problem.notes if note not in found.notes)
     if as_json:
         about = {
             "target": spec.target,

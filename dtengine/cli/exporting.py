@@ -13,6 +13,7 @@ from dtengine.cli.options import (
     Reading,
     TableFile,
     TargetName,
+    TestFile,
     TreeName,
     TreeSettings,
     output_option,
@@ -110,19 +111,20 @@ def report(
     settings: TreeSettings,
     target: TargetName = None,
     output: Annotated[Path | None, output_option("FILE", "A .html or .pdf file to write.")] = None,
+    test: TestFile = None,
 ) -> None:
     """Write a report for a manager, from a table, a project or a saved tree."""
     from dtengine.export.report.making import is_pdf, report_on_rows, report_on_tree
     from dtengine.project.saved_tree import is_saved_tree, load_tree
 
-    check_output(output, data.path, *prices.files)
+    check_output(output, data.path, test, *prices.files)
     if output:
         is_pdf(output)  # A wrong name is refused before the work.
     with working() as progress:
         if not is_saved_tree(data.path):
-            table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+            table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
             made = report_on_rows(table, spec, progress.part(0.2, 0.9), _kept(data))
-        elif target or settings.chosen() or prices != Pricing() or data.where:
+        elif target or test or settings.chosen() or prices != Pricing() or data.where:
             raise DataError(
                 "A saved tree takes no target, filter, costs or settings. Give the table instead."
             )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dtengine.cli.inputs import Data, Prices, table_and_spec, target_of
-from dtengine.cli.options import AsJson, TargetName, TreeSettings, output_option
+from dtengine.cli.options import AsJson, TargetName, TestFile, TreeSettings, output_option
 from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
 from dtengine.errors import DataError
 from dtengine.project.marks import is_project
@@ -31,20 +31,20 @@ def fit(
     target: TargetName = None,
     output: Annotated[Path | None, output_option("MODEL", "Save the tree.")] = None,
     check: Annotated[bool, typer.Option("--validate/--no-validate", help="Score it on unseen rows.")] = True,
+    test: TestFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Grow and prune a tree, and say how well it does on unseen rows."""
-    from dtengine.evaluation.validation import validate
+    from dtengine.evaluation.plan import validate_spec
     from dtengine.tree.outline import outline
 
-    check_output(output, data.path, *prices.files)
+    check_output(output, data.path, test, *prices.files)
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
-        target, settings, costs = spec.target, spec.settings, spec.costs
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
         model = spec.build(table, progress.part(0.2, 0.6))
-        tree = model.tree
+        tree, target = model.tree, spec.target
         _save(tree, output)
-        validation = validate(table, target, settings, costs, progress.part(0.6, 1), model) if check else None
+        validation = validate_spec(table, spec, progress.part(0.6, 1), model) if check else None
     tell_notes(tree.notes)
     if as_json:
         show_json(
@@ -76,17 +76,18 @@ def rules(
     check: Annotated[
         bool, typer.Option("--validate/--no-validate", help="Score them on unseen rows.")
     ] = True,
+    test: TestFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a tree's leaves as rules, or prune them into a shorter list."""
-    from dtengine.evaluation.validation import validate
+    from dtengine.evaluation.plan import validate_spec
     from dtengine.grow.problem import Problem
     from dtengine.learners.fit import solve
     from dtengine.rules.prune import check_list, pruned_list
     from dtengine.rules.rule import rules_of
 
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
         target, settings, costs = spec.target, spec.settings, spec.costs
         problem = Problem.of(
             table, target, settings, costs, progress.part(0.2, 0.25, "Preparing the columns")
@@ -100,7 +101,7 @@ def rules(
         if check and ordered:
             validation = check_list(ordered, model, problem, checking)
         elif check:
-            validation = validate(table, target, settings, costs, checking, model)
+            validation = validate_spec(table, spec, checking, model)
     found = ordered or rules_of(model.tree)
     shown = found.matching(support, confidence)
     tell_notes(model.tree.notes)

@@ -18,7 +18,7 @@ from dtengine.errors import DataError
 from dtengine.export.code.flags import STEP_FLAGS, parted
 from dtengine.progress import Progress
 from dtengine.project.marks import is_project
-from dtengine.settings import Settings
+from dtengine.settings import TESTING, Settings
 
 if TYPE_CHECKING:
     from dtengine.costs.mistakes import Mistakes
@@ -230,7 +230,12 @@ Prices = Annotated[Pricing, Group(Pricing)]
 
 
 def table_and_spec(
-    data: DataOptions, prices: Pricing, settings: Settings, target: str | None, progress: Progress
+    data: DataOptions,
+    prices: Pricing,
+    settings: Settings,
+    target: str | None,
+    progress: Progress,
+    test: Path | None = None,
 ) -> tuple["Table", "TreeSpec"]:
     from dtengine.learners.spec import TreeSpec
 
@@ -238,5 +243,16 @@ def table_and_spec(
     target = target_of(table, (target or saved.target or None) if data.project else target)
     costs = prices.load(table, saved.costs.for_target(target))
     if target != saved.target:  # A project's settings and locks were made for its own target.
-        return table, TreeSpec(target, settings, costs)
-    return table, replace(saved, settings=saved.settings.changed(settings.chosen()), costs=costs)
+        saved = TreeSpec(target)
+    if test or settings.chosen().keys() & set(TESTING) - {
+        "time"
+    }:  # A test that is given replaces the project's.
+        saved = saved.untested()
+    spec = replace(saved, settings=saved.settings.changed(settings.chosen()), costs=costs)
+    if test is None:
+        return table, spec
+    from dtengine.evaluation.summary import given_test
+
+    rows = given_test(test, table, settings)
+    tell_notes(rows.notes if rows else ())
+    return table, replace(spec, test=rows)

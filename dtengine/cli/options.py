@@ -71,7 +71,9 @@ _SETTINGS: Group = group_of_fields(
     Settings().changed,
     setting_flag,
     _setting_help,
-    dict.fromkeys(CHOICES, "NAME") | {"weights": "COLUMN"},
+    dict.fromkeys(CHOICES, "NAME")
+    | dict.fromkeys(("time", "partition"), "COLUMN")
+    | {"test_part": "VALUE", "weights": "COLUMN"},
 )
 
 Reading = Annotated[ReadOptions, _READING]
@@ -92,5 +94,8 @@ TargetName = Annotated[
     typer.Option(
         "--target", "-t", metavar="COLUMN", help="What to predict. Default: the last suitable column."
     ),
+]
+TestFile = Annotated[
+    Path | None, typer.Option("--test", metavar="FILE", help="Test on the rows of this file.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -10,7 +10,7 @@ import numpy as np
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
-from dtengine.data.table import Rows
+from dtengine.data.table import Rows, as_table
 from dtengine.edit import splices
 from dtengine.edit.case import read_values
 from dtengine.edit.competitors import Competitor, best_stumps, find_competitors, thinned
@@ -18,15 +18,16 @@ from dtengine.edit.histogram import Histogram, histogram_of
 from dtengine.edit.refresh import lines_up, refreshed
 from dtengine.edit.splices import span, with_locks
 from dtengine.errors import DataError, suggestion
-from dtengine.evaluation.validation import Validation, validate_model, validate_problem
+from dtengine.evaluation.validation import Validation, validate_problem
 from dtengine.grow.full_tree import task_at
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.grow.task import GrowTask
 from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
+from dtengine.learners.reserve import with_reserve
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import Settings
+from dtengine.settings import TESTING, Settings
 from dtengine.tree.actions import carried
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.routing import Visits
@@ -45,9 +46,14 @@ def shape(
     progress: Progress = SILENT,
     **settings: Any,
 ) -> "TreeEditor":
-    """The tree that `fit` gives, ready to be shaped. Set `test_share` for its accuracy to stay known."""
+    """The tree that `fit` gives, ready to be shaped. Its accuracy stays known if `test_share` keeps rows aside.
+
+    A table that can afford it does so unasked.
+    """
     asked, prices = Settings().changed(settings), as_costs(costs, error_cost)
-    problem = Problem.of(rows, target, asked, prices, progress.part(0, 0.05))
+    table = as_table(rows)
+    asked = asked if "test_share" in settings else with_reserve(table, target, asked)
+    problem = Problem.of(table, target, asked, prices, progress.part(0, 0.05))
     return TreeEditor(problem, solve(problem, progress.part(0.05, 1)))
 
 
@@ -106,9 +112,7 @@ class TreeEditor:
 
     def validate(self, progress: Progress = SILENT) -> Validation | None:
         """On unseen rows where that is honest, and else on the training rows. Its `summary` says which."""
-        if self.problem.kept_aside or self.model.is_edited:
-            return validate_model(self.problem, self.model)
-        return validate_problem(self.problem, progress)
+        return validate_problem(self.problem, progress, model=self.model)
 
     def grow(self, node: int, levels: int | None = 1, progress: Progress = SILENT) -> "TreeEditor":
         """Give the best split to each leaf at or below a node, for so many levels or (None) all the way."""
@@ -201,7 +205,7 @@ class TreeEditor:
 
     def rebuild(self, progress: Progress = SILENT, **settings: Any) -> "TreeEditor":
         """With other settings, around the locked nodes."""
-        if fixed := {"task", "weights", "test_share"} & set(settings):
+        if fixed := {"task", "weights", *TESTING} & set(settings):
             raise DataError(f"{min(fixed)} cannot change while shaping. Give it to shape() and start again.")
         problem = self.problem.using(**settings)
         model = solve(problem.around(self.tree), progress)

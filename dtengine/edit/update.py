@@ -15,7 +15,8 @@ from dtengine.data.text import count_text
 from dtengine.edit.changes import SplitChanges, split_changes
 from dtengine.edit.refresh import REFRESHED, problem_for, refreshed
 from dtengine.errors import DataError
-from dtengine.evaluation.validation import Predictions, Round, Validation, held_out_parts, validate_rounds
+from dtengine.evaluation.rounds import Round, held_out_parts
+from dtengine.evaluation.validation import Predictions, Validation, validate_rounds
 from dtengine.files import PathLike
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Longs

@@ -11,8 +11,9 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
+from dtengine.evaluation.rounds import rounds_for
 from dtengine.evaluation.scorecards import scorecard_for
-from dtengine.evaluation.validation import Validation, validate_model, validate_rounds
+from dtengine.evaluation.validation import Validation, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Ints
 from dtengine.learners.fit import solve
@@ -79,7 +80,8 @@ class SampleTrees:
 
     def validation(self, index: int | None = None) -> Validation:
         """The best tree, or another, on the rows that had no part in growing or scoring any of them."""
-        return validate_model(self.problem, self.trials[self.best if index is None else index].model)
+        tree = self.trials[self.best if index is None else index].model.tree
+        return validate_rounds(*rounds_for(self.problem), learn=lambda *_: tree)
 
     def to_frame(self) -> pd.DataFrame:
         score = scorecard_for(self.problem.target).key

@@ -14,7 +14,7 @@ from dtengine.errors import DataError
 from dtengine.evaluation.plan import EvaluationPlan
 from dtengine.evaluation.scorecards import scorecard_for
 from dtengine.evaluation.test_table import with_inputs_from
-from dtengine.evaluation.validation import Validation, validate_rounds
+from dtengine.evaluation.validation import Validation, is_blind_to, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
@@ -128,12 +128,11 @@ def validate_on(
 ) -> Validation:
     """Other settings on the plan's rounds. `table` is the plan's, perhaps with other inputs."""
     present = plan.problem
-    own = Problem.of(
-        table,
-        present.target.name,
-        replace(settings, test_share=0),
-        named.spec.costs if named else present.costs,
-    )
+    costs = named.spec.costs if named else present.costs
+    settings = settings.tested_like(present.asked)
+    own = Problem.of(table, present.target.name, settings, costs)
+    if own.holdout_fingerprint != present.holdout_fingerprint:  # another seed or other groups
+        own = Problem.of(table, present.target.name, replace(settings, test_share=0), costs)
     if own.target.task != present.target.task:
         raise DataError(f"Predicts “{own.target.name}” as {scorecard_for(own.target).predicts}")
     own = (own.around(named.model.tree) if named else own).with_settings_fixed().remembering(present.searches)
@@ -142,13 +141,17 @@ def validate_on(
         return replace(solve(training, step).tree, costs=present.costs)
 
     def to_learn(training: Problem) -> Problem:
-        return own.part(np.isin(own.rows, training.rows, kind="table"))
+        shares = np.zeros(len(own.outcome))
+        shares[training.rows] = training.weights
+        shares[present.rows] /= present.weights  # below 1 where folds share out a row's count
+        shares = shares[own.rows]
+        return own.part(shares > 0, shares[shares > 0])
 
     def to_score(scored: Problem) -> Problem:
         scored = replace(scored, inputs=own.inputs, values=own.values)
         return with_inputs_from(plan.separate.table, scored) if plan.separate else scored
 
-    if named and named.model.is_edited and not plan.is_blind(named.model):
+    if named and named.model.is_edited and not (plan.separate or is_blind_to(present, named.model)):
         seen = validate_rounds("shaped by hand", [(own, to_score(present))], progress, learn)
         return replace(seen, target=present.target, unseen=False)
     rounds = [(to_learn(training), to_score(scored)) for training, scored in plan.rounds]

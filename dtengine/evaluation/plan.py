@@ -2,47 +2,30 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
+from dtengine.evaluation.rounds import FEWEST_ROWS, Round, Rounds, latest_rounds, rounds_for
 from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import (
-    FEWEST_ROWS,
     Learn,
-    Round,
     Validation,
-    rounds_for,
-    validate_model,
+    is_blind_to,
+    validate,
+    validate_problem,
     validate_rounds,
 )
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import solve
 from dtengine.learners.leakage import preprocessing_leakage_notes
 from dtengine.learners.learner import Model
+from dtengine.learners.spec import TreeSpec
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
-from dtengine.settings import RANGES, Settings
+from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
 WITHOUT_EDITS = "Edits by hand cannot be repeated on other rows, so this is about the tree without them."
-
-
-@dataclass(frozen=True)
-class Scheme:
-    """Where unseen rows come from. With nothing set, it is whatever suits the table's size."""
-
-    cv: int | None = None
-    share: float | None = None
-    """To hold out, once."""
-    test: Table | None = None
-
-    def __post_init__(self) -> None:
-        if self.cv is not None and not RANGES["folds"].holds(self.cv):
-            raise DataError(f"cv must be {RANGES['folds']}, not {self.cv!r}.")
-        if sum(each is not None for each in (self.cv, self.share, self.test)) > 1:
-            raise DataError("A tree is tested in one way at a time. Give either folds or test rows.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +37,7 @@ class EvaluationPlan:
     model: Model | None = None
     """Built from the same table, settings and costs."""
     separate: SeparateRows | None = None
+    is_latest: bool = False
 
     @classmethod
     def of(
@@ -63,18 +47,25 @@ class EvaluationPlan:
         settings: Settings,
         costs: CostsLike = None,
         model: Model | None = None,
-        scheme: Scheme | None = None,
+        test: Table | None = None,
         progress: Progress = SILENT,
     ) -> "EvaluationPlan":
-        table, scheme = as_table(rows), scheme or Scheme()
+        table = as_table(rows)
         problem = Problem.of(table, target, settings, costs, progress)
         problem = problem.remembering(model.searches) if model else problem
-        if scheme.test is not None:
-            separate = SeparateRows.of(scheme.test, table, problem)
+        if test is not None:
+            separate = SeparateRows.of(test, table, problem)
             return cls(table, problem, separate.name, [(problem, separate.problem)], model, separate)
         if len(problem) < FEWEST_ROWS and not problem.kept_aside:
             raise DataError(f"Too few rows to hold any out. Use at least {FEWEST_ROWS}, or a test file.")
-        return cls(table, problem, *rounds_for(problem, scheme.cv, scheme.share), model)
+        return cls(table, problem, *rounds_for(problem), model)
+
+    def behind(self, validation: Validation) -> "EvaluationPlan":
+        """With the rounds that gave these figures, so that every study is of the same test."""
+        if not validation.is_latest or self.is_latest:
+            return self
+        latest = latest_rounds(self.problem, Rounds(self.scheme, self.rounds))
+        return replace(self, scheme=latest.scheme, rounds=latest.each, is_latest=True) if latest else self
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -93,25 +84,36 @@ class EvaluationPlan:
         """Whether the scored rows had no part in this very model."""
         if model is None or self.separate:
             return model is not None
-        kept_aside = self.problem.kept_aside
-        if kept_aside is None or model.holdout_fingerprint != self.problem.holdout_fingerprint:
-            return False
-        return np.array_equal(self.rounds[0][1].rows, kept_aside.rows)
+        return not self.is_latest and is_blind_to(self.problem, model)
 
     def learn(self, training: Problem, progress: Progress) -> Tree:
         """The tree for one of the rounds."""
         return self.model.tree if self.model and self.is_blind(self.model) else solve(training, progress).tree
 
     def validate(self, progress: Progress = SILENT) -> Validation:
-        if self.model and self.drops_edits:
-            return validate_model(self.problem, self.model)
-        return self.score(self.learn, progress)
+        if not self.separate:
+            found = validate_problem(self.problem, progress, model=self.model)
+            assert found
+            return found
+        tree = self.learn(self.problem, progress)
+        tree.route_new(self.separate.table)  # stops on other units, as scoring does
+        return self.score(lambda *_: tree, SILENT)
 
     def score(self, learn: Learn, progress: Progress, rounds: list[Round] | None = None) -> Validation:
         """On the plan's rounds, or on samples of them. Mistakes are priced as in the plan's problem."""
         validation = validate_rounds(self.scheme, rounds or self.rounds, progress, learn)
         validation = replace(validation, target=self.problem.target)
         return self.separate.completed(validation) if self.separate else validation
+
+
+def validate_spec(
+    table: Table, spec: TreeSpec, progress: Progress = SILENT, model: Model | None = None
+) -> Validation | None:
+    """The figure that every page, command and report gives. A `model` is one that the spec built."""
+    asked = table, spec.target, spec.settings, spec.costs
+    if spec.test is None:
+        return validate(*asked, progress, model)
+    return EvaluationPlan.of(*asked, model, spec.test, progress.part(0, 0.5)).validate(progress.part(0.5, 1))
 
 
 def at_most(problem: Problem, rows: int) -> Problem:

@@ -11,8 +11,8 @@ import pandas as pd
 
 from dtengine.data.text import value_text
 from dtengine.evaluation.plan import EvaluationPlan, at_most
+from dtengine.evaluation.rounds import FEWEST_ROWS
 from dtengine.evaluation.validation import (
-    FEWEST_ROWS,
     Predictions,
     Validation,
     predictions_of,

@@ -18,7 +18,7 @@ from dtengine.errors import DataError
 from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
 from dtengine.evaluation.comparison import PRESENT, Comparison, Entry, validate_on
 from dtengine.evaluation.metrics import measures, verdict
-from dtengine.evaluation.plan import EvaluationPlan, Scheme
+from dtengine.evaluation.plan import EvaluationPlan
 from dtengine.evaluation.scorecards import Measure
 from dtengine.evaluation.studies import importance, learning_curve, stability
 from dtengine.evaluation.validation import Validation
@@ -34,24 +34,27 @@ def evaluate(
     rows: Rows,
     target: str,
     *,
-    cv: int | None = None,
     test: Rows | PathLike | None = None,
     costs: CostsLike = None,
     error_cost: MistakesLike | None = None,
     progress: Progress = SILENT,
     **settings: Any,
 ) -> "Evaluation":
-    """How the tree that `fit` gives for these arguments does on unseen rows: in `cv` folds, on the rows or
-    file in `test`, on a `test_share` held out, or else in a way that suits the table's size.
+    """How the tree that `fit` gives for these arguments does on unseen rows: on the rows or file in
+    `test`, or else as the settings `cv`, `test_share`, `partition`, `group`, `time` and `latest` say.
     """
-    table = as_table(rows)
-    if isinstance(test, str | os.PathLike):
-        test = read_test_file(test, table)
-    scheme = Scheme(cv, test=None if test is None else as_table(test))
-    plan = EvaluationPlan.of(
-        table, target, Settings().changed(settings), as_costs(costs, error_cost), scheme=scheme
-    )
-    return Evaluation(plan, plan.validate(progress))
+    table, chosen = as_table(rows), Settings().changed(settings)
+    prices, test_rows = as_costs(costs, error_cost), given_test(test, table, chosen)
+    return Evaluation.of(EvaluationPlan.of(table, target, chosen, prices, test=test_rows), progress)
+
+
+def given_test(test: Rows | PathLike | None, table: Table, settings: Settings) -> Table | None:
+    """The rows that the argument `test` stands for."""
+    if test is None:
+        return None
+    if settings.cv or settings.latest or settings.partition:
+        raise DataError("A tree is tested in one way at a time. Give either test rows or another way.")
+    return read_test_file(test, table) if isinstance(test, str | os.PathLike) else as_table(test)
 
 
 def read_test_file(path: PathLike, like: Table, progress: Progress = SILENT) -> Table:
@@ -66,13 +69,18 @@ class Evaluation:
     plan: EvaluationPlan
     validation: Validation
 
+    @classmethod
+    def of(cls, plan: EvaluationPlan, progress: Progress = SILENT) -> "Evaluation":
+        validation = plan.validate(progress)
+        return cls(plan.behind(validation), validation)
+
     def __repr__(self) -> str:
         lines = [
             f"{each.name}: {each.text(each.estimate.value)} ({each.interval_text}); "
             f"{each.own_guess_name or 'a blind guess'} gets {each.text(each.guess)}"
             for each in self._measures
         ]
-        where = f"On {self.validation.rows_text} ({self.validation.basis}):"
+        where = f"On {self.validation.where}:"
         return "\n".join([where, *lines, verdict(self.validation, self.plan.problem.costs), *self.notes])
 
     def __getitem__(self, measure: str) -> float:
@@ -87,7 +95,12 @@ class Evaluation:
         """Reasons to distrust the figures, and the groups that were kept together."""
         table, problem = self.plan.table, self.plan.problem
         groups = filter(None, [groups_note(table, problem.target.name, problem.asked.group)])
-        return *target_leakage_notes(table, problem), *groups, *self.plan.notes
+        return (
+            *target_leakage_notes(table, problem),
+            *groups,
+            *self.plan.notes,
+            *filter(None, [self.validation.other_test]),
+        )
 
     @property
     def measures(self) -> pd.DataFrame:

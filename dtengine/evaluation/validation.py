@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows
-from dtengine.data.text import count_text
+from dtengine.evaluation.rounds import FEWEST_ROWS, Round, Rounds, latest_rounds, rounds_for
 from dtengine.evaluation.scorecards import Measure, Scorecard, scorecard_for
+from dtengine.evaluation.shrinkage import ShrinkageSearch
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.learners.fit import solve
@@ -20,17 +21,11 @@ from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
 from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import Stream
 from dtengine.settings import Settings, WeightKind
 from dtengine.stats.intervals import Estimate, Groups, design_effect, mean_interval, wilson_interval
 from dtengine.stats.weights import evidence_per_weight, weights_text
 from dtengine.tree.tree import Tree
 
-FEWEST_ROWS = 4
-
-_TEN_FOLDS_UP_TO = 300
-_FIVE_FOLDS_UP_TO = 10_000
-_HELD_OUT_SHARE = 0.2
 _CHECKING = "Checking on unseen rows"
 
 
@@ -49,8 +44,6 @@ class Predictor(Protocol):
 
 
 Learn = Callable[[Problem, Progress], Tree | Predictor]
-Round = tuple[Problem, Problem]
-"""The rows to learn from, and the rows to score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +67,12 @@ class Validation:
     round_sizes: tuple[int, ...] = ()
     """How many of the rows each round's tree scored, in order. Empty counts as one round."""
     groups: Groups = None
+    is_latest: bool = False
+    """Whether the method was repeated on earlier rows, to be scored on the latest."""
+    other_test: str = ""
+    """A sentence on the test that did not give these figures, where both folds and the latest rows were tried."""
+    shrinkage: float | None = None
+    """The strength for `shrunk_means` that suited the scored rows best."""
 
     @property
     def scorecard(self) -> Scorecard:
@@ -156,9 +155,14 @@ class Validation:
         """The scheme, and the kind of weights if there are any."""
         return self.scheme + f", with {weights_text(self.weight_kind)}" * bool((self.weights != 1).any())
 
+    @property
+    def where(self) -> str:
+        """What ends "tested on"."""
+        return f"{self.rows_text} ({self.basis})"
+
     @cached_property
     def summary(self) -> str:
-        return f"{self.score_text} on {self.rows_text} ({self.basis}); {self.scorecard.guess_text(self)}"
+        return f"{self.score_text} on {self.where}; {self.scorecard.guess_text(self)}"
 
     def figures(self) -> dict[str, Any]:
         names = "mean_cost", "mean_error_cost", "weight_kind"
@@ -197,20 +201,12 @@ def validate(
 ) -> Validation | None:
     """None when there are too few rows to hold any out. A `model` is one built from these same arguments."""
     problem = Problem.of(rows, target, settings, costs, progress.part(0, 0.05, _CHECKING))
-    if model and (problem.kept_aside or model.is_edited):
-        return validate_model(problem, model)
-    problem = problem.remembering(model.searches) if model else problem
-    return validate_problem(problem, progress.part(0.05, 1, _CHECKING))
+    return validate_problem(problem, progress.part(0.05, 1, _CHECKING), model=model)
 
 
-def validate_model(problem: Problem, model: Model) -> Validation:
-    """This very tree on the rows kept aside. A person's choices cannot be repeated in folds, so if they saw
-    every row, only training figures can be given.
-    """
-    if problem.kept_aside and model.holdout_fingerprint == problem.holdout_fingerprint:
-        scheme, rounds = rounds_for(problem)
-        return validate_rounds(scheme, rounds, learn=lambda *_: model.tree)
-    return training_figures("shaped by hand", problem, model.tree)
+def is_blind_to(problem: Problem, model: Model | None) -> bool:
+    """Whether rows are kept aside that had no part in this very model."""
+    return bool(model and problem.kept_aside and model.holdout_fingerprint == problem.holdout_fingerprint)
 
 
 def training_figures(why: str, problem: Problem, learned: Tree | Predictor) -> Validation:
@@ -218,25 +214,77 @@ def training_figures(why: str, problem: Problem, learned: Tree | Predictor) -> V
 
 
 def validate_problem(
-    problem: Problem, progress: Progress = SILENT, learn: Learn | None = None
+    problem: Problem, progress: Progress = SILENT, learn: Learn | None = None, model: Model | None = None
 ) -> Validation | None:
+    """The one figure for a tree: on rows kept aside or in folds, or on the latest rows if they do worse.
+
+    A person's choices cannot be repeated in folds, so if they saw every row, there are only training figures.
+    """
+    is_blind = is_blind_to(problem, model)
+    if model and model.is_edited and not is_blind:
+        return training_figures("shaped by hand", problem, model.tree)
     if len(problem) < FEWEST_ROWS and not problem.kept_aside:
         return None
-    return validate_rounds(*rounds_for(problem), progress, learn)
+    problem = problem.remembering(model.searches).around(model.tree) if model else problem
+    usual = rounds_for(problem)
+    latest, tested = latest_rounds(problem, usual), set[str]()
+
+    def on_latest(rounds: Rounds, step: Progress) -> Validation:
+        return replace(validate_rounds(*rounds, step, learn), is_latest=True)
+
+    def watched(training: Problem, step: Progress) -> Tree | Predictor:
+        learned = model.tree if model and is_blind else (learn or _grown)(training, step)
+        tested.update(learned.tested if isinstance(learned, Tree) else ())
+        return learned
+
+    if latest is None:
+        return validate_rounds(*usual, progress, watched)
+    if problem.asked.latest:
+        return on_latest(latest, progress)
+    middle = len(usual.each) / (len(usual.each) + len(latest.each))
+    found = validate_rounds(*usual, progress.part(0, middle), watched)
+    later = on_latest(latest, progress.part(middle, 1))
+    if _is_worse(later, found, bool(problem.timeline and problem.timeline.name in tested)):
+        remark = f"Rows of all periods give {found.score_text} ({found.scheme}), but new rows come later."
+        return replace(later, other_test=f"{remark} The latest rows do worse, so the figures are theirs.")
+    return replace(
+        found, other_test=f"Tested on {later.scheme} too: {later.score_text}, which is not clearly worse."
+    )
+
+
+def _is_worse(later: Validation, usual: Validation, splits_on_time: bool) -> bool:
+    """Clearly so in the score or in its lead over a blind guess, since the guess may itself do better later.
+
+    A lead that rests on splits in time must show on the latest rows too.
+    """
+    sign = -1 if usual.scorecard.key == "rmse" else 1
+    scores = [each.headline.estimate.through(lambda score: sign * score) for each in (later, usual)]
+    leads = [each.lead_over(each.guessed) for each in (later, usual)]
+    is_clear = any(
+        other.value - own.value > math.hypot(own.high - own.value, other.value - other.low)
+        for own, other in (scores, leads)
+    )
+    return is_clear or (splits_on_time and usual.beats_guess and not later.beats_guess)
+
+
+def _grown(training: Problem, progress: Progress) -> Tree:
+    return solve(training, progress).tree
 
 
 def validate_rounds(
     scheme: str, rounds: Sequence[Round], progress: Progress = SILENT, learn: Learn | None = None
 ) -> Validation:
-    scored = []
+    first, scored = rounds[0][0], []
+    shrinkage = ShrinkageSearch(first)
     for (training, held_out), step in progress.parts(rounds):
-        learned = learn(training, step) if learn else solve(training, step).tree
+        learned = (learn or _grown)(training, step)
+        if isinstance(learned, Tree):
+            shrinkage.add(learned, held_out)
         said = (
             predictions_of(learned, held_out) if isinstance(learned, Tree) else learned.predictions(held_out)
         )
         scored.append((held_out.rows, held_out.answers, held_out.weights, *said))
     rows, answers, weights, decisions, estimates, costs = map(np.concatenate, zip(*scored, strict=True))
-    first = rounds[0][0]
     # From the scored rows. Under stratification a class is commonest in training just when it is rarest in
     # the test, so each round's training majority would do worse than chance.
     guesses = np.full(len(rows), first.target.guess(answers, weights))
@@ -244,31 +292,10 @@ def validate_rounds(
     scheme = f"{scheme}; {leak}" if leak else scheme
     arrays = rows, answers, weights, guesses, decisions, estimates, costs
     sizes, groups = tuple(len(held_out) for _, held_out in rounds), rounds[0][1].groups_of(rows)
-    return Validation(first.target, scheme, *arrays, not leak, first.asked.weight_kind, sizes, groups)
+    about = not leak, first.asked.weight_kind, sizes, groups
+    return Validation(first.target, scheme, *arrays, *about, shrinkage=shrinkage.best)
 
 
 def predictions_of(tree: Tree, problem: Problem) -> Predictions:
     visits = problem.route(tree)
     return Predictions(tree.decide(visits), visits.blend(tree.estimates), tree.paid_for(visits))
-
-
-def rounds_for(
-    problem: Problem, cv: int | None = None, share: float | None = None
-) -> tuple[str, list[Round]]:
-    """A scheme in words, and its rounds: `cv` folds, one `share` held out, or what suits this problem."""
-    problem = problem.with_settings_fixed()
-    if problem.kept_aside and not (cv or share):
-        return f"{count_text(len(problem.kept_aside), 'row')} kept aside", [(problem, problem.kept_aside)]
-    scheme, parts = held_out_parts(problem, cv, share)
-    return scheme, [(problem.part(~is_held_out), problem.part(is_held_out)) for is_held_out in parts]
-
-
-def held_out_parts(
-    problem: Problem, cv: int | None = None, share: float | None = None
-) -> tuple[str, list[Flags]]:
-    if share or (not cv and len(problem) > _FIVE_FOLDS_UP_TO):
-        is_held_out = problem.resampler.sample(share or _HELD_OUT_SHARE, Stream.VALIDATION)
-        return f"{count_text(is_held_out.sum(), 'row')} held out", [is_held_out]
-    n_folds = min(cv or (10 if len(problem) <= _TEN_FOLDS_UP_TO else 5), problem.resampler.units)
-    folds = problem.resampler.folds(n_folds, Stream.VALIDATION)
-    return f"{n_folds}-fold cross-validation", [folds == fold for fold in range(n_folds)]

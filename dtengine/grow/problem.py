@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,22 +13,25 @@ from dtengine.costs.prices import Costs, CostsLike, as_costs
 from dtengine.data.column import Attribute, Column
 from dtengine.data.groups.grouping import Grouping, find_groups, groups_note
 from dtengine.data.kinds import Kind
+from dtengine.data.periods import Timeline, find_timeline
 from dtengine.data.roles import choose_inputs, guess_task, weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
 from dtengine.grow.aim import favours_rates
 from dtengine.grow.binning import MOST_CATEGORIES, Binned
+from dtengine.grow.kept_aside import with_rows_kept_aside
 from dtengine.grow.locked_prefix import locked_prefix_of
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.objectives.classification import usual_event
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.registry import OBJECTIVES
 from dtengine.progress import SILENT, Progress
-from dtengine.resampling.resampler import Resampler, Stream
+from dtengine.resampling.resampler import Resampler
 from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Aim, Settings, Task
 from dtengine.stats.intervals import Groups, design_effect
 from dtengine.stats.weights import evidence_per_weight, row_weights, weights_note
+from dtengine.threads import cached_property
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
@@ -54,7 +57,7 @@ class Problem:
     costs: Costs
     notes: tuple[str, ...]
     test_rows: tuple[Ints, Floats] | None = None
-    """The rows and weights that `test_share` keeps from all learning."""
+    """The rows and weights that `test_share` or `partition` keeps from all learning."""
     locked_prefix: Tree | None = None
     """Locked splits that every tree is grown around."""
     searches: Searches = field(default_factory=dict)
@@ -64,6 +67,9 @@ class Problem:
     effective_rows: float | None = None
     """How many observed rows it is worth, where its weights do not say."""
     grouping: Grouping | None = None
+    timeline: Timeline | None = None
+    test_text: str = ""
+    """What `test_rows` are, in words."""
 
     @classmethod
     def of(
@@ -86,7 +92,7 @@ class Problem:
         if weighted_by:
             notes.append(weights_note(weighted_by, weights[usable], settings.weight_kind))
         grouping = find_groups(table, target, settings.group)
-        columns, left_out = _input_columns(table, target, weighted_by, settings.group)
+        columns, left_out = _input_columns(table, target, weighted_by, settings)
         columns = [column.clipped() for column in columns]
         if note := groups_note(table, target, settings.group):
             notes.insert(0, note)
@@ -109,13 +115,10 @@ class Problem:
             costs,
             tuple(notes),
             grouping=grouping,
+            timeline=find_timeline(table, target, settings.time),
         )
         _check_monotone(settings, table)
-        if settings.test_share and len(problem) > 1:
-            is_test = problem.resampler.sample(settings.test_share, Stream.TEST)
-            problem = replace(
-                problem.part(~is_test), test_rows=(problem.rows[is_test], problem.weights[is_test])
-            )
+        problem = with_rows_kept_aside(problem, table)
         return replace(problem, favours_rates=cache(partial(favours_rates, problem)))
 
     def __len__(self) -> int:
@@ -199,7 +202,7 @@ class Problem:
     @cached_property
     def digest(self) -> bytes:
         """Of all that a full tree depends on, so not of the size that is picked from it."""
-        settings = replace(self.settings, leaves=None, max_leaves=None)
+        settings = replace(self.settings, leaves=None, max_leaves=None).tested_like(Settings())
         digest = hashlib.sha256(
             repr((self.binned.digest, self.outcome.labels.size, settings, self.costs)).encode()
         )
@@ -283,9 +286,11 @@ def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:
 
 
 def _input_columns(
-    table: Table, target: str, weighted_by: str | None, group: str | None
+    table: Table, target: str, weighted_by: str | None, settings: Settings
 ) -> tuple[list[Column], dict[str, str]]:
-    names, left_out = choose_inputs(table, target, [weighted_by or ""], group)
+    names, left_out = choose_inputs(
+        table, target, [weighted_by or "", settings.partition or ""], settings.group
+    )
     for name in names:
         stored = table.stored_column(name)
         if stored.kind is not Kind.ORDERED and len(stored.labels) > MOST_CATEGORIES:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dtengine.data.column import Attribute
 from dtengine.data.notes import listed, quoted
+from dtengine.data.periods import time_columns
 from dtengine.data.table import Table
 from dtengine.grow.problem import Problem
 from dtengine.stats.target_leakage import find_target_leakage, leakage_warning
@@ -31,8 +32,17 @@ def warned_tree(tree: Tree, table: Table, problem: Problem) -> Tree:
     names = [
         each.name for each, gain in zip(tree.inputs, input_gains(tree), strict=True) if gain >= _LEAST_GAIN
     ]
-    notes = target_leakage_notes(table, problem, names)
+    notes = *target_leakage_notes(table, problem, names), *time_split_notes(tree, problem)
     return replace(tree, notes=(*notes, *tree.notes)) if notes else tree
+
+
+def time_split_notes(tree: Tree, problem: Problem) -> tuple[str, ...]:
+    if problem.timeline is None:
+        return ()
+    times = {problem.timeline.name, *time_columns(problem.timeline.table, problem.outcome.name)}
+    names = listed([quoted(name) for name in tree.tested if name in times])
+    advice = "New rows come later, so they will all take the same branch. Leave it out to find what lasts."
+    return (f"The tree splits on {names}, a point in time. {advice}",) if names else ()
 
 
 def warned_problem(problem: Problem, table: Table) -> Problem:

@@ -33,6 +33,8 @@ class TreeSpec:
     """The model as it was last edited by hand. Every build keeps its locked nodes."""
     actions: "Model | None" = None
     """The model on which actions were last named. Every later tree takes its actions from this one."""
+    test: Table | None = None
+    """The rows of a test file. If there are any, they give the tree's figures."""
 
     def build(self, table: Table, progress: Progress = SILENT) -> "Model":
         """From a table that was prepared with `choices_in`, if the spec names its inputs."""
@@ -60,12 +62,24 @@ class TreeSpec:
             self, target=model.tree.target.name, inputs=inputs, locks=model if model.is_edited else None
         )
 
+    def grows_like(self, other: "TreeSpec") -> bool:
+        """Whether the two differ at most in a way of testing that takes no rows from the tree."""
+        latest = self.settings.latest if self.settings.test_share else other.settings.latest
+        settings = replace(self.settings, cv=other.settings.cv, latest=latest)
+        return replace(self, settings=settings, test=other.test) == other
+
+    def untested(self) -> Self:
+        """Without its choice of test. The column that holds the time stays."""
+        settings = self.settings.tested_like(Settings(time=self.settings.time))
+        return replace(self, settings=settings, test=None)
+
     def weights_in(self, table: Table) -> str | None:
         return self.settings.weights or weight_column(table)
 
     def inputs_in(self, table: Table) -> tuple[list[str], dict[str, str]]:
         """The columns that the table's roles make inputs, and the reason why each other one is left out."""
-        return choose_inputs(table, self.target, [self.weights_in(table) or ""], self.settings.group)
+        reserved = self.weights_in(table) or "", self.settings.partition or ""
+        return choose_inputs(table, self.target, reserved, self.settings.group)
 
     def choices_in(self, dataset: Dataset) -> dict[str, ColumnChoices]:
         """The dataset's column choices, changed to give just this spec's inputs."""

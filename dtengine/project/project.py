@@ -133,7 +133,8 @@ class Project(_Fields):
             return replace(locked, validation=own, validated=own is not None)
         if self.model is not None and self.table is earlier.table and self.spec == earlier.spec:
             return self
-        return replace(self, model=None, validation=None, validated=False)
+        is_retested = self.table is earlier.table and self.spec.grows_like(earlier.spec)
+        return replace(self, model=self.model if is_retested else None, validation=None, validated=False)
 
 
 def tree_among(present: Model | None, trees: tuple[NamedTree, ...], name: str | None) -> Tree:

@@ -22,7 +22,7 @@ from dtengine.project.marks import CONTENTS, is_project
 from dtengine.project.models import read_model, read_validation, write_model, write_validation
 from dtengine.project.project import Project, tree_among
 from dtengine.project.saved_tree import load_tree
-from dtengine.project.tables import dataset_to_json, read_dataset, write_rows
+from dtengine.project.tables import _read_table, _write_table, dataset_to_json, read_dataset, write_rows
 from dtengine.project.values import (
     Damaged,
     entry,
@@ -51,13 +51,18 @@ def save_project(
     def number(model: Model | None) -> int | None:
         return numbers.setdefault(model, len(numbers) + 1) if model else None
 
+    tests: dict[Table, int] = {}
+
     def listed(name: str | None, spec: TreeSpec, model: Model | None) -> dict[str, Any]:
         models = {"model": number(model), "locks": number(spec.locks), "actions": number(spec.actions)}
-        return {"name": name} | fields_to_json(spec, without=("locks", "actions")) | models
+        test = None if spec.test is None else tests.setdefault(spec.test, len(tests) + 1)
+        about = fields_to_json(spec, without=("locks", "actions", "test"))
+        return {"name": name} | about | models | {"test": test}
 
     trees = [listed(None, project.spec, project.model)]
     trees += [listed(each.name, each.spec, each.model) for each in project.trees]
-    validation = project.validation if project.model else None
+    # A test file is quickly scored again, and may hold classes that the tree's target lacks.
+    validation = project.validation if project.model and project.spec.test is None else None
     contents = {
         "dataset": dataset_to_json(project.dataset),
         "trees": trees,
@@ -70,6 +75,8 @@ def save_project(
             archive.write_json(CONTENTS, {"format": FORMAT, "version": VERSION} | contents)
             if with_rows:
                 write_rows(archive, project.dataset, progress.part(0, 0.8))
+            for table, place in tests.items():
+                _write_table(archive, f"tests/{place}", table, progress.part(0.8, 0.8))
             for model in progress.part(0.8, 1).each(numbers):
                 write_model(archive, f"models/{numbers[model]}", model)
             if validation:
@@ -121,10 +128,17 @@ def _read_trees(
     def numbered(number: int | None) -> Model | None:
         return None if number is None else read_model(archive, f"models/{number}")
 
+    @cache
+    def test_table(number: int | None) -> Table | None:
+        return None if number is None else _read_table(archive, f"tests/{number}", SILENT)
+
     def read(data: Any) -> tuple[TreeSpec, Model | None]:
         model, locks = (numbered(entry(data, name, int | None)) for name in ("model", "locks"))
         actions = numbered(from_json(int | None, data.get("actions"), "actions"))
-        return fields_from_json(TreeSpec, data, ("name", "model"), locks=locks, actions=actions), model
+        test = test_table(from_json(int | None, data.get("test"), "test"))
+        return fields_from_json(
+            TreeSpec, data, ("name", "model"), locks=locks, actions=actions, test=test
+        ), model
 
     listed, trees = entry(contents, "trees", list), []
     require(listed, "it lists no tree")

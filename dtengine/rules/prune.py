@@ -16,9 +16,9 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, Table
 from dtengine.edit.changes import counterparts
 from dtengine.edit.refresh import problem_for, refreshed, was_refreshed
+from dtengine.evaluation.rounds import rounds_for
 from dtengine.evaluation.validation import (
     Validation,
-    rounds_for,
     training_figures,
     validate_problem,
     validate_rounds,

@@ -98,6 +98,7 @@ class Results(QWidget):
         self._document.jobs.drop(self)
         self._show_figures(findings.measures, findings.verdict)
         self.scheme.setText(f"{'Unseen' if validation.unseen else 'Training'} rows: {validation.basis}")
+        self.scheme.setToolTip(plain_tip(validation.other_test))
         has_rates = "calibration" in validation.scorecard.views
         self._show_matrix(has_classes and not has_rates)
         self.calibration.plot(partial(charts.event_calibration, validation) if has_rates else None)
@@ -142,7 +143,7 @@ class Results(QWidget):
 
     def _open_rows(self, true: int, said: int) -> None:
         assert self._findings and self._shown
-        target, test, document = self._shown.target, self._findings.scheme.test, self._document
+        target, test, document = self._shown.target, self._findings.state.spec.test, self._document
         name = f"{target.name} is {target.text(true)}, predicted {target.text(said)}"
         rows = cell_rows(self._shown, true, said)
         if test is not None:

@@ -9,13 +9,14 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from desktop.document.state import State
-from desktop.pages.tree.edit_controller import SHARE_KEPT_ASIDE, EditController
+from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.sections import Section
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row
 from desktop.widgets.menu import Menu, offer_actions
 from desktop.widgets.messages import Banner
 from dtengine.edit.editor import TreeEditor
+from dtengine.learners.reserve import SHARE_KEPT_ASIDE
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree
 
@@ -154,8 +155,9 @@ class EditsBar(QWidget):
             self.lost.say("")
             return
         model, share = state.model, state.settings.test_share
-        is_aside = bool(model.holdout_fingerprint)
+        is_aside = bool(model.holdout_fingerprint) or state.spec.test is not None
         where = "the rows kept aside, which no edit has seen" if is_aside else "the training rows"
+        where = "the test file" if state.spec.test is not None else where
         self.honesty.say(f"Shaped by hand. Accuracy is on {where}." if model.is_edited else "")
         self.keep_aside.setVisible(not is_aside)
         caption = KEEP_ASIDE.replace(f"{SHARE_KEPT_ASIDE:.0%}", f"{share or SHARE_KEPT_ASIDE:.0%}")

@@ -12,10 +12,10 @@ from dtengine.edit.editor import TreeEditor
 from dtengine.errors import DataError
 from dtengine.grow.problem import Problem
 from dtengine.learners.learner import Model
+from dtengine.learners.reserve import SHARE_KEPT_ASIDE
 from dtengine.progress import Progress
+from dtengine.settings import TESTING
 from dtengine.tree.tree import Tree
-
-SHARE_KEPT_ASIDE = 0.25
 
 Edit = Callable[[TreeEditor, Progress], TreeEditor]
 
@@ -108,7 +108,7 @@ def _prepare(state: State, earlier: _Prepared | None, progress: Progress) -> _Pr
 
 
 def _has_same_rows(state: State, other: State) -> bool:
-    choosing = ("task", "weights", "test_share", "seed")
+    choosing = (*TESTING, "task", "weights", "group", "seed")
     return (
         state.table is other.table
         and (state.target, state.costs) == (other.target, other.costs)

@@ -20,7 +20,7 @@ from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, share_text
 from dtengine.edit.editor import TreeEditor
-from dtengine.edit.unseen import NodeScores, training_scores, unseen_scores
+from dtengine.evaluation.unseen import NodeScores, UnseenFigures, training_scores, unseen_figures
 from dtengine.evaluation.validation import Validation
 from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.tree.conditions import rule_text
@@ -264,7 +264,7 @@ class HeldOut(Section):
     def __init__(self, controller: EditController) -> None:
         super().__init__(controller)
         self._scored: tuple[TreeEditor | None, Validation | None] = None, None
-        self._scores: tuple[Tree, list[NodeScores]] | None = None
+        self._scores: tuple[Tree, NodeScores, UnseenFigures | None] | None = None
         self.lines: list[list[str]] = []
         self.source = Label(look="small", wrap=True)
         self._cells = [[SectionHeading(), Label(look="small"), Label(look="small")]]
@@ -281,53 +281,53 @@ class HeldOut(Section):
 
     def refresh(self) -> None:
         editor, built, jobs = self._controller.editor, self._document.built, self._document.jobs
-        validation = built.validation if built else None
+        validation, test = (built.validation, built.spec.test) if built else (None, None)
         if (editor, validation) != self._scored:
             self._scored, self._scores = (editor, validation), None
             jobs.drop(self)
             if editor:
                 arrive = partial(self._arrive, editor.model.tree)
-                jobs.run(self, lambda _: _scores(editor, validation), arrive)
+                jobs.run(self, lambda _: _scores(editor, validation, test), arrive)
         super().refresh()
 
-    def _arrive(self, tree: Tree, scores: list[NodeScores]) -> None:
-        self._scores = tree, scores
-        if len(scores) > 1:
-            self.errors_found.emit(tree, by_error(tree, scores[1].errors, presenter_of(tree).error_text))
+    def _arrive(self, tree: Tree, scores: tuple[NodeScores, UnseenFigures | None]) -> None:
+        self._scores = tree, *scores
+        if unseen := scores[1]:
+            self.errors_found.emit(tree, by_error(tree, unseen.errors, presenter_of(tree).error_text))
         self.refresh()
 
     def describe(self, tree: Tree, node: int) -> None:
-        editor, validation = self._scored
-        scores = self._scores[1] if self._scores and self._scores[0] is tree else []
-        is_aside = bool(editor and editor.problem.test_rows and editor.model.holdout_fingerprint)
-        columns = [
-            {"Rows": count_text(each.counts[node])} | presenter_of(tree).scores(node, each, is_aside)
-            for each in scores
-        ]
-        heads = ["Training", "Kept aside" if is_aside else "Held out"]
+        training, unseen = self._scores[1:] if self._scores and self._scores[0] is tree else (None, None)
+        presenter, heads = presenter_of(tree), ["Training", unseen.heading if unseen else ""]
+        if unseen and unseen.scores is None:
+            columns = [
+                presenter.levels(node, each) for each in (tree.target.means(tree.nodes.stats), unseen.means)
+            ]
+        else:
+            columns = [
+                {"Rows": count_text(each.counts[node])} | presenter.scores(node, each, unseen is not None)
+                for each in filter(None, [training, unseen and unseen.scores])
+            ]
         self.lines = [["HOW IT DOES", *heads[: len(columns)]]]
         self.lines += [[name, *(each[name] for each in columns)] for name in (columns[0] if columns else ())]
         for cells, texts in zip(self._cells, self.lines + [[]] * _SCORE_LINES, strict=False):
             for cell, text in zip(cells, [*texts, "", "", ""], strict=False):
                 cell.show_text(text)
-        self.source.setText(self._source(validation, is_aside) if scores else "")
+        self.source.setText(unseen.source if unseen else self._why_none(self._scored[1]) if training else "")
 
-    def _source(self, validation: Validation | None, is_aside: bool) -> str:
+    def _why_none(self, validation: Validation | None) -> str:
         document = self._document
         if validation is None:
             return "Checking on unseen rows…" if document.is_validating else "No rows have been held out."
         if document.tree and (leak := preprocessing_leakage(document.tree.inputs)):
             return f"No row is unseen, since {leak}."
-        if not validation.unseen:
-            return "No row is unseen, since the hand edits were made with all of them in view."
-        if is_aside:
-            return "The rows kept aside had no part in growing, pruning or shaping this tree."
-        return (
-            f"Each held-out row was predicted by a tree that the same method grew without it "
-            f"({validation.scheme}). That tree may differ from this one."
-        )
+        if validation.unseen:
+            return "The figures for nodes come with the next check."
+        return "No row is unseen, since the tree or its hand edits had all of them in view."
 
 
-def _scores(editor: TreeEditor, validation: Validation | None) -> list[NodeScores]:
-    training = training_scores(editor.tree)
-    return [training, unseen_scores(editor, validation)] if validation and validation.unseen else [training]
+def _scores(
+    editor: TreeEditor, validation: Validation | None, test: Table | None
+) -> tuple[NodeScores, UnseenFigures | None]:
+    model = replace(editor.model, tree=editor.tree)
+    return training_scores(editor.tree), unseen_figures(editor.problem, model, validation, test)

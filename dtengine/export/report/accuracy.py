@@ -52,7 +52,14 @@ def summary_section(tree: Tree, validation: Validation | None, why_unknown: str)
             size,
             *[cost] * last.is_cost,
         ]
-    return Section("", [Tiles(tiles), Paragraph(verdict(validation, tree.costs), "lead")])
+    return Section(
+        "",
+        [
+            Tiles(tiles),
+            Paragraph(verdict(validation, tree.costs), "lead"),
+            Paragraph(f"Tested on {validation.where}."),
+        ],
+    )
 
 
 def accuracy_section(tree: Tree, validation: Validation) -> Section:
@@ -61,9 +68,12 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
         if validation.unseen
         else "These are training figures, which new rows are unlikely to match: the same rows made the tree"
     )
-    is_repeated = validation.scheme.endswith(("cross-validation", "held out"))
+    is_repeated = validation.is_latest or any(
+        each in validation.scheme for each in ("-fold cross", "held out")
+    )
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
-    opening = f"{source} ({validation.basis}).{again} {validation.scorecard.guess_note}".strip()
+    opening = f"{source} ({validation.basis}).{again}"
+    opening = " ".join(filter(None, [opening, validation.other_test, validation.scorecard.guess_note]))
     found = [each for each in measures(validation, tree.costs) if not each.is_cost]
     details = {"calibration": _calibration, "classes": _confusion, "residuals": _misses}
     views = [name for name in details if name in validation.scorecard.views]

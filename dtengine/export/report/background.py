@@ -152,7 +152,9 @@ def _choices(model: Model, was_searched: bool) -> Iterator[tuple[str, str]]:
         yield "Prices", "Cheaper tests were favoured over dearer ones that tell little more."
     if tree.target.error_costs is not None:
         yield "Mistakes", "Each leaf predicts the class whose mistakes are expected to cost least."
-    if settings.test_share:
+    if settings.partition:
+        yield "Test rows", f"The test part of “{settings.partition}” was kept from the learning."
+    elif settings.test_share:
         yield "Test rows", f"{settings.test_share:.0%} of the rows were kept from the learning."
     yield "Seed", f"{settings.seed}. It decides which rows are held back."
 

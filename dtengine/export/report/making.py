@@ -13,7 +13,9 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.roles import weight_column
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
-from dtengine.evaluation.validation import Validation, validate
+from dtengine.evaluation.plan import validate_spec
+from dtengine.evaluation.summary import given_test
+from dtengine.evaluation.validation import Validation
 from dtengine.export.pictures.shapes import svg_text
 from dtengine.export.report.accuracy import accuracy_section, costs_section, summary_section
 from dtengine.export.report.background import data_section, gains_section, needs_section, settings_section
@@ -78,25 +80,27 @@ def report(
     *,
     costs: CostsLike = None,
     error_cost: MistakesLike | None = None,
+    test: Rows | PathLike | None = None,
     progress: Progress = SILENT,
     **settings: Any,
 ) -> Report:
     """Grows and checks a tree, given the arguments of `fit`. Given a tree, tells what that alone can tell."""
     if isinstance(rows, Tree):
-        if target or costs or error_cost is not None or settings:
+        if target or costs or error_cost is not None or test is not None or settings:
             raise DataError(
                 "A finished tree takes no target, costs or settings. Give the rows, to grow another."
             )
         return report_on_tree(rows, progress)
     if target is None:
         raise DataError("A report on rows needs a target. Name the column to predict.")
-    spec = TreeSpec(target, Settings().changed(settings), as_costs(costs, error_cost))
-    return report_on_rows(as_table(rows), spec, progress)
+    table, chosen = as_table(rows), Settings().changed(settings)
+    spec = TreeSpec(target, chosen, as_costs(costs, error_cost), test=given_test(test, table, chosen))
+    return report_on_rows(table, spec, progress)
 
 
 def report_on_rows(table: Table, spec: TreeSpec, progress: Progress, row_filter: str = "") -> Report:
     model = spec.build(table, progress.part(0, 0.4))
-    validation = validate(table, spec.target, spec.settings, spec.costs, progress.part(0.4, 0.8), model)
+    validation = validate_spec(table, spec, progress.part(0.4, 0.8), model)
     return report_on_model(model, table, validation, progress.part(0.8, 1), row_filter)
 
 

@@ -86,6 +86,7 @@ def test_a_method_shows_its_own_values_and_only_what_has_an_effect(panel, docume
         "cost_weight",
         "cost_cap",
         "cost_budget",
+        "test_part",
     }
 
 

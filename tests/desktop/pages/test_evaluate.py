@@ -14,6 +14,7 @@ from desktop.pages.evaluate.page import EvaluatePage
 from desktop.widgets.listing import Listing
 from dtengine.data.table import Table
 from dtengine.settings import Settings
+from tests.desktop.menus import pick
 from tests.tables import mixed
 
 LEFT = Qt.MouseButton.LeftButton
@@ -93,19 +94,22 @@ def test_a_threshold_moves_the_matrix_and_can_be_adopted_and_undone(qtbot, docum
 
 
 def test_other_folds_and_a_test_file(qtbot, document, settle, page, tmp_path, monkeypatch):
-    choose(page.scheme, "5 folds")
+    pick(page.tests, "Folds", "5 folds")
     settle()
     assert page.results.scheme.text() == "Unseen rows: 5-fold cross-validation"
-    path = tmp_path / "new.csv"
+    path, refusals = tmp_path / "new.csv", []
+    document.refused.connect(refusals.append)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
     mixed(70, seed=1).drop(columns="y").to_csv(path, index=False)
-    choose(page.scheme, "A test file…")
+    pick(page.tests, "A test file…")
     settle()
-    assert "no “y”" in page.absence.advice.text()
+    assert "no “y”" in refusals[-1]
+    assert document.state.spec.test is None
     mixed(70, seed=1).to_csv(path, index=False)
-    qtbot.mouseClick(page.retry, LEFT)
+    pick(page.tests, "A test file…")
     settle()
-    assert (page.scheme.currentText(), page.results.matrix.cells.counts.sum()) == ("new.csv", 70)
+    assert page.results.scheme.text() == "Unseen rows: 70 rows of new.csv"
+    assert page.results.matrix.cells.counts.sum() == 70
     click_cell(qtbot, page.results.matrix, 1, 1)
     settle()
     lines = page.findChild(QDialog).findChild(Listing).lines
@@ -118,7 +122,7 @@ def test_an_edited_tree_shows_training_figures_and_says_so(document, settle, pag
     )
     document.edit("Lock", lambda state, _: replace(state, model=replace(state.model, tree=tree)))
     settle()
-    choose(page.scheme, "10 folds")
+    pick(page.tests, "Folds", "10 folds")
     settle()
     assert page.results.scheme.text().startswith("Training rows")
     assert "by hand" in page.notes.label.text()
@@ -157,7 +161,8 @@ def test_cancelled_work_can_be_started_again(qtbot, document, settle, page, clic
     qtbot.mouseClick(page.stability.start, LEFT)
     document.jobs.cancel()
     assert page.stability.start.isEnabled()
-    choose(page.scheme, "5 folds")
+    pick(page.tests, "Folds", "5 folds")
+    qtbot.waitUntil(lambda: document.is_validating)
     document.jobs.cancel()
     click(page.retry)
     assert page.findings.validation.scheme.startswith("5-fold")

@@ -146,7 +146,7 @@ def test_keys_grow_prune_and_lock_and_settings_keep_the_edits(document, page, st
 
 def test_one_click_keeps_rows_aside_and_edits_stay_blind_to_them(document, page, start, press, click):
     inspector = start()
-    assert inspector.held_out.lines[0][1:] == ["Training", "Held out"]
+    assert inspector.held_out.lines[0][1:] == ["Training", "Corrected"]
     assert "Error on unseen rows" in page.toolbar.colour_menu._scales(document.tree)
     press(1, Key.Key_L)
     assert inspector.held_out.lines[0][1:] == ["Training"]
@@ -155,7 +155,7 @@ def test_one_click_keeps_rows_aside_and_edits_stay_blind_to_them(document, page,
     press(0, Key.Key_Delete)
     press(0, Key.Key_G)
     assert document.state.validation.unseen and "kept aside" in page.edits.honesty.label.text()
-    assert inspector.held_out.lines[:2] == [["HOW IT DOES", "Training", "Kept aside"], ["Rows", "300", "100"]]
+    assert inspector.held_out.lines[:2] == [["HOW IT DOES", "Training", "Unseen"], ["Rows", "300", "100"]]
     assert inspector.splits.chart.histogram.counts.sum() == 300
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from dtengine.edit.editor import shape
 from dtengine.edit.sizes import Sizes
-from dtengine.edit.unseen import training_scores, unseen_scores
 from dtengine.errors import DataError
+from dtengine.evaluation.unseen import training_scores, unseen_figures
 from dtengine.grow.tally import tally
 from dtengine.learners.fit import build, fit
 from dtengine.settings import Settings
@@ -122,7 +122,10 @@ def test_each_node_is_scored_on_the_rows_kept_aside(classes):
     frame = mixed(400, classes=classes)
     shaper = shape(frame, "y", method="cart", test_share=0.25).bare_root().grow(0, 2)
     tree, validation = shaper.tree, shaper.validate()
-    scores, rows = unseen_scores(shaper, validation), frame.iloc[validation.rows]
+    scores, rows = (
+        unseen_figures(shaper.problem, shaper.model, validation).scores,
+        frame.iloc[validation.rows],
+    )
     for own, listed in ((scores, rows), (training_scores(tree), frame.iloc[shaper.problem.rows])):
         here = listed.iloc[tree.route(listed).reaching(1, tree.shape)[0]]
         predicted = tree.predict(here)

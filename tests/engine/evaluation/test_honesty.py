@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dtengine.data.table import Table
-from dtengine.evaluation.plan import EvaluationPlan, Scheme
+from dtengine.evaluation.plan import EvaluationPlan
 from dtengine.evaluation.summary import evaluate
 from dtengine.learners.fit import build
 from dtengine.settings import CHOICES, Settings
@@ -43,17 +43,16 @@ def edited(frame, settings):
 @pytest.mark.parametrize(
     ("share", "scheme", "unseen"),
     [
-        (0, Scheme(), False),
-        (0, Scheme(cv=5), False),
-        (0, Scheme(share=0.3), False),
-        (0, Scheme(test=Table.from_frame(mixed(80, seed=1))), True),
-        (0.3, Scheme(), True),
-        (0.3, Scheme(cv=5), True),
+        (0, {}, False),
+        (0, {"cv": 5}, False),
+        (0, {"test": Table.from_frame(mixed(80, seed=1))}, True),
+        (0.3, {}, True),
+        (0.3, {"cv": 5}, True),
     ],
 )
 def test_an_edited_tree_is_scored_only_on_rows_that_its_editor_never_saw(share, scheme, unseen):
-    frame, settings = mixed(150), Settings(method="cart", prune="none", test_share=share)
-    trial = EvaluationPlan.of(frame, "y", settings, model=edited(frame, settings), scheme=scheme)
+    frame, settings = mixed(150), Settings(method="cart", prune="none", test_share=share, cv=scheme.get("cv"))
+    trial = EvaluationPlan.of(frame, "y", settings, model=edited(frame, settings), test=scheme.get("test"))
     found = trial.validate()
     assert found.unseen is unseen
     assert (found.accuracy < 0.9) is unseen
