@@ -131,15 +131,19 @@ class Likeness:
         return within, between
 
     @cached_property
+    def constants(self) -> NDArray[np.bool_]:
+        """The columns that hold still within cells."""
+        within, between = ((each > 0).sum(axis=1) for each in self._gaps)
+        return within <= _CHANGES_IN_A_TRAIT * between
+
+    @cached_property
     def traits(self) -> NDArray[np.bool_]:
-        """The columns that hold still within cells and jump between them, as a person's sex or birth date does."""
-        within, between = self._gaps
-        is_still = (within > 0).sum(axis=1) < _CHANGES_IN_A_TRAIT * (between > 0).sum(axis=1)
-        return is_still & self._is_rough
+        """The constants that jump from one cell to the next, as a person's sex or birth date does."""
+        return self.constants & self._is_rough
 
     @property
     def _is_rough(self) -> NDArray[np.bool_]:
-        return self._gaps[1].mean(axis=1) >= _ROUGH * self.sample.usual_gaps
+        return self._gaps[1].mean(axis=1) > _ROUGH * self.sample.usual_gaps
 
     def has_telling_traits(self, first: int = 0) -> bool:
         """Whether near misses rarely share them all. Columns before `first` do not count."""

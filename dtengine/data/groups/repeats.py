@@ -95,9 +95,15 @@ def runs_of_periods(sample: Sample) -> tuple[str, Longs] | None:
     likeness = Likeness.of(with_runs, (len(sample.columns),))
     if not likeness.has_many_cells or likeness.correlations[0] < _LEAST_CORRELATION:
         return None
-    traits = [with_runs.columns[index] for index in np.flatnonzero(likeness.traits) if index]
-    # Runs that their traits tell apart are those of a sorted table, or of a full design.
-    recur = traits and 2 * len(pd.unique(cells_of(traits, sample.rows))) <= len(likeness.sizes)
+    constants = [
+        each
+        for each, is_constant in zip(sample.columns[1:], likeness.constants[1:-1], strict=True)
+        if is_constant
+    ]
+    # Runs that their constants tell apart are those of a sorted table, or of a full design.
+    recur = likeness.traits[1:].any() and 2 * len(pd.unique(cells_of(constants, sample.rows))) <= len(
+        likeness.sizes
+    )
     return (period.name, runs) if recur else None
 
 

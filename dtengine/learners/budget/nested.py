@@ -110,7 +110,9 @@ def _nested(problem: Problem, stream: int, progress: Progress) -> tuple[Floats, 
     n_folds = min(5 if len(problem) <= _FIVE_FOLDS_UP_TO else 3, problem.resampler.units)
     folds = problem.resampler.folds(n_folds, stream)
     held_out = [problem.part(folds == fold) for fold in range(n_folds)]
-    pairs = list(combinations(range(n_folds), 2))
+    pairs = (
+        list(combinations(range(n_folds), 2)) if n_folds > 2 else []
+    )  # two groups leave none to learn from
     n_steps = n_folds + len(pairs)
     steps = (progress.part(done / n_steps, (done + 1) / n_steps) for done in range(n_steps))
     costs, losses = [], []
