@@ -65,6 +65,7 @@ class ColumnPanel(Panel):
         self._flag_box, self._unread_box = (_notice(each) for each in (self.flag, self.unread))
         self.role, self.kind = Segments(_ROLES), Choice(_KIND_TIP, {str(k): v for k, v in KIND_NAMES.items()})
         self.values, self.missing, self.bands = ValuesSection(), MissingSection(), BandsSection()
+        self.role.setObjectName("roles")
         self.facts.setMinimumWidth(1)  # or one long word would widen the panel
         heading = column(row(self.title, self.reset, grow=self.title), self.facts, spacing=4)
         choices = column(self.role, row(Label("Type", "muted"), self.kind, grow=self.kind))

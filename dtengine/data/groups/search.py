@@ -113,24 +113,30 @@ def _holds(coarse: Column, fine: Column, rows: Longs) -> bool:
 
 
 def _by_values(sample: Sample, inputs: list[Column]) -> Found | None:
-    """Repeats in under a twentieth of the rows cannot move a figure by much, and are let be."""
-    if likeness := shared_values(sample):
-        tied = [sample.columns[index] for index in likeness.tied]
-        shared = sorted(
-            {*likeness.tied, *np.flatnonzero(likeness.traits)} - {0}, key=sample.chance.__getitem__
-        )
-        if len(shared) == len(inputs):
-            tied, shared = inputs, []
-        codes = pd.factorize(cells_of(tied))[0]
-        codes = np.where(tied[0].missing, codes_of(tied[0]), codes) if shared else codes
-        if _repeats_enough(codes):
-            return Found(codes, shared=tuple(sample.columns[index].name for index in shared))
-    if runs := runs_of_periods(sample):
-        return Found(runs[1], period=runs[0])
-    if has_copies(sample) and _repeats_enough(codes := pd.factorize(cells_of(inputs))[0]):
-        return Found(codes)
-    return None
+    """The coarsest groups, of those that join enough more rows than the plainer ones to move a figure."""
+    found = Found(pd.factorize(cells_of(inputs))[0]) if has_copies(sample) else None
+    if _repeats(found) < _LEAST_REPEATS:
+        found = None
+    wider = _by_shared_values(sample) or _by_periods(sample)
+    return wider if _repeats(wider) >= _repeats(found) + _LEAST_REPEATS else found
 
 
-def _repeats_enough(codes: Longs) -> bool:
-    return np.count_nonzero(np.bincount(codes)) <= (1 - _LEAST_REPEATS) * len(codes)
+def _by_shared_values(sample: Sample) -> Found | None:
+    if (likeness := shared_values(sample)) is None:
+        return None
+    tied = [sample.columns[index] for index in likeness.tied]
+    shared = sorted({*likeness.tied, *np.flatnonzero(likeness.traits)} - {0}, key=sample.chance.__getitem__)
+    codes = np.where(tied[0].missing, codes_of(tied[0]), pd.factorize(cells_of(tied))[0])
+    return Found(codes, shared=tuple(sample.columns[index].name for index in shared))
+
+
+def _by_periods(sample: Sample) -> Found | None:
+    runs = runs_of_periods(sample)
+    return Found(runs[1], period=runs[0]) if runs else None
+
+
+def _repeats(found: Found | None) -> float:
+    """The share of rows that are not the first of their group."""
+    if found is None or found.codes is None:
+        return 0.0
+    return float(1 - np.count_nonzero(np.bincount(found.codes)) / len(found.codes))
