@@ -12,7 +12,13 @@ _PART_OF_A_METHOD = (
     *("criterion", "penalize_cuts", "categories", "pool_rare", "missing"),
     *("min_leaf", "prune", "raise_subtrees", "one_se", "leaves"),
 )
-_RESET_WITH = {"method": _PART_OF_A_METHOD, "task": ("criterion", "leaves"), "prune": ("leaves",)}
+_FOR_A_TARGET = ("task", "aim", "event", "criterion", "leaves")
+_RESET_WITH = {
+    "method": _PART_OF_A_METHOD,
+    "task": _FOR_A_TARGET,
+    "aim": ("leaves",),
+    "prune": ("leaves",),
+}
 
 
 def set_target(name: str) -> Change:
@@ -22,7 +28,7 @@ def set_target(name: str) -> Change:
         if name == state.target:
             return state
         freed = [role for role in ("weights", "group") if getattr(state.settings, role) == name]
-        settings = state.settings.changed(dict.fromkeys(["task", "criterion", "leaves", *freed]))
+        settings = state.settings.changed(dict.fromkeys([*_FOR_A_TARGET, *freed]) | {"monotone": ()})
         return state.with_spec(target=name, settings=settings)
 
     return change
@@ -32,6 +38,19 @@ def set_setting(name: str, value: Any) -> Change:
     """Also resets the settings that would otherwise overrule this one."""
     changes = dict.fromkeys(_RESET_WITH.get(name, ())) | {name: value}
     return lambda state, _: with_settings(state, changes)
+
+
+def set_aim(aim: str, event: str | None) -> Change:
+    """Constraints are about the event, so with two classes they turn round with it and keep their meaning."""
+
+    def change(state: State, _: Progress) -> State:
+        changes: dict[str, Any] = {"aim": aim, "event": event or state.settings.event, "leaves": None}
+        before = state.model.settings.event if state.model else state.settings.event
+        if event and before not in (None, event) and len(state.table[state.target or ""].labels) in (0, 2):
+            changes["monotone"] = {name: -direction for name, direction in state.settings.monotone}
+        return with_settings(state, changes)
+
+    return change
 
 
 def reset_settings(state: State, _: Progress) -> State:

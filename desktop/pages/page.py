@@ -37,6 +37,10 @@ class Page(QWidget):
     def receive(self, payload: object) -> None:
         """Take what was sent with `document.show_page`, after the page has been refreshed."""
 
+    def make_room(self, is_needed: bool) -> int:
+        """For the settings, which lie over the page. Gives how far from its right edge they should be."""
+        return 0
+
     def setFocus(self) -> None:  # type: ignore[override]
         QWidget.setFocus(self.first_focus or self)
 

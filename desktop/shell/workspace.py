@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktop.dialogs.files import choose_file
@@ -13,7 +14,7 @@ from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
 from desktop.shell.banners import GroupsBanner, LeakageBanner, NotesBanner
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import Label
 from dtengine.warmup import COMPILING
@@ -65,6 +66,8 @@ class Workspace(QWidget):
         self._layers = QGridLayout()
         self._layers.addWidget(self._stack, 0, 0)
         self._layers.addLayout(row(self.updating, margins=(0, 60, 0, 0)), 0, 0, _TOP_CENTRE)
+        self._settings_place = row(STRETCH)
+        self._layers.addLayout(self._settings_place, 0, 0)
         banners = (self.notes, self.groups, self.leakage, self.focus_bar, self.outdated)
         self.setLayout(column(*banners, self._layers, spacing=0, grow=self._layers))
         document.page_requested.connect(self._visit)
@@ -81,10 +84,19 @@ class Workspace(QWidget):
         if self.settings is None:
             self.settings = SettingsPanel(self._document)
             self.settings.dismissed.connect(self.toggle_settings)
-            self._layers.addWidget(self.settings, 0, 0, Qt.AlignmentFlag.AlignRight)
+            self._settings_place.addWidget(self.settings)
         self.settings.setVisible(show)
+        self._place_settings()
         (self.settings if show else self.pages.get(self.page_name, self)).setFocus()
         self.settings_toggled.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_settings()
+
+    def _place_settings(self) -> None:
+        page = self._stack.currentWidget()
+        inset = page.make_room(self.shows_settings) if isinstance(page, Page) else 0
+        self._settings_place.setContentsMargins(0, 0, inset, 0)
 
     def _visit(self, name: str, payload: object) -> None:
         self.page_name = name
@@ -145,6 +157,7 @@ class Workspace(QWidget):
     def _bring_forward(self, content: QWidget) -> None:
         if content is not self._stack.currentWidget():
             self._stack.setCurrentWidget(content)
+            self._place_settings()
             if not self.shows_settings:
                 content.setFocus()
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from desktop.folders import preferences
 
 SIDE_PANEL_WIDTH = 336
-"""For a panel on the right of a page, which the settings then cover exactly."""
+"""For a panel on the right of a page, and for the settings."""
 STRETCH = None
 """An item that takes up the spare room."""
 

@@ -72,7 +72,7 @@ def _variance_text(variance: float) -> str:
 
 def _display(table: Crosstab, target: Objective) -> Display:
     if not table.mean_of:
-        classes = {target.text(code): code for code in range(target.width)}
+        classes = {target.text(code): target.hue(code) for code in range(target.width)}
         return Display(table, Measure.COUNT, target.name, classes)
     is_date = target.attribute.kind is Kind.DATE
     text = target.text if is_date else mean_wording(table, target.attribute)

@@ -18,11 +18,14 @@ from desktop.pages.tree.inspector import Inspector
 from desktop.pages.tree.size_strip import SizeStrip
 from desktop.pages.tree.toolbar import Toolbar
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import column, panel, row, stack
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.edit.editor import TreeEditor
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
+
+_SPARE_WIDTH = 100
+_NODES_SHOWN_WHOLE = 25
 
 
 class TreePage(Page):
@@ -39,12 +42,16 @@ class TreePage(Page):
         self.edits, self.sizes = EditsBar(self.controller), SizeStrip(self.controller)
         self.notes, self.shown = ElidedLabel(look="small"), Label(look="small")
         self.expand = button("Expand all", "Show every node", self.viewer.expand_all, "link")
-        self.notes.setMinimumHeight(self.expand.sizeHint().height())  # so that the canvas keeps its size
         self._views = stack(self.canvas, self.outline)
-        footer = row(self.notes, self.shown, self.expand, margins=(16, 2, 12, 4), grow=self.notes)
-        parts = (self.edits, self.toolbar, self._views, footer, self.sizes)
+        self._footer = panel(
+            row(self.notes, self.shown, self.expand, margins=(16, 0, 12, 2), grow=self.notes)
+        )
+        self._footer.setFixedHeight(self.expand.sizeHint().height() + 2)
+        parts = (self.edits, self.toolbar, self._views, self._footer, self.sizes)
         middle = panel(column(*parts, spacing=0, grow=self._views), "canvas")
-        self.setLayout(row(middle, self.inspector, spacing=0, grow=middle))
+        self._gap = panel(row(), width=SIDE_PANEL_WIDTH)
+        self._gap.hide()
+        self.setLayout(row(middle, self._gap, self.inspector, spacing=0, grow=middle))
         self.first_focus = self.canvas
         for view in (self.canvas, self.outline):
             self.inspector.commands.offer_on(view)
@@ -55,7 +62,7 @@ class TreePage(Page):
         self.toolbar.size_curve.toggled.connect(self._offer_sizes)
         self.sizes.previewed.connect(self._preview)
         self.controller.changed.connect(self._show_tree_if_seen)
-        self.inspector.held_out.errors_found.connect(self.toolbar.colour_menu.offer_errors)
+        self.inspector.held_out.errors_found.connect(self.toolbar.colour_menu.offer)
         self.inspector.case.arrived.connect(self._light_case)
         self.viewer.scene_changed.connect(self._take_scene)
         self.viewer.selection_changed.connect(self._share_selection)
@@ -73,6 +80,12 @@ class TreePage(Page):
         if isinstance(payload, Integral):
             self.inspector.show_tab("case")
             self.inspector.case.follow_row(int(payload))
+
+    def make_room(self, is_needed: bool) -> int:
+        """Between the tree and the inspector, if the tree can still be seen."""
+        fits = self.width() >= 3 * SIDE_PANEL_WIDTH + _SPARE_WIDTH
+        self._gap.setVisible(is_needed and fits)
+        return self.inspector.width() * fits
 
     def _offer_sizes(self) -> None:
         has_rows = self.document.has_rows
@@ -131,6 +144,9 @@ class TreePage(Page):
         self.shown.setText(f"Showing {shown:,} of {total:,} nodes")
         for widget in (self.shown, self.expand):
             widget.setVisible(shown < total and not self.toolbar.outline.isChecked())
+        # A small tree needs every line of height. A large one keeps the footer, so that folding moves nothing.
+        is_large = total > _NODES_SHOWN_WHOLE
+        self._footer.setVisible(is_large or bool(self.notes.text()))
 
     def _take_scene(self) -> None:
         tree = self.viewer.tree

@@ -1,18 +1,19 @@
 """The controls above the canvas."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QToolButton, QWidget
 
 from desktop.canvas.canvas import KEYS_HELP, TreeCanvas
 from desktop.canvas.colouring import Scale, by_cost
-from desktop.canvas.legend import Legend
+from desktop.canvas.legend import LINE_HEIGHT, Legend
 from desktop.canvas.pictures import Picture
 from desktop.canvas.presenters import presenter_of
 from desktop.canvas.viewer import ZOOM_STEP
@@ -20,14 +21,15 @@ from desktop.dialogs.files import PICTURES, ask_where_to_save
 from desktop.document.document import Document
 from desktop.jobs import Jobs
 from desktop.widgets.buttons import button, icon_button
-from desktop.widgets.layout import row
+from desktop.widgets.layout import column, panel, row
 from desktop.widgets.menu import Menu, offer_actions
 from desktop.widgets.text import Label, plain_caption
 from dtengine.graph.labels import find_nodes
 from dtengine.graph.layout import Direction
 from dtengine.tree.tree import Tree
 
-_ZOOM_WIDTH = 62
+_ZOOM_WIDTH = 50
+_CONTROLS_WIDTH, _WIDTH_FOR_ZOOM, _LEAST_LEGEND = 545, 560, 200
 _LONGEST_CAPTION = 60
 _NONE = np.empty(0, np.intp)
 
@@ -50,7 +52,7 @@ class Toolbar(QWidget):
         self.pruned.setToolTip("Draw faintly what pruning removed. Hover over a branch for the reason.")
         self.pruned.setCheckable(True)
         self.size_curve = self.view_menu.addAction("Show the size curve")
-        self.size_curve.setToolTip("Accuracy against the number of leaves, to drag")
+        self.size_curve.setToolTip("How well the tree does against the number of leaves, to drag")
         self.size_curve.setCheckable(True)
         self.size_curve.setChecked(True)
         self.pictures = PictureActions(canvas, document)
@@ -76,11 +78,32 @@ class Toolbar(QWidget):
         view = _menu_button("eye", "Expand the tree, show pruned branches, or save a picture", self.view_menu)
         zooming = (self.zoom_out, self.zoom, self.zoom_in, self.fit)
         self._of_canvas = (colour, view, self.sideways, *zooming)
-        left = (self.search, self.search.tally, 8, self.legend)
+        self._beside, self._beneath = panel(row()), column()
+        left = (self.search, self.search.tally, 8, self._beside)
         right = (colour, view, self.sideways, self.outline, 8, *zooming)
-        self.setLayout(row(*left, *right, margins=(16, 12, 16, 6), spacing=5, grow=self.legend))
+        controls = row(*left, *right, spacing=5, grow=self._beside)
+        self.setLayout(column(controls, self._beneath, margins=(16, 8, 16, 2), spacing=2))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._place_legend()
+
+        self.legend.changed.connect(self._place_legend)
         viewer.camera_changed.connect(self._show_zoom)
         self.outline.toggled.connect(self._suit_outline)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for control in (self.zoom_out, self.zoom, self.zoom_in):
+            control.setVisible(self.width() >= _WIDTH_FOR_ZOOM)
+        self._place_legend()
+
+    def _place_legend(self) -> None:
+        """Among the controls if it fits there, and else on lines of its own, so that every class is named."""
+        room = self.width() - _CONTROLS_WIDTH
+        fits = room >= _LEAST_LEGEND and self.legend.height_at(room) == LINE_HEIGHT
+        home = self._beside.layout() if fits else self._beneath
+        assert home
+        self.legend.setFixedHeight(LINE_HEIGHT if fits else self.legend.height_at(max(self.width() - 32, 1)))
+        if home.indexOf(self.legend) < 0:
+            home.addWidget(self.legend)
 
     def _turn(self) -> None:
         self._viewer.set_direction(Direction.RIGHT if self.sideways.isChecked() else Direction.DOWN)
@@ -134,21 +157,23 @@ class ColourMenu(Menu):
         super().__init__(parent)
         self._canvas, self._legend = canvas, legend
         self._chosen = ""
-        self._errors: tuple[Tree, Scale] | None = None
+        self._offered: dict[str, tuple[Tree, Scale]] = {}
         self._group = QActionGroup(self)
         canvas.viewer.scene_changed.connect(self._apply)
         self.aboutToShow.connect(self._list)
 
-    def offer_errors(self, tree: Tree, errors: Scale) -> None:
-        """Offer `by_error`'s scale whenever this tree is on screen."""
-        self._errors = tree, errors
+    def offer(self, tree: Tree, scale: Scale) -> None:
+        """List a scale under its title whenever this tree is on screen."""
+        self._offered = {title: each for title, each in self._offered.items() if each[0] is tree}
+        self._offered[scale.title] = tree, scale
         self._apply()
 
     def _scales(self, tree: Tree) -> dict[str, Callable[[], Scale | None]]:
         presenter = presenter_of(tree)
         scales: dict[str, Callable[[], Scale | None]] = {presenter.prediction_name: presenter.scale}
-        if (errors := self._errors) and errors[0] is tree:
-            scales["Error on unseen rows"] = lambda: errors[1]
+        for title, (owner, scale) in self._offered.items():
+            if owner is tree:
+                scales[title] = partial(replace, scale)
         if tree.costs:
             scales["Cost to reach"] = partial(by_cost, tree)
         return scales | presenter.other_scales()

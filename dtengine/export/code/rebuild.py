@@ -62,15 +62,13 @@ def command_arguments(dataset: Dataset, spec: TreeSpec) -> list[str]:
     path = str(dataset.source.path)
     words = ["dtengine", "fit", f".{os.sep}{path}" if path.startswith("-") else path, "--target", spec.target]
     for name, value in _read_options(dataset).items():
-        words += _option(
-            read_flag(name), [f"{k}={v}" for k, v in value.items()] if name == "kinds" else value
-        )
+        words += _option(read_flag(name), _pairs(value) if name == "kinds" else value)
     words += _column_words(dataset)
     for each in dataset.row_filter.conditions:
         words += ["--where", f"{each.column} {each.operator} {joined(each.values)}".removesuffix(" ")]
     words += ["--match-any"] * (dataset.row_filter.match_any and len(dataset.row_filter.conditions) > 1)
     for name, value in _settings(dataset, spec).items():
-        words += _option(setting_flag(name), value)
+        words += _option(setting_flag(name), _pairs(value) if name == "monotone" else value)
     return [*words, *_cost_words(spec.costs)]
 
 
@@ -119,7 +117,12 @@ def _settings(dataset: Dataset, spec: TreeSpec) -> dict[str, Any]:
         for name, each in dataset.choices.items()
         if each.role in _ROLE_SETTINGS
     }
-    return named | spec.settings.chosen()
+    directions = {"monotone": dict(spec.settings.monotone)} if spec.settings.monotone else {}
+    return named | spec.settings.chosen() | directions
+
+
+def _pairs(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={value}" for name, value in values.items()]
 
 
 def _steps(dataset: Dataset) -> dict[str, dict[str, Any]]:

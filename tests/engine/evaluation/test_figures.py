@@ -39,8 +39,16 @@ def test_class_figures_equal_scikit_learns_with_weights(three):
     assert np.allclose(three.confusion, metrics.confusion_matrix(*pair, **by))
     expected = metrics.precision_recall_fscore_support(*pair, **by)
     assert np.allclose(three.classes[["precision", "recall", "f1", "rows"]].T, expected)
-    auc = metrics.roc_auc_score(found.answers == 2, found.estimates[:, 2], **by)
-    assert three.curves("c2").auc == pytest.approx(auc)
+    rounds, is_case = (
+        np.split(np.arange(len(found.rows)), np.cumsum(found.round_sizes)[:-1]),
+        found.answers == 2,
+    )
+    aucs = [
+        metrics.roc_auc_score(is_case[each], found.estimates[each, 2], sample_weight=found.weights[each])
+        for each in rounds
+    ]
+    cases = [found.weights[each] @ is_case[each] for each in rounds]
+    assert three.curves("c2").auc == pytest.approx(np.average(aucs, weights=cases))
 
 
 def test_number_figures_equal_scikit_learns_with_weights():
