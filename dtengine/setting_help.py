@@ -11,7 +11,7 @@ SETTING_HELP = {
     "another way of splitting or pruning.",
     "aim": "Whether leaves should be right about the class, or about how likely each class is.",
     "event": "The class whose rate is shown. Unless you choose, it is the rarer one.",
-    "monotone": "Inputs with which the rate or number may only rise (1) or fall (-1).",
+    "monotone": "Inputs with which the rate or number may only rise, or only fall.",
     "task": "Whether to predict a class, or a number by regression.",
     "criterion": "The score by which splits compete. Numbers are always split by variance.",
     "categories": "Give each category its own branch, or gather those that behave alike.",

@@ -64,3 +64,14 @@ def mixed(rows, seed=0, classes=2, missing=0.0):
     frame = frame.mask(rng.random(frame.shape) < missing)
     ranks = signal.rank(method="first").to_numpy().astype(int) - 1
     return frame.assign(y=[f"c{rank * classes // rows}" for rank in ranks] if classes else signal)
+
+
+def loans(rows, seed=0, signal=1.0, late=False):
+    """About a tenth go bad, the more so with debt and the less with income. `late` adds a third class."""
+    random = np.random.default_rng(seed)
+    debt, income = random.normal(size=(2, rows)).round(2)
+    odds = np.exp(signal * (debt - 0.5 * income) - 2.5)
+    status = np.where(random.random(rows) < odds / (1 + odds), "bad", "good")
+    if late:
+        status = np.where((status == "good") & (random.random(rows) < 0.2), "late", status)
+    return pd.DataFrame({"debt": debt, "income": income, "status": status})

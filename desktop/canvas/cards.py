@@ -23,7 +23,7 @@ _CARDS_KEPT = 4096
 _CATEGORIES_TRIED = (8, 5, 3, 2, 1)
 _GHOST_OPACITY = 0.5
 _TAG_PADDING = 10.0
-_SPACE = 4.0
+_SPACE, _SHORTEST_UNIT = 4.0, 36.0
 _WIDEST_NAME = 160.0
 _LEAST_ROOM = np.array((56.0, TAG_HEIGHT + 2))
 _MOST_NAMED = 48
@@ -122,7 +122,8 @@ class Cards:
         brief, height, middle = self._palette.brief, box.height(), box.center()
         _paint_box(painter, box, 4, card.fill, card.outline)
         paint_bar(painter, box.adjusted(4, height - 5, -4, -2), card.segments)
-        title = brief.fitted(card.title, box.width() - 4)
+        is_short = brief.width(card.title) <= box.width() - 4
+        title = brief.fitted(card.title if is_short or card.question else card.figure, box.width() - 4)
         brief.write(painter, middle.x(), middle.y() - 2, title, self._palette.text, 0.5)
 
     def _paint_label(
@@ -185,9 +186,11 @@ class Cards:
 
     def _headline(self, node: int, room: float) -> tuple[str, str]:
         large, small = self._palette.headline, self._palette.small
-        figure, unit = self._scene.diagram.drawn.summary.headline(node)
-        figure = large.fitted(figure, room - min(small.width(unit), room / 3) - _SPACE)
-        return figure, small.fitted(unit, room - large.width(figure) - _SPACE)
+        summary = self._scene.diagram.drawn.summary
+        figure, unit = summary.headline(node)
+        figure = large.fitted(figure, room - (small.width(unit) + _SPACE) * summary.unit_varies)
+        spare = room - large.width(figure) - _SPACE
+        return figure, small.fitted(unit, spare) if spare >= min(small.width(unit), _SHORTEST_UNIT) else ""
 
     def _footer(self, node: int, room: float) -> tuple[str, str]:
         """The rows, and the figure that the colour stands for if the headline is not that. The fullest that fit."""

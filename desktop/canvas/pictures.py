@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from desktop.canvas.camera import MARGIN, Camera
 from desktop.canvas.colouring import Scale
-from desktop.canvas.legend import paint_legend
+from desktop.canvas.legend import legend_height, paint_legend
 from desktop.canvas.painter import TreePainter
 from desktop.canvas.scene import Scene
 from desktop.theme.colours import LIGHT, Colours
@@ -20,7 +20,7 @@ from dtengine.errors import DataError
 from dtengine.files import replacing
 from dtengine.kernels.compiled import Floats
 
-_LEGEND_HEIGHT, _LEAST_WIDTH = 36.0, 420.0
+_LEAST_WIDTH = 420.0
 _MOST_IN_FULL = 5000
 """Past this many nodes a picture is an overview, as on screen from far away."""
 _OVERVIEW = np.array((2400.0, 1400.0))
@@ -43,9 +43,9 @@ class Picture:
     def image(self) -> QImage:
         """At twice the size on screen, where that fits."""
         camera = self._camera()
-        if _sharpness(camera) < 1:
-            camera = self._camera(_sharpness(camera))
-        return image_of(*self._painting(camera), _sharpness(camera))
+        if self._sharpness(camera) < 1:
+            camera = self._camera(self._sharpness(camera))
+        return image_of(*self._painting(camera), self._sharpness(camera))
 
     def png(self) -> bytes:
         return png_of(self.image())
@@ -66,23 +66,23 @@ class Picture:
         return Camera.fitting(extent, view)
 
     def _painting(self, camera: Camera) -> tuple[Paint, QSizeF]:
-        width, height = _page(camera)
+        width, height = self._page(camera)
 
         def paint(painter: QPainter) -> None:
             painter.fillRect(QRectF(0, 0, width + 2, height + 2), QColor(self.colours.surface))
-            key = QRectF(MARGIN, MARGIN / 2, width - 2 * MARGIN, _LEGEND_HEIGHT - MARGIN / 2)
+            key = QRectF(MARGIN, MARGIN, width - 2 * MARGIN, height - camera.view[1] - MARGIN)
             paint_legend(painter, key, self.scene.diagram.tree, self.scale, self.colours)
-            painter.translate(0, _LEGEND_HEIGHT)
+            painter.translate(0, key.bottom())
             hurried = len(self.scene.nodes) > _MOST_IN_FULL
             TreePainter(self.scene, self.scale, self.colours, hurried).paint(painter, camera)
 
         return paint, QSizeF(width, height)
 
+    def _page(self, camera: Camera) -> Floats:
+        key = legend_height(self.scene.diagram.tree, self.scale, camera.view[0] - 2 * MARGIN)
+        return camera.view + np.array((0, key + MARGIN))
 
-def _page(camera: Camera) -> Floats:
-    return camera.view + np.array((0, _LEGEND_HEIGHT))
-
-
-def _sharpness(camera: Camera) -> float:
-    """Pixels of an image for each pixel of the view."""
-    return min(2.0, _LONGEST_IMAGE / _page(camera).max(), math.sqrt(_MOST_PIXELS / _page(camera).prod()))
+    def _sharpness(self, camera: Camera) -> float:
+        """Pixels of an image for each pixel of the view."""
+        page = self._page(camera)
+        return min(2.0, _LONGEST_IMAGE / page.max(), math.sqrt(_MOST_PIXELS / page.prod()))

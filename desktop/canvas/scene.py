@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from desktop.canvas.diagram import Diagram
 from dtengine.graph.layout import LABEL_GAP, Direction, tidy_layout
-from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT, QUESTION_HEIGHT
+from dtengine.graph.sizes import LABEL_HEIGHT, NODE_HEIGHT, QUESTION_HEIGHT, Sizes
 from dtengine.kernels.compiled import Flags, Floats
 
 Places = NDArray[np.intp]
@@ -19,11 +19,15 @@ class Scene:
     """Arrays have one entry for each of the layout's places."""
 
     def __init__(
-        self, diagram: Diagram, direction: Direction = Direction.DOWN, collapsed: Flags | None = None
+        self,
+        diagram: Diagram,
+        direction: Direction = Direction.DOWN,
+        collapsed: Flags | None = None,
+        sizes: Sizes | None = None,
     ) -> None:
         self.diagram = diagram
         self.collapsed = ~diagram.drawn.shape.is_leaf & (False if collapsed is None else collapsed)
-        self.layout = layout = tidy_layout(diagram.drawn, direction, self.collapsed, diagram.sizes)
+        self.layout = layout = tidy_layout(diagram.drawn, direction, self.collapsed, sizes or diagram.sizes)
         self.across, self.along = (0, 1) if direction is Direction.DOWN else (1, 0)
         self.nodes, self.centres = layout.nodes, layout.centres
         self.parent = np.maximum(layout.shape.parent, 0)

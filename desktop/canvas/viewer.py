@@ -16,7 +16,8 @@ from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.tree.tree import Tree
 
 _MOST_TRIED = 4
-_FILLED_ZOOM = 0.72
+_FILLED_ZOOM, _NARROW_ZOOM = 0.72, 0.88
+_MOST_LEAVES_NARROWED = 20
 ZOOM_STEP = 1.25
 _READING_ZOOM = 0.8
 _MOST_OPENED_AT_ONCE = 15
@@ -47,10 +48,11 @@ def arrange(
             moved = counterparts(earlier.drawn, diagram.drawn)
             moved = moved if len(moved) == 1 or moved[1] >= 0 else None
 
+    sizes = _sizes_for(diagram, direction, room)
     # Pruned branches start one level deep, since there can be thousands.
     folds = diagram.is_ghost.copy()
     if earlier is None or collapsed is None or moved is None:
-        folds[diagram.from_real] = _first_folds(tree, direction, diagram.sizes.at(diagram.from_real), room)
+        folds[diagram.from_real] = _first_folds(tree, direction, sizes.at(diagram.from_real), room)
         if earlier and moved is not None and selected is not None:
             node = nearest_counterpart(earlier.drawn, moved, earlier.from_real[selected])
             folds[diagram.drawn.shape.path(node)[: -1 if tree is earlier.tree else None]] = False
@@ -58,7 +60,16 @@ def arrange(
     else:
         alike = (moved >= 0) & (earlier.is_ghost == diagram.is_ghost[moved])
         folds[moved[alike]] = collapsed[alike]
-    return Scene(diagram, direction, folds), moved
+    return Scene(diagram, direction, folds, sizes), moved
+
+
+def _sizes_for(diagram: Diagram, direction: Direction, room: tuple[float, float]) -> Sizes:
+    """Narrow cards, if those let a small tree be shown larger."""
+    tree = diagram.drawn
+    if tree.n_leaves > _MOST_LEAVES_NARROWED:
+        return diagram.sizes
+    across, down = np.divide(room, tidy_layout(tree, direction, sizes=diagram.sizes).extent)
+    return diagram.sizes.narrowed(tree) if across < min(down * _NARROW_ZOOM, _NARROW_ZOOM) else diagram.sizes
 
 
 def _first_folds(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[float, float]) -> Flags:

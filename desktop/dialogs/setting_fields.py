@@ -1,7 +1,7 @@
 """How the panel shows each setting, and when it has an effect."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dtengine.setting_help import SETTING_HELP
 from dtengine.settings import COST_RULE_TITLES, WEIGHT_KIND_TITLES, Settings
@@ -27,6 +27,7 @@ class Field:
     applies: Callable[[Settings], bool] = lambda settings: True
     """Given the resolved settings."""
     needs_costs: bool = False
+    needs_weights: bool = False
 
     @property
     def explanation(self) -> str:
@@ -39,6 +40,10 @@ def _pruned_by(prune: str) -> Callable[[Settings], bool]:
 
 def _has_classes(settings: Settings) -> bool:
     return settings.task == "classification"
+
+
+def _has_event(settings: Settings) -> bool:
+    return _has_classes(settings) and (settings.aim == "rates" or bool(settings.monotone))
 
 
 MAIN = (
@@ -57,11 +62,14 @@ MAIN = (
     Field("max_leaves", "Most leaves", unset="No limit"),
     Field("min_leaf", "Rows per leaf"),
     Field("balance", "Balance classes", applies=_has_classes),
+    Field("monotone", "Monotone in"),
 )
 
 FOLDED = {
     "Splits": (
-        Field("search", "Search harder"),
+        Field("search", "Search harder", applies=lambda settings: replace(settings, search=True).distills),
+        Field("aim", "Find", {"classes": "Classes", "rates": "Rates"}, applies=_has_classes),
+        Field("event", "Event", applies=_has_event),
         Field("task", "Target holds", {"classification": "Classes", "regression": "Numbers"}),
         Field(
             "criterion",
@@ -84,7 +92,7 @@ FOLDED = {
         Field("penalize_cuts", "Charge for cuts tried"),
         Field("min_support", "Least support", percent=True),
         Field("weights", "Row weights"),
-        Field("weight_kind", "Weights are", WEIGHT_KIND_TITLES),
+        Field("weight_kind", "Weights are", WEIGHT_KIND_TITLES, needs_weights=True),
     ),
     "Pruning": (
         Field("leaves", "Tree size", unset="Automatic"),

@@ -1,4 +1,4 @@
-"""The settings panel. It lies over the right of the page, so that the tree can be seen to change."""
+"""The settings panel. It lies over part of the page, so that the tree can be seen to change."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,13 +13,18 @@ from desktop.document import edits
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.theme.icons import icon
-from desktop.widgets.buttons import button, icon_button
+from desktop.widgets.buttons import Segments, button, icon_button
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Item, Panel, column, panel, row, scrolling
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.kinds import Kind
 from dtengine.settings import RANGES, SWITCHES, Settings
 
+_DIRECTIONS = (
+    ("0", "Free", "The tree may go either way with this input"),
+    ("1", "Rises", "The rate or number never falls as this input rises"),
+    ("-1", "Falls", "The rate or number never rises as this input rises"),
+)
 _CONTROL_WIDTH = 156
 _LARGEST_NUMBER = 2**32 - 1
 
@@ -46,7 +51,9 @@ class SettingRow(QWidget):
         with QSignalBlocker(self.control):
             self._show(getattr(resolved, self.field.name), state, resolved)
         self.reset.setVisible(self.field.name in state.settings.chosen())
-        self.setEnabled(self.field.applies(resolved) and (bool(state.costs) or not self.field.needs_costs))
+        lacks_costs = self.field.needs_costs and not state.costs
+        lacks_weights = self.field.needs_weights and not state.spec.weights_in(state.table)
+        self.setEnabled(self.field.applies(resolved) and not (lacks_costs or lacks_weights))
 
     def _show(self, value: Any, state: State, resolved: Settings) -> None:
         raise NotImplementedError
@@ -57,6 +64,8 @@ def setting_row(field: Field) -> SettingRow:
         return _SwitchRow(field)
     if field.name in ("group", "time"):
         return _FoundColumnRow(field)
+    if field.name == "monotone":
+        return _MonotoneRow(field)
     return _NumberRow(field) if field.name in RANGES else _ChoiceRow(field)
 
 
@@ -117,6 +126,12 @@ class _ChoiceRow(SettingRow):
         if self.field.name == "test_part":
             parts = parts_of(state.table, resolved.partition) if resolved.partition else []
             return {"": "Automatic"} | {part: part for part in parts}
+        if self.field.name == "event":
+            tree = state.model.tree if state.model else None
+            names = (
+                [tree.target.text(code) for code in range(len(tree.classes))] if tree else [resolved.event]
+            )
+            return {"": "Automatic"} | {name: name for name in names if name}
         unfit = {"variance"} if resolved.task == "classification" else {"common_in_class"}
         if state.target and state.table.stored_column(state.target).kind.coded:
             unfit.add("regression")
@@ -136,6 +151,45 @@ class _FoundColumnRow(SettingRow):
         columns = {f"={name}": name for name in state.table.names if name != state.target}
         self._list.offer({"": "Automatic", "=": "None"} | columns)
         self._list.set_value("" if value is None else f"={value}")
+
+
+class _MonotoneRow(SettingRow):
+    """An input, and beneath it the way that the rate or number may go as that input rises."""
+
+    def __init__(self, field: Field) -> None:
+        self._list, self._directions = Choice(field.explanation), dict[str, int]()
+        super().__init__(field, self._list)
+        self.direction, self._said = Segments(_DIRECTIONS), Label(wrap=True)
+        self._said.setMinimumWidth(1)
+        layout = self.layout()
+        assert layout
+        layout.addWidget(self.direction)
+        layout.addWidget(self._said)
+        self._list.chosen.connect(self._show_direction)
+        self.direction.chosen.connect(self._constrain)
+
+    def _constrain(self, direction: str) -> None:
+        self.edited.emit(self._directions | {self._list.value: int(direction)})
+
+    def _show_direction(self) -> None:
+        self.direction.set_value(str(self._directions.get(self._list.value or "", 0)))
+        self.direction.setEnabled(self._list.value is not None)
+
+    def _show(self, value: Any, state: State, resolved: Settings) -> None:
+        self._directions, chosen = dict(state.settings.monotone), self._list.value
+        ordered = (each for each in state.table.stored if each.kind is Kind.ORDERED or not each.kind.coded)
+        names = dict.fromkeys(
+            [*(each.name for each in ordered if each.name != state.target), *self._directions]
+        )
+        self._list.offer({name: name for name in names})
+        self._list.set_value(chosen if chosen in names else next(iter(self._directions or names), None))
+        self._show_direction()
+        level = f"The rate of {resolved.event}" if resolved.event else "The prediction"
+        lines = (
+            f"{level} never {'falls' if direction > 0 else 'rises'} as {name} rises."
+            for name, direction in self._directions.items()
+        )
+        self._said.show_text("\n".join(lines))
 
 
 class SettingsPanel(Panel):

@@ -25,6 +25,7 @@ LABEL_PADDING = 7.0
 _NODE_WIDTHS = (104.0, 220.0)
 _LABEL_WIDTHS = (40.0, 170.0)
 _WIDEST_QUESTION = 230.0
+_NARROW_LABEL, _NARROW_QUESTION = 108.0, 150.0
 _HEADLINE_LETTER, _QUESTION_LETTER, _LABEL_LETTER, _SMALL_LETTER = 8.4, 6.9, 6.5, 6.2
 _WIDE_LETTERS = frozenset("mw%@")
 
@@ -45,6 +46,17 @@ class Sizes:
         names = letter_widths([*(each.name for each in tree.inputs), ""])[tree.nodes.attribute]
         return cls(node_width, label_width, np.minimum(names * _QUESTION_LETTER, _WIDEST_QUESTION))
 
+    def narrowed(self, tree: Tree) -> "Sizes":
+        """Without the words that every card repeats, for a tree that is a little too wide to be read whole."""
+        footer = len(f"{count_text(tree.counts[0])} 100%") * _SMALL_LETTER
+        content = np.maximum(_headline_widths(tree, with_unit=tree.summary.unit_varies), footer)
+        node_width = np.minimum(content + 2 * NODE_PADDING, self.node_width)
+        return Sizes(
+            node_width,
+            self.label_width.clip(max=_NARROW_LABEL),
+            self.question_width.clip(max=_NARROW_QUESTION),
+        )
+
     def at(self, nodes: Longs) -> "Sizes":
         return Sizes(self.node_width[nodes], self.label_width[nodes], self.question_width[nodes])
 
@@ -60,10 +72,10 @@ def _letter_width(letter: str) -> float:
     return 1.3 if letter.isupper() or letter in _WIDE_LETTERS else 1.0
 
 
-def _headline_widths(tree: Tree) -> Floats:
+def _headline_widths(tree: Tree, with_unit: bool = True) -> Floats:
     """With the node's number, which shares the line."""
     figures, unit = tree.summary.longest()
-    small = letter_widths([f"{unit}{len(tree) - 1}"])[0] * _SMALL_LETTER
+    small = letter_widths([f"{unit * with_unit}{len(tree) - 1}"])[0] * _SMALL_LETTER
     return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + _SMALL_LETTER
 
 

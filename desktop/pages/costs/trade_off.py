@@ -29,6 +29,7 @@ from dtengine.learners.budget.frontier import Frontier, Point, frontier_of
 from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
+from dtengine.tree.losses import weighs_total_cost
 from dtengine.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 
 _TRYING = "Trying trees of every cost"
 _BUDGET_TIP = (
-    "Load the most accurate tree that costs at most this on average. "
+    "Load the best tree that costs at most this on average. "
     "A click on the chart sets it a little above that tree's cost."
 )
 _CAP_TIP = "The most that the tests of any one case may cost"
@@ -64,10 +65,10 @@ class TradeOff(QWidget):
         self.cap = AmountBox(document, "The cap", _CAP_TIP, "No limit")
         self.trade, self.detail = ElidedLabel(look="heading"), Label(look="muted", wrap=True)
         self.cheaper = icon_button("caret-left", "Load the next cheaper tree", partial(self._step, -1))
-        self.dearer = icon_button("caret-right", "Load the next more accurate tree", partial(self._step, 1))
+        self.dearer = icon_button("caret-right", "Load the next better tree", partial(self._step, 1))
         self.see = button("Show the tree", "Go to the Tree page", partial(document.show_page, "Tree"))
         limits = Label("Mean budget", "muted"), self.budget, 8, Label("Cap per case", "muted"), self.cap
-        top = row(SectionHeading("What accuracy costs"), STRETCH, *limits)
+        top = row(SectionHeading("What a better tree costs"), STRETCH, *limits)
         stepping = row(self.trade, self.cheaper, self.dearer, self.see, grow=self.trade)
         parts = (top, self._stack, stepping, self.detail)
         self.setLayout(column(*parts, spacing=4, margins=(16, 10, 16, 12), grow=self._stack))
@@ -165,7 +166,7 @@ class TradeOff(QWidget):
 def _advice(state: State) -> str:
     """While no budget is set. The tree may have been grown to weigh tests against mistakes."""
     model = state.model
-    if model and model.tree.target.error_costs is not None and not model.is_edited:
+    if model and weighs_total_cost(model.tree) and not model.is_edited:
         settings = model.settings
         if settings.prune != "none" and settings.cost_budget is None and not settings.leaves:
             return "This tree aims at the lowest total cost"

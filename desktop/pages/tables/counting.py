@@ -34,9 +34,11 @@ class Counter:
 
     @cached_property
     def classes(self) -> dict[str, int]:
-        """Empty unless the target is made of classes."""
+        """Each one's colour, as on the tree. Empty unless the target is made of classes."""
         subject = self.subject
-        return class_codes(subject.table, subject.target, subject.task) if subject.target else {}
+        codes = class_codes(subject.table, subject.target, subject.task) if subject.target else {}
+        event = codes.get(subject.event or "", 0)
+        return {name: 0 if code == event else code + (code < event) for name, code in codes.items()}
 
     @property
     def has_means(self) -> bool:
@@ -49,6 +51,7 @@ class Counter:
     ) -> Display:
         """A measure that the table cannot show gives way to counts."""
         rows, target, classes = self.subject.rows, self.subject.target, self.classes
+        share_of = share_of if share_of in classes else self.subject.event
         if share_of not in classes:
             # Of two classes the second is more often the one of interest, such as "yes" or 1.
             share_of = list(classes)[len(classes) == 2] if classes else None

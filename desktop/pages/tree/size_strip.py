@@ -234,7 +234,7 @@ class SizeChart(ChartWidget):
         """What the tree there has, once branches that predict alike are merged."""
         self._stops = np.ones(1, np.int64)
         self._face, self._bold = Type(11), Type(12, True)
-        self.setFixedHeight(92)
+        self.setFixedHeight(74)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setAccessibleName("Tree size")
@@ -340,6 +340,11 @@ class SizeChart(ChartWidget):
         painter.drawPolyline(training)
         painter.setPen(QPen(QColor(theme.accent), 2))
         painter.drawPolyline(validated)
+        # The handle can lie beyond the sizes that were measured, and the line then runs on to it in dots.
+        painter.setPen(QPen(QColor(theme.accent), 2, Qt.PenStyle.DotLine))
+        for end, leaves in zip((validated[0], validated[-1]), self._span, strict=True):
+            if not curve.leaves.min() <= leaves <= curve.leaves.max():
+                painter.drawLine(end, QPointF(float(self.x_of(leaves)), end.y()))
         painter.setClipping(False)
         return heights[:2].clip(0, floor)
 

@@ -18,10 +18,14 @@ class Subject:
     task: Task | None
     weights: str | None
     weight_kind: WeightKind
+    event: str | None = None
+    """The class whose rate the tree finds."""
 
     @classmethod
     def of(cls, document: Document) -> "Subject":
         state, settings = document.state, document.state.settings
-        return cls(
-            state.table, document.rows, state.target, settings.task, settings.weights, settings.weight_kind
-        )
+        tree = document.tree
+        has_rates = tree and tree.target.key == "rates" and tree.target.name == state.target
+        event = tree.target.text(tree.target.level_column) if tree and has_rates else None
+        counting = settings.task, settings.weights, settings.weight_kind
+        return cls(state.table, document.rows, state.target, *counting, event)

@@ -42,8 +42,14 @@ class Measure:
     def accuracy(self, losses: Floats) -> Floats:
         return 1 - losses / (self.reference_loss or 1.0)
 
+    @property
+    def is_accuracy(self) -> bool:
+        return self.name.endswith("accuracy")
+
     def loss_text(self, difference: float) -> str:
         points = f"{100 * difference:.1f}"
+        if not self.is_accuracy:
+            return "About as good" if points == "0.0" else f"{points} points less {self.name}"
         return "About as accurate" if points == "0.0" else f"{points} points less accurate"
 
 
@@ -104,7 +110,7 @@ class Frontier(Sequence[Point]):
         """Against the most accurate tree: "1.2 points less accurate, 78% cheaper"."""
         best = self[-1]
         if point is best:
-            return "The most accurate tree"
+            return "The most accurate tree" if self.measure.is_accuracy else "The best tree"
         return (
             f"{self.measure.loss_text(best.accuracy - point.accuracy)}, {_price_text(point.cost, best.cost)}"
         )

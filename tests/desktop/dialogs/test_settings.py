@@ -78,6 +78,9 @@ def test_a_method_shows_its_own_values_and_only_what_has_an_effect(panel, docume
     assert (panel.rows["prune"].control.value, panel.rows["min_leaf"].control.text()) == ("pessimistic", "2")
     disabled = {name for name, each in panel.rows.items() if not each.isEnabled()}
     assert disabled == {
+        "search",
+        "event",
+        "weight_kind",
         "one_se",
         "folds",
         "holdout",
