@@ -42,7 +42,7 @@ class UnseenFigures:
 
 def training_scores(tree: Tree) -> NodeScores:
     stats = tree.nodes.stats
-    misses = replace(tree.target, class_weights=None, error_costs=None).losses(stats, tree.decisions)
+    misses = replace(tree.target, class_weights=None, error_costs=None).decision_losses(stats, tree.decisions)
     return NodeScores(stats, tree.target.weight(stats), _errors(tree, stats, misses * tree.shape.is_leaf))
 
 

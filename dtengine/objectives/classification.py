@@ -282,7 +282,7 @@ class ClassSummary(Summary):
 
     def figures(self) -> list[Figure]:
         right = self.stats[np.arange(len(self.stats)), self.decisions]
-        counts, overall = self.target.weight(self.stats), self.bar(0)[self.decisions]
+        counts, overall = self.target.weight(self.stats), _shares(self.stats[:1])[0, self.decisions]
         confidences = np.divide(right, counts, out=np.zeros(len(right)), where=counts > 0)
         lifts = np.divide(confidences, overall, out=np.zeros(len(right)), where=overall > 0)
         return [
