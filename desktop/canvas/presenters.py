@@ -7,13 +7,13 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from desktop.canvas.colouring import NEUTRAL_HUE, Scale, by_share
+from desktop.canvas.colouring import NEUTRAL_HUE, Scale, by_error, by_share
 from desktop.theme.colours import Colours, mixed
 from desktop.widgets.figures import gain_text, percent_text
 from dtengine.data.text import count_text, share_text
 from dtengine.edit.case import Case
 from dtengine.edit.histogram import Histogram
-from dtengine.evaluation.unseen import NodeScores
+from dtengine.evaluation.unseen import NodeScores, UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.objective import Objective
@@ -57,6 +57,9 @@ class Presenter(ABC):
 
     def other_scales(self) -> dict[str, Callable[[], Scale]]:
         return {}
+
+    def unseen_scale(self, unseen: UnseenFigures) -> Scale:
+        return by_error(self.tree, unseen.errors, self.error_text)
 
     @abstractmethod
     def colour(self, node: int, theme: Colours) -> str:
@@ -231,6 +234,11 @@ class EventRates(Classes):
 
     def other_scales(self) -> dict[str, Callable[[], Scale]]:
         return super().other_scales() if self.target.width > 2 else {}
+
+    def unseen_scale(self, unseen: UnseenFigures) -> Scale:
+        rates = unseen.means[:, self.target.level_column]
+        span = np.nanmin(rates, initial=1), np.nanmax(rates, initial=0)
+        return Scale("Rate on unseen rows", rates, *span, share_text, "unseen", hue=0, middle=rates[0])
 
     def colour(self, node: int, theme: Colours) -> str:
         return theme.of_class(int(self._summary.tints[node]))

@@ -30,7 +30,7 @@ class Header(Panel):
         self.target.setPlaceholderText("Choose a column")
         self.aim = Choice(
             "Find how likely one class is, in groups whose rates differ, or predict each row's class",
-            characters=10,
+            characters=12,
         )
         self.aim.setMinimumWidth(90)
         self._finding = panel(row(_caption("Find", self.aim), self.aim, margins=(6, 0, 0, 0)))

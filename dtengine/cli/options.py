@@ -37,7 +37,11 @@ _READ_METAVARS = (
     | dict.fromkeys(("separator", "quote", "decimal"), "MARK")
     | dict.fromkeys(("format", "sheet", "encoding"), "NAME")
 )
-_UNSET = {"task": "Guessed from the target unless given.", "weight_kind": "A survey's unless given."}
+_UNSET = {
+    "monotone": "Repeatable: debt=1 rises, and income=-1 falls.",
+    "task": "Guessed from the target unless given.",
+    "weight_kind": "A survey's unless given.",
+}
 _DEFAULTS = {each.name: each.default for each in fields(Settings)}
 
 
@@ -73,7 +77,7 @@ _SETTINGS: Group = group_of_fields(
     _setting_help,
     dict.fromkeys(CHOICES, "NAME")
     | dict.fromkeys(("time", "partition"), "COLUMN")
-    | {"test_part": "VALUE", "weights": "COLUMN"},
+    | {"test_part": "VALUE", "weights": "COLUMN", "event": "CLASS", "monotone": "COLUMN=1"},
 )
 
 Reading = Annotated[ReadOptions, _READING]

@@ -139,7 +139,7 @@ class RateSummary(ClassSummary):
 
     @property
     def legend(self) -> list[str]:
-        return [f"{side} the overall {share_text(self.rates[0])}" for side in ("Above", "Below")]
+        return [f"{side} {share_text(self.rates[0])} overall" for side in ("Above", "Below")]
 
     @cached_property
     def tints(self) -> Answers:

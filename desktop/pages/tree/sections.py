@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from desktop.canvas.colouring import by_error
 from desktop.canvas.legend import paint_swatch
 from desktop.canvas.palette import Type, paint_bar
 from desktop.canvas.presenters import MOST_CLASSES_SCORED, ClassLine, Fact, Presenter, presenter_of
@@ -259,7 +258,7 @@ class HeldOut(Section):
     """A node's training rows beside rows that the tree did not learn from."""
 
     errors_found = Signal(object, object)
-    """A tree, and the scale that colours it by its error on unseen rows."""
+    """A tree, and the scale that colours it by how it does on unseen rows."""
 
     def __init__(self, controller: EditController) -> None:
         super().__init__(controller)
@@ -293,7 +292,7 @@ class HeldOut(Section):
     def _arrive(self, tree: Tree, scores: tuple[NodeScores, UnseenFigures | None]) -> None:
         self._scores = tree, *scores
         if unseen := scores[1]:
-            self.errors_found.emit(tree, by_error(tree, unseen.errors, presenter_of(tree).error_text))
+            self.errors_found.emit(tree, presenter_of(tree).unseen_scale(unseen))
         self.refresh()
 
     def describe(self, tree: Tree, node: int) -> None:

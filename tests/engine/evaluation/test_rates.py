@@ -5,8 +5,14 @@ import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import dtengine as dt
+from dtengine.cli.main import main
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.sources import FileSource
 from dtengine.evaluation.metrics import verdict
 from dtengine.evaluation.ranking import auc_terms, found_in_top
+from dtengine.export.code.rebuild import command_arguments, python_lines
+from dtengine.learners.spec import TreeSpec
+from dtengine.settings import Settings
 from tests.tables import loans
 
 QUICK = {"method": "cart", "aim": "rates", "prune": "none", "max_depth": 3, "min_leaf": 40}
@@ -83,3 +89,15 @@ def test_importance_and_calibration_speak_of_ranking(result):
     assert importance.attribute[0] == "debt" and 0.05 < importance.loss[0] < result["auc"] - 0.4
     assert len(bands) >= 6 and bands.rows.sum() == 1500
     assert bands.observed @ bands.rows == pytest.approx((result.validation.answers == 0).sum())
+
+
+def test_the_rebuild_lines_keep_the_aim_and_the_constraints(tmp_path, capsys):
+    loans(600).rename(columns={"debt": "debt=total"}).to_csv(path := tmp_path / "loans.csv", index=False)
+    chosen = QUICK | {"event": "good", "monotone": {"debt=total": 1, "income": 1}}
+    dataset, spec = Dataset(dt.read_table(path), FileSource(path)), TreeSpec("status", Settings(**chosen))
+    tree = str(dt.fit(dataset.table, "status", **chosen))
+    assert "% good" in tree and "debt" not in tree.splitlines()[0]
+    main(command_arguments(dataset, spec)[1:])
+    assert tree in capsys.readouterr().out
+    exec(python_lines(dataset, spec), {})
+    assert tree in capsys.readouterr().out
