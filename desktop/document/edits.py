@@ -5,6 +5,7 @@ from typing import Any
 
 from desktop.document.document import Change
 from desktop.document.state import State
+from desktop.loading import importing
 from dtengine.progress import Progress
 from dtengine.settings import Settings
 
@@ -27,8 +28,17 @@ def set_target(name: str) -> Change:
     def change(state: State, _: Progress) -> State:
         if name == state.target:
             return state
-        freed = [role for role in ("weights", "group") if getattr(state.settings, role) == name]
+        freed = [
+            role
+            for role in ("weights", "group", "time", "partition")
+            if getattr(state.settings, role) == name
+        ]
         settings = state.settings.changed(dict.fromkeys([*_FOR_A_TARGET, *freed]) | {"monotone": ()})
+        with importing():
+            from dtengine.learners.reserve import with_reserve
+        unasked = with_reserve(state.table, state.spec.target, state.spec.untested().settings)
+        if state.settings == unasked and state.spec.test is None:  # The new target may have too few events.
+            settings = with_reserve(state.table, name, settings.tested_like(Settings(time=settings.time)))
         return state.with_spec(target=name, settings=settings)
 
     return change

@@ -127,8 +127,9 @@ class Project(_Fields):
             return self  # Only the actions changed.
         if self.model is not earlier.model and self.model is not None:
             # The edit made its own tree. Unless the settings alone give that tree, or it is locked, the edit
-            # must also bring its validation.
-            own = None if self.validation is earlier.validation else self.validation
+            # must also bring its validation. A test file can score any tree.
+            is_outdated = self.validation is earlier.validation or self.spec.test is not None
+            own = None if is_outdated else self.validation
             locked = self.with_spec(locks=self.model if self.model.is_edited else None)
             return replace(locked, validation=own, validated=own is not None)
         if self.model is not None and self.table is earlier.table and self.spec == earlier.spec:

@@ -303,13 +303,13 @@ def test_the_size_caption_gives_no_figures_of_another_size(window, document, ope
     settle()
     strip = window.workspace.pages["Tree"].sizes
     assert strip.chart.leaves not in strip.chart.sizes.curve.leaves
-    assert not any(map(str.isdigit, strip.key.text()))
+    assert not any(map(str.isdigit, strip.key.text().replace(document.state.validation.score_text, "")))
     qtbot.keyPress(strip.chart, Qt.Key.Key_Home)
     settle()
     assert strip.key.text().endswith(f"training ${139 * 3000 / 303:,.2f}")
     qtbot.keyRelease(strip.chart, Qt.Key.Key_Home)
     settle()
-    assert not any(map(str.isdigit, strip.key.text()))
+    assert not any(map(str.isdigit, strip.key.text().replace(document.state.validation.score_text, "")))
 
 
 def test_the_window_shows_before_the_heavy_libraries_are_imported():

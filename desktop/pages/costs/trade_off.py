@@ -131,12 +131,15 @@ class TradeOff(QWidget):
         if state.model and state.validation and state.validation.unseen:
             present = state.model.tree, state.validation.frontier_accuracy
         self.chart.plot(partial(draw_frontier, frontier, chosen, present))
-        if chosen:
-            trade, about = frontier.trade(chosen), frontier.describe(chosen)
-        else:
-            trade, about = _advice(state), f"Best on the line: {frontier.describe(frontier[-1])}"
-        self.trade.setText(trade)
-        caveat = " The locked splits were chosen on these rows, which flatters it." * bool(state.spec.locks)
+        self.trade.setText(frontier.trade(chosen) if chosen else _advice(state))
+        about = "This tree is being checked"
+        if state.model and (found := state.validation):
+            tree = state.model.tree
+            cost, highest = map(state.costs.text, (tree.mean_cost, tree.costs_to_reach.max()))
+            about = f"This tree: {found.score_text} on {found.where}, for {cost} a case on average, {highest} at most"
+        caveat = " The locked splits were chosen on these rows, which flatters the line." * bool(
+            state.spec.locks
+        )
         if leak := preprocessing_leakage(frontier[-1].tree.inputs):
             caveat += f" These are training figures: {leak}."
         self.detail.setText(f"{about}.{caveat}")
@@ -194,20 +197,27 @@ def draw_frontier(
     figure: Figure,
     theme: Colours,
 ) -> None:
-    """`present` is a tree that no budget chose, with its accuracy. If it has a dot already, that is ringed."""
+    """`present` is the loaded tree with its validated accuracy, which replaces the frontier's estimate for it."""
     from matplotlib.ticker import PercentFormatter
 
     axes = figure.add_subplot()
-    costs, accuracies = _places(frontier.points).T
+    chosen = chosen or (_point_of(present[0], frontier) if present else None)
+
+    def placed(points: tuple[Point, ...]) -> np.ndarray:
+        return _places(
+            tuple(
+                replace(each, accuracy=present[1]) if present and each is chosen else each for each in points
+            )
+        ).T
+
+    costs, accuracies = placed(frontier.points)
     axes.plot(
-        *_places(frontier.beaten).T, "o", color=theme.disabled, ms=5, mew=0, alpha=0.7, label="Other trees"
+        *placed(frontier.beaten), "o", color=theme.disabled, ms=5, mew=0, alpha=0.7, label="Other trees"
     )
     axes.step(costs, accuracies, where="post", color=theme.accent, linewidth=1.5)
     axes.plot(costs, accuracies, "o", color=theme.accent, ms=9, mec=theme.surface, label="Best for a budget")
-    if chosen := chosen or (_point_of(present[0], frontier) if present else None):
-        axes.plot(
-            chosen.cost, chosen.accuracy, "o", ms=15, mfc="none", mec=theme.text, mew=2, label="This tree"
-        )
+    if chosen:
+        axes.plot(*placed((chosen,)), "o", ms=15, mfc="none", mec=theme.text, mew=2, label="This tree")
     elif present:
         axes.plot(present[0].mean_cost, present[1], "D", color=theme.classes[0], ms=8, label="This tree")
     unit = f" ({frontier.costs.unit})" if frontier.costs.unit else ""

@@ -30,7 +30,6 @@ from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.text import count_text
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.sizes import Sizes
-from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.learners.learner import Model
@@ -69,7 +68,7 @@ class SizeStrip(Panel):
         self._trouble = ""
         self._made: dict[int, Model] = {}
         """The last model that was asked of `_sizes`, by its leaves."""
-        self._automatic_validation: Validation | None = None
+        self._automatic_state: State | None = None
         self._held: int | None = None
         self._is_applying = False
         self.chart, self.key = SizeChart(), ElidedLabel(look="small")
@@ -128,7 +127,7 @@ class SizeStrip(Panel):
         if built is None or built.model is None:
             return
         if sizes and built.model is sizes.automatic:
-            self._automatic_validation = built.validation
+            self._automatic_state = built
         message = "" if sizes else self._trouble or self._controller.trouble or "Measuring each size…"
         if sizes and len(sizes.stops) == 1:
             why = ", given the locks. Unlock a node to free it" if built.model.is_edited else ""
@@ -142,7 +141,10 @@ class SizeStrip(Panel):
                 chart.mark(n_leaves, n_leaves)
         self.reset.setVisible(built.settings.leaves is not None)
         self.hint.setText("" if message else "Drag to prune or regrow")
-        self.key.setText(_key(sizes, self._held) if sizes and not message else "")
+        held = None if self._held == built.model.tree.n_leaves else self._held
+        found = built.validation if held is None else None
+        figure = f"This tree: {found.score_text} on {found.rows_text}" if found else ""
+        self.key.setText("     ".join(filter(None, [figure, sizes and not message and _key(sizes, held)])))
 
     def _hold(self, leaves: int) -> None:
         editor = self._controller.editor
@@ -183,7 +185,7 @@ class SizeStrip(Panel):
             self._document.edit("Reset the size", set_setting("leaves", None))
 
     def _resize(self, label: str, before: Model, sizes: Sizes, leaves: int) -> None:
-        made, validation = self._made.get(leaves), self._automatic_validation
+        made, known = self._made.get(leaves), self._automatic_state
 
         def change(state: State, _: Progress) -> State:
             if state.model is not before or (model := made or _model(sizes, leaves)) is before:
@@ -196,7 +198,8 @@ class SizeStrip(Panel):
             if has_lost_locks(state):
                 # This model lacks the locks that are set aside, and keeping it would forget them for good.
                 return replace(resized, model=None)
-            return replace(resized, model=model, validation=validation if is_automatic else None)
+            validation = known.validation if known and is_automatic and known.spec == resized.spec else None
+            return replace(resized, model=model, validation=validation)
 
         self._document.edit(label, change)
 
@@ -206,7 +209,7 @@ def _model(sizes: Sizes, leaves: int) -> Model:
 
 
 def _key(sizes: Sizes, held: int | None) -> str:
-    """Figures only while the handle is held on one of the curve's sizes. At rest, the status bar has them."""
+    """Figures only while the handle is held on another of the curve's sizes."""
     curve, index = sizes.curve, sizes.curve.nearest(held or 1)
     validated, training = (
         f" {sizes.text(sizes.figures(each)[index])}" if curve.leaves[index] == held else ""
