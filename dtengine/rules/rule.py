@@ -84,6 +84,11 @@ class Rules:
         return {each.name: each._replace(values=each.values[self._leaves]) for each in of_nodes}
 
     @property
+    def tints(self) -> NDArray[Any]:
+        """Each rule's place in the summary's legend."""
+        return self.summary.tints[self._leaves]
+
+    @property
     def summary(self) -> Summary:
         return self._counted.summary
 
