@@ -83,7 +83,7 @@ def test_chi_square_pruning_counts_a_customer_once():
 )
 def test_fewer_groups_than_folds(count, settings):
     frame = customers(30, 4).assign(site=np.arange(120) % count)
-    found = dt.evaluate(frame, "left", group="site", **settings)
+    found = dt.evaluate(frame, "left", group="site", time="", **settings)
     assert sorted(found.validation.rows) == list(range(120))
     assert len(found.plan.rounds) == (count if count > 1 else 10)
 
