@@ -60,6 +60,6 @@ def mean_interval(
     variance = np.average(((values - mean) / scale) ** 2, weights=weights) / freedom
     error = scale * math.sqrt(variance * design_effect(values, weights, groups))
     if groups is not None:
-        freedom = min(freedom, max(np.count_nonzero(np.bincount(groups)) - 1, 1))
+        freedom = min(freedom, max(int(np.count_nonzero(np.bincount(groups))) - 1, 1))
     margin = float(stdtrit(freedom, 0.975)) * error
     return Estimate(mean, mean - margin, mean + margin)

@@ -44,7 +44,8 @@ def find_groups(table: Table, target: str, group: str | None = None) -> Grouping
 
 def _described(keys: Longs, found: Found) -> Grouping:
     sizes = np.bincount(keys)
-    groups, repeats = count_text(np.count_nonzero(sizes), "group"), count_text(sizes[sizes > 1].sum(), "row")
+    count = int(np.count_nonzero(sizes))
+    groups, repeats = count_text(count, "group"), count_text(sizes[sizes > 1].sum(), "row")
     column = found.keys[0] if found.keys else ""
     if column:
         unit, finding = quoted(column), f"Rows with the same {quoted(column)} form {groups}"
@@ -56,7 +57,7 @@ def _described(keys: Longs, found: Found) -> Grouping:
         finding = f"{repeats} share {listed(found.shared[:_SHARED_NAMED], quoted)} far more often than chance"
     else:
         unit, finding = "repeated rows", f"{repeats} repeat, far more than chance would give"
-    outcome = _KEPT_TOGETHER if np.count_nonzero(sizes) > 1 else "the figures say nothing of other groups"
+    outcome = _KEPT_TOGETHER if count > 1 else "the figures say nothing of other groups"
     return Grouping(keys, column, unit, f"{finding}, so {outcome}.")
 
 

@@ -79,11 +79,11 @@ def _is_a_label(likeness: Likeness, hint: Hint, evidence: Evidence) -> bool:
     sample, (index,) = likeness.sample, likeness.tied
     column = sample.columns[index]
     if is_serial(column):
-        return hint is not Hint.MEASURE or likeness.has_periods or likeness.traits.any() or _runs(column)
+        return hint is not Hint.MEASURE or likeness.has_periods or any(likeness.traits) or _runs(column)
     if sample.follows_a_setting(index):
         return False
     if column.kind.coded:
-        return evidence is Evidence.TRAITS and (likeness.has_periods or likeness.traits.any())
+        return evidence is Evidence.TRAITS and (likeness.has_periods or any(likeness.traits))
     return _rises(column) or (hint is not Hint.MEASURE and _is_flat(sample, index))
 
 
@@ -114,4 +114,4 @@ def _rises(column: Column) -> bool:
 def _runs(column: Column) -> bool:
     """Whether each value's rows lie together."""
     values = column.values[~column.missing]
-    return len(pd.unique(values)) >= _NEARLY_ALL * np.count_nonzero(np.diff(values))
+    return bool(len(pd.unique(values)) >= _NEARLY_ALL * np.count_nonzero(np.diff(values)))

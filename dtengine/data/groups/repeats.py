@@ -90,7 +90,7 @@ def runs_of_periods(sample: Sample) -> tuple[str, Longs] | None:
         return None
     # A person's age counts up too, but the next person may be older.
     period = min(counters, key=lambda each: len(pd.unique(each.values[:_GLANCE])))
-    runs = np.cumsum(np.diff(period.values, prepend=period.values[0]) <= 0)
+    runs = np.cumsum(np.diff(period.values, prepend=period.values[0]) <= 0, dtype=np.int64)
     with_runs = Sample([*sample.columns, Column(name="", kind=Kind.NUMBER, values=runs)], sample.rows)
     likeness = Likeness.of(with_runs, (len(sample.columns),))
     if not likeness.has_many_cells or likeness.correlations[0] < _LEAST_CORRELATION:
