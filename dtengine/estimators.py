@@ -43,8 +43,12 @@ class _TreeEstimator(BaseEstimator):
     categories: str | None = None
     pool_rare: bool | None = None
     missing: str | None = None
+    exhaustive: bool | None = None
+    merge_p: float | None = None
+    bands: int | None = None
     max_depth: int | None = None
     min_leaf: float | None = None
+    min_split: float | None = None
     min_support: float | None = None
     max_leaves: int | None = None
     weight_kind: str = "counts"

@@ -31,7 +31,12 @@ SETTING_HELP = {
     "confidence": "Pessimistic pruning cuts more when this is lower.",
     "raise_subtrees": "Pessimistic pruning may replace a split with its largest branch.",
     "holdout": "Reduced-error pruning judges branches on this share of the rows, kept out of growing.",
-    "max_p": "Chi-square pruning removes a split that chance would match more often than this.",
+    "max_p": "Chi-square pruning removes, and CHAID does not make, a split that chance would match more often "
+    "than this.",
+    "merge_p": "CHAID merges two categories if chance would match their difference more often than this.",
+    "exhaustive": "CHAID merges all the way down to two groups, and keeps the most significant stage.",
+    "bands": "CHAID first cuts each number into this many bands with about as many rows each.",
+    "min_split": "CHAID does not split a node with fewer rows. Usually twice the rows per leaf.",
     "cost_rule": "How a split's gain is set against the price of its attribute.",
     "cost_weight": "At 0, prices are ignored. The higher it is, the more cheap attributes are favoured.",
     "cost_cap": "The most that the tests of any one case may cost.",

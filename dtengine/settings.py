@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from dtengine.errors import DataError, suggestion
 
-Method = Literal["auto", "id3", "c45", "cart"]
+Method = Literal["auto", "id3", "c45", "cart", "chaid"]
 Task = Literal["classification", "regression"]
 Aim = Literal["classes", "rates"]
 Criterion = Literal["gain", "gain_ratio", "gini", "variance"]
@@ -30,7 +30,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "weight_kind": get_args(WeightKind),
 }
 
-METHOD_TITLES = {"auto": "Automatic", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
+METHOD_TITLES = {"auto": "Automatic", "id3": "ID3", "c45": "C4.5", "cart": "CART", "chaid": "CHAID"}
 COST_RULE_TITLES = {"eg2": "EG2", "cs_id3": "CS-ID3", "idx": "IDX"}
 WEIGHT_KIND_TITLES = {"survey": "Survey weights", "counts": "Counts of rows"}
 
@@ -40,6 +40,21 @@ FEWEST_ROWS_TO_VALIDATE = 40
 _ROWS_IN_A_MEAN, _ROWS_IN_A_RATE = 5, 20
 """The evidence that the search asks of a leaf, unless the table has room for under `_FEWEST_LEAVES` such."""
 _FEWEST_LEAVES = 30
+
+CHAID_CHILD_ROWS = 50
+_CHAID_LEAVES = 8
+"""Three levels of two branches. A table too small to fill them asks for fewer rows in each."""
+NOT_FOR_CHAID = (
+    "search",
+    "criterion",
+    "penalize_cuts",
+    "categories",
+    "missing",
+    "monotone",
+    "prune",
+    "cost_rule",
+    "cost_budget",
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,9 @@ RANGES = {
     "test_share": Range(0, 0.9),
     "cv": Range(2, 100, whole=True),
     "max_p": Range(0, 1),
+    "merge_p": Range(0, 1),
+    "bands": Range(2, 64, whole=True),
+    "min_split": Range(0),
     "confidence": Range(0.0001, 0.5),
     "holdout": Range(0.01, 0.9),
     "folds": Range(2, 100, whole=True),
@@ -77,7 +95,16 @@ RANGES = {
     "cost_budget": Range(0),
     "seed": Range(0, 2**32 - 1, whole=True),
 }
-SWITCHES = ("search", "balance", "penalize_cuts", "pool_rare", "raise_subtrees", "one_se", "latest")
+SWITCHES = (
+    "exhaustive",
+    "search",
+    "balance",
+    "penalize_cuts",
+    "pool_rare",
+    "raise_subtrees",
+    "one_se",
+    "latest",
+)
 TESTING = ("test_share", "cv", "time", "latest", "partition", "test_part")
 """The settings that say which rows test the tree."""
 
@@ -96,8 +123,12 @@ class Settings:
     categories: Categories | None = None
     pool_rare: bool | None = None
     missing: Missing | None = None
+    exhaustive: bool | None = None
+    merge_p: float | None = None
+    bands: int | None = None
     max_depth: int | None = None
     min_leaf: float | None = None
+    min_split: float | None = None
     min_support: float = 0.0
     max_leaves: int | None = None
     monotone: tuple[tuple[str, int], ...] = ()
@@ -163,8 +194,11 @@ class Settings:
             and not (self.penalize_cuts or self.one_se)
         )
 
-    def resolved(self, task: Task, rows: int, weight_per_row: float = 1.0) -> "Settings":
-        """With every None that the method has a value for filled in, for a table of this size."""
+    def resolved(self, task: Task, rows: int, weight: float = 0.0, weight_per_row: float = 1.0) -> "Settings":
+        """With every None that the method has a value for filled in, for a table of this size.
+
+        `weight` is its total, and `weight_per_row` what one independent row is worth.
+        """
         preset: dict[str, Any] = (
             _COMMON | {"search": self.searches, "folds": 10 if rows < 20_000 else 5} | _PRESETS[self.method]
         )
@@ -173,6 +207,8 @@ class Settings:
         if self.method == "c45" and self.min_leaf is None and not self.min_support:
             # C4.5 asks for its two rows in just two branches. A limit that the user sets holds in all.
             preset["pool_rare"] = False
+        if self.method == "chaid":
+            preset |= self._chaid_limits(rows, weight or rows)
         if task == "regression":
             preset["criterion"] = "variance"
         if self.criterion and (self.criterion == "variance") != (task == "regression"):
@@ -180,12 +216,24 @@ class Settings:
             raise DataError(
                 f"The criterion “{self.criterion}” does not suit {task}. Use {fits}, or change the task."
             )
+        if self.method == "chaid":
+            unused = {name: getattr(Settings, name) for name in NOT_FOR_CHAID}
+            given = {k: v for k, v in preset.items() if k in unused or getattr(self, k) is None}
+            return replace(self, task=task, **unused | given)
         filled = replace(self, task=task, **{k: v for k, v in preset.items() if getattr(self, k) is None})
         if filled.distills and self.min_leaf is None:
             asked = _ROWS_IN_A_MEAN if task == "regression" else _ROWS_IN_A_RATE if self.aim == "rates" else 1
             enough = min(asked, rows // _FEWEST_LEAVES)
             return replace(filled, min_leaf=max(enough, 1) * weight_per_row)
         return filled
+
+    def _chaid_limits(self, rows: int, weight: float) -> dict[str, float]:
+        """In units of weight. Under survey weights a row stands for the mean weight."""
+        observed = weight if self.weight_kind == "counts" else rows
+        usual = min(CHAID_CHILD_ROWS, max(observed // _CHAID_LEAVES, 2)) * (
+            weight / observed if observed else 1
+        )
+        return {"min_leaf": usual, "min_split": 2 * (usual if self.min_leaf is None else self.min_leaf)}
 
 
 _COMMON: dict[str, Any] = {
@@ -213,6 +261,14 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "raise_subtrees": True,
     },
     "cart": {"criterion": "gini"},
+    "chaid": {
+        "search": False,
+        "prune": "none",
+        "max_depth": 3,
+        "exhaustive": False,
+        "merge_p": 0.05,
+        "bands": 10,
+    },
 }
 _TINY_TABLE: dict[str, Any] = {"categories": "each", "prune": "pessimistic"}
 

@@ -80,6 +80,7 @@ def _run_tree_kernels() -> None:
     frame = pd.DataFrame({"x": [0.5, 1.5, 0.5, 2.5], "y": list("abab")})
     warm_up()
     fit(frame, "x", method="cart", task="regression", folds=2)
+    fit(frame, "y", method="chaid", max_p=1).test_at(0)
     tidy_layout(tree := fit(frame, "y", method="c45", min_leaf=1))
     tree.predict(frame)
 

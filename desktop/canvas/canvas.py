@@ -238,10 +238,11 @@ def _walked(scene: Scene, node: int, arrow: tuple[int, int]) -> int:
     diagram, place = scene.diagram, scene.place_of(node)
     if step := arrow[scene.across]:
         return int(diagram.real[scene.nodes[scene.beside(place, step)]])
-    tree, node = diagram.tree, int(diagram.real[scene.nodes[place]])
+    drawn, node = diagram.drawn, int(scene.nodes[place])
     if arrow[scene.along] < 0:
-        return max(int(tree.shape.parent[node]), 0)
-    return max(tree.shape.children(node), key=lambda child: tree.counts[child], default=node)
+        return int(diagram.real[max(drawn.shape.parent[node], 0)])
+    children = [child for child in drawn.shape.children(node) if not diagram.is_ghost[child]]
+    return int(diagram.real[max(children, key=lambda child: drawn.counts[child], default=node)])
 
 
 class Minimap(QWidget):

@@ -121,7 +121,7 @@ class Outline(QTreeView):
         if not self.isVisible():
             return
         scene, selected = self._viewer.scene, self._viewer.selected
-        if (diagram := scene.diagram if scene else None) is not self._model.diagram:
+        if (diagram := scene.diagram.unfanned if scene else None) is not self._model.diagram:
             self._model.set_diagram(diagram)
             if diagram:
                 self.expandToDepth(_MOST_OPENED if len(diagram.tree) <= _MOST_OPENED else 1)

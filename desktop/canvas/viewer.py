@@ -9,7 +9,7 @@ from desktop.canvas.camera import BRIEF_ZOOM, MARGIN, Camera
 from desktop.canvas.diagram import Diagram, Ghosts
 from desktop.canvas.scene import Scene
 from desktop.jobs import Jobs
-from dtengine.edit.changes import counterparts, nearest_counterpart
+from dtengine.edit.changes import nearest_counterpart
 from dtengine.graph.layout import Direction, readable_top, tidy_layout
 from dtengine.graph.sizes import Sizes
 from dtengine.kernels.compiled import Flags, Floats, Ints
@@ -26,6 +26,7 @@ _MOST_OPENED_AT_ONCE = 15
 def arrange(
     tree: Tree,
     ghosts: Ghosts | None,
+    fans: bool,
     direction: Direction,
     room: tuple[float, float],
     earlier: Diagram | None,
@@ -40,26 +41,27 @@ def arrange(
     Also gives where each drawn node of the earlier diagram is in this one, or -1. None for an unrelated tree.
     """
     moved: Ints | None = None
-    if earlier and earlier.tree is tree and earlier.ghosts is ghosts:
+    if earlier and earlier.tree is tree and earlier.ghosts is ghosts and earlier.fans == fans:
         diagram, moved = earlier, np.arange(len(earlier.drawn), dtype=np.int32)
     else:
-        diagram = Diagram(tree, ghosts)
+        diagram = Diagram(tree, ghosts, fans)
         if earlier and earlier.tree.target.name == tree.target.name:
-            moved = counterparts(earlier.drawn, diagram.drawn)
-            moved = moved if len(moved) == 1 or moved[1] >= 0 else None
+            moved = earlier.counterparts_in(diagram)
 
     sizes = _sizes_for(diagram, direction, room)
     # Pruned branches start one level deep, since there can be thousands.
     folds = diagram.is_ghost.copy()
     if earlier is None or collapsed is None or moved is None:
-        folds[diagram.from_real] = _first_folds(tree, direction, sizes.at(diagram.from_real), room)
+        solid = np.flatnonzero(~diagram.is_ghost)
+        folds[solid] = _first_folds(tree if ghosts else diagram.drawn, direction, sizes.at(solid), room)
         if earlier and moved is not None and selected is not None:
             node = nearest_counterpart(earlier.drawn, moved, earlier.from_real[selected])
             folds[diagram.drawn.shape.path(node)[: -1 if tree is earlier.tree else None]] = False
             folds |= diagram.is_ghost
     else:
         alike = (moved >= 0) & (earlier.is_ghost == diagram.is_ghost[moved])
-        folds[moved[alike]] = collapsed[alike]
+        # Backward, so that where several nodes become one fan, its top decides.
+        folds[moved[alike][::-1]] = collapsed[alike][::-1]
     return Scene(diagram, direction, folds, sizes), moved
 
 
@@ -100,7 +102,7 @@ class Viewer(QObject):
         self.scene: Scene | None = None
         self.camera = Camera.fitting(np.ones(2), np.array((800.0, 600.0)))
         self.selected: int | None = None
-        self.direction = Direction.DOWN
+        self.direction, self.fans = Direction.DOWN, True
         self._wanted: tuple[Tree, Ghosts | None] | None = None
         self._collapsed: Flags | None = None
         """Of the scene's drawn nodes. None until the reader has opened, closed or moved anything."""
@@ -126,6 +128,10 @@ class Viewer(QObject):
 
     def set_direction(self, direction: Direction) -> None:
         self.direction = direction
+        self._rearrange()
+
+    def set_fans(self, fans: bool) -> None:
+        self.fans = fans
         self._rearrange()
 
     def select(self, node: int | None) -> None:
@@ -236,7 +242,15 @@ class Viewer(QObject):
         width, height = self.camera.view - 2 * MARGIN
         earlier = self.scene.diagram if self.scene else None
         collapsed = None if self._collapsed is None else self._collapsed.copy()
-        request = (*self._wanted, self.direction, (width, height), earlier, collapsed, self.selected)
+        request = (
+            *self._wanted,
+            self.fans,
+            self.direction,
+            (width, height),
+            earlier,
+            collapsed,
+            self.selected,
+        )
         self._jobs.run(self, lambda _: arrange(*request), lambda arranged: self._arrive(*arranged))
 
     def _arrive(self, scene: Scene, moved: Ints | None) -> None:
@@ -248,7 +262,12 @@ class Viewer(QObject):
             camera = self._keeping_place(camera, old, scene, moved)
         if self._collapsed is not None:
             self._collapsed = scene.collapsed.copy()
-        if old and moved is not None and self.selected is not None:
+        if (
+            old
+            and moved is not None
+            and self.selected is not None
+            and old.diagram.tree is not scene.diagram.tree
+        ):
             node = nearest_counterpart(old.diagram.drawn, moved, old.diagram.from_real[self.selected])
             self.selected = scene.diagram.nearest_real(node)
         self.scene, self.camera = scene, camera

@@ -11,6 +11,7 @@ METHOD_SUMMARIES = {
     "id3": "ID3 splits by information gain, with a branch for each category, and does not prune.",
     "c45": "C4.5 splits by gain ratio and prunes by a cautious estimate of each leaf's errors.",
     "cart": "CART makes two-way splits by Gini and picks the size by cross-validation.",
+    "chaid": "CHAID merges categories that do not differ, and splits while a test is significant, as SPSS does.",
 }
 
 
@@ -36,6 +37,10 @@ class Field:
 
 def _pruned_by(prune: str) -> Callable[[Settings], bool]:
     return lambda settings: settings.prune == prune
+
+
+def _is_chaid(settings: Settings) -> bool:
+    return settings.method == "chaid"
 
 
 def _has_classes(settings: Settings) -> bool:
@@ -101,7 +106,18 @@ FOLDED = {
         Field("confidence", "Confidence", step=5, percent=True, applies=_pruned_by("pessimistic")),
         Field("raise_subtrees", "Raise subtrees", applies=_pruned_by("pessimistic")),
         Field("holdout", "Rows held out", step=5, percent=True, applies=_pruned_by("reduced_error")),
-        Field("max_p", "Largest p", step=0.01, applies=_pruned_by("chi2")),
+        Field(
+            "max_p",
+            "Largest p",
+            step=0.01,
+            applies=lambda settings: settings.prune == "chi2" or _is_chaid(settings),
+        ),
+    ),
+    "CHAID": (
+        Field("exhaustive", "Exhaustive", applies=_is_chaid),
+        Field("merge_p", "Merge above p", step=0.01, applies=_is_chaid),
+        Field("bands", "Bands of a number", applies=_is_chaid),
+        Field("min_split", "Rows to split", applies=_is_chaid),
     ),
     "Costs": (
         Field("cost_rule", "Cost rule", COST_RULE_TITLES, needs_costs=True),

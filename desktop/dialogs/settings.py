@@ -18,7 +18,7 @@ from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, Item, Panel, column, panel, row, scrolling
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.kinds import Kind
-from dtengine.settings import RANGES, SWITCHES, Settings
+from dtengine.settings import NOT_FOR_CHAID, RANGES, SWITCHES, Settings
 
 _DIRECTIONS = (
     ("0", "Free", "The tree may go either way with this input"),
@@ -53,7 +53,8 @@ class SettingRow(QWidget):
         self.reset.setVisible(self.field.name in state.settings.chosen())
         lacks_costs = self.field.needs_costs and not state.costs
         lacks_weights = self.field.needs_weights and not state.spec.weights_in(state.table)
-        self.setEnabled(self.field.applies(resolved) and not (lacks_costs or lacks_weights))
+        is_unused = resolved.method == "chaid" and self.field.name in NOT_FOR_CHAID
+        self.setEnabled(self.field.applies(resolved) and not (lacks_costs or lacks_weights or is_unused))
 
     def _show(self, value: Any, state: State, resolved: Settings) -> None:
         raise NotImplementedError

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtengine.edit.gains import sums_for
-from dtengine.grow.grower import Growth, grow
+from dtengine.grow.grower import Growth
 from dtengine.grow.task import GrowTask
+from dtengine.learners.fit import learner_for
 from dtengine.progress import Progress
 from dtengine.tree.outline import split_text
 from dtengine.tree.split import Split
+from dtengine.tree.split_test import SplitTest
 from dtengine.tree.tree import Tree
 
 
@@ -24,6 +26,8 @@ class Competitor:
     cost: float
     """What a case that has come this far pays for the test."""
     in_use: bool = False
+    test: SplitTest | None = None
+    """Under CHAID, which ranks by its adjusted p."""
 
     @property
     def attribute(self) -> str:
@@ -35,26 +39,28 @@ class Competitor:
 
 def find_competitors(task: GrowTask, tree: Tree, node: int, progress: Progress) -> list[Competitor]:
     """The node's own split first, and then the others in the method's order of preference."""
-    problem, costs = task.problem, task.problem.costs
+    problem, costs, sums = task.problem, task.problem.costs, sums_for(task.problem)
     paid = [problem.inputs[index].name for index in task.tested_above]
 
     def competitor(owner: Tree, at: int, gain: float, score: float) -> Competitor:
-        split = owner.split_at(at)
+        split, stats = owner.split_at(at), owner.nodes.stats
         assert split
+        if np.isnan(gain):
+            gain = float(sums.gains(sums.of_nodes(stats[owner.shape.children(at)], stats[at])))
         cost = costs.total([*paid, split.attribute.name]) - costs.total(paid)
-        return Competitor(split, _text(owner, at, split), gain, score, cost)
+        return Competitor(split, _text(owner, at, split), gain, score, cost, test=owner.test_at(at))
 
     stumps = best_stumps(task, range(len(problem.inputs)), progress)
     competitors = [competitor(problem.tree(each.nodes), 0, each.gains[0], each.scores[0]) for each in stumps]
-    competitors.sort(key=lambda each: (-each.score, -each.gain))
+    competitors.sort(key=lambda each: (each.test.log_p if each.test else -each.score, -each.gain))
     if tree.shape.is_leaf[node]:
         return competitors
-    sums, stats = sums_for(problem), tree.nodes.stats
-    own = competitor(
-        tree, node, float(sums.gains(sums.of_nodes(stats[tree.shape.children(node)], stats[node]))), np.nan
-    )
+    own = competitor(tree, node, np.nan, np.nan)
     twin = next((each for each in competitors if _parts_alike(each.split, own.split)), own)
-    return [replace(twin, split=own.split, in_use=True), *(each for each in competitors if each is not twin)]
+    return [
+        replace(twin, split=own.split, test=own.test, in_use=True),
+        *(each for each in competitors if each is not twin),
+    ]
 
 
 def best_stumps(task: GrowTask, inputs: range | list[int], progress: Progress) -> list[Growth]:
@@ -63,14 +69,15 @@ def best_stumps(task: GrowTask, inputs: range | list[int], progress: Progress) -
     """
     if not len(task) or not inputs:
         return []
-    grown = grow([replace(task, levels=1, candidates=[index]) for index in inputs], progress)
+    learner = learner_for(task.problem)
+    grown = learner.grow([replace(task, levels=1, candidates=[index]) for index in inputs], progress)
     found = [each for each in grown if len(each.nodes) > 1]
-    if not task.problem.settings.penalize_cuts:
+    if not (lenient := learner.lenient(task.problem)):
         return found
     refused = [index for index, each in zip(inputs, grown, strict=True) if len(each.nodes) == 1]
-    lenient = replace(task, problem=task.problem.using(penalize_cuts=False))
     return found + [
-        replace(each, scores=np.full(1, -np.inf)) for each in best_stumps(lenient, refused, progress)
+        replace(each, scores=np.full(1, -np.inf))
+        for each in best_stumps(replace(task, problem=lenient), refused, progress)
     ]
 
 
@@ -86,7 +93,7 @@ def thinned(task: GrowTask, most: int) -> GrowTask:
 def _parts_alike(one: Split, other: Split) -> bool:
     return (
         one.attribute.name == other.attribute.name
-        and (one.threshold, set(one.groups)) == (other.threshold, set(other.groups))
+        and (one.cuts, set(one.groups)) == (other.cuts, set(other.groups))
         and (one.missing_branch == other.missing_branch or bool(one.groups) or not other.saw_missing)
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.steps.revise import typed_list
 from dtengine.data.table import Rows, as_table
 from dtengine.edit import splices
 from dtengine.edit.case import read_values
@@ -23,7 +24,7 @@ from dtengine.grow.full_tree import task_at
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.grow.task import GrowTask
-from dtengine.learners.fit import solve
+from dtengine.learners.fit import learner_for, solve
 from dtengine.learners.learner import Model
 from dtengine.learners.reserve import with_reserve
 from dtengine.progress import SILENT, Progress
@@ -117,8 +118,8 @@ class TreeEditor:
     def grow(self, node: int, levels: int | None = 1, progress: Progress = SILENT) -> "TreeEditor":
         """Give the best split to each leaf at or below a node, for so many levels or (None) all the way."""
         leaves = span(self.tree, self._checked(node)) & self.tree.shape.is_leaf
-        lenient = self.growing.using(penalize_cuts=False)
-        for problem in (self.growing, lenient) if self.growing.settings.penalize_cuts else (self.growing,):
+        lenient = learner_for(self.growing).lenient(self.growing)
+        for problem in (self.growing, lenient) if lenient else (self.growing,):
             grown = splices.grown_at(self.tree, leaves, problem, self.visits, levels, progress)
             if len(grown) > len(self.tree):
                 return self._with(recounted(grown, self.problem), node)
@@ -146,30 +147,37 @@ class TreeEditor:
         groups: Iterable[Iterable[Any]] | None = None,
         progress: Progress = SILENT,
     ) -> "TreeEditor":
-        """Split on an attribute: where it is best, `at` a number or date, or into `groups` of categories,
-        in which None stands for missing.
+        """Split on an attribute: where it is best, `at` a number or date or a list of them, or into `groups` of
+        categories, in which None stands for missing.
         """
         index = self._index_of(attribute)
         tested = self.problem.inputs[index]
         if at is None and groups is None:
             if not (stumps := best_stumps(self.rows_at(node), [index], progress)):
                 raise DataError(f"“{attribute}” cannot part these rows within the limits in the settings.")
-            best = self.problem.tree(stumps[0].nodes).split_at(0)
-            assert best
-            return self._with_split(node, index, best, progress)
+            return self._with_top(node, stumps[0].nodes.between(0, 1), progress)
         if (at if tested.kind.coded else groups) is not None:
             needed = "groups of its categories" if tested.kind.coded else "a value to split at"
             raise DataError(f"“{attribute}” is of type {tested.kind}, so give {needed}.")
         if groups is None:
-            return self.cut(node, attribute, read_values(tested, [at])[0], progress)
+            given = at if np.iterable(at) else [at]
+            cuts = typed_list(tested, at) if isinstance(at, str) else read_values(tested, list(given))
+            return self.cut(node, attribute, cuts, progress)
         listed = [[group] if isinstance(group, str) else list(group) for group in groups]
         codes = [[int(code) for code in read_values(tested, group)] for group in listed]
         return self.regroup(node, attribute, codes, progress)
 
-    def cut(self, node: int, attribute: str, threshold: float, progress: Progress = SILENT) -> "TreeEditor":
+    def cut(
+        self, node: int, attribute: str, cuts: Sequence[float], progress: Progress = SILENT
+    ) -> "TreeEditor":
+        """Missing values that have a branch to themselves keep it."""
         index = self._index_of(attribute)
         like = self.tree.split_at(node) if self.tree.nodes.attribute[self._checked(node)] == index else None
-        split = splices.chosen_split(self.rows_at(node), index, float(threshold), (), like)
+        if not cuts or np.isnan(cuts).any():
+            raise DataError(f"Give one or more values to cut “{attribute}” at. To have none, prune the node.")
+        if like and like.saw_missing and like.cuts[1:] and like.cuts[-1] == np.inf:
+            cuts = [*cuts, np.inf]
+        split = splices.chosen_split(self.rows_at(node), index, sorted(set(map(float, cuts))), (), like)
         return self._with_split(node, index, split, progress)
 
     def regroup(
@@ -177,7 +185,7 @@ class TreeEditor:
     ) -> "TreeEditor":
         """`codes` has the categories of each branch, and MISSING for missing values."""
         index = self._index_of(attribute)
-        split = splices.chosen_split(self.rows_at(node), index, None, codes, None)
+        split = splices.chosen_split(self.rows_at(node), index, (), codes, None)
         return self._with_split(node, index, split, progress)
 
     def lock(self, node: int, below: bool = False) -> "TreeEditor":
@@ -215,15 +223,23 @@ class TreeEditor:
         )
 
     def _with_split(self, node: int, index: int, split: Split, progress: Progress) -> "TreeEditor":
+        top = Nodes.of_split(split, index, self.tree.target.width)
+        basis = learner_for(self.growing).test_basis(self.rows_at(node), index, split)
+        return self._with_top(node, replace(top, test_basis=np.array([basis])), progress)
+
+    def _with_top(self, node: int, top: Nodes, progress: Progress) -> "TreeEditor":
         """Moving a split keeps what is below it. A new one is grown on by the method if the old one was."""
-        tree, end, width = self.tree, self.tree.shape.end[node], self.tree.nodes.stats.shape[1]
-        is_moved = tree.nodes.attribute[node] == index and tree.nodes.n_branches[node] == split.n_branches
+        tree, end, n_branches = self.tree, self.tree.shape.end[node], top.n_branches[0]
+        is_moved = (
+            tree.nodes.attribute[node] == top.attribute[0] and tree.nodes.n_branches[node] == n_branches
+        )
         by_hand = tree.nodes.locked[node + 1 : end].all()
-        leaves = Nodes.leaves(np.zeros((split.n_branches, width)))
+        leaves = Nodes.leaves(np.zeros((n_branches, tree.target.width)))
         below = replace(leaves, locked=np.full(len(leaves), by_hand))
         if is_moved:
             below = tree.nodes.between(node + 1, end)
-        tree = tree.spliced(node, Nodes.joined([splices.split_node(split, index, width), below]))
+        top = replace(top, stats=np.zeros_like(top.stats), locked=np.ones(1, bool))
+        tree = tree.spliced(node, Nodes.joined([top, below]))
         tree = _with_rows_counted(with_locks(tree, tree.nodes.locked), self.problem)
         if not is_moved and not by_hand:
             tree = recounted(splices.solved_below(tree, node, self._freely(), progress), self.problem)

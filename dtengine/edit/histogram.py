@@ -1,6 +1,7 @@
 """How a node's rows spread over the attribute of a split."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,9 +36,31 @@ class NumberHistogram(Histogram):
     edges: Floats
     cuts: Floats
     """Round thresholds that leave rows on both sides."""
-    gains: Floats
-    """The gain of each cut."""
     missing: float
+    kind: Sums
+    below: Floats
+    """The sums of the known values up to each cut, and then of all."""
+    absent: Floats
+
+    @property
+    def lines(self) -> list[float]:
+        """The split's cuts, without the one that parts missing values from the rest."""
+        return [cut for cut in self.split.cuts if math.isfinite(cut)]
+
+    def gains(self, beside: Sequence[float] = ()) -> Floats:
+        """The gain of each cut together with these others, which are taken at the nearest of `cuts`."""
+        count, route = len(self.cuts), self.split.missing_branch
+        if not count:
+            return np.empty(0)
+        fixed = [*(int(np.abs(self.cuts - other).argmin()) for other in beside), count]
+        ends = np.sort(np.column_stack((np.arange(count), np.tile(fixed, (count, 1)))))
+        branches = np.diff(self.below[ends], axis=1, prepend=0)
+        if route is None:
+            return self.kind.gains(branches, self.absent)
+        branches = np.append(branches, np.zeros_like(branches[:, :1]), axis=1)
+        is_apart = route > len(self.lines) > 0
+        branches[:, -1 if is_apart else min(route, len(fixed))] += self.absent
+        return self.kind.gains(branches)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,13 +135,6 @@ def _by_number(rows: _Rows, values: Floats, split: Split) -> NumberHistogram:
     known, absent = sums[:-1], sums[-1]
     weights = rows.bars(sums)[0].sum(axis=1)
 
-    left = np.cumsum(known, axis=0)[:-1]
-    sides = np.stack([left, known.sum(axis=0) - left], axis=1)
-    if split.missing_branch is None:
-        gains = rows.kind.gains(sides, absent)
-    else:
-        sides[:, split.missing_branch] += absent
-        gains = rows.kind.gains(sides)
     filled = np.flatnonzero(weights[:-1])
     parting = slice(filled[0], filled[-1])
 
@@ -126,11 +142,15 @@ def _by_number(rows: _Rows, values: Floats, split: Split) -> NumberHistogram:
     starts = np.arange(0, n_cells, width)
     edges = grid[0] + step * width * np.arange(len(starts) + 1)
     bars = rows.bars(np.add.reduceat(known, starts))
-    return NumberHistogram(split, *bars, edges, grid[1:-1][parting], gains[parting], float(weights[-1]))
+    below = np.cumsum(known, axis=0)
+    below = np.append(below[:-1][parting], below[-1:], axis=0)
+    return NumberHistogram(
+        split, *bars, edges, grid[1:-1][parting], float(weights[-1]), rows.kind, below, absent
+    )
 
 
 def _grid(values: Floats, split: Split) -> Floats:
-    """Round numbers at even steps over the bulk of the values and the threshold. Each is a cell's top."""
+    """Round numbers at even steps over the bulk of the values and the split's cuts. Each is a cell's top."""
     known = values[~np.isnan(values)]
     sample = known[:: len(known) // _SAMPLE + 1]
     low, high = np.quantile(sample, (_TAIL, 1 - _TAIL), method="nearest")
@@ -138,8 +158,8 @@ def _grid(values: Floats, split: Split) -> Floats:
     # Tails are shown whole unless they would squeeze the rest.
     if low == high or most - least <= 1.5 * (high - low):
         low, high = least, most
-    if split.threshold is not None and least <= split.threshold < most:
-        low, high = min(low, split.threshold), max(high, known[known > split.threshold].min())
+    if inside := [cut for cut in split.cuts if least <= cut < most]:
+        low, high = min(low, inside[0]), max(high, known[known > inside[-1]].min())
     is_daily = split.attribute.kind is Kind.DATE and (
         high - low > _MOST_BARS * SECONDS_PER_DAY or not (sample % SECONDS_PER_DAY).any()
     )

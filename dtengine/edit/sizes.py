@@ -21,7 +21,7 @@ class Sizes:
     curve: SizeCurve
     holdout_fingerprint: str
     automatic: Model | None = None
-    """The tree that the automatic method chose for itself, if it is at hand."""
+    """The tree that the automatic method, or CHAID, chose for itself, if it is at hand."""
 
     @classmethod
     def of(cls, editor: TreeEditor, progress: Progress = SILENT) -> "Sizes":
@@ -29,7 +29,7 @@ class Sizes:
         problem = editor.problem.using(leaves=None, cost_budget=None).around(editor.tree)
         problem = problem.remembering(model.searches)
         curve = model.curve or learner_for(problem).size_curve(problem, progress)
-        chose_itself = asked.method == "auto" and not (
+        chose_itself = asked.method in ("auto", "chaid") and not (
             asked.prune or asked.leaves or asked.cost_budget is not None or model.is_edited
         )
         is_its_own = chose_itself and model.holdout_fingerprint == problem.holdout_fingerprint

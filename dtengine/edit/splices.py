@@ -8,12 +8,10 @@ import numpy as np
 from dtengine.data.column import MISSING, Attribute
 from dtengine.errors import DataError
 from dtengine.grow.full_tree import tasks_at_leaves
-from dtengine.grow.grower import grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Flags
-from dtengine.kernels.route import EVERY_BRANCH
-from dtengine.learners.fit import solve
+from dtengine.learners.fit import learner_for, solve
 from dtengine.progress import Progress
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.routing import Visits
@@ -39,28 +37,8 @@ def cut_back(tree: Tree, at: Flags, why: Cut) -> Tree:
     return replace(tree, nodes=nodes.kept(~tree.shape.beneath(at)), actions=())
 
 
-def split_node(split: Split, index: int, width: int) -> Nodes:
-    """One locked node that tests the input at this index, still without counts."""
-    pairs = sorted((code, branch) for branch, group in enumerate(split.groups) for code in group)
-    codes, branches = np.array(pairs, np.int32).reshape(-1, 2).T
-    missing = EVERY_BRANCH if split.missing_branch is None else split.missing_branch
-    return replace(
-        Nodes.leaves(np.zeros((1, width))),
-        n_branches=np.array([split.n_branches], np.int32),
-        attribute=np.array([index], np.int32),
-        threshold=np.array([np.nan if split.threshold is None else split.threshold]),
-        missing_branch=np.array([missing], np.int32),
-        unseen_branch=np.array([split.unseen_branch], np.int32),
-        saw_missing=np.array([split.saw_missing]),
-        locked=np.ones(1, bool),
-        n_codes=np.array([len(codes)], np.int32),
-        group_code=codes,
-        group_branch=branches,
-    )
-
-
 def chosen_split(
-    task: GrowTask, index: int, threshold: float | None, groups: Sequence[Sequence[int]], like: Split | None
+    task: GrowTask, index: int, cuts: Sequence[float], groups: Sequence[Sequence[int]], like: Split | None
 ) -> Split:
     """A split of the task's rows that was chosen by hand. Values that it does not name go to its largest
     branch. Missing values keep their route in `like`, an earlier split on the same input.
@@ -68,26 +46,42 @@ def chosen_split(
     assert task.reaching
     problem, (positions, shares) = task.problem, task.reaching
     attribute, values = problem.inputs[index], problem.values[index][problem.rows[positions]]
-    if threshold is None:
+    if not cuts:
         branch_of = _branch_of_each_code(attribute, groups)
         branches, is_missing, missing = branch_of[values], values == MISSING, int(branch_of[MISSING])
     else:
         is_missing, missing = np.isnan(values), -1
-        branches = np.where(is_missing, -1, values > threshold)
-    weights = np.bincount(branches + 1, problem.weights[positions] * shares, (len(groups) or 2) + 1)[1:]
+        branches = np.where(is_missing, -1, np.searchsorted(cuts, values))
+        if cuts[-1] == np.inf:
+            branches[is_missing] = missing = len(cuts)
+    weights = np.bincount(
+        branches + 1, problem.weights[positions] * shares, (len(groups) or len(cuts) + 1) + 1
+    )[1:]
     if not weights.all():
         advice = (
-            "Give each group a category that occurs here" if groups else "Choose a value within their range"
+            "Give each group a category that occurs here"
+            if groups
+            else "Choose a value within their range"
+            + ", with rows between one cut and the next" * (len(cuts) > 1)
         )
         raise DataError(
             f"That split of “{attribute.name}” leaves a branch with none of these rows. {advice}."
         )
     fullest, saw_missing = int(weights.argmax()), bool(is_missing.any())
     route = missing if missing >= 0 else None if problem.settings.missing == "fractional" else fullest
-    if like and saw_missing and not groups:
-        route = like.missing_branch
+    if like and saw_missing and not groups and missing < 0:
+        route = _same_route(like, cuts, fullest)
     listed = tuple(tuple(sorted(set(group) - {MISSING})) for group in groups)
-    return Split(attribute, () if threshold is None else (threshold,), listed, route, fullest, saw_missing)
+    return Split(attribute, tuple(cuts), listed, route, fullest, saw_missing)
+
+
+def _same_route(like: Split, cuts: Sequence[float], fullest: int) -> int | None:
+    """Where cuts were added or removed, missing values stay with the top of the range that they were with."""
+    route = like.missing_branch
+    if route is None or len(cuts) == len(like.cuts):
+        return route
+    is_alone = route == len(like.cuts) and like.cuts[-1] == np.inf
+    return fullest if is_alone else int(np.searchsorted(cuts, (*like.cuts, np.inf)[route]))
 
 
 def _branch_of_each_code(attribute: Attribute, groups: Sequence[Sequence[int]]) -> np.ndarray:
@@ -109,7 +103,7 @@ def grown_at(
     at_leaves = tasks_at_leaves(problem, tree, visits, leaves, progress)
     reached, tasks = list(at_leaves), [replace(task, levels=levels) for task in at_leaves.values()]
     pieces, done = [], 0
-    for leaf, growth in zip(reached, grow(tasks, progress), strict=True):
+    for leaf, growth in zip(reached, learner_for(problem).grow(tasks, progress), strict=True):
         if (count := len(growth.nodes)) > 1:
             pieces += [tree.nodes.between(done, leaf), replace(growth.nodes, locked=np.ones(count, bool))]
             done = leaf + 1

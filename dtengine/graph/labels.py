@@ -58,6 +58,7 @@ def find_nodes(tree: Tree, text: str, progress: Progress = SILENT) -> NDArray[np
     _, first, position = np.unique(alike, return_index=True, return_inverse=True)
     found[leaves] = mention(map(tree.summary.prediction, leaves[first].tolist()))[position]
     owner = np.repeat(np.arange(len(tree)), nodes.n_codes)
+    above, cuts = nodes.lower_bounds(shape)
     child = shape.all_children[shape.child_start[owner] + nodes.group_branch]
     for index in np.unique(nodes.attribute[~shape.is_leaf]):
         attribute, tests = tree.inputs[index], nodes.attribute == index
@@ -66,7 +67,8 @@ def find_nodes(tree: Tree, text: str, progress: Progress = SILENT) -> NDArray[np
             own = tests[owner]
             found[child[own][mention(map(label_text, attribute.labels))[nodes.group_code[own]]]] = True
         elif any(map(str.isdigit, wanted)):
-            tests &= np.isfinite(nodes.threshold)
-            found[tests] |= mention(value_text(attribute, each) for each in nodes.threshold[tests].tolist())
+            own = tests[shape.parent[above]] & np.isfinite(cuts)
+            holds = mention(value_text(attribute, each) for each in cuts[own].tolist())
+            found[shape.parent[above[own][holds]]] = True
     matches = np.flatnonzero(found)
     return matches[np.argsort(shape.depth[matches], kind="stable")]

@@ -51,9 +51,10 @@ class Sizes:
         footer = len(f"{count_text(tree.counts[0])} 100%") * _SMALL_LETTER
         content = np.maximum(_headline_widths(tree, with_unit=tree.summary.unit_varies), footer)
         node_width = np.minimum(content + 2 * NODE_PADDING, self.node_width)
+        is_range = ~np.isnan(tree.nodes.threshold[tree.shape.parent])  # cut short, it would lose a bound
         return Sizes(
             node_width,
-            self.label_width.clip(max=_NARROW_LABEL),
+            np.where(is_range, self.label_width, self.label_width.clip(max=_NARROW_LABEL)),
             self.question_width.clip(max=_NARROW_QUESTION),
         )
 
@@ -81,23 +82,26 @@ def _headline_widths(tree: Tree, with_unit: bool = True) -> Floats:
 
 def _label_letters(tree: Tree) -> Floats:
     nodes, shape = tree.nodes, tree.shape
-    letters = _category_letters(tree) + _threshold_letters(tree)[shape.parent]
+    letters = _category_letters(tree) + _range_letters(tree)
     shows_missing = nodes.saw_missing[shape.parent] & (nodes.missing_branch[shape.parent] == shape.branch)
     return np.where(letters > 0, letters + shows_missing * len(" or missing"), len("any other value"))
 
 
-def _threshold_letters(tree: Tree) -> Floats:
-    splits = np.flatnonzero(~np.isnan(tree.nodes.threshold))
-    thresholds = tree.nodes.threshold[splits]
-    is_date = np.array([each.kind is Kind.DATE for each in tree.inputs], bool)[tree.nodes.attribute[splits]]
-    has_time = np.nan_to_num(thresholds, posinf=0) % SECONDS_PER_DAY > 0
-    letters = np.zeros(len(tree))
-    letters[splits] = np.where(
+def _range_letters(tree: Tree) -> Floats:
+    """Each cut is named on the branch below it and on the one above."""
+    nodes, shape = tree.nodes, tree.shape
+    above, cuts = nodes.lower_bounds(shape)
+    owner = shape.parent[above]
+    is_date = np.array([each.kind is Kind.DATE for each in tree.inputs], bool)[nodes.attribute[owner]]
+    has_time = np.nan_to_num(cuts, posinf=0) % SECONDS_PER_DAY > 0
+    letters = np.where(
         is_date,
         len("on or before 2000-01-01") + has_time * len(" 00:00:00"),
-        np.array([len(repr(each)) for each in thresholds.tolist()]) * 1.1 + len("≤ %"),
+        np.array([len(repr(each)) for each in cuts.tolist()]) * 1.1 + len("≤ %"),
     )
-    return letters
+    children = np.append(shape.all_children[shape.child_start[owner] + shape.branch[above] - 1], above)
+    is_between = np.bincount(children, minlength=len(tree)) > 1
+    return np.bincount(children, np.tile(letters, 2), len(tree)) + is_between * float(len("and"))
 
 
 def _category_letters(tree: Tree) -> Floats:

@@ -132,14 +132,16 @@ class Problem:
             asked = replace(asked, aim=asked.aim or self._usual_aim())
             if asked.event is None and (asked.aim == "rates" or asked.monotone):
                 asked = replace(asked, event=usual_event(self.outcome, self.answers, self.weights))
-        return asked.resolved(self.task, len(self), 1 / self.ess_per_weight)
+        return asked.resolved(self.task, len(self), self.weight, 1 / self.ess_per_weight)
 
     def _usual_aim(self) -> Aim:
         """Whoever balances the classes or prices mistakes has said how classes should be judged."""
         asked = self.asked
         if asked.balance or self.costs.mistakes:
             return "classes"
-        chooses = asked.method == "auto" and not asked.prune and len(self) >= FEWEST_ROWS_TO_VALIDATE
+        chooses = (
+            asked.method in ("auto", "chaid") and not asked.prune and len(self) >= FEWEST_ROWS_TO_VALIDATE
+        )
         return "rates" if asked.event is not None or (chooses and self.favours_rates()) else "classes"
 
     @cached_property

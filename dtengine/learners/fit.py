@@ -8,6 +8,7 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, as_table
 from dtengine.grow.problem import Problem
 from dtengine.learners.budget.frontier import WithinBudget
+from dtengine.learners.chaid.learner import Chaid
 from dtengine.learners.distilled.learner import Distilled
 from dtengine.learners.greedy import Greedy
 from dtengine.learners.leakage import warned_tree
@@ -16,7 +17,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
-LEARNERS = (WithinBudget(), Distilled(), Greedy())
+LEARNERS = (Chaid(), WithinBudget(), Distilled(), Greedy())
 
 
 def fit(

@@ -1,12 +1,17 @@
 """What every way of making a tree must say about itself."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from dtengine.grow.grower import Growth, grow
 from dtengine.grow.problem import Problem, Searches
+from dtengine.grow.task import GrowTask
 from dtengine.progress import Progress
 from dtengine.prune.size_curve import SizeCurve, size_curve
 from dtengine.settings import Settings
+from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 
 
@@ -49,6 +54,18 @@ class Learner(ABC):
     def size_curve(self, problem: Problem, progress: Progress) -> SizeCurve:
         """The sizes that the setting `leaves` picks from."""
         return size_curve(problem, progress)
+
+    def grow(self, tasks: Sequence[GrowTask], progress: Progress) -> list[Growth]:
+        """Unpruned, for growing by hand and for a node's competitor splits."""
+        return grow(tasks, progress)
+
+    def lenient(self, problem: Problem) -> Problem | None:
+        """If it refuses splits that could be chance: the problem in which it takes them."""
+        return problem.using(penalize_cuts=False) if problem.settings.penalize_cuts else None
+
+    def test_basis(self, task: GrowTask, index: int, split: Split) -> tuple[float, float]:
+        """`Nodes.test_basis` for a split of the task's rows that was chosen by hand."""
+        return math.nan, math.nan
 
     def preview(self, problem: Problem, progress: Progress) -> Model | None:
         """A tree to show meanwhile, if `fit` is much slower."""

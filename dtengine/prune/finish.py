@@ -42,6 +42,8 @@ def _why_no_split(tree: Tree, problem: Problem) -> str:
         return f"every row has the same “{tree.target.name}”"
     if not problem.inputs:
         return "no other column can be used as an input"
+    if problem.settings.method == "chaid" and not tree.nodes.cut[0]:
+        return f"no split within the limits has an adjusted p of {problem.settings.max_p:g} or less"
     if tree.nodes.cut[0]:
         hint = (
             ". To find a rare class, aim at rates"

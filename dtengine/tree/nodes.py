@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.topology import Shape
 from dtengine.tree.split import Split
 
 
@@ -28,6 +29,7 @@ class Cut(IntEnum):
     COST_CAP = 9
     BUDGET = 10
     NO_SAVING = 11
+    LESS_SIGNIFICANT = 12
     MONOTONE = 12
 
 
@@ -115,6 +117,16 @@ class Nodes:
     def cuts_of(self, splits: Flags) -> Floats:
         """All the cuts of these splits, in no order."""
         return np.append(self.threshold[splits], self.later_cuts[self._later_cuts_of(splits)])
+
+    def lower_bounds(self, shape: Shape) -> tuple[Ints, Floats]:
+        """Every node whose branch starts above a cut of its parent, and that cut."""
+        firsts, owners = (
+            np.flatnonzero(~np.isnan(self.threshold)),
+            np.repeat(np.arange(len(self)), self.n_later_cuts()),
+        )
+        later = shape.child_start[owners] + 2 + np.arange(len(owners)) - self.cut_start()[owners]
+        slots = np.append(shape.child_start[firsts] + 1, later)
+        return shape.all_children[slots], np.append(self.threshold[firsts], self.later_cuts)
 
     def kept(self, keep: Flags) -> "Nodes":
         return self._selected(keep, np.repeat(keep, self.n_codes), self._later_cuts_of(keep))

@@ -26,6 +26,7 @@ _CUT_REASONS = {
     Cut.BUDGET: "Pruned: further tests add too little accuracy for this budget.",
     Cut.NO_SAVING: "Pruned: on new cases, further tests are not expected to save more than they cost.",
     Cut.MONOTONE: "Pruned: the branches broke a monotone constraint.",
+    Cut.LESS_SIGNIFICANT: "Pruned to this size: the splits that stay are more significant.",
     Cut.BY_HAND: "Pruned by hand.",
     Cut.TOTAL_COST: "Pruned: the tests below cost more than the mistakes they avoid ({:,.2f} more per case here).",
 }
@@ -46,7 +47,7 @@ def split_text(tree: "Tree", node: int = 0) -> str:
     children = tree.shape.children(node)
     conditions = [tree.branch_condition(child) for child in children]
     if len(children) != 2:
-        counts_missing = any(each.takes_missing and not each.codes for each in conditions)
+        counts_missing = any(each.label(1) == "missing" for each in conditions)
         return f"{len(children)} branches{' with missing' * counts_missing}" if children else ""
     return min(conditions, key=lambda condition: len(condition.codes)).label(_CATEGORIES_IN_BRIEF)
 
@@ -56,7 +57,7 @@ def node_text(tree: "Tree", node: int) -> str:
     split = tree.split_at(node)
     if split is None:
         return f"leaf: {tree.summary.prediction(node)}"
-    if split.threshold is not None:
+    if len(split.cuts) == 1:
         return Condition.of_branch(split, 0).text()
     return f"{split.attribute.name}: {branches_text(tree, node)}"
 
@@ -69,10 +70,12 @@ def branches_text(tree: "Tree", node: int = 0) -> str:
 
 
 def outline(tree: "Tree") -> Iterator[str]:
-    """One indented line per branch."""
+    """One indented line per branch, and above the branches of a tested split a line for its test."""
     for node in range(len(tree) > 1, len(tree)):
         depth = max(tree.shape.depth[node] - 1, 0)
         indent = "|   " * min(depth, _DEEPEST_INDENT) + (f"[{depth}] " if depth > _DEEPEST_INDENT else "")
+        if node and not tree.shape.branch[node] and (test := tree.test_at(node - 1)):
+            yield f"{indent}[{test}]"
         line = indent + (tree.branch_condition(node).text(_CATEGORIES_LISTED) if node else "all rows")
         if tree.shape.is_leaf[node]:
             rows = count_text(tree.counts[node], "row")

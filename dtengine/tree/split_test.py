@@ -35,11 +35,14 @@ class SplitTest:
         digit = round(10**digits)
         return f"1e{power + 1:.0f}" if digit == 10 else f"{digit}e{power:.0f}"
 
+    @property
+    def freedom_text(self) -> str:
+        return str(self.freedom) + ("" if self.freedom_within is None else f" and {self.freedom_within:,.0f}")
+
     def __str__(self) -> str:
+        name = "χ²" if self.freedom_within is None else "F"
         p = f"< {_LEAST_P_SHOWN}" if self.p < _LEAST_P_SHOWN else f"= {self.p:.3f}"
-        if self.freedom_within is None:
-            return f"χ² = {self.statistic:,.2f}, df = {self.freedom}, adj. p {p}"
-        return f"F = {self.statistic:,.2f}, df = {self.freedom} and {self.freedom_within:,.0f}, adj. p {p}"
+        return f"{name} = {self.statistic:,.2f}, df = {self.freedom_text}, adj. p {p}"
 
 
 def split_test(target: Objective, stats: Floats, ess_per_weight: float, log_multiplier: float) -> SplitTest:

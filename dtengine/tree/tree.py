@@ -56,6 +56,11 @@ class Tree:
     def shape(self) -> Shape:
         return Shape(self.nodes.n_branches)
 
+    @cached_property
+    def numbers(self) -> Ints:
+        """What each node is called. They skip some only in a view that hides nodes."""
+        return np.arange(len(self), dtype=np.int32)
+
     @property
     def n_leaves(self) -> int:
         return int(np.count_nonzero(self.nodes.n_branches == 0))

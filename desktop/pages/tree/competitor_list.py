@@ -1,4 +1,4 @@
-"""The splits that a node could have, each with a bar for its gain."""
+"""The splits that a node could have, each with a bar for its gain or, under CHAID, its significance."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from dtengine.costs.prices import Costs
 from dtengine.edit.competitors import Competitor
 
 _ROW_HEIGHT, _ROWS_SHOWN = 24, 5
-_GAIN_WIDTH, _BAR_WIDTH, _COST_WIDTH, _PADDING = 46, 64, 58, 6
+_GAIN_WIDTH, _P_WIDTH, _BAR_WIDTH, _COST_WIDTH, _PADDING = 46, 60, 64, 58, 6
 
 
 class _Competitors(QStringListModel):
@@ -58,7 +58,7 @@ class CompetitorList(QListView):
         """`current` is the text of the one to select, if not the first."""
         self._model.setStringList([])
         self.listed, self.costs = competitors, costs
-        self.highest = max((each.gain for each in competitors), default=0.0)
+        self.highest = max(map(_merit, competitors), default=0.0)
         texts = [each.text for each in competitors]
         self._model.setStringList(texts)
         if competitors:
@@ -70,9 +70,11 @@ class CompetitorList(QListView):
         lines = [competitor.text + (" (in use)" if competitor.in_use else ""), f"Gain: {competitor.gain:.4g}"]
         if self.costs:
             lines.append(f"Cost of the test here: {self.costs.text(competitor.cost)}")
+        if competitor.test:
+            lines.append(str(competitor.test))
         if competitor.score == -np.inf:
             lines.append("The method would refuse it, as no better than chance.")
-        elif abs(competitor.score - competitor.gain) > 1e-9:
+        elif not competitor.test and abs(competitor.score - competitor.gain) > 1e-9:
             lines.append(f"Score, by which the method ranks: {competitor.score:.4g}")
         return "\n".join(lines)
 
@@ -89,13 +91,19 @@ class CompetitorList(QListView):
         if self.costs:
             write(painter, box, self.costs.text(competitor.cost), theme.muted, RIGHT, small=True)
             box.adjust(0, 0, -_COST_WIDTH, 0)
-        write(painter, box, short_gain_text(competitor.gain), theme.text, RIGHT)
+        figure = competitor.test.p_text if competitor.test else short_gain_text(competitor.gain)
+        write(painter, box, figure, theme.text, RIGHT)
+        room = _P_WIDTH if competitor.test else _GAIN_WIDTH
         width = _BAR_WIDTH * 2 // 3 if self.costs else _BAR_WIDTH
-        track = box.adjusted(box.width() - _GAIN_WIDTH - width, 7, -_GAIN_WIDTH, -7)
+        track = box.adjusted(box.width() - room - width, 7, -room, -7)
         colour = theme.accent if competitor.in_use else theme.edge
-        bar(painter, track, competitor.gain / (self.highest or 1), colour)
+        bar(painter, track, _merit(competitor) / (self.highest or 1), colour)
         box.setRight(track.left() - _PADDING)
         write(painter, box, competitor.text, theme.text, bold=competitor.in_use)
+
+
+def _merit(competitor: Competitor) -> float:
+    return max(-competitor.test.log_p, 0.0) if competitor.test else competitor.gain
 
 
 def short_gain_text(gain: float) -> str:

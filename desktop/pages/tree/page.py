@@ -140,7 +140,9 @@ class TreePage(Page):
 
     def _count_shown(self) -> None:
         scene = self.viewer.scene
-        shown, total = (int((~scene.is_ghost).sum()), len(scene.diagram.tree)) if scene else (0, 0)
+        shown, total = (
+            (int((~scene.is_ghost).sum()), int((~scene.diagram.is_ghost).sum())) if scene else (0, 0)
+        )
         self.shown.setText(f"Showing {shown:,} of {total:,} nodes")
         for widget in (self.shown, self.expand):
             widget.setVisible(shown < total and not self.toolbar.outline.isChecked())

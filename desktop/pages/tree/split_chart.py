@@ -1,4 +1,4 @@
-"""The histogram of a split. Its threshold can be dragged, and so can a category to another branch."""
+"""The histogram of a split. Its cuts can be added, dragged and removed, and a category moved to another branch."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -18,12 +18,15 @@ _HEIGHT, _TOP, _BOTTOM = 104, 16, 18
 _GAP, _BRANCH_GAP = 1.5, 14
 _MOST_BARS, _MOST_CLASSES_IN_TIP = 48, 8
 _NARROWEST_LABEL = 22
+_OFF_THE_CHART = 24
+_REMOVING = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+_ADVICE = "Drag a cut to move it, or off the chart to remove it. Shift-click to add one."
 
 
 class SplitChart(QWidget):
-    moving = Signal(int)
-    """The threshold is being held at this one of the histogram's cuts."""
-    cut = Signal(float)
+    moving = Signal(list, float)
+    """The cuts as they are being held, and their gain."""
+    cut = Signal(list)
     regrouped = Signal(list)
     """The codes of each branch."""
 
@@ -32,21 +35,36 @@ class SplitChart(QWidget):
         self.histogram: Histogram | None = None
         self._presenter: Presenter | None = None
         self._held: int | None = None
-        """The cut or the bar that is being moved."""
+        """The place among the histogram's cuts, or the bar, that is being moved."""
+        self._lines: list[float] = []
+        self._active, self._gains = 0, np.empty(0)
+        """The line that moves, and the gain of each place for it."""
+        self._is_leaving = False
         self._pointer = 0.0
         self._lefts, self._width, self._bars = np.empty(0), 0.0, np.empty(0, np.int64)
         self._face = Type(11)
         self.setFixedHeight(_HEIGHT)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(
-            "Histogram of the split. Left and Right move the threshold, and Enter sets it."
+            "Histogram of the split. Left and Right move a cut, and Enter sets it. "
+            "Up and Down choose another cut, Plus adds one and Delete removes it."
         )
 
     def show_histogram(self, histogram: Histogram | None, presenter: Presenter) -> None:
         self.histogram, self._presenter, self._held = histogram, presenter, None
-        is_number = isinstance(histogram, NumberHistogram)
+        is_number, self._is_leaving = isinstance(histogram, NumberHistogram), False
+        if isinstance(histogram, NumberHistogram):
+            self._lines = histogram.lines or [np.inf]
+            self._activate(min(self._active, len(self._lines) - 1))
         self.setCursor(Qt.CursorShape.SizeHorCursor if is_number else Qt.CursorShape.OpenHandCursor)
         self.update()
+
+    def add_cut(self) -> None:
+        """Where it gains most."""
+        histogram = self.histogram
+        if isinstance(histogram, NumberHistogram) and len(histogram.cuts):
+            best = float(histogram.cuts[histogram.gains(histogram.lines).argmax()])
+            self.cut.emit(sorted({*histogram.lines, best}))
 
     def x_of(self, value: float) -> float:
         assert isinstance(self.histogram, NumberHistogram)
@@ -71,21 +89,34 @@ class SplitChart(QWidget):
                 self._paint_categories(painter, histogram)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            if isinstance(self.histogram, CategoryHistogram):
-                self._held = self._bar_at(event.position().x())
-            self.mouseMoveEvent(event)
+        histogram, x = self.histogram, event.position().x()
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if isinstance(histogram, CategoryHistogram):
+            self._held = self._bar_at(x)
+        elif isinstance(histogram, NumberHistogram):
+            nearest = int(np.argmin([abs(self.x_of(line) - x) for line in self._lines]))
+            if (
+                event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+                and histogram.lines
+                and len(histogram.cuts)
+            ):
+                self._lines, nearest = [*self._lines, np.inf], len(self._lines)
+            self._activate(nearest)
+        self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         histogram, self._pointer = self.histogram, event.position().x()
         if event.buttons() & Qt.MouseButton.LeftButton and isinstance(histogram, NumberHistogram):
+            is_off = not -_OFF_THE_CHART < event.position().y() < _HEIGHT + _OFF_THE_CHART
+            self._is_leaving = is_off and len(self._lines) > 1
             self._hold_cut(float(np.interp(self._pointer, (0, self.width()), histogram.edges[[0, -1]])))
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         histogram, held = self.histogram, self._held
         if held is not None and isinstance(histogram, NumberHistogram):
-            self.cut.emit(histogram.cuts[held])
+            self.cut.emit(self._cuts())
         elif held is not None and isinstance(histogram, CategoryHistogram):
             branches: Longs = histogram.branches.copy()
             branches[held], self._held = branches[self._bar_at(event.position().x())], None
@@ -99,23 +130,33 @@ class SplitChart(QWidget):
         if not isinstance(histogram, NumberHistogram) or not len(histogram.cuts):
             event.ignore()
         elif step:
-            now = self._threshold(histogram)
+            now = self._lines[self._active]
             beyond = histogram.cuts[(histogram.cuts - now) * step > 0][::step]
             self._hold_cut(beyond[0] if len(beyond) else now)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._held is not None:
-            self.cut.emit(histogram.cuts[self._held])
+            self.cut.emit(self._cuts())
+        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._activate((self._active + (1 if key == Qt.Key.Key_Up else -1)) % len(self._lines))
+        elif key == Qt.Key.Key_Plus:
+            self.add_cut()
+        elif key in _REMOVING and len(self._lines) > 1:
+            self.cut.emit(sorted(self._others()))
         else:
             event.ignore()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         """As in a number box, leaving sets what the arrow keys chose."""
         if self._held is not None and isinstance(self.histogram, NumberHistogram):
-            self.cut.emit(self.histogram.cuts[self._held])
+            self.cut.emit(self._cuts())
         self.update()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.histogram:
             QToolTip.showText(event.globalPos(), plain_tip(self._tip(self._bar_at(event.pos().x()))), self)
+            return True
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # The window's own Delete would prune the node, and its Plus would zoom.
+            event.setAccepted(event.key() in (*_REMOVING, Qt.Key.Key_Plus))
             return True
         return super().event(event)
 
@@ -123,11 +164,21 @@ class SplitChart(QWidget):
         assert isinstance(self.histogram, NumberHistogram)
         if len(cuts := self.histogram.cuts):
             self._held = int(np.abs(cuts - min(value, cuts[-1])).argmin())
-            self.moving.emit(self._held)
+            self._lines[self._active] = float(cuts[self._held])
+            self.moving.emit(self._cuts(), np.nan if self._is_leaving else self._gains[self._held])
             self.update()
 
-    def _threshold(self, histogram: NumberHistogram) -> float:
-        return histogram.split.threshold or 0.0 if self._held is None else histogram.cuts[self._held]
+    def _activate(self, line: int) -> None:
+        assert isinstance(self.histogram, NumberHistogram)
+        self._active = line
+        self._gains = self.histogram.gains(self._others())
+        self.update()
+
+    def _others(self) -> list[float]:
+        return self._lines[: self._active] + self._lines[self._active + 1 :]
+
+    def _cuts(self) -> list[float]:
+        return sorted(set(self._others() if self._is_leaving else self._lines))
 
     def _place_bars(self) -> None:
         """Of very many categories, only the fullest have a bar."""
@@ -166,19 +217,24 @@ class SplitChart(QWidget):
         if histogram.missing:
             absent = f"{count_text(histogram.missing)} missing"
             face.write(painter, self.width() / 2, floor + 10, absent, muted, 0.5)
-        if len(histogram.cuts) > 1 and histogram.gains.max() > 0:
-            heights = floor - histogram.gains / histogram.gains.max() * (floor - _TOP - 2)
+        if len(histogram.cuts) > 1 and self._gains.max() > 0:
+            heights = floor - self._gains / self._gains.max() * (floor - _TOP - 2)
             points = zip(map(self.x_of, histogram.cuts), heights, strict=True)
             painter.setPen(QPen(QColor(theme.accent), 1.3))
             painter.drawPolyline([QPointF(x, y) for x, y in points])
-        x = min(max(self.x_of(self._threshold(histogram)), 5), self.width() - 5)
-        painter.setPen(QPen(QColor(theme.accent) if self.hasFocus() else text, 2))
-        painter.drawLine(QPointF(x, 8), QPointF(x, floor + 2))
         painter.setBrush(QColor(theme.surface))
-        painter.drawEllipse(QPointF(x, 6), 4, 4)
-        side = int(x > self.width() / 2)
-        face.write(painter, x + 10 - 20 * side, 6, "drag to move", muted, side)
-        face.write(painter, (1 - side) * self.width(), 6, "— gain", QColor(theme.accent), 1 - side)
+        places = [min(max(self.x_of(line), 5), self.width() - 5) for line in self._lines]
+        for line, x in enumerate(places):
+            colour = QColor(theme.accent) if self.hasFocus() and line == self._active else text
+            painter.setPen(
+                QPen(QColor(theme.border) if self._is_leaving and line == self._active else colour, 2)
+            )
+            painter.drawLine(QPointF(x, 8), QPointF(x, floor + 2))
+            painter.drawEllipse(QPointF(x, 6), 4, 4)
+        if len(places) == 1:
+            side = int(places[0] > self.width() / 2)
+            face.write(painter, places[0] + 10 - 20 * side, 6, "drag to move", muted, side)
+            face.write(painter, (1 - side) * self.width(), 6, "— gain", QColor(theme.accent), 1 - side)
 
     def _paint_categories(self, painter: QPainter, histogram: CategoryHistogram) -> None:
         face, muted, floor = self._face, QColor(colours().muted), _HEIGHT - _BOTTOM
@@ -213,7 +269,7 @@ class SplitChart(QWidget):
             low, high = map(self._edge_text, histogram.edges[bar : bar + 2])
             is_last = bar == len(histogram.counts) - 1
             name = f"Up to {high}" if bar == 0 else f"Over {low}" if is_last else f"Over {low}, up to {high}"
-            advice = ["The line is the gain of each threshold."]
+            advice = ["The curve is the gain of each place for the cut.", _ADVICE]
         else:
             assert isinstance(histogram, CategoryHistogram)
             name, advice = category_text(histogram, bar), []

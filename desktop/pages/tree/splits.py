@@ -1,6 +1,6 @@
 """The selected node's split and its competitors: to see, to move, and to swap."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from desktop.pages.tree.competitor_list import CompetitorList, short_gain_text
 from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.sections import Section
 from desktop.pages.tree.split_chart import SplitChart, category_text
-from desktop.widgets.buttons import button
+from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.figures import percent_text
 from desktop.widgets.inputs import Choice, text_box
 from desktop.widgets.layout import STRETCH, column, panel, row
@@ -22,7 +22,7 @@ from dtengine.data.text import count_text, value_text
 from dtengine.edit.competitors import Competitor
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.gains import sums_for
-from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
+from dtengine.edit.histogram import CategoryHistogram, Histogram
 from dtengine.learners.distilled.learner import Distilled
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
@@ -30,6 +30,7 @@ from dtengine.tree.tree import Tree
 _CELLS_AT_ONCE = 500_000
 """A node with more rows times inputs has its competitors estimated from a sample first."""
 _FEWEST_SAMPLED = 2000
+_WIDTH_OF_A_CUT, _WIDTH_OF_CUTS = 104, 190
 _MOST_FOR_A_BRANCH_EACH = 64
 
 
@@ -45,17 +46,25 @@ class Splits(Section):
         self._found: dict[int, list[Competitor]] = {}
         """The exact competitors of the nodes visited, for as long as the tree is the same."""
         self.heading, self.chart, self.competitors = SectionHeading(), SplitChart(), CompetitorList()
-        self.threshold = text_box("Type a threshold and press Enter", name="Threshold")
-        self.threshold.setMaximumWidth(104)
+        self.threshold = text_box(
+            "Type a threshold, or several such as 10, 14, 20, and press Enter", name="Threshold"
+        )
+        self.add_cut = icon_button(
+            "plus", "Add a cut where it gains most. Or Shift-click the chart.", self.chart.add_cut, "flat"
+        )
         self.up_to, self.gain = Label("≤", "muted"), Label(look="small")
         self.regroup = button("Regroup…", "Choose the branch of each category", self._ask_for_groups)
         self.use = button(
             "Use this split", "Split the node as the chart shows", self._use_competitor, "primary"
         )
         self.competitors_heading, self.unit = SectionHeading("Splits here"), Label(look="small")
+        self.test = Label(look="small", wrap=True)
         self.message, self.why = Label(look="small", wrap=True), Label(look="small", wrap=True)
-        controls = row(self.up_to, self.threshold, self.regroup, self.gain, STRETCH, self.use, spacing=6)
-        self._shown = panel(column(self.heading, self.chart, controls, 4, spacing=4))
+        controls = row(
+            self.up_to, self.threshold, self.add_cut, self.regroup, self.gain, STRETCH, self.use, spacing=6
+        )
+        controls.setStretchFactor(self.threshold, 9)
+        self._shown = panel(column(self.heading, self.test, self.chart, controls, 4, spacing=4))
         headings = row(self.competitors_heading, self.unit, grow=self.competitors_heading)
         self.setLayout(column(self._shown, headings, self.why, self.competitors, self.message, spacing=4))
         self.competitors.picked.connect(self._show_competitor)
@@ -101,6 +110,8 @@ class Splits(Section):
 
     def _list(self, editor: TreeEditor, sample: int | None, competitors: list[Competitor]) -> None:
         unit = f"gain, {sums_for(editor.growing).unit}" + (" · cost" if editor.tree.costs else "")
+        if any(each.test for each in competitors):
+            unit = "adjusted p" + (" · cost" if editor.tree.costs else "")
         self.unit.setText(f"estimated {unit}" if sample else unit)
         current = self.competitors.current
         same = (
@@ -128,6 +139,7 @@ class Splits(Section):
             if not is_drawn:
                 self._show_split(competitor.split, competitor.in_use)
             self.gain.setText(f"gain {short_gain_text(competitor.gain)}" if competitor.in_use else "")
+            self.test.show_text(str(competitor.test or ""))
             self._enable()
 
     def _show_split(self, split: Split | None, is_own: bool = True) -> None:
@@ -136,18 +148,18 @@ class Splits(Section):
         self._split, self._is_own = split, is_own
         self._jobs.drop(self.chart)
         self._draw(None)
-        has_threshold = split is not None and split.threshold is not None
-        for widget in (self.up_to, self.threshold):
+        has_threshold = split is not None and bool(split.cuts)
+        for widget in (self.up_to, self.threshold, self.add_cut):
             widget.setVisible(has_threshold)
         self.regroup.setVisible(split is not None and not has_threshold)
         self.use.setVisible(not is_own)
         self.gain.setText("")
         self.heading.clear()
+        self.test.show_text(str(self._tree.test_at(node) or "") if is_own else "")
         if split:
             self.heading.say("Split on" if is_own else "If split on", split.attribute.name)
-        if split and split.threshold is not None:
-            is_finite = np.isfinite(split.threshold)
-            self.threshold.setText(value_text(split.attribute, split.threshold) if is_finite else "")
+        if split and split.cuts:
+            self._write_cuts(split, split.cuts)
         if split and editor:
             self._shown.show()
             self._jobs.run(self.chart, lambda _: editor.histogram(node, split), self._draw)
@@ -167,13 +179,19 @@ class Splits(Section):
         is_free = self._controller.can_edit(self._tree)
         self.use.setEnabled(is_free)
         self.regroup.setEnabled(is_free and self.chart.histogram is not None)
+        self.add_cut.setEnabled(is_free and self.chart.histogram is not None)
         self.threshold.setReadOnly(not is_free)
 
-    def _show_cut(self, index: int) -> None:
-        histogram = self.chart.histogram
-        assert isinstance(histogram, NumberHistogram)
-        self.threshold.setText(value_text(histogram.split.attribute, histogram.cuts[index]))
-        self.gain.setText(f"gain {short_gain_text(histogram.gains[index])}")
+    def _write_cuts(self, split: Split, cuts: Sequence[float]) -> None:
+        texts = [value_text(split.attribute, cut) for cut in cuts if np.isfinite(cut)]
+        self.threshold.setMaximumWidth(_WIDTH_OF_CUTS if texts[1:] else _WIDTH_OF_A_CUT)
+        self.threshold.setText(", ".join(texts))
+        self.threshold.setCursorPosition(0)
+
+    def _show_cut(self, cuts: list[float], gain: float) -> None:
+        assert self._split
+        self._write_cuts(self._split, cuts)
+        self.gain.setText("" if np.isnan(gain) else f"gain {short_gain_text(gain)}")
 
     def _use_competitor(self) -> None:
         if (competitor := self.competitors.current) and not competitor.in_use:
@@ -182,12 +200,10 @@ class Splits(Section):
                 f"Split on {name}", lambda editor, progress: editor.split(node, name, progress=progress)
             )
 
-    def _cut(self, threshold: float) -> None:
-        if self._split and not (self._is_own and threshold == self._split.threshold):
+    def _cut(self, cuts: list[float]) -> None:
+        if self._split and not (self._is_own and cuts == [cut for cut in self._split.cuts if cut < np.inf]):
             node, name = self._node, self._split.attribute.name
-            self._edit(
-                "Set the threshold", lambda editor, progress: editor.cut(node, name, threshold, progress)
-            )
+            self._edit("Set the threshold", lambda editor, progress: editor.cut(node, name, cuts, progress))
 
     def _cut_as_typed(self) -> None:
         if self._split and (text := self.threshold.text().strip()):
@@ -219,6 +235,13 @@ class Splits(Section):
 
 def _why_not_the_most(editor: TreeEditor, node: int, competitors: list[Competitor]) -> str:
     """Why the split in use is not the one with the highest gain, or "" if it is."""
+    if tests := [each.test for each in competitors if each.test]:
+        is_beaten = competitors[0].in_use and tests[0] is not min(
+            tests, key=lambda test: round(test.log_p, 6)
+        )
+        return "Another is more significant, but this one is locked." * (
+            is_beaten and bool(editor.tree.nodes.locked[node])
+        )
     highest = max((each.gain for each in competitors), default=0.0)
     if not competitors or not competitors[0].in_use or competitors[0].gain > 0.99 * highest:
         return ""

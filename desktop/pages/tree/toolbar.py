@@ -48,6 +48,13 @@ class Toolbar(QWidget):
         self.show_top = self.view_menu.addAction("Show the top levels", viewer.show_top)
         self.show_top.setToolTip("Show as much of the top of the tree as can be read at once")
         self.view_menu.addSeparator()
+        self.fans = self.view_menu.addAction("Join cuts into ranges")
+        self.fans.setToolTip(
+            "Show consecutive cuts of one attribute as one fan. Node numbers stay as they are."
+        )
+        self.fans.setCheckable(True)
+        self.fans.setChecked(viewer.fans)
+        self.fans.toggled.connect(viewer.set_fans)
         self.pruned = self.view_menu.addAction("Show pruned branches")
         self.pruned.setToolTip("Draw faintly what pruning removed. Hover over a branch for the reason.")
         self.pruned.setCheckable(True)

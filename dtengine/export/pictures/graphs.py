@@ -13,7 +13,7 @@ _CATEGORIES_LISTED = 12
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "", "&": "&amp;"})
 _NODE_KEYS = {"label": "string", "attribute": "string", "threshold": "double", "prediction": "string"}
 _NODE_KEYS |= {"node": "int", "action": "string"}
-_NODE_KEYS |= dict.fromkeys(("count", "x", "y"), "double")
+_NODE_KEYS |= dict.fromkeys(("count", "x", "y", "statistic", "df", "adjusted_p"), "double")
 
 
 def dot_graph(tree: Tree, progress: Progress) -> str:
@@ -29,6 +29,8 @@ def dot_graph(tree: Tree, progress: Progress) -> str:
         if tree.shape.is_leaf[node]:
             text, look = f"{text}, {certainty_text(tree, node)}", ", fillcolor=gray92"
             text += f"\n{tree.actions[node]}" if tree.actions and tree.actions[node] else ""
+        elif test := tree.test_at(node):
+            text += f"\n{test}"
         lines.append(f"  {node} [label={_quoted(text)}{look}];")
         if node:
             label = _quoted(labels.edge(node, _CATEGORIES_LISTED))
@@ -53,7 +55,7 @@ def graphml_document(tree: Tree, progress: Progress) -> str:
         values |= dict(zip("xy", values["pos"], strict=True))
         action = tree.actions[node] if tree.actions and tree.shape.is_leaf[node] else ""
         values |= {"node": node, "action": action or None}
-        data = [_data(key, values[key]) for key in _NODE_KEYS if values[key] is not None]
+        data = [_data(key, values[key]) for key in _NODE_KEYS if values.get(key) is not None]
         lines.append(element("node", *data, id=node))
     lines += [
         element("edge", _data("branch", label), source=parent, target=child)

@@ -12,6 +12,7 @@ import numpy as np
 
 from dtengine.data.text import count_text
 from dtengine.export.pictures.shapes import Anchor, Box, Curve, Drawing, Group, Shape, Text, svg_text
+from dtengine.graph.fans import fanned
 from dtengine.graph.labels import Labels
 from dtengine.graph.layout import LABEL_GAP, Direction, Layout, folded_to_fit, readable_top, tidy_layout
 from dtengine.graph.sizes import (
@@ -43,6 +44,7 @@ _OTHER_CLASSES = "#7d8794"
 
 
 def notebook_picture(tree: Tree) -> str:
+    tree = fanned(tree)
     return svg_text(draw_tree(tree, readable_top(tree, Direction.DOWN, Sizes.of(tree), _NOTEBOOK_ROOM)))
 
 
@@ -68,6 +70,7 @@ def pdf_picture(tree: Tree, progress: Progress) -> bytes:
 
 
 def _drawing(tree: Tree, progress: Progress) -> Drawing:
+    tree = fanned(tree)
     drawing = draw_tree(tree, folded_to_fit(tree, _FILE_ROOM))
     progress.report(0.5)
     return drawing
@@ -129,7 +132,7 @@ def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Seque
     yield Box(x, y, width, NODE_HEIGHT, _WHITE, radius=8, stroke=colour if is_leaf else _EDGE)
     if is_leaf:
         yield Box(x, y, width, NODE_HEIGHT, colour, radius=8, opacity=0.12)
-    (figure, unit), number, right = summary.headline(node), str(node), left + inner
+    (figure, unit), number, right = summary.headline(node), str(tree.numbers[node]), left + inner
     room = inner - len(number) * _LETTER
     headline = _text(figure, left, y + 18, room - min(len(unit), 4) * _LETTER, style="headline")
     taken = _headline_width(headline.text) + 1

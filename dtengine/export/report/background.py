@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from dtengine.data.summary import missing_text, summarise
 from dtengine.data.table import Table
 from dtengine.data.text import count_text
@@ -22,11 +24,17 @@ from dtengine.learners.ranking import rate_attributes
 from dtengine.progress import Progress
 from dtengine.settings import METHOD_TITLES, Settings
 from dtengine.stats.weights import weights_text
+from dtengine.tree.conditions import rule_text
 from dtengine.tree.tree import Tree
 
 _MOST_GAINS = 15
 _MOST_COLUMNS = 25
 _MOST_NOTES = 8
+_MOST_TESTS, _CATEGORIES_LISTED = 25, 3
+_CHAID = (
+    "Numbers are cut into {0.bands} bands, and categories that do not differ are merged. Each step asks the most "
+    "significant question, if its p is at most {0.max_p:g} after Bonferroni's adjustment."
+)
 _LONGEST_VALUES = 140
 _LONGEST_NOTE = 500
 
@@ -122,6 +130,32 @@ def settings_section(model: Model, was_searched: bool) -> Section:
     )
 
 
+def tests_section(tree: Tree) -> Section:
+    """Empty unless CHAID chose the splits."""
+    tested = np.flatnonzero(~np.isnan(tree.nodes.test_basis[:, 0]))
+    shown = np.sort(tested[np.argsort(-tree.counts[tested], kind="stable")[:_MOST_TESTS]]).tolist()
+    rows: list[list[Cell | str]] = [
+        [
+            str(node),
+            clipped(rule_text(tree.conditions(node), _CATEGORIES_LISTED), _LONGEST_VALUES),
+            name_cell(tree.inputs[tree.nodes.attribute[node]].name),
+            f"{test.statistic:,.2f}",
+            test.freedom_text,
+            test.p_text,
+        ]
+        for node in shown
+        if (test := tree.test_at(node))
+    ]
+    headings = [Heading("Node", 0.8), Heading("Among", 5), Heading("Split on", 2.2)]
+    headings += [
+        Heading(each, 1.5, True)
+        for each in ("F" if tree.target.is_numeric else "Chi-square", "df", "Adjusted p")
+    ]
+    opening = "The adjusted p allows for the many ways in which the categories could have been grouped."
+    blocks = [Paragraph(opening), Grid(headings, rows), *cut_note(len(rows), len(tested), "splits")]
+    return Section("The tests of the splits", blocks if rows else [])
+
+
 def _notes(notes: list[str]) -> list[Block]:
     shown = [Paragraph(clipped(each, _LONGEST_NOTE), "note") for each in notes[:_MOST_NOTES]]
     return [*shown, *cut_note(len(shown), len(notes), "notes")]
@@ -130,12 +164,17 @@ def _notes(notes: list[str]) -> list[Block]:
 def _choices(model: Model, was_searched: bool) -> Iterator[tuple[str, str]]:
     settings, tree = model.settings, model.tree
     by_hand = " It was then shaped by hand, so the settings alone do not give it." * model.is_edited
-    yield "Method", f"{METHOD_TITLES[settings.method]}.{by_hand}"
+    is_exhaustive = settings.method == "chaid" and bool(settings.exhaustive)
+    yield "Method", f"{'Exhaustive ' * is_exhaustive}{METHOD_TITLES[settings.method]}.{by_hand}"
     if was_searched:
         yield "Questions", _SEARCH
+    elif settings.method == "chaid":
+        yield "Questions", _CHAID.format(settings)
     elif settings.criterion:
         yield "Questions", f"Each step asks the question that {_CRITERIA[settings.criterion]}."
-    if settings.missing:
+    if settings.method == "chaid":
+        yield "Missing values", "Cases with no value are a category, which may merge with any other."
+    elif settings.missing:
         yield "Missing values", f"A case with no value {_MISSING[settings.missing]}."
     if settings.leaves:
         yield (

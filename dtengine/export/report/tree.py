@@ -21,6 +21,7 @@ from dtengine.export.report.blocks import (
     cut_note,
     name_cell,
 )
+from dtengine.graph.fans import fanned
 from dtengine.graph.layout import folded_to_fit
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.summary import Level
@@ -47,6 +48,7 @@ def picture_section(tree: Tree) -> Section:
     blocks: list[Block] = [Paragraph(reading if len(tree) > 1 else "Every case gets the same prediction.")]
     blocks += _cost_bias_note(tree)
     way_out = "A box marked with a number of leaves stands for the branches below it."
+    tree = fanned(tree)
     drawing = draw_tree(tree, folded_to_fit(tree, _PICTURE_ROOM))
     if sum(isinstance(each, Group) for each in drawing.shapes) < len(tree):
         blocks.append(

@@ -113,6 +113,48 @@ def test_a_threshold_is_dragged_typed_and_stepped(qtbot, document, start, settle
     assert "none of these rows" in refusal.args[0] and document.history.count() == 3
 
 
+def test_several_cuts_are_typed_added_dragged_and_removed(qtbot, document, start, click, settle):
+    def cuts():
+        settle()
+        return document.tree.split_at(0).cuts
+
+    splits = start().splits
+    chart = splits.chart
+    splits.threshold.clear()
+    qtbot.keyClicks(splits.threshold, "-1, 0, 1\r")
+    assert cuts() == (-1, 0, 1) and splits.threshold.text() == "-1, 0, 1"
+    drag(qtbot, chart, chart.x_of(1), chart.x_of(1.5))
+    assert cuts() == pytest.approx((-1, 0, 1.5), abs=0.06)
+    qtbot.mousePress(chart, LEFT, pos=QPoint(round(chart.x_of(0)), 50))
+    qtbot.mouseMove(chart, QPoint(round(chart.x_of(0)), -60))
+    qtbot.mouseRelease(chart, LEFT, pos=QPoint(round(chart.x_of(0)), -60))
+    assert cuts() == pytest.approx((-1, 1.5), abs=0.06)
+    qtbot.mouseClick(chart, LEFT, Qt.KeyboardModifier.ShiftModifier, QPoint(round(chart.x_of(0.5)), 50))
+    assert cuts() == pytest.approx((-1, 0.5, 1.5), abs=0.06)
+    click(splits.add_cut)
+    assert len(cuts()) == 4
+    chart.setFocus()
+    qtbot.keyClick(chart, Key.Key_Delete)
+    assert len(cuts()) == 3
+
+
+def test_chaid_shows_its_test_and_ranks_by_adjusted_p(document, start):
+    splits = start(mixed(1500), method="chaid").splits
+    assert splits.test.text() == str(document.tree.test_at(0)) and splits.unit.text() == "adjusted p"
+    assert splits.competitors.listed[0].in_use and all(each.test for each in splits.competitors.listed)
+
+
+def test_consecutive_cuts_are_one_fan_until_that_is_turned_off(page, document, start, press, settle):
+    start(mixed(400)[["smooth", "y"]], prune="none", max_depth=2)
+    assert page.viewer.scene.diagram.real.tolist() == [0, 2, 3, 5, 6] and not page.shown.isVisible()
+    press(3, Key.Key_Up)
+    assert document.selected_node == 0
+    document.select_node(5)
+    page.toolbar.fans.trigger()
+    settle()
+    assert len(page.viewer.scene.nodes) == 7 and document.selected_node == page.viewer.selected == 5
+
+
 def test_categories_are_regrouped_by_dragging_and_in_the_dialog(qtbot, document, page, start, click, settle):
     splits = start(golf(), "play", method="id3").splits
     drag(qtbot, splits.chart, splits.chart.bar_centre(2), splits.chart.bar_centre(1))

@@ -142,7 +142,7 @@ def test_the_histograms_gains_are_the_growers(way, classes):
     histogram = shaper.histogram(0, number.split)
     assert histogram.cuts.tolist() == [0, 1, 2, 3, 4, 5] and histogram.missing == frame["count"].isna().sum()
     assert histogram.counts.sum(axis=1).tolist() == frame["count"].value_counts().sort_index().tolist()
-    assert histogram.gains[int(number.split.threshold)] == pytest.approx(number.gain)
+    assert histogram.gains()[int(number.split.threshold)] == pytest.approx(number.gain)
     assert shaper.histogram(0, category.split).counts.sum() == 300
 
 

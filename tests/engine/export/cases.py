@@ -37,7 +37,8 @@ def grown(classes=3, choices=None, change=lambda frame: frame, **settings):
 
 
 def on_thresholds(tree, rows):
-    cuts = [(tree.inputs[i], cut) for i, cut in zip(tree.nodes.attribute, tree.nodes.threshold, strict=True)]
+    splits = filter(None, map(tree.split_at, range(len(tree))))
+    cuts = [(split.attribute, cut) for split in splits for cut in split.cuts]
     cuts += [(each, edge) for each in tree.inputs for edge in each.recipe.band_edges]
     for attribute, cut in cuts:
         if np.isfinite(cut):
@@ -114,6 +115,20 @@ def known_or_missing():
     return replace(tree, nodes=nodes), pd.DataFrame({"x": [1e300, None, -1]})
 
 
+def cut_by_hand(**settings):
+    editor = dt.shape(
+        mixed(400, classes=3, missing=0.12), "y", method="cart", prune="none", max_depth=3, **settings
+    )
+    editor = editor.split(0, "smooth", at=[-1, -0.25, 0.5, 1.25])
+    tree = editor.split(1, "day", at=["2020-03-01", "2020-09-30"]).tree
+    rows = mixed(300, seed=1, classes=3, missing=0.15).drop(columns="y").astype({"size": "str"})
+    return tree, pd.concat([rows, *on_thresholds(tree, rows)], ignore_index=True)
+
+
+def with_telling_gaps(frame):
+    return frame.assign(smooth=frame.smooth.mask((frame.y == "c1") & (frame.index % 3 == 0)))
+
+
 COSTLY = {"error_cost": Mistakes(3, (("c0", "c1", 11), ("c2", "c1", 1.3))), "balance": True}
 CASES = {
     **{
@@ -142,6 +157,9 @@ CASES = {
     "bushy": bushy,
     "multiway, fractional": multiway,
     "known or missing": known_or_missing,
+    "several cuts": cut_by_hand,
+    "several cuts, fractional": lambda: cut_by_hand(missing="fractional"),
+    "chaid": lambda: grown(change=with_telling_gaps, method="chaid", min_leaf=8, merge_p=0.4, max_p=0.5),
 }
 
 

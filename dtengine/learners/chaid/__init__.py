@@ -1,0 +1,1 @@
+"""CHAID: a tree made of contingency tables."""
