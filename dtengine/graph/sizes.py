@@ -39,7 +39,7 @@ class Sizes:
 
     @classmethod
     def of(cls, tree: Tree) -> "Sizes":
-        footer = len(f"{count_text(tree.counts[0], 'row')} 100%") * _SMALL_LETTER
+        footer = _footer_width(tree, count_text(tree.counts[0], "row"))
         node_width = np.clip(np.maximum(_headline_widths(tree), footer) + 2 * NODE_PADDING, *_NODE_WIDTHS)
         label_width = np.clip(_label_letters(tree) * _LABEL_LETTER + 2 * LABEL_PADDING, *_LABEL_WIDTHS)
         label_width[0] = 0
@@ -48,7 +48,7 @@ class Sizes:
 
     def narrowed(self, tree: Tree) -> "Sizes":
         """Without the words that every card repeats, for a tree that is a little too wide to be read whole."""
-        footer = len(f"{count_text(tree.counts[0])} 100%") * _SMALL_LETTER
+        footer = _footer_width(tree, count_text(tree.counts[0]))
         content = np.maximum(_headline_widths(tree, with_unit=tree.summary.unit_varies), footer)
         node_width = np.minimum(content + 2 * NODE_PADDING, self.node_width)
         is_range = ~np.isnan(tree.nodes.threshold[tree.shape.parent])  # cut short, it would lose a bound
@@ -71,6 +71,11 @@ def _letter_width(letter: str) -> float:
     if east_asian_width(letter) in "WF":
         return 2.0
     return 1.3 if letter.isupper() or letter in _WIDE_LETTERS else 1.0
+
+
+def _footer_width(tree: Tree, rows: str) -> float:
+    """With a letter to spare, since another node's corner can be longer than the root's."""
+    return (len(f"{rows} {tree.summary.corner(0)}") + 1.5) * _SMALL_LETTER
 
 
 def _headline_widths(tree: Tree, with_unit: bool = True) -> Floats:

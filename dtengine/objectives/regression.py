@@ -184,6 +184,9 @@ class NumberSummary(Summary):
     def headline(self, node: int) -> tuple[str, str]:
         return self.prediction(node), "avg"
 
+    def corner(self, node: int) -> str:
+        return self.certainty(node)
+
     def longest(self) -> tuple[list[str], str]:
         return [self.prediction(int(np.abs(self.decisions).argmax()))], "avg"
 

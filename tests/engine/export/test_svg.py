@@ -25,7 +25,7 @@ def test_a_large_tree_is_folded_and_accounts_for_every_leaf(classes):
     tree = dt.fit(mixed(3000, classes=classes), "y", method="cart", prune="none")
     drawn = [each for each in texts(tree) if each]
     folded = sum(int(each[1:].split()[0].replace(",", "")) for each in drawn if each.endswith(" leaves"))
-    whole = sum(each.endswith("%") or each.startswith("±") for each in drawn)
+    whole = notebook_picture(tree).count('opacity="0.12"')  # a leaf's tint
     assert len(drawn) < 400
     assert folded + whole == tree.n_leaves
 
