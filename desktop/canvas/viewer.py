@@ -71,7 +71,7 @@ def _sizes_for(diagram: Diagram, direction: Direction, room: tuple[float, float]
     if tree.n_leaves > _MOST_LEAVES_NARROWED:
         return diagram.sizes
     across, down = np.divide(room, tidy_layout(tree, direction, sizes=diagram.sizes).extent)
-    return diagram.sizes.narrowed(tree) if across < min(down * _NARROW_ZOOM, _NARROW_ZOOM) else diagram.sizes
+    return diagram.sizes.narrowed(tree) if across < min(down, _NARROW_ZOOM) else diagram.sizes
 
 
 def _first_folds(tree: Tree, direction: Direction, sizes: Sizes, room: tuple[float, float]) -> Flags:

@@ -82,7 +82,7 @@ def _headline_widths(tree: Tree, with_unit: bool = True) -> Floats:
     """With the node's number, which shares the line."""
     figures, unit = tree.summary.longest()
     small = letter_widths([f"{unit * with_unit}{len(tree) - 1}"])[0] * _SMALL_LETTER
-    return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + _SMALL_LETTER
+    return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + 1.5 * _SMALL_LETTER
 
 
 def _label_letters(tree: Tree) -> Floats:

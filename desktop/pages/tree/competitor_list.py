@@ -4,18 +4,25 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRect, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView
 
 from desktop.theme.colours import colours
+from desktop.theme.fonts import font
+from desktop.widgets.buttons import button
+from desktop.widgets.layout import SIDE_PANEL_WIDTH
 from desktop.widgets.models import Index, Role
 from desktop.widgets.painting import RIGHT, CellState, Painted, bar, rounded, write
 from desktop.widgets.text import plain_tip
 from dtengine.costs.prices import Costs
 from dtengine.edit.competitors import Competitor
 
-_ROW_HEIGHT, _ROWS_SHOWN = 24, 5
-_GAIN_WIDTH, _P_WIDTH, _BAR_WIDTH, _COST_WIDTH, _PADDING = 46, 60, 64, 58, 6
+_LINE_HEIGHT, _BAR_HEIGHT, _PADDING = 17, 3, 6
+_FIGURE_WIDTH, _COST_WIDTH = 54, 58
+_ROOM = SIDE_PANEL_WIDTH - 60 - _FIGURE_WIDTH
+"""For a split's words, within the inspector's margins and scroll bar."""
+_FIRST_SHOWN, _MORE_SHOWN, _MOST_LINES = 6, 20, 4
+_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft
 
 
 class _Competitors(QStringListModel):
@@ -32,21 +39,26 @@ class _Competitors(QStringListModel):
 
 
 class CompetitorList(QListView):
+    """As tall as its lines, since the inspector does the scrolling. `more` shows further ones."""
+
     picked = Signal()
     used = Signal()
 
     def __init__(self) -> None:
-        super().__init__(uniformItemSizes=True)
+        super().__init__()
         self.listed: list[Competitor] = []
         self.costs, self.highest = Costs(), 0.0
-        self._model = _Competitors(self)
+        self._model, self._heights = _Competitors(self), list[int]()
+        self.more = button("", "List more of the inputs' splits", self._show_more, "link")
         self.setModel(self._model)
-        self.setItemDelegate(Painted(self, self._paint_line, lambda _: _ROW_HEIGHT))
+        self.setItemDelegate(Painted(self, self._paint_line, lambda position: self._heights[position]))
         self.setAccessibleName("Rival splits")
         self.setToolTip("The best split of each input at this node")
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAutoScroll(False)
         self.selectionModel().currentChanged.connect(self.picked)
         self.doubleClicked.connect(self.used)
 
@@ -60,10 +72,23 @@ class CompetitorList(QListView):
         self.listed, self.costs = competitors, costs
         self.highest = max(map(_merit, competitors), default=0.0)
         texts = [each.text for each in competitors]
+        position = texts.index(current) if current in texts else 0
+        self._show(max(_FIRST_SHOWN, position + 1), position)
+
+    def _show_more(self) -> None:
+        self._show(len(self._heights) + _MORE_SHOWN, self.currentIndex().row())
+
+    def _show(self, count: int, current: int) -> None:
+        texts, metrics = [each.text for each in self.listed[:count]], QFontMetrics(font(bold=True))
+        room = QRect(0, 0, _ROOM - _COST_WIDTH * bool(self.costs), 0)
+        lines = (metrics.boundingRect(room, _WRAPPED, text).height() // metrics.height() for text in texts)
+        self._heights = [min(each, _MOST_LINES) * _LINE_HEIGHT + _BAR_HEIGHT + _PADDING for each in lines]
         self._model.setStringList(texts)
-        if competitors:
-            self.setFixedHeight(_ROW_HEIGHT * min(len(competitors), _ROWS_SHOWN))
-            self.setCurrentIndex(self._model.index(texts.index(current) if current in texts else 0))
+        self.more.setText(f"{len(self.listed) - len(texts):,} more")
+        self.more.setVisible(len(texts) < len(self.listed))
+        if texts:
+            self.setFixedHeight(sum(self._heights))
+            self.setCurrentIndex(self._model.index(current))
 
     def describe(self, position: int) -> str:
         competitor = self.listed[position]
@@ -88,18 +113,23 @@ class CompetitorList(QListView):
         theme, competitor, box = colours(), self.listed[index.row()], line.adjusted(_PADDING, 0, -_PADDING, 0)
         if state & CellState.State_Selected:
             rounded(painter, line, theme.accent_soft if self.hasFocus() else theme.hover, 5)
+        box.adjust(0, 2, 0, -_PADDING)
+        top = QRect(box.x(), box.y(), box.width(), _LINE_HEIGHT)
         if self.costs:
-            write(painter, box, self.costs.text(competitor.cost), theme.muted, RIGHT, small=True)
-            box.adjust(0, 0, -_COST_WIDTH, 0)
+            write(painter, top, self.costs.text(competitor.cost), theme.muted, RIGHT, small=True)
+            top.adjust(0, 0, -_COST_WIDTH, 0)
         figure = competitor.test.p_text if competitor.test else short_gain_text(competitor.gain)
-        write(painter, box, figure, theme.text, RIGHT)
-        room = _P_WIDTH if competitor.test else _GAIN_WIDTH
-        width = _BAR_WIDTH * 2 // 3 if self.costs else _BAR_WIDTH
-        track = box.adjusted(box.width() - room - width, 7, -room, -7)
-        colour = theme.accent if competitor.in_use else theme.edge
-        bar(painter, track, _merit(competitor) / (self.highest or 1), colour)
-        box.setRight(track.left() - _PADDING)
-        write(painter, box, competitor.text, theme.text, bold=competitor.in_use)
+        write(painter, top, figure, theme.text, RIGHT)
+        box.setRight(top.right() - _FIGURE_WIDTH)
+        painter.setFont(font(bold=competitor.in_use))
+        painter.drawText(box, _WRAPPED, competitor.text)
+        track = QRect(box.x(), box.bottom() + 1, box.width(), _BAR_HEIGHT)
+        bar(
+            painter,
+            track,
+            _merit(competitor) / (self.highest or 1),
+            theme.accent if competitor.in_use else theme.edge,
+        )
 
 
 def _merit(competitor: Competitor) -> float:

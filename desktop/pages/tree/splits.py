@@ -66,7 +66,8 @@ class Splits(Section):
         controls.setStretchFactor(self.threshold, 9)
         self._shown = panel(column(self.heading, self.test, self.chart, controls, 4, spacing=4))
         headings = row(self.competitors_heading, self.unit, grow=self.competitors_heading)
-        self.setLayout(column(self._shown, headings, self.why, self.competitors, self.message, spacing=4))
+        listing = self.competitors, row(self.competitors.more, STRETCH), self.message
+        self.setLayout(column(self._shown, headings, self.why, *listing, spacing=4))
         self.competitors.picked.connect(self._show_competitor)
         self.competitors.used.connect(self._use_competitor)
         self.chart.moving.connect(self._show_cut)
