@@ -14,6 +14,8 @@ from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.topology import Shape
 from dtengine.tree.tree import Tree
 
+_MOST_BRANCHES = 16
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fanned(Tree):
@@ -41,7 +43,7 @@ def fanned(tree: Tree) -> Tree:
     """Without the splits that cut their parent's attribute again. The tree itself if it has none."""
     hidden = _repeats(tree)
     if hidden.any():
-        hidden = _where_cuts_rise(tree, hidden)
+        hidden = _where_readable(tree, hidden)
     if not hidden.any():
         return tree
     nodes, shape, top = tree.nodes, tree.shape, _tops(tree.shape, hidden)
@@ -98,12 +100,16 @@ def _repeats(tree: Tree) -> Flags:
     return repeats & (shares_rows == shares_rows[parent]) & (np.arange(len(tree)) > 0)
 
 
-def _where_cuts_rise(tree: Tree, hidden: Flags) -> Flags:
-    """A cut that was moved by hand, or that parts missing values, may lie outside the range that reaches it."""
+def _where_readable(tree: Tree, hidden: Flags) -> Flags:
+    """Not where a fan would be too wide to take in, or its cuts would not rise.
+
+    A cut that was moved by hand, or that parts missing values, may lie outside the range that reaches it.
+    """
     top = _tops(tree.shape, hidden)
     fans, cuts = _cuts_by_fan(tree, top)
     falls = (fans[1:] == fans[:-1]) & (cuts[1:] <= cuts[:-1])
-    return hidden & ~np.isin(top, fans[1:][falls])
+    n_branches = 1 + np.bincount(top, np.maximum(tree.nodes.n_branches - 1, 0))
+    return hidden & ~np.isin(top, fans[1:][falls]) & (n_branches[top] <= _MOST_BRANCHES)
 
 
 def _tops(shape: Shape, hidden: Flags) -> Longs:

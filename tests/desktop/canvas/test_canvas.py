@@ -107,7 +107,8 @@ def test_a_large_tree_opens_readable_and_any_node_can_be_reached(canvas_of, sett
     assert canvas.viewer.camera.zoom >= 0.7 and canvas.rect().contains(at(canvas, 0))
     canvas.viewer.go_to(last)
     settle()
-    assert last in canvas.viewer.scene.nodes and canvas.rect().contains(at(canvas, last))
+    scene = canvas.viewer.scene
+    assert last in scene.diagram.real[scene.nodes] and canvas.rect().contains(at(canvas, last))
 
 
 def test_the_minimap_appears_when_needed_and_moves_the_view(qtbot, canvas_of):

@@ -5,7 +5,7 @@ import dtengine as dt
 from dtengine.graph.fans import fanned
 from dtengine.project.trees import tree_from_json, tree_to_json
 from dtengine.tree.tree import Tree
-from tests.engine.graph.trees import category, made, number
+from tests.engine.graph.trees import category, chain, made, number
 from tests.tables import mixed
 
 
@@ -22,6 +22,10 @@ def test_consecutive_cuts_become_one_fan_and_the_numbers_stay():
 def test_a_cut_outside_the_range_that_reaches_it_is_not_hidden():
     tree = made([number("x")], category("y", "a", "b"), [(0, 14), (0, 30), [9, 1], [0, 0], [0, 3]])
     assert fanned(tree) is tree
+
+
+def test_a_fan_too_wide_to_read_is_not_made():
+    assert (fanned(chain(15)).depth, fanned(chain(16)).depth) == (1, 16)
 
 
 @pytest.mark.parametrize("settings", [{}, {"missing": "fractional"}, {"aim": "rates"}])
