@@ -86,7 +86,8 @@ class StatusBar(Panel):
         self.summary.setText(_summary(state) + (f" · accuracy unknown: {problem}" if problem else ""))
         self.check.setVisible(is_unchecked and not problem)
         self.change.setVisible(document.has_rows and bool(state.model or document.build_problem))
-        self.summary.setToolTip(plain_tip(state.validation.other_test if state.validation else ""))
+        found = state.validation
+        self.summary.setToolTip(plain_tip(found.drift or found.other_test if found else ""))
 
     def _watch_work(self) -> None:
         if self._document.jobs.activities and not self._ticks.isActive():
@@ -113,4 +114,5 @@ def _summary(state: State) -> str:
     parts = (found.scorecard if found else scorecard_for(tree.target)).phrases(tree, found)
     # A tree that was grown for the cost of its mistakes gives up accuracy for that, so the cost comes first.
     parts.insert(len(parts) - bool(found and tree.target.error_costs is not None), paid_text(tree, found))
-    return " · ".join(filter(None, [*parts, found and f"tested on {found.where}"]))
+    differs = found.drift.partition(".")[0] if found else ""
+    return " · ".join(filter(None, [differs, *parts, found and f"tested on {found.where}"]))

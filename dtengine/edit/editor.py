@@ -22,6 +22,7 @@ from dtengine.errors import DataError, suggestion
 from dtengine.evaluation.validation import Validation, validate_problem
 from dtengine.grow.full_tree import task_at
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.grow.tally import recounted
 from dtengine.grow.task import GrowTask
 from dtengine.learners.fit import learner_for, solve
@@ -55,7 +56,8 @@ def shape(
     table = as_table(rows)
     asked = asked if "test_share" in settings else with_reserve(table, target, asked)
     problem = Problem.of(table, target, asked, prices, progress.part(0, 0.05))
-    return TreeEditor(problem, solve(problem, progress.part(0.05, 1)))
+    model = solve(problem, progress.part(0.05, 1))
+    return TreeEditor(problem, replace(model, tree=profiled(model.tree, problem)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -255,7 +257,7 @@ class TreeEditor:
         if self.tree.actions:
             tree = carried(self.tree, self.visits, model.tree, problem.route(model.tree), problem.weights)
             model = replace(model, tree=tree)
-        return TreeEditor(problem, model)
+        return TreeEditor(problem, replace(model, tree=profiled(model.tree, problem)))
 
     def _freely(self) -> Problem:
         """A size or budget that was picked for the whole tree says nothing about one part of it."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from dtengine.edit.editor import TreeEditor
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.fit import learner_for
 from dtengine.learners.learner import Model
@@ -51,7 +52,7 @@ class Sizes:
     def model(self, leaves: int) -> Model:
         """What a build with this setting of `leaves` gives."""
         problem = self.problem.using(leaves=leaves)
-        tree = finished(self.curve.path.with_at_most(leaves), problem)
+        tree = profiled(finished(self.curve.path.with_at_most(leaves), problem), problem)
         return Model(tree, problem.settings, self.curve, self.holdout_fingerprint, searches=problem.searches)
 
     @property

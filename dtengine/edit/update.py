@@ -19,6 +19,7 @@ from dtengine.evaluation.rounds import Round, held_out_parts
 from dtengine.evaluation.validation import Predictions, Validation, validate_rounds
 from dtengine.files import PathLike
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.kernels.compiled import Longs
 from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
@@ -155,7 +156,7 @@ def updated(
 
     if how == "refresh":
         tree = learn(problem, progress.part(0.1, 0.5, "Counting the rows into the tree"))
-        model = Model(replace(tree, notes=(REFRESHED, *tree.notes)), problem.settings)
+        model = Model(replace(profiled(tree, problem), notes=(REFRESHED, *tree.notes)), problem.settings)
         splits = SplitChanges(len(tree) - tree.n_leaves, 0, ())
     else:
         asked = replace(problem.asked, test_share=settings.test_share)

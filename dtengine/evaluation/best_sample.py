@@ -15,6 +15,7 @@ from dtengine.evaluation.rounds import rounds_for
 from dtengine.evaluation.scorecards import scorecard_for
 from dtengine.evaluation.validation import Validation, validate_rounds
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.kernels.compiled import Ints
 from dtengine.learners.fit import solve
 from dtengine.learners.leakage import warned_problem
@@ -149,7 +150,7 @@ def _sample_tree(problem: Problem, size: int, draw: int, index: int, progress: P
     sample = problem.part(is_drawn)
     grown = solve(sample, progress)
     note = f"Grown on sample {index + 1}, so the counts are those of its {count_text(len(sample), 'row')}."
-    tree = replace(grown.tree, notes=(note, *grown.tree.notes))
+    tree = replace(profiled(grown.tree, sample), notes=(note, *grown.tree.notes))
     scored = validate_rounds("the other rows", [(sample, problem.part(~is_drawn))], learn=lambda *_: tree)
     model = Model(tree, grown.settings, holdout_fingerprint=problem.holdout_fingerprint)
     target, answers = problem.target, scored.answers

@@ -8,6 +8,7 @@ from dtengine.errors import DataError
 from dtengine.evaluation.rounds import FEWEST_ROWS, Round, Rounds, latest_rounds, rounds_for
 from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import (
+    DRIFTED,
     Learn,
     Validation,
     is_blind_to,
@@ -16,16 +17,19 @@ from dtengine.evaluation.validation import (
     validate_rounds,
 )
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.learners.fit import solve
 from dtengine.learners.leakage import preprocessing_leakage_notes
 from dtengine.learners.learner import Model
 from dtengine.learners.spec import TreeSpec
+from dtengine.monitor.check import drift
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
 from dtengine.settings import Settings
 from dtengine.tree.tree import Tree
 
 WITHOUT_EDITS = "Edits by hand cannot be repeated on other rows, so this is about the tree without them."
+_FINDINGS_TOLD = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +101,10 @@ class EvaluationPlan:
             return found
         tree = self.learn(self.problem, progress)
         tree.route_new(self.separate.table)  # stops on other units, as scoring does
-        return self.score(lambda *_: tree, SILENT)
+        changes = drift(tree if self.model else profiled(tree, self.problem), self.separate.table, time="")
+        texts = [each.text for each in changes.findings]
+        remark = " ".join([DRIFTED, *texts[:_FINDINGS_TOLD]]) if texts else ""
+        return replace(self.score(lambda *_: tree, SILENT), drift=remark)
 
     def score(self, learn: Learn, progress: Progress, rounds: list[Round] | None = None) -> Validation:
         """On the plan's rounds, or on samples of them. Mistakes are priced as in the plan's problem."""

@@ -26,6 +26,7 @@ from dtengine.stats.intervals import Estimate, Groups, design_effect, mean_inter
 from dtengine.stats.weights import evidence_per_weight, weights_text
 from dtengine.tree.tree import Tree
 
+DRIFTED = "The test rows differ from the training rows."
 _CHECKING = "Checking on unseen rows"
 
 
@@ -73,6 +74,8 @@ class Validation:
     """A sentence on the test that did not give these figures, where both folds and the latest rows were tried."""
     shrinkage: float | None = None
     """The strength for `shrunk_means` that suited the scored rows best."""
+    drift: str = ""
+    """Sentences on how a test file's rows differ from the training rows, if they do."""
 
     @property
     def scorecard(self) -> Scorecard:
@@ -162,7 +165,8 @@ class Validation:
 
     @cached_property
     def summary(self) -> str:
-        return f"{self.score_text} on {self.where}; {self.scorecard.guess_text(self)}"
+        figures = f"{self.score_text} on {self.where}; {self.scorecard.guess_text(self)}"
+        return f"{figures}. {self.drift}" if self.drift else figures
 
     def figures(self) -> dict[str, Any]:
         names = "mean_cost", "mean_error_cost", "weight_kind"

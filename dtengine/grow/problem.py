@@ -67,6 +67,7 @@ class Problem:
     effective_rows: float | None = None
     """How many observed rows it is worth, where its weights do not say."""
     grouping: Grouping | None = None
+    weighted_by: str = ""
     timeline: Timeline | None = None
     test_text: str = ""
     """What `test_rows` are, in words."""
@@ -115,6 +116,7 @@ class Problem:
             costs,
             tuple(notes),
             grouping=grouping,
+            weighted_by=weighted_by or "",
             timeline=find_timeline(table, target, settings.time),
         )
         _check_monotone(settings, table)

@@ -7,6 +7,7 @@ from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, as_table
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.learners.budget.frontier import WithinBudget
 from dtengine.learners.chaid.learner import Chaid
 from dtengine.learners.distilled.learner import Distilled
@@ -47,7 +48,7 @@ def build(
     problem = problem.around(keep.tree) if keep else problem
     learner = learner_for(problem)
     model = learner.fit(problem, progress.part(0.05, 1, learner.doing))
-    model = replace(model, tree=warned_tree(model.tree, table, problem))
+    model = replace(model, tree=warned_tree(profiled(model.tree, problem), table, problem))
     has_seen_more = keep and model.is_edited and keep.holdout_fingerprint != model.holdout_fingerprint
     return replace(model, holdout_fingerprint="") if has_seen_more else model
 

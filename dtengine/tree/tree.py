@@ -25,6 +25,7 @@ from dtengine.tree.conditions import Condition, narrowed, rule_text
 from dtengine.tree.mismatch import check_rows
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.outline import outline
+from dtengine.tree.profile import Profile
 from dtengine.tree.routing import Router, Visits, table_for
 from dtengine.tree.split import Split
 from dtengine.tree.split_test import SplitTest, split_test
@@ -42,6 +43,8 @@ class Tree:
     """Sentences on what was left out in building it, and why."""
     actions: tuple[str, ...] = ()
     """Each node's action, or "" for none. Empty if no node has one."""
+    profile: Profile | None = None
+    """Of the rows that it counts. Only finished trees have one."""
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -246,9 +249,11 @@ class Tree:
             cut_figure=np.where(at, figures, self.nodes.cut_figure),
         )
         keep = ~self.shape.beneath(at)
-        return replace(self, nodes=nodes.kept(keep), actions=tuple(compress(self.actions, keep)))
+        return replace(
+            self, nodes=nodes.kept(keep), actions=tuple(compress(self.actions, keep)), profile=None
+        )
 
     def spliced(self, node: int, subtree: Nodes) -> "Tree":
         """The tree with another subtree in place of this node's."""
         before, after = self.nodes.between(0, node), self.nodes.between(self.shape.end[node], len(self))
-        return replace(self, nodes=Nodes.joined([before, subtree, after]), actions=())
+        return replace(self, nodes=Nodes.joined([before, subtree, after]), actions=(), profile=None)

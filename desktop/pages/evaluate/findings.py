@@ -41,6 +41,7 @@ def find(state: State, progress: Progress) -> Findings:
     )
     notes = [validation.other_test] if validation.is_latest else []
     if test is not None:
+        notes += filter(None, [validation.drift])
         notes += [*found.plan(progress).notes, *(note.text for note in test.notes)]
     elif not validation.unseen:
         notes += preprocessing_leakage_notes(state.model.tree.inputs) or [_BY_HAND]

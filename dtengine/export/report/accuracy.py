@@ -73,7 +73,9 @@ def accuracy_section(tree: Tree, validation: Validation) -> Section:
     )
     again = " For this, trees were grown again in the same way without those rows." * is_repeated
     opening = f"{source} ({validation.basis}).{again}"
-    opening = " ".join(filter(None, [opening, validation.other_test, validation.scorecard.guess_note]))
+    opening = " ".join(
+        filter(None, [opening, validation.drift, validation.other_test, validation.scorecard.guess_note])
+    )
     found = [each for each in measures(validation, tree.costs) if not each.is_cost]
     details = {"calibration": _calibration, "classes": _confusion, "residuals": _misses}
     views = [name for name in details if name in validation.scorecard.views]

@@ -14,6 +14,7 @@ from dtengine.costs.prices import Costs, CostsLike, as_costs
 from dtengine.data.table import Rows, as_table
 from dtengine.errors import DataError
 from dtengine.grow.problem import Problem
+from dtengine.grow.profiling import profiled
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.learners.budget.nested import Trials
 from dtengine.learners.leakage import warned_problem
@@ -61,10 +62,11 @@ class Point:
     """Cross-validated, less what choosing among many trees flatters it by. See `Frontier.measure`."""
     _grown: Tree = field(repr=False)
     _leaves: Flags = field(repr=False)
+    _problem: Problem = field(repr=False)
 
     @cached_property
     def tree(self) -> Tree:
-        return merge_alike(self._grown.pruned(self._leaves, Cut.BUDGET))
+        return profiled(merge_alike(self._grown.pruned(self._leaves, Cut.BUDGET)), self._problem)
 
     @property
     def highest_cost(self) -> float:
@@ -182,7 +184,7 @@ def frontier_of(problem: Problem, progress: Progress = SILENT) -> Frontier:
     accuracies = _without_slight_gains(np.round(scores - optimism, _DIGITS))
     is_unbeaten = np.diff(np.maximum.accumulate(accuracies), prepend=-np.inf) > 0
     points = [
-        Point(float(cost), float(accuracy), *trials.family.member(member))
+        Point(float(cost), float(accuracy), *trials.family.member(member), problem)
         for member, cost, accuracy in zip(members, costs, accuracies, strict=True)
     ]
     return Frontier(

@@ -1,0 +1,78 @@
+"""Gives a finished tree the profile of the rows that it counts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtengine.grow.problem import Problem
+from dtengine.kernels.compiled import Floats
+from dtengine.stats.stability import Sample
+from dtengine.tree.profile import Bins, ColumnProfile, Profile, listed_codes
+from dtengine.tree.tree import Tree
+
+_MOST_ROWS, _ROWS_FOR_EDGES = 50_000, 5_000
+"""More would slow a fit, and move no share by half a point."""
+_DECILES, _MOST_LABELS = 10, 30
+_ROWS_PER_BIN = 20
+_FEW_EDGES = 4
+
+
+def profiled(tree: Tree, problem: Problem) -> Tree:
+    """For a tree with the problem's inputs."""
+    part, group = problem, problem.grouping.column if problem.grouping else ""
+    if len(problem) > _MOST_ROWS:
+        part = problem.part(np.sort(np.random.default_rng(0).choice(len(problem), _MOST_ROWS, replace=False)))
+    kind = problem.asked.weight_kind
+    sample = Sample(part.weights, kind, part.groups_of(part.rows) if group else None)
+    leaf_rows = Sample(problem.weights, kind).rows
+    if sample.groups is not None:
+        leaf_rows = sample.rows_for(part.route(tree).main_leaves())
+    tested = np.unique(tree.nodes.attribute[tree.nodes.attribute >= 0])
+    columns = tuple(_column(tree, index, part.values[index][part.rows], sample) for index in tested)
+    answer_rows = problem.weight * problem.ess_per_weight
+    return replace(tree, profile=Profile(columns, leaf_rows, answer_rows, problem.weighted_by, kind, group))
+
+
+def _column(tree: Tree, index: int, values: NDArray[Any], sample: Sample) -> ColumnProfile:
+    attribute, listed, novelty = tree.inputs[index], listed_codes(tree.nodes, index), 0.0
+    if attribute.kind.coded:
+        known = values >= 0
+        totals = np.bincount(values[known], sample.weights[known], len(attribute.labels))
+        commonest = listed[np.argsort(-totals[listed], kind="stable")[:_MOST_LABELS]]
+        is_common = totals[commonest] * sample.rows >= _ROWS_PER_BIN * sample.weights.sum()
+        commonest = commonest[is_common | (len(listed) <= _DECILES)]
+        bins = Bins(labels=attribute.labels[np.sort(commonest)])
+        alone = totals if sample.kind == "counts" else np.bincount(values[known])
+        novelty = float(np.count_nonzero(alone == 1) / max(alone.sum(), 1))
+    else:
+        edges = _rounded_deciles(values, sample)
+        if len(edges) < _FEW_EDGES:
+            # A small table, or mostly one value. The tree's own cuts say where the rest lie.
+            splits = np.flatnonzero(tree.nodes.attribute == index)
+            largest = splits[np.argsort(-tree.counts[splits], kind="stable")[:_FEW_EDGES]]
+            edges = np.union1d(edges, tree.nodes.threshold[largest])
+        bins = Bins(edges[np.isfinite(edges)])
+    places = bins.of_values(values, attribute, listed)
+    shares = sample.shares(places, len(bins))
+    return ColumnProfile(attribute.name, bins, shares, sample.rows_for(places), novelty)
+
+
+def _rounded_deciles(values: Floats, sample: Sample) -> Floats:
+    """Rounded up as far as the gaps between them allow, so that none gives away a row's value."""
+    known = np.flatnonzero(~np.isnan(values))
+    count = min(_DECILES, int(sample.rows * len(known) / len(values)) // _ROWS_PER_BIN)
+    if count < 2:
+        return np.empty(0)
+    known = known[:: 1 + len(known) // _ROWS_FOR_EDGES]
+    levels = np.arange(1, count) / count
+    edges = np.unique(
+        np.quantile(values[known], levels, weights=sample.weights[known], method="inverted_cdf")
+    )
+    with np.errstate(all="ignore"):
+        gaps = np.diff(edges) if len(edges) > 1 else np.array([values[known].std() or 1.0])
+        nearest = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))[: len(edges)]
+        digits = np.floor(np.log10(nearest) + 1e-9)
+        steps = np.ceil(np.round(edges / 10**digits, 6))
+        return np.unique(np.where(digits < 0, steps / 10**-digits, steps * 10**digits))

@@ -1,0 +1,1 @@
+"""Whether a tree still holds on new rows."""
