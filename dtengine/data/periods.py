@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -117,11 +118,11 @@ def _rank(column: Column, of_vehicles: bool) -> tuple[int, ...]:
     if len(present) < _NEARLY_ALL * len(sample) or not np.ptp(present):
         return ()
     is_ordered, is_whole = _runs_in_order(column), bool((present == np.rint(present)).all())
-    is_year = is_whole and present.min() >= 1900 and present.max() <= 2100
+    is_year = bool(is_whole and present.min() >= 1900 and present.max() <= 2100)
     is_counter = False
     if column.kind is Kind.DATE:
-        is_named = all(map(_PLAIN_WORDS.fullmatch, words)) or unit
-        is_time = is_ordered or is_named or np.ptp(present) < _WORKING_LIFE
+        is_named = all(map(_PLAIN_WORDS.fullmatch, words)) or bool(unit)
+        is_time = is_ordered or is_named or float(np.ptp(present)) < _WORKING_LIFE
     elif is_year:
         is_time = (bool(unit) or (is_ordered and _is_yearly(words))) and not (of_vehicles and len(words) == 1)
     elif (column.kind.coded and not is_whole) or (is_whole and _are_year_months(present)):
@@ -162,7 +163,7 @@ def _are_year_months(numbers: Numbers) -> bool:
     return bool(years.min() >= 1950 and years.max() <= 2100 and months.min() >= 1 and months.max() <= 12)
 
 
-def _as_numbers(column: Column, values: Numbers | None = None) -> Numbers:
+def _as_numbers(column: Column, values: NDArray[Any] | None = None) -> Numbers:
     values = column.values if values is None else values
     if not column.kind.coded:
         return values

@@ -31,7 +31,7 @@ class EvaluatePage(Page):
         self._studies = (self.importance, self.learning, self.stability)
         self._views = (self.results, *self._studies, self.kept, self.baselines)
         self.tabs = Segments([(view.title, view.title, view.question) for view in self._views])
-        self.change, self.tests = button("Test on", TESTING_TIP), TestingMenu(document, self)
+        self.change, self.tests = button("Test on ▾", TESTING_TIP), TestingMenu(document, self)
         self.change.setMenu(self.tests)
         self.notes = Banner("warning", closable=False)
         self.retry = button("Check again", "Score the tree on unseen rows", document.build, "primary")
