@@ -176,7 +176,7 @@ class Cards:
             *self._footer(node, inside),
             "" if is_leaf else palette.question.fitted(diagram.labels.title(node), room),
             palette.brief.fitted(pill, inside),
-            diagram.presenter.pill_colour(pill, palette.colours),
+            palette.colours.of_action(pill),
             diagram.presenter.bar(node, palette.colours),
             palette.fills[shade],
             outline,

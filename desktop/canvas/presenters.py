@@ -75,29 +75,6 @@ class Presenter(ABC):
     @abstractmethod
     def bar_tip(self, node: int) -> str: ...
 
-    def pill_colour(self, action: str, theme: Colours) -> str:
-        """Actions run from green to red as the rows that they are taken on rise in rate or mean."""
-        ranked = self._ranked_actions
-        if action not in ranked or len(ranked) == 1:
-            return theme.muted
-        return (
-            theme.accent if action == ranked[0] else theme.danger if action == ranked[-1] else theme.warning
-        )
-
-    @cached_property
-    def _ranked_actions(self) -> list[str]:
-        tree, level = self.tree, self.tree.summary.level()
-        actions = np.array(tree.actions)
-        if level is None or not len(actions):
-            return []
-        has_rows = tree.shape.is_leaf & (tree.counts > 0)
-
-        def mean_level(action: str) -> float:
-            own = has_rows & (actions == action)
-            return float(np.average(level.values[own], weights=tree.counts[own]))
-
-        return sorted(filter(None, np.unique(actions[has_rows]).tolist()), key=mean_level)
-
     def lead(self, node: int, ess_per_weight: float) -> Fact | None:
         """A figure for the inspector to open with, in place of the prediction."""
         return None

@@ -101,7 +101,7 @@ EXPORTS = (
     ),
     _export(
         "Pru&ned rule list…",
-        "The shorter, ordered list of the Rules page, as a workbook or text",
+        "The shorter, ordered list of the Segments page, as a workbook or text",
         _saver("pruned rules", "xlsx", "rules", writer=work.write_pruned_rules),
         enabled=can_regrow,
         hint="Excel, text",

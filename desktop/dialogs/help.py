@@ -18,6 +18,7 @@ TOPICS = {
     "gain": "What gain is",
     "pruning": "Why trees are pruned",
     "validation": "How accuracy is checked",
+    "segments": "Segments and profit",
     "costs": "Costs and mistakes",
     "keys": "Keyboard shortcuts",
 }

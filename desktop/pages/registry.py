@@ -54,18 +54,18 @@ def _tree() -> type[Page]:
     return TreePage
 
 
+@_page("Segments", "list-bullets", "Rank the leaves, set a cut-off by profit, and read the rules", "segments")
+def _segments() -> type[Page]:
+    from desktop.pages.segments.page import SegmentsPage
+
+    return SegmentsPage
+
+
 @_page("Costs", "scales", "Price the tests and the mistakes, and see what accuracy costs", "costs")
 def _costs() -> type[Page]:
     from desktop.pages.costs.page import CostsPage
 
     return CostsPage
-
-
-@_page("Rules", "list-bullets", "Read the tree as rules, and prune them", "pruning")
-def _rules() -> type[Page]:
-    from desktop.pages.rules.page import RulesPage
-
-    return RulesPage
 
 
 @_page("Evaluate", "target", "See how well the tree does on unseen rows", "validation")

@@ -14,9 +14,24 @@ from dtengine.cli.exporting import export, predict, report
 from dtengine.cli.groups import with_groups_expanded
 from dtengine.cli.growing import fit, frontier, rules, samples, update
 from dtengine.cli.output import prepare_streams, tell
+from dtengine.cli.segments import segments
 from dtengine.errors import DataError
 
-_FUNCTIONS = (describe, table, rank, fit, evaluate, rules, frontier, samples, update, predict, export, report)
+_FUNCTIONS = (
+    describe,
+    table,
+    rank,
+    fit,
+    evaluate,
+    segments,
+    rules,
+    frontier,
+    samples,
+    update,
+    predict,
+    export,
+    report,
+)
 COMMANDS: dict[str, Callable[..., None]] = {each.__name__: each for each in _FUNCTIONS}
 """All are imported for --help, so they import pandas and the engine only once they run."""
 

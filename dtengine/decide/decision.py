@@ -20,6 +20,7 @@ from dtengine.decide.profit import Profit
 from dtengine.decide.ranking import Cases, Segments, class_names, event_code, outcomes_of, ratio, so_far
 from dtengine.decide.trial import Trial
 from dtengine.errors import DataError
+from dtengine.evaluation.unseen import UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.progress import SILENT, Progress
 from dtengine.stats.weights import evidence_per_weight
@@ -45,6 +46,7 @@ class Decision:
     rows_text: str = "training rows"
     """What the tried rows are."""
     scheme: str = ""
+    unseen: UnseenFigures | None = None
 
     @classmethod
     def of(cls, evidence: Evidence, policy: Policy) -> "Decision":
@@ -56,7 +58,9 @@ class Decision:
         found = cls._tried(segments, policy, evidence.cases, evidence.trial(segments))
         if validation is None:
             return found
-        return replace(found, rows_text=validation.rows_text, scheme=validation.scheme)
+        return replace(
+            found, rows_text=validation.rows_text, scheme=validation.scheme, unseen=evidence.unseen
+        )
 
     @classmethod
     def on_rows(cls, tree: Tree, rows: Rows, policy: Policy, weights: str | None = None) -> "Decision":
@@ -180,6 +184,10 @@ class Decision:
             return None
         return self.total - self.profit.baseline - self.profit.optimism(self.cut)
 
+    @property
+    def unseen_rates(self) -> Floats | None:
+        return self.unseen.means[self.segments.nodes, self.segments.event or 0] if self.unseen else None
+
     def curve(self) -> pd.DataFrame:
         """A line for each cut-off, on the rows that cut-offs are judged on."""
         rows, events = self.gains
@@ -193,6 +201,8 @@ class Decision:
 
     def to_frame(self, progress: Progress = SILENT) -> pd.DataFrame:
         frame = replace(self.segments, tree=self.tree).to_frame(self.measures, True, progress)
+        if self.unseen:
+            frame.insert(4, self.unseen.heading.lower(), self.unseen_rates, allow_duplicates=True)
         for action, worths in self.profit.own.items() if self.profit else ():
             frame[f"profit_{action}"] = worths
         return frame

@@ -7,6 +7,7 @@ import numpy as np
 from dtengine.data.table import Table
 from dtengine.decide.ranking import Cases, Segments
 from dtengine.decide.trial import Trial
+from dtengine.evaluation.unseen import UnseenFigures, unseen_figures
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
 from dtengine.learners.learner import Model
@@ -27,6 +28,7 @@ class Evidence:
     """The validation's rows, in this tree."""
     is_own: bool = False
     """Whether this very tree made the validation's predictions, and not trees grown in its place."""
+    unseen: UnseenFigures | None = None
 
     @classmethod
     def of(
@@ -46,11 +48,12 @@ class Evidence:
         cases = replace(Cases.of(tree, table, ""), weights=weights)
         if validation is None:
             return cls(tree, cases, problem.ess_per_weight)
-        rows = table.take(validation.rows)
+        rows = (table if spec.test is None else spec.test).take(validation.rows)
         visits = tree.route(rows)
         scored = Cases(rows, visits.main_leaves(), validation.weights, validation.answers)
         is_own = np.allclose(visits.blend(tree.estimates), validation.estimates, rtol=1e-12, atol=0)
-        return cls(tree, cases, problem.ess_per_weight, validation, scored, is_own)
+        unseen = unseen_figures(problem, model, validation, spec.test)
+        return cls(tree, cases, problem.ess_per_weight, validation, scored, is_own, unseen)
 
     @classmethod
     def of_counts(cls, tree: Tree) -> "Evidence":

@@ -32,6 +32,8 @@ class Trial:
     shares: sparse.csr_array
     """The part of each tie that falls to each segment."""
     groups: Longs | None = None
+    is_crossed: bool = False
+    """Whether the rows helped to rank each other, as in cross-validation."""
 
     @classmethod
     def by_leaf(cls, segments: Segments, cases: Cases, groups: Longs | None = None) -> "Trial":
@@ -54,7 +56,8 @@ class Trial:
             ties[rows] = ranks + sum(each.shape[0] for each in pieces)
             pieces.append(_overlaps(np.bincount(ranks, weights[rows]), segments.rows))
         shares = sparse.vstack(pieces, "csr")
-        return cls(table, weights, validation.answers, validation.costs, ties, shares, validation.groups)
+        answers, is_crossed = validation.answers, len(pieces) > 1
+        return cls(table, weights, answers, validation.costs, ties, shares, validation.groups, is_crossed)
 
     def totals(self, values: Floats | float) -> Floats:
         """For each segment."""
@@ -77,7 +80,11 @@ class Trial:
         drawn = random.multinomial(n_blocks, np.full(n_blocks, 1 / n_blocks), _DRAWS)
         picked = [int((counts @ curves).argmax()) for counts in drawn.astype(np.float64)]
         left_out = drawn.T == 0
-        return float(((curves[:, picked] * left_out).sum(axis=1) / left_out.sum(axis=1)).sum())
+        fair = ((curves[:, picked] * left_out).sum(axis=1) / left_out.sum(axis=1)).sum()
+        best = curves.sum(axis=0).max()
+        # Across folds a chance likeness of two rows counts twice, once for each. That can double the variance
+        # of the curve, and with it the optimism, and resampling the rows cannot see it.
+        return float(best - max(best - fair, 0) * (2 if self.is_crossed else 1))
 
 
 def _overlaps(ties: Floats, segments: Floats) -> sparse.csr_array:

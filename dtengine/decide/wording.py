@@ -106,6 +106,8 @@ def columns(decision: Decision) -> list[Column]:
         _figures("rate", heading, "Among its training rows", segments.rates, rate),
         Column("interval", "Interval", "The 95% interval of that figure", interval),
     ]
+    if decision.unseen and (unseen := decision.unseen_rates) is not None:
+        listed.append(_figures("unseen", decision.unseen.heading, decision.unseen.source, unseen, rate))
     if segments.has_total:
         listed.append(_figures("index", "Index", "Against all rows", segments.index, "{:.1f}×".format))
     meaning = "The share of {} in this segment and those above it".format

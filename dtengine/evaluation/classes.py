@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dtengine.costs.mistakes import Mistakes
-from dtengine.costs.prices import Costs
 from dtengine.data.text import label_text
 from dtengine.errors import DataError, suggestion
 from dtengine.evaluation.ranking import auc_terms
@@ -16,7 +14,6 @@ from dtengine.objectives.objective import Objective
 
 _CALIBRATION_BANDS = 10
 _LIFT_STEPS = 200
-_MISTAKE_OVER_ALL_TESTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,24 +140,6 @@ def own_threshold(target: Objective, code: int) -> float:
     false_alarm = costs[1 - code, code] - costs[1 - code, 1 - code]
     miss = costs[code, 1 - code] - costs[code, code]
     return float(np.clip(false_alarm / (false_alarm + miss), 0, 1)) if false_alarm + miss > 0 else 0.5
-
-
-def usual_false_alarm(target: Objective, code: int, costs: Costs) -> float:
-    """The cost set for one, else a figure large enough that priced tests stay worth making."""
-    if target.error_costs is not None and (cost := target.error_costs[:, code].max()) > 0:
-        return float(cost)
-    return float(round(_MISTAKE_OVER_ALL_TESTS * costs.total(costs.prices))) or 1.0
-
-
-def miss_cost(threshold: float, false_alarm: float) -> float:
-    return false_alarm * (1 - threshold) / threshold
-
-
-def threshold_mistakes(target: Objective, code: int, threshold: float, false_alarm: float = 1.0) -> Mistakes:
-    """The error costs under which a tree of two classes decides at this threshold."""
-    sought, other = target.text(code), target.text(1 - code)
-    pairs = ((other, sought, false_alarm), (sought, other, miss_cost(threshold, false_alarm)))
-    return Mistakes(false_alarm, pairs, target.name)
 
 
 def _rates(recall: Floats, false_alarms: Floats, share: float) -> dict[str, Floats]:

@@ -11,6 +11,7 @@ from desktop.document.state import State
 from desktop.jobs import Jobs
 from desktop.pages.evaluate.findings import Findings
 from desktop.pages.evaluate.studies import Shown, Study, shown_comparison
+from desktop.pages.evaluate.swaps import Swaps
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.listing import name_list
@@ -67,7 +68,9 @@ class KeptTrees(QWidget):
         actions = row(self.bring_back, self.rename, self.delete, spacing=4)
         parts = (SectionHeading("Kept trees"), row(self.name, self.keep), self.names, self.about, actions)
         side = panel(column(*parts, margins=14, grow=self.names), "left", _PANEL_WIDTH)
-        self.setLayout(row(side, self.comparison, spacing=0, grow=self.comparison))
+        self.swaps = Swaps(document)
+        middle = column(self.comparison, self.swaps, spacing=0, grow=self.comparison)
+        self.setLayout(row(side, middle, spacing=0, grow=middle))
         self.name.returnPressed.connect(self._keep)
         self.names.currentRowChanged.connect(self._describe)
         self.names.itemChanged.connect(self._rename)
@@ -75,6 +78,7 @@ class KeptTrees(QWidget):
 
     def show_findings(self, findings: Findings) -> None:
         self.comparison.show_findings(findings)
+        self.swaps.compare(self._chosen())
 
     def list_trees(self, trees: tuple[NamedTree, ...]) -> None:
         if trees == self.comparison.trees:
@@ -97,6 +101,7 @@ class KeptTrees(QWidget):
 
     def _describe(self) -> None:
         named = self._chosen()
+        self.swaps.compare(named)
         self.about.setText(_description(named) if named else "")
         for each in (self.bring_back, self.rename, self.delete):
             each.setEnabled(named is not None)

@@ -3,6 +3,7 @@
 from desktop.pages.tree.case_panel import CasePanel
 from desktop.pages.tree.commands import Commands
 from desktop.pages.tree.edit_controller import EditController
+from desktop.pages.tree.policy import PolicySection
 from desktop.pages.tree.sections import HeldOut, Routes, RowButtons, Section, Summary
 from desktop.pages.tree.splits import Splits
 from desktop.widgets.buttons import Segments
@@ -22,10 +23,11 @@ class Inspector(Panel):
         super().__init__("right", SIDE_PANEL_WIDTH)
         self._document = controller.document
         self.summary, self.splits = Summary(controller), Splits(controller)
+        self.policy = PolicySection(controller)
         self.held_out, self.routes = HeldOut(controller), Routes(controller)
         self.commands, self.rows = Commands(controller), RowButtons(controller)
         self.case, self.tabs = CasePanel(controller.document), Segments(_TABS)
-        reading: tuple[Section, ...] = (self.summary, self.splits, self.held_out, self.routes)
+        reading: tuple[Section, ...] = (self.summary, self.policy, self.splits, self.held_out, self.routes)
         self._sections = (*reading, self.commands, self.rows)
         sections = column(STRETCH, margins=(16, 8, 16, 12), spacing=14)
         buttons = column(margins=(16, 9, 16, 9), spacing=6)

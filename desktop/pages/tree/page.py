@@ -63,6 +63,7 @@ class TreePage(Page):
         self.sizes.previewed.connect(self._preview)
         self.controller.changed.connect(self._show_tree_if_seen)
         self.inspector.held_out.errors_found.connect(self.toolbar.colour_menu.offer)
+        self.inspector.policy.scale_found.connect(self.toolbar.colour_menu.offer)
         self.inspector.case.arrived.connect(self._light_case)
         self.viewer.scene_changed.connect(self._take_scene)
         self.viewer.selection_changed.connect(self._share_selection)

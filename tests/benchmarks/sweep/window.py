@@ -110,8 +110,8 @@ class Visit:
         self.run("Undo", self.command, "Undo")
 
     def judge(self):
-        self.run("List the rules", self.document.show_page, "Rules")
-        self.run("Prune the rules", self.pages["Rules"].kind.buttons["pruned"].click)
+        self.run("Rank the segments", self.document.show_page, "Segments")
+        self.run("Prune the rules", self.pages["Segments"].tabs.buttons["pruned"].click)
         self.run("Evaluate", self.document.show_page, "Evaluate")
         page = self.pages["Evaluate"]
         studies = [page.importance, page.learning, page.stability, page.baselines]

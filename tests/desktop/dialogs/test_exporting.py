@@ -255,9 +255,9 @@ def test_lines_are_not_passed_off_for_a_changed_file_or_an_edited_tree(user, tab
 
 def test_the_pruned_list_is_saved_as_the_rules_page_shows_it(user, table, document, tmp_path):
     document.edit("Method", edits.set_setting("method", "id3"))
-    document.show_page("Rules")
+    document.show_page("Segments")
     user.settle()
-    page = user.window.workspace.pages["Rules"]
+    page = user.window.workspace.pages["Segments"].rules
     user.click(page.kind.buttons["pruned"])
     user.export("Pruned rule list")
     user.name_file(tmp_path / "list.txt")

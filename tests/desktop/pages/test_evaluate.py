@@ -85,12 +85,15 @@ def test_a_threshold_moves_the_matrix_and_can_be_adopted_and_undone(qtbot, docum
         qtbot.keyClick(curves.slider, Qt.Key.Key_PageDown)
     settle()
     assert page.results.matrix.cells.counts[:, curves.code].sum() > before[:, curves.code].sum()
+    tree, sought = document.tree, curves.code
     click(curves.adopt)
-    assert np.allclose(document.tree.target.error_costs, [[0, 1], [9, 0]])
-    assert (curves.reading.text(), curves.threshold) == ("10%", None)
+    assert document.tree.nodes is tree.nodes
+    leaves = np.flatnonzero(tree.shape.is_leaf)
+    is_above = tree.nodes.stats[leaves, sought] / tree.counts[leaves] > 0.1
+    assert [document.tree.actions[leaf] == "Decline" for leaf in leaves] == is_above.tolist()
     document.undo()
     settle()
-    assert np.array_equal(page.results.matrix.cells.counts, before)
+    assert document.tree is tree
 
 
 def test_other_folds_and_a_test_file(qtbot, document, settle, page, tmp_path, monkeypatch):

@@ -18,9 +18,12 @@ def visit(window, document, opened, settle, tmp_path):
         opened(frame if isinstance(frame, str) else tmp_path / "rows.csv")
         document.edit("Method", set_setting("method", method))
         settle()
-        document.show_page("Rules")
+        document.show_page("Segments")
         settle()
-        return window.workspace.pages["Rules"]
+        page = window.workspace.pages["Segments"]
+        page.tabs.buttons["tree"].click()
+        settle()
+        return page.rules
 
     return visit
 

@@ -103,8 +103,9 @@ def test_a_cells_rows_are_those_counted(three):
 @given(st.integers(1, 99), st.integers(0, 1))
 def test_a_threshold_decides_as_its_error_costs_do(two, percent, code):
     found, threshold = two.validation, percent / 100 + 1e-7
-    mistakes = classes.threshold_mistakes(found.target, code, threshold, 30)
-    priced = objective_for(found.target.attribute, error_costs=mistakes.matrix(found.target.attribute.labels))
+    costs = np.zeros((2, 2))
+    costs[1 - code, code], costs[code, 1 - code] = threshold, 1 - threshold
+    priced = objective_for(found.target.attribute, error_costs=costs)
     moved = classes.at_threshold(found, code, threshold)
     assert np.array_equal(moved.decisions, priced.decide(found.estimates))
     assert classes.own_threshold(priced, code) == pytest.approx(threshold)

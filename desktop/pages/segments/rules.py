@@ -1,17 +1,17 @@
-"""The Rules page: the tree's leaves as rules, or those rules pruned into an ordered list."""
+"""The tabs of rules: the tree's leaves as rules, or those rules pruned into an ordered list."""
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QByteArray, QStringListModel, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
 from desktop.pages.page import Page
-from desktop.pages.rules.pruning import Pruning
-from desktop.pages.rules.table import RulesModel, RulesView
+from desktop.pages.segments.pruning import Pruning
+from desktop.pages.segments.rules_table import RulesModel, RulesView
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice, NumberBox
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
@@ -21,25 +21,22 @@ from dtengine.data.text import count_text
 from dtengine.progress import Progress
 from dtengine.rules.rule import Rules, TreeRules
 
-_KINDS = (
-    ("tree", "Tree's rules", "One rule for each leaf"),
-    ("pruned", "Pruned list", "Drop the conditions and rules that do not help, and put the rest in order"),
-)
 _HINT = "Select a rule to read it in full. Double-click it to see it in the tree."
 _ANY = ""
 
 
-class RulesPage(Page):
+class RulesTab(Page):
     uses = ("model", "validation")
     needs_tree = True
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, kind: Segments) -> None:
+        """`kind` is the page's tabs, of which "tree" and "pruned" are shown here."""
         super().__init__(document)
         self._state: State | None = None
         self._leaves: TreeRules | None = None
         self._sort = ("#", False)
         self.pruning, self.model = Pruning(document.jobs, self), RulesModel()
-        self.kind, self.filters, self.view = Segments(_KINDS), Filters(), RulesView(self.model)
+        self.kind, self.filters, self.view = kind, Filters(), RulesView(self.model)
         self.summary, self.accuracy = ElidedLabel(look="strong"), ElidedLabel(look="small")
         self.count = Label(look="muted")
         self.detail = QPlainTextEdit(readOnly=True, placeholderText=_HINT, tabChangesFocus=True)
@@ -76,9 +73,13 @@ class RulesPage(Page):
             self.document.jobs.run("tree rules", lambda _: TreeRules(tree), self._take_leaves)
         self._update()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._update()
+
     def _lay_out(self) -> None:
         words = column(self.summary, self.accuracy, spacing=1)
-        kinds = row(self.kind, words, self.check, spacing=16, grow=words)
+        kinds = row(words, self.check, spacing=16, grow=words)
         filters = row(self.filters, STRETCH, self.count)
         top = panel(column(kinds, filters, margins=(16, 12, 16, 10), spacing=10), "top")
         actions = column(self.jump, self.copy)
@@ -95,7 +96,7 @@ class RulesPage(Page):
             self._update()
 
     def _update(self) -> None:
-        if self._state is None:
+        if self._state is None or not self.isVisible():
             return
         is_pruned = self.kind.value == "pruned"
         self.pruning.follow(self._state, is_pruned)
