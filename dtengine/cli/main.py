@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from dtengine.cli.drift import drift
 from dtengine.cli.evaluate import evaluate
 from dtengine.cli.exploring import describe, rank, table
 from dtengine.cli.exporting import export, predict, report
@@ -29,6 +30,7 @@ _FUNCTIONS = (
     samples,
     update,
     predict,
+    drift,
     export,
     report,
 )

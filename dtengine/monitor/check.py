@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 
 from dtengine.data.conform import conform
+from dtengine.data.derived import completed
 from dtengine.data.notes import listed, quoted
 from dtengine.data.periods import find_timeline
 from dtengine.data.read.cells import Cells
-from dtengine.data.read.reader import file_source, make_table
-from dtengine.data.read.replay import column_names, open_cells, read_like
+from dtengine.data.read.reader import make_table
+from dtengine.data.read.replay import column_names
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.newer import read_rows
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
@@ -24,7 +27,6 @@ from dtengine.monitor.findings import Finding
 from dtengine.monitor.periods import periods_of
 from dtengine.progress import SILENT, Progress
 from dtengine.stats.stability import Sample
-from dtengine.tree.routing import check_names
 from dtengine.tree.tree import Tree
 
 _FEW_ROWS = 100
@@ -144,7 +146,7 @@ def drift(
     """
     if not isinstance(tree, Tree):
         raise DataError(f"Expected a tree, not {type(tree).__name__}. Use fit or load_tree to get one.")
-    table = as_table(new_rows)
+    table = completed(as_table(new_rows), [*tree.tested_inputs, tree.target.attribute])
     batch, notes = new_batch(tree, table, new_rows, weights)
     timeline = find_timeline(table, tree.target.name, time)
     periods = {name: batch.part(rows) for name, rows in periods_of(timeline, batch.rows)} if timeline else {}
@@ -160,17 +162,15 @@ def drift_of_file(
     *,
     time: str | None = None,
     weights: str | None = None,
+    dataset: Dataset | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Drift:
-    """The tree's columns are read as in scoring. `options` are read options."""
-    source = file_source(path, options)
-    cells = open_cells(source, tree.tested, progress.part(0, 0.4))
-    check_names(tree.tested, names := column_names(cells))
-    attributes = {each.name: each for each in (*tree.tested_inputs, tree.target.attribute)}
-    table = read_like(cells, source, attributes, progress.part(0.4, 0.6, "Reading the values"))
-    named = zip(names, cells.fields, strict=True)
-    if rest := [replace(field, name=name) for name, field in named if name not in attributes]:
+    """The file is read as in scoring, through a project's `dataset` if given. `options` are read options."""
+    wanted, reading = [*tree.tested_inputs, tree.target.attribute], progress.part(0, 0.6)
+    source, cells, table = read_rows(path, wanted, dataset, options, reading, needed=tree.tested_inputs)
+    named = zip(column_names(cells), cells.fields, strict=True)
+    if rest := [replace(field, name=name) for name, field in named if name not in table]:
         plain = replace(source, options=replace(source.options, kinds=None), progress=progress.part(0.6, 0.7))
         table = replace(
             table, stored=(*table.stored, *make_table(Cells(rest, settled=source.settled), plain).stored)

@@ -1,0 +1,50 @@
+"""dtengine drift"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from dtengine.cli.options import AsJson, ModelFile, Reading, TableFile, TreeName
+from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
+
+CHANGED = 3
+"""The exit status. A mistake in the command or the data is 2, and a crash 1."""
+_MOST_NODES = 40
+
+
+def drift(
+    model: ModelFile,
+    file: TableFile,
+    reading: Reading,
+    time: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Check by the periods of this column. Default: found."),
+    ] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The new rows' weights. Default: the tree's own.")
+    ] = None,
+    tree_name: TreeName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether a saved tree still holds on new rows. Exits with 3 if something has changed."""
+    import pandas as pd
+
+    from dtengine.monitor.check import drift_of_file
+    from dtengine.monitor.sheets import sheets, summary_line
+    from dtengine.project.saved_project import tree_in
+
+    with working() as progress:
+        tree = tree_in(model, tree_name)
+        found = drift_of_file(tree, file, time=time, weights=weights, progress=progress, **asdict(reading))
+    tell_notes(found.notes)
+    if as_json:
+        show_json(found.figures())
+    else:
+        show(*str(found).split("\n"), summary_line(found))
+        for sheet in sheets(found, _MOST_NODES):
+            lines = [["*" * mark, *line] for mark, line in zip(sheet.changed, sheet.lines, strict=True)]
+            show("", sheet.title + " (* has changed)" * any(sheet.changed))
+            show_frame(pd.DataFrame(lines, columns=["", *sheet.headings]))
+    if not found.holds:
+        raise typer.Exit(CHANGED)
