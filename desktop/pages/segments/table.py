@@ -30,9 +30,9 @@ from dtengine.decide.wording import Column, columns
 
 RULE = 1
 """The column that takes the spare room."""
-_LINE, _PADDING, _BAR, _REACH = 32, 7, 44, 4
+_LINE, _PADDING, _BAR, _REACH = 32, 6, 36, 4
 _HANDLE = 76
-_WIDEST, _NARROWEST_RULE, _NARROWEST_ACTION = 150, 250, 84
+_WIDEST, _NARROWEST_RULE, _NARROWEST_ACTION = 150, 200, 70
 _SAMPLED, _RULES_REMEMBERED, _LONGEST_TIP = 12, 256, 1500
 _MUTED = ("node", "interval")
 
@@ -58,7 +58,9 @@ class SegmentsModel(TableModel):
             return {}
         column = self.columns[section]
         return {
-            Role.DisplayRole: " ".join(column.heading.split()),
+            Role.DisplayRole: QFontMetrics(font(SMALL, True)).elidedText(
+                " ".join(column.heading.split()), Qt.TextElideMode.ElideRight, _WIDEST
+            ),
             Role.ToolTipRole: plain_tip(f"{column.heading}: {column.meaning}"),
             Role.TextAlignmentRole: MIDDLE | (RIGHT if column.is_figure else LEFT),
         }
@@ -90,7 +92,7 @@ class SegmentsView(PlainTable):
         # With the table's own selection, the header would ask about every selected row as it paints.
         header.setSelectionModel(QItemSelectionModel(model, self))
         header.setSectionsClickable(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setTextElideMode(Qt.TextElideMode.ElideNone)  # Qt would shorten headings that fit
         header.setStyleSheet(f"QHeaderView::section {{ padding: 4px {_PADDING}px; font-size: {SMALL}px }}")
         model.modelReset.connect(self.fit)
 

@@ -54,7 +54,7 @@ class PolicySection(Section):
         below = range(node, tree.shape.end[node]) if tree.actions else ()
         actions = {tree.actions[each] for each in below if tree.shape.is_leaf[each]}
         name = "Several" if len(actions) > 1 else "".join(actions) or "None"
-        self.action.setText(plain_caption(name[:_LONGEST_NAME]))
+        self.action.setText(plain_caption(f"{name[:_LONGEST_NAME]} ▾"))
         self.action.setEnabled(self._document.has_rows and state is self._document.state)
         self._acting.setVisible(bool(tree.actions or tree.shape.is_leaf[node]))
         self.setVisible(bool(facts) or not self._acting.isHidden())
