@@ -109,7 +109,7 @@ class SegmentsView(PlainTable):
     @property
     def handle(self) -> QRect:
         """The grip on the cut-off's line, kept whole at either end of the table."""
-        right = self.columnViewportPosition(RULE + 1) + 8
+        right = self.columnViewportPosition(RULE + 1) + _HANDLE + 16  # Clear of rules on two lines.
         top = self._line_y() - 8
         if self._model.decision and self._model.decision.cut in (0, self._model.rowCount()):
             top = min(

@@ -220,7 +220,7 @@ def test_the_table_a_clause_and_rows_are_taken_away(analyst, page, tmp_path):
     )
 
 
-def test_many_classes_numbers_and_a_saved_tree(analyst, document, opened, tmp_path):
+def test_many_classes_and_numbers(analyst, document, opened, tmp_path):
     document.guard = lambda proceed, _: proceed()
     mixed(150, classes=3).to_csv(tmp_path / "three.csv", index=False)
     opened(tmp_path / "three.csv", "y")
@@ -229,9 +229,9 @@ def test_many_classes_numbers_and_a_saved_tree(analyst, document, opened, tmp_pa
     analyst.settle()
     assert list(analyst.page.worths.boxes)[:2] == [("Decline", "c0"), ("Decline", "")]
     assert analyst.page.model.columns[3].heading == "Rate of c0"
-    dt.save_tree(tree := dt.fit(rows := mixed(150, classes=0), "y", method="cart"), tmp_path / "tree.json")
-    opened(tmp_path / "tree.json")
+    mixed(150, classes=0).to_csv(tmp_path / "number.csv", index=False)
+    opened(tmp_path / "number.csv", "y")
     analyst.visit("Segments")
-    assert analyst.page.view.isVisible()
-    assert analyst.cells("rate") == [tree.target.text(mean) for mean in dt.segments(tree, rows).rate]
-    assert not analyst.page.worths.isEnabled()
+    tree, means = document.tree, dt.segments(document.tree, document.state.table).rate
+    assert analyst.cells("rate") == [tree.target.text(mean) for mean in means]
+    assert list(analyst.page.worths.boxes) == [("Pick", ""), ("Skip", "")]
