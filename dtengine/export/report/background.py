@@ -119,18 +119,23 @@ def needs_section(tree: Tree) -> Section:
     grid = Grid([Heading("Column"), Heading("Type")], rows[:_MOST_COLUMNS])
     return Section(
         "The data",
-        [opening, grid, *cut_note(len(grid.cells), len(rows), "columns"), *_notes(list(tree.notes))],
+        [
+            opening,
+            grid,
+            *cut_note(len(grid.cells), len(rows), "columns"),
+            *_notes(list(tree.notes)),
+            *_tests(tree),
+        ],
     )
 
 
 def settings_section(model: Model, was_searched: bool) -> Section:
     rows = [[name_cell(topic), Cell(text)] for topic, text in _choices(model, was_searched) if text]
-    return Section(
-        "How the tree was made", [Grid([Heading("Setting", 1), Heading("In plain words", 4)], rows)]
-    )
+    grid = Grid([Heading("Setting", 1), Heading("In plain words", 4)], rows)
+    return Section("How the tree was made", [grid, *_tests(model.tree)])
 
 
-def tests_section(tree: Tree) -> Section:
+def _tests(tree: Tree) -> list[Block]:
     """Empty unless CHAID chose the splits."""
     tested = np.flatnonzero(~np.isnan(tree.nodes.test_basis[:, 0]))
     shown = np.sort(tested[np.argsort(-tree.counts[tested], kind="stable")[:_MOST_TESTS]]).tolist()
@@ -151,9 +156,13 @@ def tests_section(tree: Tree) -> Section:
         Heading(each, 1.5, True)
         for each in ("F" if tree.target.is_numeric else "Chi-square", "df", "Adjusted p")
     ]
-    opening = "The adjusted p allows for the many ways in which the categories could have been grouped."
-    blocks = [Paragraph(opening), Grid(headings, rows), *cut_note(len(rows), len(tested), "splits")]
-    return Section("The tests of the splits", blocks if rows else [])
+    opening = "The test of each split. Its p allows for the many ways in which categories could be grouped."
+    blocks: list[Block] = [
+        Paragraph(opening),
+        Grid(headings, rows),
+        *cut_note(len(rows), len(tested), "splits"),
+    ]
+    return blocks if rows else []
 
 
 def _notes(notes: list[str]) -> list[Block]:

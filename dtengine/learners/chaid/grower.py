@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,11 @@ from dtengine.kernels.compiled import Floats, Ints
 from dtengine.learners.chaid.bands import Bands
 from dtengine.learners.chaid.grouping import Grouping, is_ordered, merged
 from dtengine.progress import Progress
+from dtengine.threads import thread_map
 from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
 
+_ROWS_WORTH_THREADS = 50_000
 _SLACK = 1 - 1e-9
 """So that weights which add up to a limit reach it, however they round."""
 _NO_CLASSES, _NO_NUMBERS = np.empty(0, np.int32), np.empty(0)
@@ -43,11 +46,18 @@ class _Choice(NamedTuple):
     """Of each of the node's rows."""
 
 
+class _Step(NamedTuple):
+    piece: Nodes
+    score: float
+    leaf: _Node | None
+
+
 class ChaidGrower:
     def __init__(self, task: GrowTask, bands: Bands) -> None:
         problem, settings = task.problem, task.problem.settings
         self._task, self._problem, self._bands = task, problem, bands
         self._deepest = settings.max_depth if task.levels is None else len(task.tested_above) + task.levels
+        self._leaf = Nodes.leaves(np.zeros((1, problem.target.width)))
         self._rules = MergeRules(
             is_numeric=problem.target.is_numeric,
             is_ordered=False,
@@ -64,20 +74,12 @@ class ChaidGrower:
         root = _Node(
             problem.rows[positions], problem.answers[positions], weights, (*self._task.tested_above,)
         )
-        waiting, pieces, scores, settled = [root], list[Nodes](), [], 0
-        leaf, leaves = Nodes.leaves(np.zeros((1, target.width))), dict[int, _Node]()
-        while waiting:
-            node = waiting.pop()
-            progress.report(settled / len(root.rows))
-            if best := self._best(node):
-                piece, children = self._parted(node, best)
-                waiting += children[::-1]
-            else:
-                piece, leaves[len(pieces)] = leaf, node
-                settled += len(node.rows)
-            pieces.append(piece)
-            scores.append(-best.grouping.log_p if best else np.nan)
-        nodes = Nodes.joined(pieces)
+        top, branches = self._step(root)
+        is_large = len(root.rows) > _ROWS_WORTH_THREADS
+        below = thread_map(lambda node: self._steps_from(node, progress), branches, progress, is_large)
+        steps = [top, *chain.from_iterable(below)]
+        nodes, scores = Nodes.joined([each.piece for each in steps]), [each.score for each in steps]
+        leaves = {number: each.leaf for number, each in enumerate(steps) if each.leaf}
         stats = target.tally(
             Shape(nodes.n_branches),
             np.repeat(np.array(list(leaves), np.int32), [len(each.rows) for each in leaves.values()]),
@@ -85,6 +87,22 @@ class ChaidGrower:
             np.concatenate([each.weights for each in leaves.values()]),
         )
         return Growth(replace(nodes, stats=stats), np.full(len(nodes), np.nan), np.array(scores), np.empty(0))
+
+    def _steps_from(self, top: _Node, progress: Progress) -> list[_Step]:
+        """In preorder."""
+        waiting, steps = [top], []
+        while waiting:
+            progress.check()
+            step, children = self._step(waiting.pop())
+            steps.append(step)
+            waiting += children[::-1]
+        return steps
+
+    def _step(self, node: _Node) -> tuple[_Step, list[_Node]]:
+        if (best := self._best(node)) is None:
+            return _Step(self._leaf, math.nan, node), []
+        piece, children = self._parted(node, best)
+        return _Step(piece, -best.grouping.log_p, None), children
 
     def _best(self, node: _Node) -> _Choice | None:
         """Of equal inputs the first wins."""

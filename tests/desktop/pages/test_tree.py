@@ -79,7 +79,7 @@ def test_a_selection_made_elsewhere_is_revealed(document, page_of, settle):
     assert page.expand.isVisible()
     document.select_node(1500)
     settle()
-    assert 1500 in page.viewer.scene.nodes and page.canvas.rect().contains(
+    assert 1500 in page.viewer.scene.diagram.real[page.viewer.scene.nodes] and page.canvas.rect().contains(
         page.canvas.point_of(1500).toPoint()
     )
 
@@ -117,7 +117,7 @@ def test_the_toolbar_zooms_turns_and_expands(qtbot, page_of, settle):
     qtbot.mouseClick(page.expand, LEFT)
     settle()
     assert page.viewer.scene.layout.direction == "right" and len(page.viewer.scene.nodes) == len(
-        page.viewer.tree
+        page.viewer.scene.diagram.drawn
     )
     assert not page.expand.isVisible() and not page.canvas.minimap.isVisible()
 

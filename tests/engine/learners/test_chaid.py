@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,13 @@ from scipy import special, stats
 
 import dtengine as dt
 from dtengine.edit.sizes import Sizes
+from dtengine.export.report.making import report_on_tree
 from dtengine.kernels.chaid import compare_lines
 from dtengine.learners.chaid.bands import band_gaps
+from dtengine.learners.fit import build
+from dtengine.project.archive import Archive
+from dtengine.project.models import read_model, write_model
+from dtengine.settings import Settings
 from tests.engine.learners.plain_chaid import plain_chaid
 from tests.tables import mixed
 
@@ -158,3 +165,13 @@ def test_the_tests_are_saved_and_in_the_graph(tmp_path):
     root = dt.to_networkx(loaded).nodes[0]
     assert (root["statistic"], root["adjusted_p"]) == (tree.test_at(0).statistic, tree.test_at(0).p)
     assert root["test"].startswith("F = ") and root["cuts"] == list(tree.split_at(0).cuts)
+
+
+def test_the_tests_are_in_the_report_and_in_a_project(tmp_path):
+    frame = survey(600, 1, 2)
+    model = build(frame, "y", Settings(method="chaid"))
+    assert f"{model.tree.test_at(0).statistic:,.2f}" in report_on_tree(model.tree).html()
+    with ZipFile(tmp_path / "project", "w") as file:
+        write_model(Archive(file), "model", model)
+    with ZipFile(tmp_path / "project") as file:
+        assert str(read_model(Archive(file), "model").tree) == str(model.tree)
