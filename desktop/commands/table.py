@@ -12,6 +12,7 @@ from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.files import choose_file, choose_folder
 from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
+from desktop.dialogs.steps.newer import replace_rows
 from desktop.document.opening import open_sample
 from desktop.pages.registry import PAGES
 from desktop.theme.style import Appearance, appearance_in_use, choose_appearance
@@ -79,6 +80,12 @@ COMMANDS = (
         "Add new rows, and see what they change in the tree",
         add_rows,
         enabled=can_regrow,
+    ),
+    _file(
+        "&Replace the rows with a newer file…",
+        "Repeat every step on next month's file",
+        lambda context: replace_rows(context.document, context.window),
+        enabled=has_rows,
     ),
     _file(
         "Sa&ve",

@@ -58,5 +58,9 @@ class Segments(Panel):
     def value(self) -> str:
         return next(value for value, each in self.buttons.items() if each.isChecked())
 
-    def set_value(self, value: str) -> None:
-        self.buttons[value].setChecked(True)
+    def set_value(self, value: str | None) -> None:
+        """None turns all off, until the user picks one."""
+        self._group.setExclusive(False)
+        for each, own in self.buttons.items():
+            own.setChecked(each == value)
+        self._group.setExclusive(True)

@@ -47,7 +47,7 @@ def predict(
     """Add a saved tree's predictions to the rows of a file."""
     from dtengine.data.text import count_text
     from dtengine.export.scoring import score_file
-    from dtengine.project.saved_project import tree_in
+    from dtengine.project.saved_project import joining_dataset, tree_in
 
     check_output(output, model)
     with working() as progress:
@@ -57,6 +57,7 @@ def predict(
             output,
             overwrite_input=overwrite_input,
             force=force,
+            dataset=joining_dataset(model),
             progress=progress,
             **asdict(reading),
         )

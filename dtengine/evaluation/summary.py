@@ -10,9 +10,11 @@ import pandas as pd
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
+from dtengine.data.derived import completed
 from dtengine.data.groups.grouping import groups_note
-from dtengine.data.read.reader import file_source
-from dtengine.data.read.replay import are_named, open_cells, read_like
+from dtengine.data.read.replay import are_named
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.newer import read_rows
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
@@ -57,11 +59,12 @@ def given_test(test: Rows | PathLike | None, table: Table, settings: Settings) -
     return read_test_file(test, table) if isinstance(test, str | os.PathLike) else as_table(test)
 
 
-def read_test_file(path: PathLike, like: Table, progress: Progress = SILENT) -> Table:
-    """The columns that a file shares with a table, read as that table's were."""
-    source = file_source(path, {"header": are_named(like.names)})
-    cells = open_cells(source, like.names, progress.part(0, 0.6))
-    return read_like(cells, source, {each.name: each for each in like.stored}, progress.part(0.6, 1))
+def read_test_file(
+    path: PathLike, like: Table, progress: Progress = SILENT, dataset: Dataset | None = None
+) -> Table:
+    """The columns that a file shares with a table, read as that table's were, and those computed from them."""
+    options = {"header": are_named(like.names)}
+    return completed(read_rows(path, like.stored, dataset, options, progress, needed=()).table, like.stored)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,14 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dtengine.data.derived import to_read
 from dtengine.data.frames import unique_names
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse.texts import blank_to_null, matches, sample
 from dtengine.data.read.cells import Cells, Field
 from dtengine.data.read.quantities import LocaleHints
 from dtengine.data.read.reader import explained, file_source
-from dtengine.data.read.replay import column_names, open_cells, read_like
+from dtengine.data.read.replay import column_names
 from dtengine.data.read.source import Source
+from dtengine.data.steps.dataset import Dataset
+from dtengine.data.steps.newer import read_rows
 from dtengine.data.table import Rows, Table
 from dtengine.data.text import count_text, value_text
 from dtengine.errors import DataError
@@ -193,18 +196,20 @@ def score_file(
     *,
     overwrite_input: bool = False,
     force: bool = False,
+    dataset: Dataset | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> ScoredFile:
-    """Scores every row of a file, and writes them to `output` if given. `options` are read options."""
-    source = file_source(path, options)
+    """Scores every row of a file, and writes them to `output` if given. `options` are read options.
+
+    With a project's `dataset`, its joins and summaries are first repeated on the file.
+    """
     if output is not None:
-        _checked_extension(output, source.path, overwrite_input)
+        _checked_extension(output, file_source(path, options).path, overwrite_input)
     step = progress.part(0, 1 if output is None else 0.6)
-    cells = open_cells(source, tree.tested, step.part(0, 0.4))
-    check_names(tree.tested, names := column_names(cells))
-    attributes = {each.name: each for each in tree.tested_inputs}
-    table = read_like(cells, source, attributes, step.part(0.4, 0.7, "Reading the values"))
+    source, cells, table = read_rows(path, tree.tested_inputs, dataset, options, step.part(0, 0.7))
+    names = column_names(cells)
+    check_names(list(to_read(tree.tested_inputs, present := [*names, *table.names])), present)
     scores = score(tree, table, step.part(0.7, 1, "Scoring"), names, force=force)
     notes = (*table.notes, *scores.notes)
     scored = ScoredFile(scores.added, scores.unseen, notes, source, cells.fields, _style(cells, source))

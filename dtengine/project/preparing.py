@@ -146,16 +146,24 @@ def with_column_names(names: Mapping[str, str], project: Project, progress: Prog
     return _with_steps([*steps, step] if step.names else steps, names, project, progress)
 
 
-def for_each(
-    names: Sequence[str],
-    change: Callable[[str, Project, Progress], Project],
-    project: Project,
-    progress: Progress,
-) -> Project:
-    """One change to several columns. If any refuses it, none is changed."""
-    for name, part in progress.parts(names):
-        project = change(name, project, part)
-    return project
+def with_roles(names: Sequence[str], role: Role, project: Project, progress: Progress) -> Project:
+    """Makes many columns inputs, or ignores them. The target stays the target."""
+    dataset, settings = project.dataset, project.settings
+    choices = {name: replace(dataset.choices_of(name), role=role) for name in names if name != project.target}
+    freed = ["weights", *["group"] * (role is Role.INPUT)]
+    settings = settings.changed({each: None for each in freed if getattr(settings, each) in choices})
+    return _with_dataset(project, dataset.prepared(choices, progress=progress), settings=settings)
+
+
+def with_kinds(names: Sequence[str], kind: Kind, project: Project, progress: Progress) -> Project:
+    """If any of the columns cannot have this type, none is changed."""
+    choices = {}
+    for name in names:
+        own = project.dataset.choices_of(name)
+        choices[name] = replace(
+            own, recipe=revise.with_kind(project.source.stored_column(name), own.recipe, kind)
+        )
+    return _with_dataset(project, project.dataset.prepared(choices, progress=progress))
 
 
 def _with_steps(

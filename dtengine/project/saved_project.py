@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from dtengine.data.column import Column
+from dtengine.data.steps.dataset import Dataset
 from dtengine.data.table import Table
 from dtengine.decide.policy import Policy
 from dtengine.errors import DataError
@@ -117,6 +118,18 @@ def tree_in(path: PathLike, name: str | None = None) -> Tree:
     with _opened(path) as (archive, contents):
         _, model, trees = _read_trees(archive, contents, SILENT)
         return tree_among(model, trees, name)
+
+
+def joining_dataset(path: PathLike) -> Dataset | None:
+    """A project's dataset, if it joins or summarises. Only then does scoring need its rows."""
+    if not is_project(path):
+        return None
+    with _opened(path) as (archive, contents):
+        data = entry(contents, "dataset", dict)
+        is_needed = any(
+            each.get("step") in ("join", "summarise") for each in entry(data, "steps", list[dict])
+        )
+        return read_dataset(archive, data, SILENT) if is_needed else None
 
 
 def _read_trees(

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dtengine.data.column import Attribute
+from dtengine.data.derived import check_expressions
 from dtengine.data.kinds import Kind
 from dtengine.data.limits import MAX_CLASSES
+from dtengine.errors import DataError
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.objectives.classification import Classification
@@ -16,7 +18,7 @@ from dtengine.objectives.objective import Objective
 from dtengine.objectives.rates import Rates
 from dtengine.objectives.registry import OBJECTIVES
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT, Regression
-from dtengine.project.values import entry, fields_from_json, fields_to_json, require
+from dtengine.project.values import Damaged, entry, fields_from_json, fields_to_json, require
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.tree import Tree
 
@@ -86,6 +88,7 @@ def check_attribute(attribute: Attribute) -> None:
     name, kind, labels, recipe = attribute.name, attribute.kind, attribute.labels, attribute.recipe
     require(not labels.hasnans and len(labels.unique()) == len(labels), f"“{name}” has a label twice")
     require(kind.coded or labels.empty, f"“{name}” is a {kind} but has labels")
+    _check_making(attribute)
     decimal = attribute.spelling.decimal
     require(decimal in (".", ","), f"the decimal mark of “{name}” is no full stop or comma")
     if recipe.band_edges:
@@ -95,6 +98,16 @@ def check_attribute(attribute: Attribute) -> None:
         suits = kind.coded or not (recipe.renames or recipe.order)
     require(suits, f"the recipe of “{name}” does not make a column of its type")
     require(recipe.kind is not Kind.DATE or _are_dates(recipe.band_edges), f"an edge of “{name}” is no date")
+
+
+def _check_making(attribute: Attribute) -> None:
+    try:
+        check_expressions(attribute)
+    except DataError as error:
+        raise Damaged(f"the expression of “{attribute.name}” is not allowed ({error})") from error
+    require(attribute.expression or not attribute.made_from, f"“{attribute.name}” lacks its expression")
+    for each in attribute.made_from:
+        check_attribute(each)
 
 
 def _check_shape(nodes: Nodes) -> None:

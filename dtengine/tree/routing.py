@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute
 from dtengine.data.conform import conform, conformed
+from dtengine.data.derived import completed, to_read
 from dtengine.data.parse.zones import is_one_clock, zone_named
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError, suggestion
@@ -196,8 +197,10 @@ class Router:
 
 
 def table_for(attributes: Sequence[Attribute], rows: Rows) -> Table:
-    """A table that has the columns of these names, whatever their order."""
-    names = [each.name for each in attributes]
+    """A table that has the columns of these names, whatever their order. It computes those that it can."""
+    present = set(rows.columns) if isinstance(rows, pd.DataFrame) else set()
+    read = to_read(attributes, present)
+    names = list(dict.fromkeys([*read, *(each.name for each in attributes if each.name in present)]))
     if (
         names
         and isinstance(rows, pd.DataFrame)
@@ -206,11 +209,13 @@ def table_for(attributes: Sequence[Attribute], rows: Rows) -> Table:
     ):
         rows = rows[names]
         # A table keeps only the clock's time, which is ambiguous in the hour that a zone repeats.
-        for each in attributes:
+        for each in read.values():
             if is_one_clock(each.spelling.zone) and isinstance(rows[each.name].dtype, pd.DatetimeTZDtype):
                 rows[each.name] = rows[each.name].dt.tz_convert(zone_named(each.spelling.zone))
-    table = as_table(rows)
-    check_names(names, table.names)
+    table = completed(as_table(rows), attributes)
+    check_names(
+        list(to_read([each for each in attributes if each.name not in table], table.names)), table.names
+    )
     return table
 
 

@@ -167,7 +167,9 @@ def _scored(
 ) -> _Preview | MismatchError:
     tree = ready_tree(state, progress)
     try:
-        scored = score_file(tree, path, force=force, progress=progress, **asdict(options))
+        scored = score_file(
+            tree, path, force=force, dataset=state.dataset, progress=progress, **asdict(options)
+        )
     except MismatchError as error:
         return error
     columns = [*scored.added.columns, *(each.cells for each in scored.originals)]

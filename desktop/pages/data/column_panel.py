@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from desktop.document.document import Document
-from desktop.pages.data.commands import ColumnCommands
+from desktop.pages.data.column_list import about
+from desktop.pages.data.commands import ColumnCommands, set_kinds, set_roles
 from desktop.pages.data.sheet import Sheet
 from desktop.pages.data.surface import KIND_NAMES
 from desktop.widgets.buttons import Segments, button, icon_button
@@ -49,6 +50,7 @@ _METHODS_TIP = (
     "so they flatter the accuracy.\nTyped edges: your own."
 )
 MOST_LISTED = 1000
+_LONGEST_ABOUT = 300
 
 _LINE_HEIGHT, _MOST_LINES = 24, 7
 
@@ -64,16 +66,64 @@ class ColumnPanel(Panel):
         self.flag, self.unread = Label(wrap=True), Label(wrap=True)
         self._flag_box, self._unread_box = (_notice(each) for each in (self.flag, self.unread))
         self.role, self.kind = Segments(_ROLES), Choice(_KIND_TIP, {str(k): v for k, v in KIND_NAMES.items()})
+        self.kind.setPlaceholderText("Several")
         self.values, self.missing, self.bands = ValuesSection(), MissingSection(), BandsSection()
         self.role.setObjectName("roles")
         self.facts.setMinimumWidth(1)  # or one long word would widen the panel
-        heading = column(row(self.title, self.reset, grow=self.title), self.facts, spacing=4)
+        self.rename = icon_button("pencil-simple", "Rename this column", look="flat")
+        self.about, self._names = Label(look="muted", wrap=True), list[str]()
+        self.about.setMinimumWidth(1)
+        titles = row(self.title, self.reset, self.rename, spacing=2, grow=self.title)
+        heading = column(titles, self.about, self.facts, spacing=4)
         choices = column(self.role, row(Label("Type", "muted"), self.kind, grow=self.kind))
         sections = (self._unread_box, self.values, self.bands, self.missing)
         content = panel(column(heading, self._flag_box, choices, *sections, STRETCH, margins=16, spacing=14))
         self.setLayout(column(scrolling(content), margins=(1, 0, 0, 0)))
-        self.role.chosen.connect(lambda role: self.commands.set_role(Role(role)))
-        self.kind.chosen.connect(lambda kind: self.commands.set_kind(Kind(kind)))
+        self.role.chosen.connect(lambda role: self._set_role(Role(role)))
+        self.kind.chosen.connect(lambda kind: self._set_kind(Kind(kind)))
+
+    def show_columns(self, names: list[str]) -> None:
+        """Of several, only the role and the type can be set."""
+        self._names = names
+        self.rename.setVisible(len(names) == 1)
+        for role, each in self.role.buttons.items():
+            each.setEnabled(len(names) == 1 or role in (Role.INPUT, Role.IGNORED))
+        if len(names) == 1:
+            self.show_column(names[0])
+            return
+        self._shown = None
+        self._document.jobs.drop(self)
+        state = self._document.state
+        roles = {self._sheet.role(state.table.stored_column(name)) for name in names if name != state.target}
+        kinds = {state.dataset.choices_of(n).recipe.kind or state.source.stored_column(n).kind for n in names}
+        self.title.setText(f"{len(names):,} columns")
+        self.facts.setText(listed(names) + ("\nThe target keeps its role." if state.target in names else ""))
+        if not self._document.is_editing:
+            self.role.set_value(roles.pop() if len(roles) == 1 else None)
+            self.kind.set_value(kinds.pop() if len(kinds) == 1 else None)
+        parts = (
+            self.about,
+            self.reset,
+            self._flag_box,
+            self._unread_box,
+            self.values,
+            self.bands,
+            self.missing,
+        )
+        for part in parts:
+            part.hide()
+
+    def _set_role(self, role: Role) -> None:
+        if len(self._names) > 1:
+            set_roles(self._document, self._names, role)
+        else:
+            self.commands.set_role(role)
+
+    def _set_kind(self, kind: Kind) -> None:
+        if len(self._names) > 1:
+            set_kinds(self._document, self._names, kind)
+        else:
+            self.commands.set_kind(kind)
 
     def show_column(self, name: str) -> None:
         """Cheap to repeat: what is being typed stays until the column or its rows change."""
@@ -83,6 +133,7 @@ class ColumnPanel(Panel):
         self.commands = ColumnCommands(self._document, name)
         self.values.commands = self.missing.commands = self.bands.commands = self.commands
         self.title.setText(name)
+        self.about.show_text(about(shown)[:_LONGEST_ABOUT])
         self.facts.setText(self._facts(name))
         self.flag.setText(sheet.flag(shown))
         self._flag_box.setVisible(bool(self.flag.text()))

@@ -72,6 +72,17 @@ class ColumnCommands:
         self.document.edit(f"{verb} {self.name}", partial(preparing.with_recipe, self.name, change))
 
 
+def set_roles(document: Document, names: Sequence[str], role: Role) -> None:
+    label = (
+        f"Ignore {len(names):,} columns" if role is Role.IGNORED else f"Use {len(names):,} columns as inputs"
+    )
+    document.edit(label, partial(preparing.with_roles, names, role))
+
+
+def set_kinds(document: Document, names: Sequence[str], kind: Kind) -> None:
+    document.edit(f"Change the type of {len(names):,} columns", partial(preparing.with_kinds, names, kind))
+
+
 def change_filter(document: Document, label: str, change: Callable[[RowFilter], RowFilter]) -> None:
     document.edit(label, partial(preparing.with_filter, change))
 

@@ -126,7 +126,8 @@ class Grid(Surface):
                 return
             cell = row, place = self.cell_at(event.pos())
             if event.pos().y() < HEADING_HEIGHT:
-                self.select_column(place)
+                if place not in self.selection.columns or len(self.selection.rows) < len(self.sheet.table):
+                    self.select_column(place)
                 cell = None
             elif row not in self.selection.rows or place not in self.selection.columns:
                 self.select(cell, cell)

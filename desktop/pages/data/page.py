@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QMenu
 
 from desktop.document.document import Document
 from desktop.document.state import State
+from desktop.pages.data.column_list import ColumnList
 from desktop.pages.data.column_panel import ColumnPanel
-from desktop.pages.data.commands import ColumnCommands
+from desktop.pages.data.commands import ColumnCommands, set_roles
 from desktop.pages.data.grid import Grid
 from desktop.pages.data.sheet import Cell, Feed, Sheet, Sort
 from desktop.pages.data.toolbar import Toolbar
@@ -43,11 +44,23 @@ class DataPage(Page):
         self.grid, self.menu = Grid(self.sheet), Menu(self)
         self.toolbar, self.panel = Toolbar(document, self.sheet), ColumnPanel(document, self.sheet)
         self._no_rows = EmptyState("table", "No rows here", "Choose Show all rows, above, to see the table.")
-        self._views = stack(self.grid, self._no_rows)
+        self.columns = ColumnList(document, self.sheet)
+        self._views = stack(self.grid, self._no_rows, self.columns)
         body = row(self._views, self.panel, spacing=0, grow=self._views)
         self.setLayout(column(self.toolbar, body, spacing=0, grow=body))
-        self.first_focus = self.grid
+        self.first_focus, self._names = self.grid, list[str]()
         self._connect()
+
+    @property
+    def is_listing(self) -> bool:
+        return self.toolbar.view.value == "columns"
+
+    @property
+    def selected(self) -> list[str]:
+        """The columns that the panel acts on."""
+        stored = self.sheet.table.stored
+        in_grid = [stored[place].name for place in self.grid.selection.columns if place < len(stored)]
+        return (self.is_listing and self.columns.names) or in_grid
 
     def refresh(self, state: State) -> None:
         self.feed.show_state(state)
@@ -59,6 +72,7 @@ class DataPage(Page):
     def receive(self, payload: object) -> None:
         if isinstance(payload, str) and payload in self.sheet.table:
             self.grid.select_column(self.sheet.table.names.index(payload))
+            self.columns.select([payload])
 
     def copy(self) -> None:
         table, selection = self.sheet.table, self.grid.selection
@@ -88,37 +102,83 @@ class DataPage(Page):
         toolbar.copy.clicked.connect(self.copy)
         toolbar.filter.toggled.connect(self._show_editor)
         toolbar.column_wanted.connect(self.receive)
+        toolbar.view.chosen.connect(self._switch_view)
+        toolbar.find_box.textChanged.connect(lambda text: self.columns.search(text * self.is_listing))
+        self.columns.selected.connect(self._follow_column)
+        self.panel.rename.clicked.connect(self._start_renaming)
         self.document.opened.connect(self._start_afresh)
         self.document.refused.connect(self._put_controls_back)
 
     def _start_afresh(self) -> None:
         self.toolbar.filter.setChecked(False)
         self.toolbar.find_box.clear()
+        self._names = []
+        self.toolbar.view.set_value("rows")
+        self.toolbar.find_box.setCompleter(self.toolbar.completer)
         self.grid.start_afresh()
 
+    def _switch_view(self) -> None:
+        toolbar, names = self.toolbar, self.columns.names
+        toolbar.find_box.clear()
+        toolbar.find_box.setCompleter(None if self.is_listing else toolbar.completer)  # type: ignore[arg-type]
+        if self.is_listing:
+            self.columns.select(
+                [self.sheet.table.stored[place].name for place in self.grid.selection.columns]
+            )
+        else:
+            self.receive(next(iter(names), None))
+        self._show_view()
+        self.setFocus()
+
+    def _show_view(self) -> None:
+        rows = self.grid if len(self.sheet.table) else self._no_rows
+        self._views.setCurrentWidget(self.columns if self.is_listing else rows)
+        self.first_focus = self.columns.view if self.is_listing else self.grid
+        self.toolbar.copy.setVisible(not self.is_listing)
+
+    def _start_renaming(self) -> None:
+        names = self.selected[:1]
+        self.toolbar.view.set_value("columns")
+        self._switch_view()
+        self.columns.select(names)
+        self.columns.view.edit(self.columns.view.currentIndex())
+
     def _take_table(self) -> None:
-        self._views.setCurrentWidget(self.grid if len(self.sheet.table) else self._no_rows)
+        self._show_view()
         self.grid.lay_out()
+        self.columns.refresh()
         self.grid.select(self.grid.selection.anchor, self.grid.selection.current)
+        self._show_added_column()
+
+    def _show_added_column(self) -> None:
+        """A step puts its columns last, which is mostly out of view."""
+        earlier, self._names = self._names, self.sheet.table.names
+        if earlier and len(self._names) > len(earlier) and self._names[: len(earlier)] == earlier:
+            self.grid.reveal_column(len(self._names) - 1)
+            self.receive(self._names[len(earlier)])
 
     def _take_details(self) -> None:
         self.grid.viewport().update()
+        self.columns.view.viewport().update()
         self.toolbar.show_flags()
         self._follow_column()
 
     def _follow_column(self) -> None:
         # A job can end while the page is hidden, and the document has moved on to another table.
-        if self.isVisible() and self.grid.column.name in self.document.state.table:
-            self.panel.show_column(self.grid.column.name)
+        names = self.selected
+        if self.isVisible() and names and all(name in self.document.state.table for name in names):
+            self.panel.show_columns(names)
+            self.toolbar.step_menu.near = names[0]
             self._summarise()
 
     def _summarise(self) -> None:
         if columns := self.sheet.table.stored:
             places = (self.grid.within(self.grid.selection.current)[1], *self.grid.columns_in_view)
-            self.feed.summarise([columns[place].name for place in places])
+            self.feed.summarise([*self.selected[:1], *(columns[place].name for place in places)])
 
     def _put_controls_back(self) -> None:
         self._follow_column()
+        self.columns.refresh()
         self.toolbar.conditions.show_filter(self.document.state)
 
     def _sort_by(self, sort: Sort | None) -> None:
@@ -137,8 +197,11 @@ class DataPage(Page):
         commands = ColumnCommands(self.document, shown.name)
         if cell:
             own = _value_entries(commands, shown, self.sheet.text(cell))
+        elif len(names := self.selected) > 1:
+            texts = {Role.INPUT: "Use these as inputs", Role.IGNORED: "Ignore these columns"}
+            own = [(text, partial(set_roles, self.document, names, role)) for role, text in texts.items()]
         else:
-            own = _role_entries(commands, self.sheet.role(shown))
+            own = [*_role_entries(commands, self.sheet.role(shown)), ("Rename", self._start_renaming)]
         of_rows: list[_Entry] = [("Copy", self.copy)]
         if cell and self.document.state.target is not None:
             stored = self.sheet.stored_row(cell[0])

@@ -198,6 +198,7 @@ def heading_tip(sheet: Sheet, column: Column) -> str:
     summary = sheet.summaries.get(column.name)
     lines = [
         column.name,
+        column.label,
         summary.text if summary else "",
         sheet.flag(column),
         "Click to prepare this column.",

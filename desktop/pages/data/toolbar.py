@@ -12,6 +12,7 @@ from desktop.document.state import State
 from desktop.pages.data.column_panel import MOST_LISTED
 from desktop.pages.data.commands import change_filter
 from desktop.pages.data.sheet import Sheet
+from desktop.pages.data.steps import StepList, StepMenu
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import Segments, button, icon_button
 from desktop.widgets.inputs import Choice, text_box
@@ -28,6 +29,10 @@ from dtengine.data.text import count_text
 _MOST_FLAGS_LISTED = 30
 _COPIED_MS = 1500
 _CHIPS_IN_A_LINE = 3
+_VIEWS = (
+    ("rows", "Rows", "Show the rows"),
+    ("columns", "Columns", "List the columns, to search, rename, or change many at once"),
+)
 _MATCHES = (
     ("all", "All", "Keep the rows that meet every condition"),
     ("any", "Any", "Keep the rows that meet at least one condition"),
@@ -43,7 +48,7 @@ class Toolbar(Panel):
         self.find_box = text_box("Go to a column by its name", "Find a column")
         self.find_box.setMaximumWidth(184)
         self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self)
+        self.completer = completer = QCompleter(self._names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.find_box.setCompleter(completer)
@@ -63,8 +68,15 @@ class Toolbar(Panel):
         self.options = button("Import options…", tip, partial(show_import_options, document, self))
         self.editor, self.conditions = ConditionEditor(document), ConditionList(document)
         self.editor.hide()
-        tools = row(self.find_box, self.filter, self.flags, STRETCH, self.copy, self.options)
-        self.setLayout(column(tools, self.editor, self.conditions, margins=(16, 10, 16, 10)))
+        self.view, self.steps, self.step_menu = Segments(_VIEWS), StepList(document), StepMenu(document, self)
+        self.add_step = button(
+            "Add a step", "Compute a column, join a table, or summarise", self._offer_steps
+        )
+        self.add_step.setIcon(icon("plus"))
+        tools = row(
+            self.view, self.find_box, self.add_step, self.filter, self.flags, STRETCH, self.copy, self.options
+        )
+        self.setLayout(column(tools, self.steps, self.editor, self.conditions, margins=(16, 10, 16, 10)))
         completer.activated.connect(self._find)
         self.find_box.returnPressed.connect(lambda: self._find(self.find_box.text()))
 
@@ -72,6 +84,10 @@ class Toolbar(Panel):
         self._names.setStringList(state.table.names)
         self.options.setVisible(bool(state.dataset.source))
         self.conditions.show_filter(state)
+        self.steps.show_state(state)
+
+    def _offer_steps(self) -> None:
+        self.step_menu.popup(self.add_step.mapToGlobal(self.add_step.rect().bottomLeft()))
 
     def show_flags(self) -> None:
         leaks = len(self._sheet.leaks)

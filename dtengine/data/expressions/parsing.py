@@ -9,12 +9,11 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.parser import Parser
 from sqlglot.tokens import Token, Tokenizer, TokenType
 
-from dtengine.data.expressions.terms import ExpressionError
+from dtengine.data.expressions.terms import KEYWORDS, ExpressionError
 from dtengine.data.notes import quoted
 
 LONGEST = 10_000
 DEEPEST = 20
-KEYWORDS = "CASE WHEN THEN ELSE END AND OR NOT IS NULL IN BETWEEN LIKE ILIKE TRUE FALSE AS FROM"
 _SIGNS = "+ - * / % ( ) , = == <> != < <= > >= || ::"
 _LITERALS = (TokenType.STRING, TokenType.NUMBER, TokenType.IDENTIFIER)
 _NO_OTHER_ROWS = "An expression only computes on its own row. To bring in other rows, join or summarise."
@@ -63,12 +62,6 @@ def parsed(text: str) -> exp.Expr:
 
 def too_deep(text: str) -> ExpressionError:
     return ExpressionError("This is nested too deeply. Compute a part of it as its own column.", 0, len(text))
-
-
-def written_name(name: str) -> str:
-    """A column's name as an expression must spell it."""
-    is_plain = re.fullmatch(r"[^\W\d]\w*", name) and name.upper() not in KEYWORDS.split()
-    return name if is_plain else '"' + name.replace('"', '""') + '"'
 
 
 def _tokens(text: str) -> list[Token]:

@@ -16,12 +16,14 @@ from dtengine.data.expressions.terms import Term, Type
 from dtengine.data.frames import column_from_series
 from dtengine.data.kinds import Kind
 from dtengine.data.limits import usable_memory
+from dtengine.data.notes import quoted
 from dtengine.data.table import Table
-from dtengine.errors import LimitError
+from dtengine.errors import LimitError, suggestion
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_map
 
 _ROWS_PER_TASK = 1 << 18
+_LABELS_SUGGESTED = 1_000
 _LOCKED = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
@@ -80,6 +82,21 @@ def evaluate(table: Table, text: str, name: str = "", progress: Progress = SILEN
         each_once = replace(column, values=np.append(np.arange(len(column.labels)), MISSING))
         return _without_unused(_run(term, [each_once], len(each_once), name, progress).take(column.values))
     return _run(term, columns, len(table), name, progress)
+
+
+def absent_values(table: Table, text: str) -> list[str]:
+    """A sentence for each text that a column is compared with and never has, which is most often a slip."""
+    term, names = checked(text, table.stored)
+    sentences = []
+    for test in (each for each in term.in_order() if each.operation in ("equal", "among")):
+        value, *others = test.parts
+        if value.operation == "lower" and value.parts[0].operation == "column":
+            column = table.stored_column(names[int(value.parts[0].value[1:])])
+            known = column.labels.str.strip(" ").str.lower()
+            for each in (x.value for x in others if isinstance(x.value, str) and x.value not in known):
+                hint = suggestion(each, column.labels[:_LABELS_SUGGESTED])
+                sentences.append(f"{quoted(column.name)} has no value {quoted(each)} in the file. {hint}")
+    return sentences
 
 
 @cache

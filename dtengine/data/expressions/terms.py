@@ -1,5 +1,6 @@
 """A checked expression, reduced to the few operations that every language has, and how to write one out."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +8,8 @@ from typing import Any
 
 from dtengine.data.notes import quoted
 from dtengine.errors import DataError
+
+KEYWORDS = "CASE WHEN THEN ELSE END AND OR NOT IS NULL IN BETWEEN LIKE ILIKE TRUE FALSE AS FROM"
 
 
 class Type(StrEnum):
@@ -70,6 +73,12 @@ class Term:
 
     def values_of(self, operation: str) -> list[Any]:
         return list(dict.fromkeys(each.value for each in self.in_order() if each.operation == operation))
+
+
+def written_name(name: str) -> str:
+    """A column's name as an expression must spell it."""
+    is_plain = re.fullmatch(r"[^\W\d]\w*", name) and name.upper() not in KEYWORDS.split()
+    return name if is_plain else '"' + name.replace('"', '""') + '"'
 
 
 def constant(value: float | str) -> Term:

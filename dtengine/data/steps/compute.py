@@ -47,7 +47,7 @@ class Compute(ReadingStep, frozen=True, tag="compute"):
     def apply(self, table: Table, progress: Progress = SILENT) -> Table:
         from dtengine.data.expressions.terms import ExpressionError
 
-        _check_name(self.name, table.names)
+        check_name(self.name, table.names)
         check_shape(len(table), len(table.stored) + 1)
         try:
             column = computed(self.seen(table), self.name, self.expression, progress)
@@ -69,7 +69,7 @@ class Rename(Step, frozen=True, tag="rename"):
     def apply(self, table: Table, progress: Progress = SILENT) -> Table:
         taken = set(table.names) - {table.stored_column(old).name for old in self.names}
         for new in self.names.values():
-            _check_name(new, taken)
+            check_name(new, taken)
             taken.add(new)
         return replace(table, stored=tuple(c.renamed(self.names.get(c.name, c.name)) for c in table.stored))
 
@@ -117,7 +117,7 @@ def _shortened(label: str) -> str:
     return line if len(line) <= _LONGEST_LABEL_AS_NAME else f"{line[:half]}…{line[-half:]}"
 
 
-def _check_name(name: str, taken: list[str] | set[str]) -> None:
+def check_name(name: str, taken: list[str] | set[str]) -> None:
     if not name.strip():
         raise DataError("A column needs a name. Give it one.")
     if name in taken:

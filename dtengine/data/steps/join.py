@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from msgspec import structs
@@ -70,6 +71,15 @@ class Join(ReadingStep, frozen=True, tag="join"):
             if name
             else "the other table"
         )
+
+    @property
+    def short_name(self) -> str:
+        return str(self.other.source.options.sheet or Path(self.other.table.name).stem)
+
+    def named(self, takes: Sequence[Take]) -> tuple[Take, ...]:
+        """A bare "rows" would not say whose."""
+        count = Take.of(How.COUNT)
+        return tuple(replace(x, name=f"{self.short_name}_rows") if x == count else x for x in takes)
 
     @property
     def detail(self) -> str:
@@ -171,9 +181,3 @@ def _examples(table: Table, names: list[str], rows: np.ndarray) -> str:
     )
     distinct = list(dict.fromkeys(texts))
     return ", ".join(map(quoted, distinct[:_EXAMPLES])) + " and others" * (len(distinct) > _EXAMPLES)
-
-
-def usual_date(table: Table) -> str:
-    """The column that most likely says when each row happened."""
-    dates = [each for each in table.stored if each.kind == "date"]
-    return min(dates, key=lambda each: each.missing.sum()).name if dates else ""

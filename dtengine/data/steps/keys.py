@@ -123,6 +123,18 @@ def suggest_keys(table: Table, other: Table) -> Keys:
     )
 
 
+def suggest_group(table: Table) -> str:
+    """The column that most likely says whose each row is."""
+    shares = {
+        name: share for name, share in _candidates(table, table).items() if not _is_unique(table, [name])
+    }
+
+    def promise(name: str) -> tuple[bool, bool, float]:
+        return _sounds_like_a_key(name), table.stored_column(name).kind.coded, shares[name]
+
+    return max(shares, key=promise, default=table.names[0])
+
+
 def _candidates(table: Table, other: Table) -> dict[str, float]:
     """The likeliest columns, each with the share of a sample of its values that are distinct."""
     shares, others = {}, set(map(_bare, other.names))

@@ -21,7 +21,7 @@ from dtengine.data.steps.keys import Numbers, group_numbers
 from dtengine.data.steps.step import ReadingStep
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.data.text import count_text
-from dtengine.data.unfit import unfit_reason
+from dtengine.data.unfit import spread_sample, unfit_reason
 from dtengine.errors import DataError, suggestion
 from dtengine.progress import SILENT, Progress
 
@@ -210,6 +210,17 @@ def _times(column: Column) -> NDArray[np.float64]:
             f"{quoted(column.name)} holds no dates or numbers to order the rows by. Change its type."
         )
     return column.values
+
+
+def usual_date(table: Table, latest: bool = False) -> str:
+    """The column that most likely says when each row happened: the fullest one of dates, or the latest."""
+
+    def promise(column: Column) -> tuple[float, float]:
+        known = (some := spread_sample(column.values))[~np.isnan(some)]
+        return len(known), (np.median(known) if latest else len(np.unique(known))) if len(known) else 0
+
+    dates = [each for each in table.stored if each.kind is Kind.DATE]
+    return max(dates, key=promise).name if dates else ""
 
 
 def summarise(

@@ -1,0 +1,1 @@
+"""The dialogs that add a step to the table, or change one."""
