@@ -75,3 +75,24 @@ def loans(rows, seed=0, signal=1.0, late=False):
     if late:
         status = np.where((status == "good") & (random.random(rows) < 0.2), "late", status)
     return pd.DataFrame({"debt": debt, "income": income, "status": status})
+
+
+def churn_workbook(path, seed, sheet="Usage"):
+    """Writes customers and their monthly rows. Returns the customers with their tenure and ratio, worked out here."""
+    random, count = np.random.default_rng(seed), 300
+    as_of = pd.Timestamp(2024, 5 + seed, 28) - pd.to_timedelta(random.integers(0, 3, count) * 365, unit="D")
+    signup = as_of - pd.to_timedelta(random.integers(10, 1000, count), unit="D")
+    people = pd.DataFrame({"customer": np.arange(1, count + 1), "signup": signup, "as_of": as_of})
+    people["fee"] = random.integers(5, 100, count)
+    usage = people[5:].loc[lambda rows: rows.index.repeat(4)]
+    months = usage["as_of"] + pd.to_timedelta(np.tile([-70, -40, -10, 20], count - 5), unit="D")
+    calls = random.poisson(usage["fee"] * np.repeat(random.uniform(0, 0.6, count - 5), 4))
+    usage = pd.DataFrame({"Customer ID": usage["customer"].map("{:05}".format), "month": months, "calls": calls})
+    known = usage[months < people["as_of"][usage.index]]["calls"].groupby(level=0).sum()
+    tenure = (as_of.year - signup.year) * 12 + as_of.month - signup.month - (as_of.day < signup.day)
+    ratio = known.reindex(people.index, fill_value=0) / people["fee"]
+    people["left"] = np.where((tenure < 12) | (ratio < 0.5), "yes", "no")
+    with pd.ExcelWriter(path) as book:
+        people.to_excel(book, sheet_name="Customers", index=False)
+        usage.to_excel(book, sheet_name=sheet, index=False)
+    return people.assign(tenure=tenure, ratio=ratio)
