@@ -9,7 +9,7 @@ from functools import reduce
 
 from sqlglot import exp
 
-from dtengine.data.expressions.functions import FUNCTIONS, REPEATING, Function, offered
+from dtengine.data.expressions.functions import FUNCTIONS, LARGEST, REPEATING, Function, offered
 from dtengine.data.expressions.parsing import ADVICE, parsed, too_deep
 from dtengine.data.expressions.terms import OPERATIONS, ExpressionError, Term, Type, constant
 from dtengine.data.notes import quoted
@@ -331,7 +331,7 @@ def _unit(written: str) -> str:
 
 def _number(text: str) -> float:
     with suppress(ValueError):
-        if abs(number := float(text)) < 1e300:
+        if abs(number := float(text)) < LARGEST:
             return number
     raise DataError(f"{quoted(text)} is not a number that can be computed with.")
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 
 from dtengine.data.expressions.terms import Type
 
+LARGEST = 1e120
+"""A number of this size is missing to an expression. So a product of two cannot overflow."""
 LONGEST_MADE_TEXT = 250
 
 
@@ -66,7 +68,8 @@ _define("round(x)", "sign(x) * floor(abs(x) + 0.5)")
 _define("_rounded(x, scale)", "round(x * scale) / scale")
 _define("sqrt(x)", "_sqrt(CASE WHEN x >= 0 THEN x END)", "The square root.")
 _define("ln(x)", "_ln(CASE WHEN x > 0 THEN x END)", "The natural logarithm.")
-_define("log10|log(x)", "_log10(CASE WHEN x > 0 THEN x END)", "The logarithm to base 10.")
+# Rounded, since SQLite would make that of 1000 just under 3.
+_define("log10|log(x)", "round(ln(x) / ln(10), 12)", "The logarithm to base 10.")
 # PostgreSQL stops at an overflow or an underflow, so powers are held between 1e-100 and 1e100.
 _define(
     "exp(x)",
@@ -216,8 +219,19 @@ _define("_diff_year(a date, b date)", "year(b) - year(a)")
 for _name, _seconds in (("hour", 3600), ("minute", 60), ("second", 1)):
     _define(f"_diff_{_name}(a date, b date)", f"floor(b / {_seconds}) - floor(a / {_seconds})")
 
+# The calendar in plain arithmetic, for a language that has none. The mean year misses by at most a day or two.
+_define("_civil_year(x)", "_year_near(_days(x), floor((_days(x) + 2) / 365.2425) + 1970)")
+_define("_year_near(days, y)", "y - (days < _new_year(y))")
+_define("_leap_days(y)", "_new_year(y + 1) - _new_year(y) - 365")
+_define("_month_start(m, leap)", "floor((367 * m - 362) / 12) - CASE WHEN m > 2 THEN 2 - leap ELSE 0 END")
+_define("_month_of(n, leap)", "floor((12 * (n + CASE WHEN n >= 59 + leap THEN 2 - leap ELSE 0 END) + 373) / 367)")
+_define("_day_of(n, leap)", "n - _month_start(_month_of(n, leap), leap) + 1")
+for _name in ("month", "day"):
+    _define(f"_civil_{_name}(x)", f"_{_name}_in(x, _civil_year(x))")
+    _define(f"_{_name}_in(x, y)", f"_{_name}_of(_days(x) - _new_year(y), _leap_days(y))")
+
 # What a column's values are to an expression, and what an expression's values are to a column
-_define("_settled(x)", "CASE WHEN abs(x) < 1e308 THEN x END")
+_define("_settled(x)", f"CASE WHEN abs(x) < {LARGEST} THEN x END")
 _define("_settled(text text) text", "nullif(trim(text), '')")
 
 FUNCTIONS = dict(FUNCTIONS)

@@ -12,7 +12,7 @@ DUCKDB = {
     "multiply": "({} * {})",
     "divide": "({} / NULLIF({}, 0))",
     "absolute": "ABS({})",
-    **{name: name.upper() + "({})" for name in "floor sqrt ln log10 exp lower upper trim".split()},  # noqa: SIM905
+    **{name: name.upper() + "({})" for name in "floor sqrt ln exp lower upper trim".split()},  # noqa: SIM905
     "power": "POWER({}, {})",
     **{
         name: f"CAST({name.upper()}(make_timestamp(CAST({{}} AS BIGINT) * 1000000)) AS DOUBLE)"
@@ -96,7 +96,7 @@ class SqlWriter(Writer):
         queries = []
         for level, columns in sorted(levels.items()):
             queries.append(
-                f"{self._prefix}step_{level} AS (\n  SELECT t.*{''.join(columns)}\n  FROM {table} AS t)"
+                f"{self._prefix}step_{level} AS (\n  SELECT t.*{''.join(columns)}\n  FROM {table} t)"
             )
             table = f"{self._prefix}step_{level}"
         return ("WITH " + ",\n".join(queries) + "\n" if queries else ""), table

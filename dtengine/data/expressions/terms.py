@@ -29,7 +29,7 @@ class Type(StrEnum):
 
 
 OPERATIONS = {
-    Type.NUMBER: "add subtract multiply divide floor absolute sqrt ln log10 exp power year month day "
+    Type.NUMBER: "add subtract multiply divide floor absolute sqrt ln exp power year month day "
     "length position to_number",
     Type.TEXT: "lower upper trim substring replace concat to_text",
     Type.TRUTH: "equal less at_most among both either negate is_missing",

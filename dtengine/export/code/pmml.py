@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from dtengine.data.derived import originals
 from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.parse.zones import is_one_clock
@@ -81,7 +82,7 @@ def _target_type(tree: Tree) -> str:
 def _model_start(tag: str, logic: Logic, fields: "_Fields", **attributes: object) -> Iterator[str]:
     target = logic.tree.target
     yield opening(tag, functionName="regression" if target.is_numeric else "classification", **attributes)
-    inputs = [element("MiningField", name=name) for name in logic.sources]
+    inputs = [element("MiningField", name=name) for name in fields.stored]
     yield from _section(
         "MiningSchema", [element("MiningField", name=target.name, usageType="target"), *inputs]
     )
@@ -89,7 +90,7 @@ def _model_start(tag: str, logic: Logic, fields: "_Fields", **attributes: object
 
 
 def _outputs(logic: Logic, fields: "_Fields") -> Iterator[str]:
-    tree, taken = logic.tree, [logic.tree.target.name, *logic.sources]
+    tree, taken = logic.tree, [logic.tree.target.name, *logic.sources, *fields.stored]
     leaves = np.flatnonzero(tree.shape.is_leaf).tolist()
     names = unique_names([*taken, "prediction", "node", *probability_names(tree), "action"])
     prediction, node, *probabilities, action = names[len(taken) :]
@@ -192,24 +193,39 @@ class _Fields:
     def __init__(self, logic: Logic) -> None:
         self._sources = logic.sources.values()
         self._prefix = "_"
-        while any(name.startswith(self._prefix) for name in (logic.tree.target.name, *logic.sources)):
+        names = [own.name for each in self._sources for own in (each.attribute, *originals(each.attribute))]
+        while any(name.startswith(self._prefix) for name in (logic.tree.target.name, *names)):
             self._prefix += "_"
+        self._computed, read = [], [each for each in self._sources if not each.is_computed]
+        if len(read) < len(self._sources):
+            from dtengine.export.code.pmml_terms import PmmlWriter
+
+            writer = PmmlWriter(self._prefix)
+            for source in self._sources:
+                if source.is_computed:
+                    writer.add(source)
+            self._computed, read = writer.fields, [*read, *writer.stored]
+        self.stored: dict[str, Source] = {}
+        """The user's own columns, by name."""
+        for source in read:
+            if self.stored.setdefault(source.stored_name, source).kind is not source.kind:
+                raise DataError(f"PMML cannot read “{source.stored_name}” as two types. Give it one.")
 
     def declared(self) -> Iterator[str]:
-        for source in self._sources:
+        for name, source in self.stored.items():
             marks = [] if source.kind.coded else _texts(source, source.missing)
             zone = source.attribute.spelling.zone
             yield element(
                 "DataField",
                 *(element("Value", value=each, property="missing") for each in marks),
-                name=source.name,
-                displayName=f"{source.name} (local time in {zone})" if is_one_clock(zone) else None,
+                name=name,
+                displayName=f"{name} (local time in {zone})" if is_one_clock(zone) else None,
                 optype="categorical" if source.kind.coded else "continuous",
                 dataType=_SOURCE_TYPES[source.kind],
             )
 
     def derived(self) -> list[str]:
-        return [self._cleaned(source) for source in self._sources if source.kind.coded]
+        return [*self._computed, *(self._cleaned(each) for each in self._sources if each.kind.coded)]
 
     def predicate(self, test: Test) -> str:
         if isinstance(test, Joined):
@@ -250,10 +266,10 @@ class _Fields:
         return _apply("product", *parts) if parts[1:] else parts[0]
 
     def _name(self, source: Source) -> str:
-        return f"{self._prefix}clean {source.name}" if source.kind.coded else source.name
+        return f"{self._prefix}clean {source.name}" if source.kind.coded else source.stored_name
 
     def _cleaned(self, source: Source) -> str:
-        raw = value = _field(source.name)
+        raw = value = _field(source.stored_name)
         value = _apply("trimBlanks", value) if source.trims else value
         if source.drops_zeros:
             value = _apply("replace", value, _string("[.]0+$"), _string(""))

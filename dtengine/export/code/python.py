@@ -24,7 +24,7 @@ def predict(row):
 
 def score(row):
     """The prediction, the leaf's number, the probabilities and any action, by name."""
-    x = {{name: column.read(row[name]) for name, column in COLUMNS.items()}}
+{deriving}    x = {{name: reader.read(row[name]) for name, reader in COLUMNS.items()}}
     outputs = dict(zip(OUTPUTS, LEAVES[_leaf(x)]))
 {blending}    return outputs
 
@@ -54,9 +54,11 @@ def _shares(x):
 
 def python_module(tree: Tree, progress: Progress) -> str:
     logic, outputs = Logic(tree), node_outputs(tree)
+    deriving, stored = _deriving(logic)
     lines = [
         resource("templates/predict.py.txt").read_text("utf-8") + "\n",
-        *(f"{name} = {value!r}" for name, value in _spellings(logic).items()),
+        *deriving,
+        *(f"{name} = {value!r}" for name, value in _spellings([*logic.sources.values(), *stored]).items()),
         "",
         f"TARGET = {tree.target.name!r}",
         f"CLASSES = {tree.classes!r}",
@@ -66,7 +68,7 @@ def python_module(tree: Tree, progress: Progress) -> str:
         f"OUTPUTS = {list(outputs)!r}",
         *_by_leaf("LEAVES", tree, zip(*outputs.values(), strict=True)),
         *(_by_leaf("VOTES", tree, tree.votes.tolist()) if logic.blends else ()),
-        _SCORE.format(blending=_BLENDING * logic.blends),
+        _SCORE.format(deriving="    row = _derived(row)\n" * bool(deriving), blending=_BLENDING * logic.blends),
         *_statements(logic, progress.part(0, 0.5)),
     ]
     if logic.blends:
@@ -74,14 +76,38 @@ def python_module(tree: Tree, progress: Progress) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _deriving(logic: Logic) -> tuple[list[str], list[Source]]:
+    """The lines that make the tree's columns from the user's, if they differ, and what its expressions read."""
+    sources = logic.sources.values()
+    if not any(each.is_computed or each.stored_name != each.name for each in sources):
+        return [], []
+    from dtengine.export.code.python_terms import PythonWriter
+
+    writer, entries = PythonWriter(), []
+    for each in sources:
+        entries += [f"# {each.attribute.expression!a}"] * each.is_computed
+        value = writer.value_of(each) if each.is_computed else f"row[{each.stored_name!r}]"
+        entries.append(f"{each.name!r}: {value},")
+    readers = ("Text()" if each.kind.coded else _column(each) for each in writer.stored)
+    return [
+        resource("templates/compute.py.txt").read_text("utf-8") + "\n",
+        "def _derived(row):",
+        *(f"    {each}" for each in writer.assignments),
+        "    return {",
+        *(f"        {each}" for each in entries),
+        "    }\n\n",
+        f"INPUTS = [{', '.join(readers)}]",
+    ], writer.stored
+
+
 def _by_leaf(name: str, tree: Tree, per_node: Iterable[object]) -> list[str]:
     entries = (f"    {node}: {each!r}," for node, each in enumerate(per_node) if tree.shape.is_leaf[node])
     return [f"{name} = {{", *entries, "}"]
 
 
-def _spellings(logic: Logic) -> dict[str, object]:
+def _spellings(sources: list[Source]) -> dict[str, object]:
     """The readers' own patterns and tables, for the kinds of column that the tree tests."""
-    kinds = {each.kind for each in logic.sources.values()}
+    kinds = {each.kind for each in sources}
     found: dict[str, object] = {}
     if kinds & {Kind.NUMBER, Kind.DURATION}:
         patterns = {mark: _for_re(numbers.number_pattern(mark)) for mark in ".,"}

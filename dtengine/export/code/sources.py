@@ -46,6 +46,14 @@ class Source:
     def name(self) -> str:
         return self.attribute.name
 
+    @property
+    def stored_name(self) -> str:
+        return self.attribute.read_as or self.name
+
+    @property
+    def is_computed(self) -> bool:
+        return bool(self.attribute.expression)
+
     def value(self, number: float) -> float | datetime:
         return _moment(number) if self.kind is Kind.DATE else number
 
@@ -97,16 +105,17 @@ class Source:
 def sources_of(tree: Tree) -> dict[str, Source]:
     tested = tree.nodes.attribute
     return {
-        tree.inputs[index].name: _source(tree.inputs[index], tree.nodes.cuts_of(tested == index).tolist())
+        tree.inputs[index].name: source_of(tree.inputs[index], tree.nodes.cuts_of(tested == index).tolist())
         for index in np.unique(tested[tested >= 0])
     }
 
 
-def _source(attribute: Attribute, thresholds: list[float]) -> Source:
+def source_of(attribute: Attribute, thresholds: Iterable[float] = (), in_seconds: bool = False) -> Source:
+    """To an expression, and where one has computed them, dates and times are numbers of seconds."""
     kind, recipe = raw_kind(attribute), attribute.with_marks_in_recipe().recipe
     if kind.coded:
         return _text_source(attribute)
-    source = Source(attribute, kind)
+    source = Source(attribute, Kind.NUMBER if in_seconds or attribute.expression else kind)
 
     def values(numbers: Iterable[float]) -> tuple[Any, ...]:
         return tuple(source.value(float(each)) for each in dict.fromkeys(numbers) if math.isfinite(each))

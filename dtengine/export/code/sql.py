@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dtengine.data.derived import originals
 from dtengine.data.kinds import Kind
 from dtengine.data.matching import TRUTHS
 from dtengine.data.parse.dates import SERIAL, serial_seconds
@@ -52,10 +53,20 @@ class _Query:
     def __init__(self, tree: Tree, dialect: Dialect, qualified: bool = True) -> None:
         self._tree, self._dialect, self._logic = tree, dialect, Logic(tree)
         self._leaves = np.flatnonzero(tree.shape.is_leaf).tolist()
-        self._columns = {
-            name: _Column(source, dialect, f"t.{dialect.name(name)}" if qualified else dialect.bare(name))
-            for name, source in self._logic.sources.items()
-        }
+        self._is_qualified = qualified
+        self._writer: ExportWriter | None = None
+        sources = self._logic.sources
+        if any(each.is_computed for each in sources.values()):
+            from dtengine.export.code.sql_terms import ExportWriter
+
+            self._writer = ExportWriter(dialect, lambda source: self._column(source).value(), not qualified)
+        self._columns = {name: self._column(source) for name, source in sources.items()}
+
+    def _column(self, source: Source) -> "_Column":
+        dialect, name = self._dialect, source.stored_name
+        if self._writer and source.is_computed:
+            return _Column(source, dialect, self._writer.value_of(source))
+        return _Column(source, dialect, f"t.{dialect.name(name)}" if self._is_qualified else dialect.bare(name))
 
     def reaching(self, node: int) -> str:
         test = self._logic.path(node)
@@ -65,7 +76,7 @@ class _Query:
     def text(self, table: str, progress: Progress) -> str:
         """The tree is walked once, to a leaf. The other columns are looked up by its number."""
         tree, dialect, outputs = self._tree, self._dialect, node_outputs(self._tree)
-        taken = [tree.target.name, *(each.name for each in tree.inputs)]
+        taken = [tree.target.name, *(own.name for each in tree.inputs for own in originals(each))]
         names = dict(zip(outputs, dialect.aliases(list(outputs), taken), strict=True))
         node = dialect.lateral_node if dialect.lateral else f"t.{names['node']}"
         columns = {name: self._by_leaf(node, values) for name, values in outputs.items() if name != "node"}
@@ -77,9 +88,10 @@ class _Query:
         else:
             inner.append(f"{walk} AS {names['node']}")
         columns["prediction"] = columns.pop("prediction")  # Last, where a script can count on it.
+        opening, table = self._writer.source(table) if self._writer else ("", table)
         source = f"({_select(inner, table)})" if inner else table
         added = [f"{value} AS {names[name]}" for name, value in columns.items()]
-        return f"{_select(added, source)}{dialect.lateral.format(walk)}\n"
+        return f"{opening}{_select(added, source)}{dialect.lateral.format(walk)}\n"
 
     def _case(self, progress: Progress) -> str:
         if len(self._tree) == 1:
@@ -183,6 +195,10 @@ class _Column:
             return f"{value} IS {'NULL' if check.operator == 'missing' else 'NOT NULL'}"
         return self._comparison(value, check.operator, self._literals(check.values))
 
+    def value(self) -> str:
+        """For an expression to read."""
+        return self._as_text if self._source.kind.coded else self._comparable(self._source.cuts)
+
     def _comparable(self, others: Sequence[Any]) -> str:
         match self._source.kind:
             case Kind.NUMBER:
@@ -199,6 +215,8 @@ class _Column:
 
     def _number(self) -> str:
         """Codes may be stored as text, and ones and zeros as truth values."""
+        if self._source.is_computed:
+            return self._stored
         if not (self._is_flag or self._source.codes):
             return self._dialect.as_number.format(self._stored)
         truths = "".join(f" WHEN '{word}' THEN {digit}" for word, digit in TRUTHS.items())

@@ -1,0 +1,205 @@
+"""Trees on random expressions: `predict` on the original columns must equal every export that is run."""
+
+import json
+import random
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from functools import cache
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+
+import dtengine as dt
+from dtengine.data.expressions.functions import FUNCTIONS
+from dtengine.export.code.dialects import DIALECTS
+from dtengine.export.code.sql import where_clause
+from tests.engine.export.cases import records
+from tests.engine.export.test_runs import create_table, in_order
+
+ROWS, SEEDS = 60, range(int(__import__("os").environ.get("N", 8)))
+LEAVES = {
+    "number": ["a", "b", '"odd name"', "0", "2", "-1.5", "1000", "a", "b"],
+    "text": ["s", "u", "'é'", "' GOLD'", "''", "s", "'it''s \\'"],
+    "date": ["d", "e", "DATE '2024-02-29'", "d"],
+    "condition": ["flag", "a IS NULL", "s IN ('gold', 'ÉCOLE')", "u LIKE '%1%'", "b BETWEEN 0 AND 2"],
+    "time": ["t", "TIME '12:30'"],
+    "duration": ["INTERVAL 90 MINUTE", "(t - TIME '06:00')"],
+}
+FORMS = [
+    (f"({{}} {name} {{}})" if not name.isalpha() and "_" not in name and name != "log10" or name in ("and", "or") else "", each)
+    for name, forms in FUNCTIONS.items()
+    for each in forms
+    if name[0] != "_" and name != "replace"
+]
+SPECIAL = {
+    "number": [("CAST({} AS DOUBLE)", "text"), ("({}) + 0", "condition"), ("CAST({} AS INT)", "number")],
+    "text": [("replace({}, 'o', 'oo')", "text"), ("CAST({} AS TEXT)", "number")],
+}
+
+
+def expression(chance, wanted, depth, leaves=LEAVES):
+    def part(own):
+        return expression(chance, str(own), depth - 1, leaves)
+
+    roll = chance.random()
+    if depth == 0 or roll < 0.1:
+        return f"({chance.choice(leaves[wanted])})"
+    forms = [(pattern, each) for pattern, each in FORMS if each.result == wanted]
+    if roll < 0.2 or not forms:
+        return f"CASE WHEN {part('condition')} THEN {part(wanted)} {chance.choice(['', f'ELSE {part(wanted)}'])} END"
+    if roll < 0.27:
+        return f"{chance.choice(['coalesce', 'nullif'])}({part(wanted)}, {part(wanted)})"
+    if roll < 0.37 and wanted in SPECIAL:
+        pattern, own = chance.choice(SPECIAL[wanted])
+        return f"({pattern.format(part(own))})"
+    pattern, form = chance.choice(forms)
+    parts = [part(each) for each in form.parameters.values()]
+    return pattern.format(*parts) if pattern else f"({form.name}({', '.join(parts)}))"
+
+
+@cache
+def rows():
+    chance = np.random.default_rng(0)
+
+    def some(*values):
+        return pd.Series([[*values, None][each] for each in chance.integers(0, len(values) + 1, ROWS)])
+
+    def dates():
+        days = ["2024-01-31", "2024-02-29", "2023-02-28 23:59:59", "1969-12-31 08:00", "1900-03-01", "2021-01-03"]
+        return pd.to_datetime(some(*days, "2000-12-31", "2040-03-31 12:00"), format="ISO8601")
+
+    return pd.DataFrame(
+        {
+            "a": some(0.0, 1, -1, 2.5, -2.5, 7, 1000, 0.1, 999),
+            "b": some(0.0, 2, 3, -4, 0.5, 31),
+            "odd name": chance.normal(size=ROWS),
+            "s": some("Gold", " gold ", "École", "silver", "", "12"),
+            "u": some("A1", "-1.5", "007", "1.", "n/a", "o'o"),
+            "d": dates(),
+            "e": dates(),
+            "t": pd.to_datetime(some("00:00:00", "12:30:00", "23:59:59"), format="%H:%M:%S").dt.time,
+            "flag": some(True, False).astype("boolean"),
+        }
+    )
+
+
+@cache
+def grown(seed):
+    """Each tree has a leaf for each value of its column, so that any other value gives another prediction."""
+    chance, trees = random.Random(seed), []
+    prepared = dt.prepare(rows(), {"a": {"missing": [999]}, "u": {"missing": ["n/a"], "rename": {"A1": "a 1"}}})
+    for wanted in ("number", "number", "number", "text", "condition", "date"):
+        first = expression(chance, "number", 2)
+        second = expression(chance, wanted, 3, LEAVES | {"number": [*LEAVES["number"], "x", "x", "x"]})
+        table = dt.compute(prepared, {"x": first, "z": second})
+        if wanted == "number" and chance.random() < 0.3 and len(np.unique(table["z"].values)) > 4:
+            table = dt.prepare(table, {"z": {"bands": 3}})
+        values = table["z"].values.astype(float)
+        # Libraries may differ in the last digit of a logarithm.
+        target = pd.factorize(pd.Series([f"{each:.9g}" for each in values]))[0].astype(str)
+        if len(set(target)) > 1:
+            table = dt.Table((table["z"], *dt.Table.from_frame(pd.DataFrame({"y": target})).stored))
+            table = dt.prepare(table, {"z": {"role": "input"}})
+            tree = dt.fit(table, "y", method="cart", prune="none", min_leaf=1, aim="classes", group="")
+            trees.append((f"x = {first}; z = {second}", tree, tree.predict(table).tolist()))
+    return trees
+
+
+def agree(seed, run):
+    for text, tree, expected in grown(seed):
+        assert list(run(tree)) == expected, text
+
+
+every_seed = pytest.mark.parametrize("seed", SEEDS)
+
+
+@every_seed
+def test_predict_and_a_saved_tree(seed, tmp_path):
+    def run(tree):
+        dt.save_tree(tree, tmp_path / "tree.json")
+        return dt.load_tree(tmp_path / "tree.json").predict(rows())
+
+    agree(seed, run)
+
+
+@every_seed
+def test_python(seed):
+    def run(tree):
+        exec(dt.export(tree, "python"), module := {})
+        return map(module["predict"], records(rows()))
+
+    agree(seed, run)
+
+
+@every_seed
+def test_sqlite(seed):
+    def stored(value):
+        return str(value) if isinstance(value, datetime) or hasattr(value, "hour") else value
+
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(create_table(rows()))
+        values = [(place, *map(stored, row.values())) for place, row in enumerate(records(rows()))]
+        database.executemany(f"INSERT INTO cases VALUES (?{', ?' * rows().shape[1]})", values)
+        agree(seed, lambda tree: in_order(database.execute(dt.export(tree, "sql")).fetchall()))
+
+
+@every_seed
+def test_duckdb(seed):
+    with duckdb.connect() as database:
+        database.register("cases", rows().reset_index(names="place"))
+        agree(seed, lambda tree: in_order(database.execute(dt.export(tree, "sql", dialect="duckdb")).fetchall()))
+
+
+@every_seed
+def test_postgresql(seed, postgresql):
+    postgresql.run(f"DROP TABLE IF EXISTS cases; {create_table(rows())}")
+    values = json.dumps(records(rows().reset_index(names="place")), default=str)
+    postgresql.run("INSERT INTO cases SELECT * FROM json_populate_recordset(NULL::cases, :rows)", rows=values)
+    agree(seed, lambda tree: in_order(postgresql.run(dt.export(tree, "sql", dialect="postgresql"))))
+
+
+def tenure_tree(text="months_between(d, e) / b + (s = 'gold')"):
+    table = dt.compute(dt.prepare(rows(), steps=["rename b, size"]), {"z": text.replace(" b ", " size ")})
+    table = dt.compute(table, {"y": "CASE WHEN z > 0 THEN 'up' WHEN size > 2 THEN 'big' ELSE 'down' END"})
+    roles = {name: {"role": "input" if name in ("z", "size") else "ignored"} for name in table.names[:-1]}
+    return dt.fit(dt.prepare(table, roles), "y", method="cart", prune="none", min_leaf=1, aim="classes", group="")
+
+
+def test_a_where_clause_selects_a_leafs_rows():
+    tree = tenure_tree()
+    assert tree.tested == ["size", "z"]
+    with duckdb.connect() as database:
+        database.register("cases", rows().reset_index(names="place"))
+        for leaf in np.flatnonzero(tree.shape.is_leaf):
+            found = database.execute(f"SELECT place FROM cases {where_clause(tree, leaf, 'duckdb')}").fetchall()
+            assert sorted(place for (place,) in found) == np.flatnonzero(tree.apply(rows()) == leaf).tolist()
+
+
+@pytest.mark.parametrize("dialect", sorted(DIALECTS.keys() - {"sqlite", "duckdb", "postgresql"}))
+def test_other_databases_get_sql_that_parses_or_are_told_why_not(dialect):
+    sqlglot.parse_one(dt.export(tenure_tree(), "sql", dialect=dialect), dialect.replace("sqlserver", "tsql"))
+    with pytest.raises(dt.DataError, match=r"cannot carry the computed column “z” = strpos"):
+        dt.export(tenure_tree("strpos(s, 'o')"), "sql", dialect=dialect)
+
+
+def test_pmml_carries_what_it_can(jpmml):
+    given = [
+        {name: value.isoformat() if hasattr(value, "hour") else value for name, value in row.items()}
+        for row in records(rows())
+    ]
+    trees = [(text, tree) for seed in SEEDS[:4] for text, tree, _ in grown(seed)]
+    carried = 0
+    for text, tree in [("tenure", tenure_tree()), *trees]:
+        try:
+            evaluator = jpmml(dt.export(tree, "pmml"))
+        except dt.DataError as error:
+            assert text != "tenure" and "PMML cannot carry the computed column “z”" in str(error)
+            continue
+        found = evaluator.evaluateAll(pd.DataFrame(given).astype(object).where(rows().notna(), None))
+        assert found["prediction"].tolist() == tree.predict(rows()).tolist(), text
+        carried += 1
+    assert carried > 3
