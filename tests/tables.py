@@ -87,7 +87,9 @@ def churn_workbook(path, seed, sheet="Usage"):
     usage = people[5:].loc[lambda rows: rows.index.repeat(4)]
     months = usage["as_of"] + pd.to_timedelta(np.tile([-70, -40, -10, 20], count - 5), unit="D")
     calls = random.poisson(usage["fee"] * np.repeat(random.uniform(0, 0.6, count - 5), 4))
-    usage = pd.DataFrame({"Customer ID": usage["customer"].map("{:05}".format), "month": months, "calls": calls})
+    usage = pd.DataFrame(
+        {"Customer ID": usage["customer"].map("{:05}".format), "month": months, "calls": calls}
+    )
     known = usage[months < people["as_of"][usage.index]]["calls"].groupby(level=0).sum()
     tenure = (as_of.year - signup.year) * 12 + as_of.month - signup.month - (as_of.day < signup.day)
     ratio = known.reindex(people.index, fill_value=0) / people["fee"]

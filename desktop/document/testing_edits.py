@@ -25,7 +25,10 @@ def set_test_file(path: Path) -> Change:
         with importing():
             from dtengine.evaluation.plan import EvaluationPlan
             from dtengine.evaluation.summary import read_test_file
-        spec, test = state.spec.untested(), read_test_file(path, state.source, progress.part(0, 0.8))
+        spec, test = (
+            state.spec.untested(),
+            read_test_file(path, state.source, progress.part(0, 0.8), state.dataset),
+        )
         EvaluationPlan.of(state.table, spec.target, spec.settings, spec.costs, test=test)
         if state.model:
             state.model.tree.route_new(test)

@@ -40,7 +40,7 @@ class ExpressionEditor(QPlainTextEdit):
         look = QTextCharFormat()
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         look.setUnderlineColor(QColor(colours().danger))
-        look.setBackground(QColor(colours().danger_soft))
+        look.setBackground(QColor(colours().tint(colours().danger)))
         cursor = self.textCursor()
         cursor.setPosition(self._position(start))
         cursor.setPosition(self._position(end), QTextCursor.MoveMode.KeepAnchor)

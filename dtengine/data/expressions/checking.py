@@ -331,7 +331,7 @@ def _unit(written: str) -> str:
 
 def _number(text: str) -> float:
     with suppress(ValueError):
-        if abs(number := float(text)) < LARGEST:
+        if abs(number := float(text)) <= LARGEST:
             return number
     raise DataError(f"{quoted(text)} is not a number that can be computed with.")
 

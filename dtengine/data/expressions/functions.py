@@ -224,7 +224,9 @@ _define("_civil_year(x)", "_year_near(_days(x), floor((_days(x) + 2) / 365.2425)
 _define("_year_near(days, y)", "y - (days < _new_year(y))")
 _define("_leap_days(y)", "_new_year(y + 1) - _new_year(y) - 365")
 _define("_month_start(m, leap)", "floor((367 * m - 362) / 12) - CASE WHEN m > 2 THEN 2 - leap ELSE 0 END")
-_define("_month_of(n, leap)", "floor((12 * (n + CASE WHEN n >= 59 + leap THEN 2 - leap ELSE 0 END) + 373) / 367)")
+_define(
+    "_month_of(n, leap)", "floor((12 * (n + CASE WHEN n >= 59 + leap THEN 2 - leap ELSE 0 END) + 373) / 367)"
+)
 _define("_day_of(n, leap)", "n - _month_start(_month_of(n, leap), leap) + 1")
 for _name in ("month", "day"):
     _define(f"_civil_{_name}(x)", f"_{_name}_in(x, _civil_year(x))")

@@ -50,7 +50,7 @@ class _Parser(Parser):
 def parsed(text: str) -> exp.Expr:
     tokens = _tokens(text)
     try:
-        (tree,) = _Parser().parse_into(exp.Condition, tokens, text)
+        tree, *_ = *_Parser().parse_into(exp.Condition, tokens, text), None
     except ParseError as error:
         raise _unexpected(text, tokens, error) from None
     except RecursionError:

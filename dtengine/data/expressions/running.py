@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtengine.data.expressions.functions import LARGEST
 from dtengine.data.column import MISSING, Attribute, Column
 from dtengine.data.expressions.checking import check, defined, settled
+from dtengine.data.expressions.functions import LARGEST
 from dtengine.data.expressions.sql import SqlWriter
 from dtengine.data.expressions.terms import Term, Type
 from dtengine.data.frames import column_from_series
@@ -135,7 +135,9 @@ def _arrow(column: Column) -> pa.Array:
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes == MISSING), labels)
     if column.kind.coded:
         values = np.append(column.labels.to_numpy(np.float64), np.nan)[values]
-    return pa.array(np.floor(values) if column.kind is Kind.DATE else values, mask=~(np.abs(values) < LARGEST))
+    return pa.array(
+        np.floor(values) if column.kind is Kind.DATE else values, mask=~(np.abs(values) < LARGEST)
+    )
 
 
 def _column(name: str, own: Type, values: pa.ChunkedArray) -> Column:
@@ -145,7 +147,9 @@ def _column(name: str, own: Type, values: pa.ChunkedArray) -> Column:
         codes = values.cast(pa.int32()).fill_null(MISSING).to_numpy()
         return Column(name=name, kind=Kind.CATEGORY, labels=pd.Index([False, True]), values=codes)
     numbers = values.cast(pa.float64()).to_numpy()
-    return Column(name=name, kind=Kind(own), values=np.where(np.abs(numbers) < LARGEST, numbers + 0.0, np.nan))
+    return Column(
+        name=name, kind=Kind(own), values=np.where(np.abs(numbers) < LARGEST, numbers + 0.0, np.nan)
+    )
 
 
 def _without_unused(column: Column) -> Column:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from dtengine.data.column import Column
 from dtengine.data.notes import Note, listed
 from dtengine.data.steps.filters import FilterRows, RowFilter
 from dtengine.data.steps.prepare import ColumnChoices, PrepareColumns
@@ -61,6 +62,11 @@ class Dataset:
     def names_ever(self) -> set[str]:
         """Those of the columns that it has had at any step."""
         return {name for stage in self._stages for name in stage.before.names}
+
+    def last_column(self, name: str) -> Column:
+        """Before the column choices, or before the step that used it up."""
+        tables = (stage.before for stage in reversed(self._stages[:-1]))
+        return next(table for table in tables if name in table).stored_column(name)
 
     def before(self, place: int) -> Table:
         """The table that the step at this place starts from."""

@@ -53,7 +53,9 @@ def _raw(attribute: Attribute) -> Term:
     if not attribute.expression:
         source = replace(source_of(attribute), missing=())
         if kind is Kind.DATE and is_one_clock(attribute.spelling.zone):
-            source = replace(source, cuts=tuple(datetime(1970, 1, 1) + timedelta(n) for n in _DAYS_WITH_OFFSETS))
+            source = replace(
+                source, cuts=tuple(datetime(1970, 1, 1) + timedelta(n) for n in _DAYS_WITH_OFFSETS)
+            )
         return Term("column", Type.TEXT if kind.coded else Type.NUMBER, value=source)
     term = settled(check(attribute.expression, {each.name: _seen(each) for each in attribute.made_from}))
     if (conversion := _CONVERSIONS.get((term.type, kind))) is None:
@@ -61,7 +63,9 @@ def _raw(attribute: Attribute) -> Term:
             f"{quoted(attribute.name)} is computed as {term.type.worded} and then read as a {kind}, which no export "
             "can repeat. Change its expression to give that type."
         )
-    return defined(conversion, x=term if term.type in (Type.TEXT, Type.TRUTH) else replace(term, type=Type.NUMBER))
+    return defined(
+        conversion, x=term if term.type in (Type.TEXT, Type.TRUTH) else replace(term, type=Type.NUMBER)
+    )
 
 
 def _seen(attribute: Attribute) -> Term:

@@ -62,11 +62,17 @@ class PmmlWriter(Writer):
             case "is_missing", [value]:
                 return _truth(_apply("isMissing", value))
             case "divide", [above, below]:
-                return _guarded(parts, _apply("if", _apply("notEqual", below, _constant(0.0)), _apply("/", above, below)))
+                return _guarded(
+                    parts, _apply("if", _apply("notEqual", below, _constant(0.0)), _apply("/", above, below))
+                )
             case "floor", [value]:  # PMML's own gives an integer, which overflows.
-                return _guarded(parts, _apply("rint", _apply("-", value, _apply("modulo", value, _constant(1.0)))))
+                return _guarded(
+                    parts, _apply("rint", _apply("-", value, _apply("modulo", value, _constant(1.0))))
+                )
             case _, [seconds] if operation in _CALENDAR:
-                return self.write(defined(f"_civil_{operation}(x)", x=Term("spelled", Type.NUMBER, value=seconds)))
+                return self.write(
+                    defined(f"_civil_{operation}(x)", x=Term("spelled", Type.NUMBER, value=seconds))
+                )
             case _ if operation in _COMPARISONS:
                 return _guarded(parts[:2], _truth(_apply(_COMPARISONS[operation], *parts)), _constant(0.5))
             case _ if operation in _FUNCTIONS:

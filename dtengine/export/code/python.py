@@ -68,7 +68,9 @@ def python_module(tree: Tree, progress: Progress) -> str:
         f"OUTPUTS = {list(outputs)!r}",
         *_by_leaf("LEAVES", tree, zip(*outputs.values(), strict=True)),
         *(_by_leaf("VOTES", tree, tree.votes.tolist()) if logic.blends else ()),
-        _SCORE.format(deriving="    row = _derived(row)\n" * bool(deriving), blending=_BLENDING * logic.blends),
+        _SCORE.format(
+            deriving="    row = _derived(row)\n" * bool(deriving), blending=_BLENDING * logic.blends
+        ),
         *_statements(logic, progress.part(0, 0.5)),
     ]
     if logic.blends:

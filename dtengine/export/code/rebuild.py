@@ -1,6 +1,6 @@
 """The command, or the Python lines, that build a tree again from its file and the analyst's choices.
 
-They repeat the column choices and the row filter, but no other step and no edit by hand.
+They repeat its steps, but for added rows, and no edit by hand.
 """
 
 import os
@@ -15,6 +15,7 @@ from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.prepare import prepare
+from dtengine.data.steps.written import line_of
 from dtengine.data.text import date_text, label_text
 from dtengine.export.code.flags import STEP_FLAGS, joined, read_flag, setting_flag
 from dtengine.learners.spec import TreeSpec
@@ -63,7 +64,7 @@ def command_arguments(dataset: Dataset, spec: TreeSpec) -> list[str]:
     words = ["dtengine", "fit", f".{os.sep}{path}" if path.startswith("-") else path, "--target", spec.target]
     for name, value in _read_options(dataset).items():
         words += _option(read_flag(name), _pairs(value) if name == "kinds" else value)
-    words += _column_words(dataset)
+    words += [*_option("--step", _lines(dataset)), *_column_words(dataset)]
     for each in dataset.row_filter.conditions:
         words += ["--where", f"{each.column} {each.operator} {joined(each.values)}".removesuffix(" ")]
     words += ["--match-any"] * (dataset.row_filter.match_any and len(dataset.row_filter.conditions) > 1)
@@ -80,6 +81,7 @@ def python_lines(dataset: Dataset, spec: TreeSpec) -> str:
     if row_filter.match_any and tests[1:]:
         imports.append("from dtengine.data.steps.filters import Condition, RowFilter")
         kept = f", RowFilter(({', '.join(f'Condition{each!r}' for each in tests)}), match_any=True)"
+    kept += f", steps={earlier!r}" if (earlier := _lines(dataset)) else ""
     if (steps := _steps(dataset)) or kept:
         lines.append(f"table = dt.prepare(table, {steps!r}{kept})")
     priced = ""
@@ -97,9 +99,15 @@ def python_lines(dataset: Dataset, spec: TreeSpec) -> str:
 def gives(dataset: Dataset, spec: TreeSpec, tree: Tree, progress: Progress = SILENT) -> bool:
     """Whether the file, read afresh, grows this very tree."""
     table = dataset.source.read(progress.part(0, 0.3))
-    table = prepare(table, dataset.choices, dataset.row_filter, progress.part(0.3, 0.4))
+    table = prepare(
+        table, dataset.choices, dataset.row_filter, progress.part(0.3, 0.4), steps=_lines(dataset)
+    )
     again = spec.build(table, progress.part(0.4, 1)).tree
     return len(again) == len(tree) and str(again) == str(tree)
+
+
+def _lines(dataset: Dataset) -> list[str]:
+    return list(filter(None, map(line_of, dataset.reshaping)))
 
 
 def _read_options(dataset: Dataset) -> dict[str, Any]:
@@ -129,7 +137,7 @@ def _steps(dataset: Dataset) -> dict[str, dict[str, Any]]:
     """The column choices, in the form that `prepare` takes."""
     all_steps = {}
     for name, choices in dataset.choices.items():
-        recipe, column = choices.recipe, dataset.unprepared.stored_column(name)
+        recipe, column = choices.recipe, dataset.last_column(name)
         is_date = (recipe.kind or column.recipe.kind or column.kind) is Kind.DATE
         steps = {
             "role": None if choices.role in (Role.TARGET, *_ROLE_SETTINGS) else choices.role,
@@ -148,7 +156,7 @@ def _steps(dataset: Dataset) -> dict[str, dict[str, Any]]:
 def _column_words(dataset: Dataset) -> Iterator[str]:
     for name, steps in _steps(dataset).items():
         if flag := _ROLE_FLAGS.get(steps.pop("role", None)):
-            yield from (flag, name)
+            yield from (flag, name if name in dataset.rows else joined([name]))
         for step, value in steps.items():
             for values in (
                 value.items() if step == "rename" else [[value] if isinstance(value, str) else value]

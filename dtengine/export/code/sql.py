@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from dtengine.kernels.compiled import Floats
 from dtengine.progress import Progress
 from dtengine.tree.actions import checked_node
 from dtengine.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from dtengine.export.code.sql_terms import ExportWriter
 
 _LONGEST_CHAIN = 50
 """Databases parse a + b + c … into a tree as deep as the chain is long, and limit that depth."""
@@ -66,7 +69,9 @@ class _Query:
         dialect, name = self._dialect, source.stored_name
         if self._writer and source.is_computed:
             return _Column(source, dialect, self._writer.value_of(source))
-        return _Column(source, dialect, f"t.{dialect.name(name)}" if self._is_qualified else dialect.bare(name))
+        return _Column(
+            source, dialect, f"t.{dialect.name(name)}" if self._is_qualified else dialect.bare(name)
+        )
 
     def reaching(self, node: int) -> str:
         test = self._logic.path(node)

@@ -40,7 +40,10 @@ _OWN = {
         "no_number": "CAST(NULL AS FLOAT8)",
     },
     "MySQL": {"seconds": "(TIMESTAMPDIFF(SECOND, '1970-01-01', {}) * 1e0)"},
-    "Oracle": {"seconds": "ROUND((CAST({} AS DATE) - DATE '1970-01-01') * 86400)", "number": "{}d"},
+    "Oracle": {
+        "seconds": "ROUND((CAST({} AS DATE) - DATE '1970-01-01') * 86400)",
+        "number": "CAST({} AS BINARY_DOUBLE)",
+    },
     "SQL Server": {
         "seconds": "CAST(DATEDIFF_BIG(second, '1970-01-01', {}) AS FLOAT)",
         "ln": "LOG({})",
@@ -53,7 +56,7 @@ _OWN = {
 
 
 def _patterns(dialect: Dialect) -> dict[str, str]:
-    """"seconds" makes a date a number, and "number" makes a constant or a count a floating-point one."""
+    """ "seconds" makes a date a number, and "number" makes a constant or a count a floating-point one."""
     moment = dialect.from_seconds.format("{0}")
     form = "{0}({1})" if dialect.title == "SQL Server" else "EXTRACT({0} FROM {1})"
     usual = {name: pattern for name, pattern in DUCKDB.items() if name not in _OF_TEXT}
@@ -71,7 +74,10 @@ class ExportWriter(SqlWriter):
 
     def value_of(self, source: Source) -> str:
         self._attribute, term = source.attribute, term_of(source)
-        texts = [*(x for x in term.values_of("constant") if isinstance(x, str)), *label_texts(source.attribute.labels)]
+        texts = [
+            *(x for x in term.values_of("constant") if isinstance(x, str)),
+            *label_texts(source.attribute.labels),
+        ]
         self._letters = sorted({letter for text in texts for letter in text.lower() if not letter.isascii()})
         return self.name(term, self.write(term))
 
@@ -88,7 +94,9 @@ class ExportWriter(SqlWriter):
 
     def spell(self, term: Term, parts: list[str]) -> str:
         if term.operation in _OF_TEXT and term.operation not in self._patterns:
-            raise cannot_carry(self._dialect.title, self._attribute, "it takes text apart or puts it together")
+            raise cannot_carry(
+                self._dialect.title, self._attribute, "it takes text apart or puts it together"
+            )
         if sum(map(len, parts)) > _LONGEST_INLINE:
             raise cannot_carry("A WHERE clause", self._attribute, "it is too long")
         text = super().spell(term, parts)
@@ -99,7 +107,9 @@ class ExportWriter(SqlWriter):
 
     def _recased(self, term: Term, text: str) -> str:
         """These two may know the case of A to Z only, so they are told of the other letters that matter."""
-        pairs = [(each.upper(), each) for each in self._letters if len(each.upper()) == 1 and each.upper() != each]
+        pairs = [
+            (each.upper(), each) for each in self._letters if len(each.upper()) == 1 and each.upper() != each
+        ]
         pairs = [pair[::-1] for pair in pairs] if term.operation == "upper" else pairs
         if pairs and self._dialect.title == "PostgreSQL":
             old, new = (self.literal("".join(each)) for each in zip(*pairs, strict=True))

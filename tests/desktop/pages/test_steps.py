@@ -12,8 +12,11 @@ import dtengine as dt
 from desktop.dialogs.exporting.scoring import ScoringDialog
 from desktop.dialogs.steps.compute import ComputeDialog
 from desktop.dialogs.steps.join import JoinDialog, SummariseDialog
+from desktop.document.edits import set_setting
+from desktop.document.opening import open_file
 from desktop.theme.style import apply_theme
 from dtengine.data.kinds import Kind, Role
+from tests.desktop.conftest import PATIENCE_MS
 from tests.desktop.pages.test_data import HELD, KEY, User
 from tests.tables import churn_workbook
 
@@ -36,7 +39,7 @@ class Analyst(User):
         self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
 
     def apply(self, dialog):
-        self.qtbot.waitUntil(dialog.apply.isEnabled)
+        self.qtbot.waitUntil(dialog.apply.isEnabled, timeout=PATIENCE_MS)
         self.click(dialog.apply)
 
     def show(self, name, widget):
@@ -49,9 +52,12 @@ class Analyst(User):
 
 
 @pytest.fixture
-def start(qtbot, window, settle, opened, monkeypatch):
+def start(qtbot, window, settle, monkeypatch):
     def open_as_analyst(path, target):
-        opened(path, target)
+        open_file(window.document, path, target)
+        qtbot.waitUntil(lambda: window.document.is_open, timeout=PATIENCE_MS)
+        window.document.edit("A quick method", set_setting("method", "cart"))
+        settle()
         return Analyst(qtbot, window, settle, monkeypatch)
 
     return open_as_analyst
@@ -75,7 +81,7 @@ def test_a_workbook_is_joined_and_computed_on_and_next_months_is_scored(start, t
     assert tenure.editor.toPlainText() == "months_between(signup, as_of)"
     tenure.name.selectAll()
     user.qtbot.keyClicks(tenure.name, "tenure")
-    user.qtbot.waitUntil(tenure.apply.isEnabled)
+    user.qtbot.waitUntil(tenure.apply.isEnabled, timeout=PATIENCE_MS)
     user.show("tenure", tenure)
     user.apply(tenure)
 
@@ -84,7 +90,7 @@ def test_a_workbook_is_joined_and_computed_on_and_next_months_is_scored(start, t
     user.qtbot.keyClicks(ratio.editor, "sum_cal")
     user.press(ratio.editor.completer.popup(), KEY.Key_Return)
     user.qtbot.keyClicks(ratio.editor, " / feee")
-    user.qtbot.waitUntil(ratio.problem.isVisible)
+    user.qtbot.waitUntil(lambda: "feee" in ratio.problem.label.text(), timeout=PATIENCE_MS)
     assert "Did you mean “fee”?" in ratio.problem.label.text() and not ratio.apply.isEnabled()
     assert [each.cursor.selectedText() for each in ratio.editor.extraSelections()] == ["feee"]
     user.show("fault", ratio)
@@ -92,7 +98,11 @@ def test_a_workbook_is_joined_and_computed_on_and_next_months_is_scored(start, t
     user.apply(ratio)
 
     document, chips = user.document, user.toolbar.steps.chips
-    assert [each.change.text() for each in chips] == ["1. Join Usage", "2. Compute tenure", "3. Compute ratio"]
+    assert [each.change.text() for each in chips] == [
+        "1. Join Usage",
+        "2. Compute tenure",
+        "3. Compute ratio",
+    ]
     assert {"tenure", "ratio"} <= set(document.tree.tested)
     user.show("page", user.window)
 
@@ -149,7 +159,11 @@ def test_many_columns_are_changed_at_once_and_labels_stand_for_names(start, tmp_
     user.qtbot.keyClicks(user.toolbar.find_box, "happy")
     user.press(listing.view, KEY.Key_A, HELD.ControlModifier)
     user.choose(user.panel.kind, "Ordered category")
-    assert [each.kind for each in document.state.table.stored[:3]] == [Kind.ORDERED, Kind.ORDERED, Kind.NUMBER]
+    assert [each.kind for each in document.state.table.stored[:3]] == [
+        Kind.ORDERED,
+        Kind.ORDERED,
+        Kind.NUMBER,
+    ]
     user.toolbar.find_box.clear()
     user.show("list", user.window)
 
@@ -162,4 +176,4 @@ def test_many_columns_are_changed_at_once_and_labels_stand_for_names(start, tmp_
     user.click(listing.view.viewport(), listing.view.visualRect(listing.view.model().index(5, 1)).center())
     user.click(user.panel.rename)
     user.enter(listing.view.focusWidget(), "bought")
-    assert document.tree.target.name == "bought"
+    user.qtbot.waitUntil(lambda: document.tree.target.name == "bought", timeout=PATIENCE_MS)

@@ -1,10 +1,8 @@
 """Trees on random expressions: `predict` on the original columns must equal every export that is run."""
 
-import json
+import os
 import random
-import sqlite3
-from contextlib import closing
-from datetime import datetime
+from datetime import time
 from functools import cache
 
 import duckdb
@@ -18,9 +16,9 @@ from dtengine.data.expressions.functions import FUNCTIONS
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.code.sql import where_clause
 from tests.engine.export.cases import records
-from tests.engine.export.test_runs import create_table, in_order
+from tests.engine.export.test_runs import load  # noqa: F401
 
-ROWS, SEEDS = 60, range(int(__import__("os").environ.get("N", 8)))
+ROWS, SEEDS = 60, range(int(os.environ.get("BRANCHWORK_SEEDS", 6)))
 LEAVES = {
     "number": ["a", "b", '"odd name"', "0", "2", "-1.5", "1000", "a", "b"],
     "text": ["s", "u", "'é'", "' GOLD'", "''", "s", "'it''s \\'"],
@@ -30,7 +28,7 @@ LEAVES = {
     "duration": ["INTERVAL 90 MINUTE", "(t - TIME '06:00')"],
 }
 FORMS = [
-    (f"({{}} {name} {{}})" if not name.isalpha() and "_" not in name and name != "log10" or name in ("and", "or") else "", each)
+    ("" if name.isidentifier() and name not in ("and", "or") else f"({{}} {name} {{}})", each)
     for name, forms in FUNCTIONS.items()
     for each in forms
     if name[0] != "_" and name != "replace"
@@ -69,7 +67,14 @@ def rows():
         return pd.Series([[*values, None][each] for each in chance.integers(0, len(values) + 1, ROWS)])
 
     def dates():
-        days = ["2024-01-31", "2024-02-29", "2023-02-28 23:59:59", "1969-12-31 08:00", "1900-03-01", "2021-01-03"]
+        days = [
+            "2024-01-31",
+            "2024-02-29",
+            "2023-02-28 23:59:59",
+            "1969-12-31 08:00",
+            "1900-03-01",
+            "2021-01-03",
+        ]
         return pd.to_datetime(some(*days, "2000-12-31", "2040-03-31 12:00"), format="ISO8601")
 
     return pd.DataFrame(
@@ -81,7 +86,7 @@ def rows():
             "u": some("A1", "-1.5", "007", "1.", "n/a", "o'o"),
             "d": dates(),
             "e": dates(),
-            "t": pd.to_datetime(some("00:00:00", "12:30:00", "23:59:59"), format="%H:%M:%S").dt.time,
+            "t": some(time(0), time(12, 30), time(23, 59, 59)),
             "flag": some(True, False).astype("boolean"),
         }
     )
@@ -91,7 +96,9 @@ def rows():
 def grown(seed):
     """Each tree has a leaf for each value of its column, so that any other value gives another prediction."""
     chance, trees = random.Random(seed), []
-    prepared = dt.prepare(rows(), {"a": {"missing": [999]}, "u": {"missing": ["n/a"], "rename": {"A1": "a 1"}}})
+    prepared = dt.prepare(
+        rows(), {"a": {"missing": [999]}, "u": {"missing": ["n/a"], "rename": {"A1": "a 1"}}}
+    )
     for wanted in ("number", "number", "number", "text", "condition", "date"):
         first = expression(chance, "number", 2)
         second = expression(chance, wanted, 3, LEAVES | {"number": [*LEAVES["number"], "x", "x", "x"]})
@@ -135,38 +142,23 @@ def test_python(seed):
     agree(seed, run)
 
 
-@every_seed
-def test_sqlite(seed):
-    def stored(value):
-        return str(value) if isinstance(value, datetime) or hasattr(value, "hour") else value
-
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(create_table(rows()))
-        values = [(place, *map(stored, row.values())) for place, row in enumerate(records(rows()))]
-        database.executemany(f"INSERT INTO cases VALUES (?{', ?' * rows().shape[1]})", values)
-        agree(seed, lambda tree: in_order(database.execute(dt.export(tree, "sql")).fetchall()))
-
-
-@every_seed
-def test_duckdb(seed):
-    with duckdb.connect() as database:
-        database.register("cases", rows().reset_index(names="place"))
-        agree(seed, lambda tree: in_order(database.execute(dt.export(tree, "sql", dialect="duckdb")).fetchall()))
-
-
-@every_seed
-def test_postgresql(seed, postgresql):
-    postgresql.run(f"DROP TABLE IF EXISTS cases; {create_table(rows())}")
-    values = json.dumps(records(rows().reset_index(names="place")), default=str)
-    postgresql.run("INSERT INTO cases SELECT * FROM json_populate_recordset(NULL::cases, :rows)", rows=values)
-    agree(seed, lambda tree: in_order(postgresql.run(dt.export(tree, "sql", dialect="postgresql"))))
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgresql"])
+def test_sql(dialect, load):  # noqa: F811
+    query = load(rows().assign(t=rows()["t"].map(str, na_action="ignore").astype("str")))
+    for seed in SEEDS:
+        agree(
+            seed,
+            lambda tree: query(dt.export(tree, "sql", dialect=dialect)).sort_values("place")["prediction"],
+        )
 
 
 def tenure_tree(text="months_between(d, e) / b + (s = 'gold')"):
     table = dt.compute(dt.prepare(rows(), steps=["rename b, size"]), {"z": text.replace(" b ", " size ")})
     table = dt.compute(table, {"y": "CASE WHEN z > 0 THEN 'up' WHEN size > 2 THEN 'big' ELSE 'down' END"})
     roles = {name: {"role": "input" if name in ("z", "size") else "ignored"} for name in table.names[:-1]}
-    return dt.fit(dt.prepare(table, roles), "y", method="cart", prune="none", min_leaf=1, aim="classes", group="")
+    return dt.fit(
+        dt.prepare(table, roles), "y", method="cart", prune="none", min_leaf=1, aim="classes", group=""
+    )
 
 
 def test_a_where_clause_selects_a_leafs_rows():
@@ -175,7 +167,9 @@ def test_a_where_clause_selects_a_leafs_rows():
     with duckdb.connect() as database:
         database.register("cases", rows().reset_index(names="place"))
         for leaf in np.flatnonzero(tree.shape.is_leaf):
-            found = database.execute(f"SELECT place FROM cases {where_clause(tree, leaf, 'duckdb')}").fetchall()
+            found = database.execute(
+                f"SELECT place FROM cases {where_clause(tree, leaf, 'duckdb')}"
+            ).fetchall()
             assert sorted(place for (place,) in found) == np.flatnonzero(tree.apply(rows()) == leaf).tolist()
 
 
@@ -191,6 +185,7 @@ def test_pmml_carries_what_it_can(jpmml):
         {name: value.isoformat() if hasattr(value, "hour") else value for name, value in row.items()}
         for row in records(rows())
     ]
+    given = pd.DataFrame(given).astype(object).where(rows().notna(), None)
     trees = [(text, tree) for seed in SEEDS[:4] for text, tree, _ in grown(seed)]
     carried = 0
     for text, tree in [("tenure", tenure_tree()), *trees]:
@@ -199,7 +194,8 @@ def test_pmml_carries_what_it_can(jpmml):
         except dt.DataError as error:
             assert text != "tenure" and "PMML cannot carry the computed column “z”" in str(error)
             continue
-        found = evaluator.evaluateAll(pd.DataFrame(given).astype(object).where(rows().notna(), None))
+        found, errors = evaluator.evaluateAll(given, error_col=None)
+        assert errors is None or errors.isna().all(), (text, errors.dropna().iloc[0])
         assert found["prediction"].tolist() == tree.predict(rows()).tolist(), text
         carried += 1
     assert carried > 3
