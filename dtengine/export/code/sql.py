@@ -60,9 +60,11 @@ class _Query:
         self._writer: ExportWriter | None = None
         sources = self._logic.sources
         if any(each.is_computed for each in sources.values()):
-            from dtengine.export.code.sql_terms import ExportWriter
+            from dtengine.export.code import sql_terms
 
-            self._writer = ExportWriter(dialect, lambda source: self._column(source).value(), not qualified)
+            self._writer = sql_terms.ExportWriter(
+                dialect, lambda source: self._column(source).value(), not qualified
+            )
         self._columns = {name: self._column(source) for name, source in sources.items()}
 
     def _column(self, source: Source) -> "_Column":

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QFileDialog
 
 import dtengine as dt
 from desktop.dialogs.exporting.scoring import ScoringDialog
@@ -34,6 +34,9 @@ class Analyst(User):
 
     def dialog(self, kind):
         return next(each for each in self.window.findChildren(kind) if each.isVisible())
+
+    def click_button(self, text):
+        self.click(next(each for each in self.window.findChildren(QAbstractButton) if each.text() == text))
 
     def will_choose(self, path):
         self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
@@ -107,7 +110,7 @@ def test_a_workbook_is_joined_and_computed_on_and_next_months_is_scored(start, t
     user.show("page", user.window)
 
     user.will_choose(tmp_path / "june.xlsx")
-    user.press(user.window, KEY.Key_F, HELD.ControlModifier | HELD.ShiftModifier)
+    user.click_button("Score a file")
     scoring = user.dialog(ScoringDialog)
     expected = document.tree.predict(june).tolist()
     assert scoring.scored.added["prediction"].to_pylist() == expected
@@ -121,7 +124,7 @@ def test_a_workbook_is_joined_and_computed_on_and_next_months_is_scored(start, t
     np.testing.assert_allclose(document.state.table["ratio"].values, june["ratio"])
     user.click(user.toolbar.steps.chips[2].remove)
     assert "ratio" not in document.state.table
-    user.press(user.window, KEY.Key_Z, HELD.ControlModifier)
+    user.click_button("Undo")
     assert "ratio" in document.state.table
 
 

@@ -1,4 +1,3 @@
-import json
 import random
 
 import numpy as np
@@ -133,7 +132,8 @@ def test_a_tree_scores_rows_that_have_only_the_original_columns(loans, tree, tmp
 
 def test_a_saved_tree_holds_no_values_and_is_checked_again(tree, tmp_path):
     dt.save_tree(tree, path := tmp_path / "tree.json")
-    assert "Secret" not in (text := path.read_text("utf-8")) and json.loads(text)
+    text = path.read_text("utf-8")
+    assert "Secret" not in text
     path.write_text(text.replace("length(who)", "read_text(who)"), "utf-8")
     with pytest.raises(dt.DataError, match="expression of “ratio” is not allowed"):
         dt.load_tree(path)
