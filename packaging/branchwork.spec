@@ -12,8 +12,8 @@ from places import ICON, PACKAGING
 from desktop.notices import packages
 from dtengine.kernels.digest import SHIPPED
 
-# Ours are imported by name. The others are compiled, which hides their imports.
-WHOLE_PACKAGES = ("desktop", "dtengine", "branchwork_resources", "chardet", "msgspec", "pyreadstat")
+# Ours and sqlglot's are imported by name. The others are compiled, which hides their imports.
+WHOLE_PACKAGES = ("desktop", "dtengine", "branchwork_resources", "chardet", "msgspec", "pyreadstat", "sqlglot")
 
 found = Analysis(
     [str(PACKAGING / "start.py")],
@@ -22,6 +22,7 @@ found = Analysis(
         (str(SHIPPED), f"dtengine/kernels/{SHIPPED.name}"),
         *collect_data_files("branchwork_resources"),
         *collect_data_files("chardet"),
+        *collect_data_files("pptx", includes=["templates/default.pptx"]),
         *(entry for package in packages() for entry in copy_metadata(package.name)),
     ],
     excludes=UNUSED_MODULES,

@@ -19,7 +19,7 @@ from dtengine.kernels.digest import SHIPPED
 from dtengine.kernels.shipped import RECORDING, processor_levels
 from dtengine.resources import resource
 
-MOST_BYTES = 220_000_000
+MOST_BYTES = 240_000_000
 _PLATFORMS = {"linux": "for_linux", "win32": "for_windows", "darwin": "for_macos"}
 
 

@@ -36,6 +36,14 @@ def show_sql(context: Context) -> None:
     _open(context, "exporting.code:SqlDialog", context.document.state)
 
 
+def show_report(context: Context) -> None:
+    _open(context, "exporting.report:ReportDialog", context.document.state)
+
+
+def show_slides(context: Context) -> None:
+    _open(context, "exporting.report:SlidesDialog", context.document.state)
+
+
 def show_rebuilding(context: Context) -> None:
     _open(context, "exporting.code:RebuildDialog", context.document.state)
 

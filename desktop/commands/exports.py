@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QGuiApplication
 
 from desktop.commands.command import Command, Context, can_regrow, has_settled_tree
-from desktop.commands.dialogs import show_rebuilding, show_sql
+from desktop.commands.dialogs import show_rebuilding, show_report, show_slides, show_sql
 from desktop.dialogs.exporting import work
 from desktop.dialogs.files import PICTURES, ask_where_to_save, file_types
 from desktop.document.state import State
@@ -42,11 +42,6 @@ def _saver(what: str, *formats: str, writer: FormatWriter = work.write_export) -
     return partial(_save, what, file_types(*formats), write)
 
 
-def _save_report(context: Context) -> None:
-    types = {".pdf": "PDF document", ".html": "Web page"}
-    _save("report", types, work.write_report, context)
-
-
 def _save_picture(context: Context) -> None:
     shown = _picture_on_screen(context)
     _save("picture", PICTURES, lambda state, path, _: work.picture(state, shown).save(path), context)
@@ -74,10 +69,16 @@ _AS_SHOWN = "The tree as it is opened and coloured on the Tree page"
 EXPORTS = (
     _export(
         "&Report for a manager…",
-        "The data, tree, rules, accuracy and costs, as PDF or HTML",
-        _save_report,
+        "The decision, tree, rules, accuracy and costs, as PDF or HTML",
+        show_report,
         hint="PDF, HTML",
         starts_group=True,
+    ),
+    _export(
+        "Sli&des…",
+        "The decision, tree, segments and charts, all editable",
+        show_slides,
+        hint="PowerPoint",
     ),
     _export(
         "P&icture…",

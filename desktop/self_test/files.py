@@ -7,8 +7,10 @@ import pandas as pd
 import pyreadstat
 
 from desktop.self_test.failure import require
+from dtengine.data.expressions.running import evaluate
 from dtengine.data.read.options import FORMATS
 from dtengine.data.read.reader import read_table
+from dtengine.data.table import as_table
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import FORMATS as EXPORTS
 from dtengine.export.formats import export_to
@@ -76,7 +78,7 @@ def export(format_name: str, folder: Path) -> None:
 def write_reports(folder: Path) -> None:
     for each in (sample("heart"), sample("concrete")):
         written = report(each.table(), each.target, costs=each.costs())
-        for extension in (".html", ".pdf"):
+        for extension in (".html", ".pdf", ".pptx"):
             written.save(path := folder / f"{each.name}{extension}")
             require(path.stat().st_size, f"{path.name} is empty.")
 
@@ -87,6 +89,11 @@ def score(folder: Path) -> None:
     for extension in (".csv", ".parquet", ".xlsx"):
         score_file(tree, penguins.path, scored := folder / f"scored{extension}")
         require(len(read_table(scored)) == penguins.rows, f"{scored.name} lacks rows.")
+
+
+def compute_a_column() -> None:
+    halves = evaluate(as_table(_FRAME), "CASE WHEN upper(kind) = 'CAFÉ' THEN size / 2 END", "half").values
+    require(halves[-1] == _FRAME["size"].iloc[-1] / 2, f"The last value was computed as {halves[-1]}.")
 
 
 def reopen_project(folder: Path) -> None:

@@ -65,6 +65,7 @@ def _checks(folder: Path) -> Iterator[Check]:
             yield f"export {name}", partial(files.export, name, folder)
         yield "reports", partial(files.write_reports, folder)
         yield "score a file", partial(files.score, folder)
+        yield "compute a column", files.compute_a_column
         yield "save and reopen a project", partial(files.reopen_project, folder)
         for sample in SAMPLES:
             yield f"methods on {sample.name}", partial(engine.use_every_method, sample)

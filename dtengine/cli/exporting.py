@@ -1,6 +1,6 @@
 """The commands that put a tree to work elsewhere: predict, export and report."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -23,8 +23,17 @@ from dtengine.errors import DataError
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import FORMATS, export_to, format_of
 from dtengine.export.formats import export as exported
+from dtengine.export.report.contents import SECTIONS, Contents, checked_extension
+from dtengine.files import replacing
 
 _FORMATS = ", ".join(FORMATS)
+_Title = Annotated[str | None, typer.Option("--title", metavar="TEXT", help="Of the report or the slides.")]
+_Sections = Annotated[
+    str | None,
+    typer.Option(
+        "--sections", metavar="A,B", help=f"For the report or the slides, of: {', '.join(SECTIONS)}."
+    ),
+]
 
 
 def predict(
@@ -85,19 +94,31 @@ def export(
     table: Annotated[
         str | None, typer.Option(metavar="NAME", help="For SQL: the table to score. Default: cases.")
     ] = None,
+    title: _Title = None,
+    sections: _Sections = None,
     tree_name: TreeName = None,
 ) -> None:
-    """Turn a saved tree into SQL, Python, PMML, a picture or rules."""
-    from dtengine.project.saved_project import tree_in
+    """Turn a saved tree into SQL, Python, PMML, slides, a picture or rules."""
+    from dtengine.project.marks import is_project
+    from dtengine.project.saved_project import load_project, tree_in
 
     chosen = named or flagged or (format_of(output) if output else "")
     if not chosen:
         raise DataError(f"Name a format after the model. Choose from: {_FORMATS}.")
-    options = {
-        name: value for name, value in {"dialect": dialect, "table": table}.items() if value is not None
-    }
+    given = {"dialect": dialect, "table": table, "title": title, "sections": sections}
+    options = {name: value for name, value in given.items() if value is not None}
     check_output(output, model)
     with working() as progress:
+        if output and chosen == "pptx" and is_project(model) and not (tree_name or dialect or table):
+            from dtengine.export.report.making import report_on_project
+
+            contents = Contents.of(title, sections)
+            made = report_on_project(
+                load_project(model, progress.part(0, 0.3)), contents, progress.part(0.3, 0.8)
+            )
+            with replacing(output) as file:
+                file.write(made.pptx(progress.part(0.8, 1)))
+            return
         tree = tree_in(model, tree_name)
         if output:
             export_to(tree, output, chosen, progress=progress, **options)
@@ -111,26 +132,32 @@ def report(
     prices: Prices,
     settings: TreeSettings,
     target: TargetName = None,
-    output: Annotated[Path | None, output_option("FILE", "A .html or .pdf file to write.")] = None,
+    output: Annotated[Path | None, output_option("FILE", "A .html, .pdf or .pptx file to write.")] = None,
+    title: _Title = None,
+    sections: _Sections = None,
     test: TestFile = None,
 ) -> None:
     """Write a report for a manager, from a table, a project or a saved tree."""
-    from dtengine.export.report.making import is_pdf, report_on_rows, report_on_tree
+    from dtengine.export.report.making import report_on_project, report_on_tree
+    from dtengine.project.project import Project
     from dtengine.project.saved_tree import is_saved_tree, load_tree
 
     check_output(output, data.path, test, *prices.files)
+    contents = Contents.of(title, sections)
     if output:
-        is_pdf(output)  # A wrong name is refused before the work.
+        checked_extension(output)  # A wrong name is refused before the work.
     with working() as progress:
         if not is_saved_tree(data.path):
             table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
-            made = report_on_rows(table, spec, progress.part(0.2, 0.9), _kept(data))
+            project = Project(table, spec=spec)
+            project = replace(project, policy=data.project.policy) if data.project else project
+            made = report_on_project(project, contents, progress.part(0.2, 0.9), _kept(data))
         elif target or test or settings.chosen() or prices != Pricing() or data.where:
             raise DataError(
                 "A saved tree takes no target, filter, costs or settings. Give the table instead."
             )
         else:
-            made = report_on_tree(load_tree(data.path), progress)
+            made = report_on_tree(load_tree(data.path), contents, progress)
         if output:
             made.save(output, progress.part(0.9, 1, f"Writing {output.name}"))
     tell_notes(made.tree.notes)

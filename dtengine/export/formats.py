@@ -32,6 +32,13 @@ FORMATS = {
     "svg": Format("SVG drawing", ".svg", "export.pictures.picture.svg_picture"),
     "png": Format("PNG image", ".png", "export.pictures.picture.png_picture", is_text=False),
     "pdf": Format("PDF document", ".pdf", "export.pictures.picture.pdf_picture", is_text=False),
+    "pptx": Format(
+        "PowerPoint slides",
+        ".pptx",
+        "export.report.making.tree_slides",
+        ("rows", "title", "sections"),
+        is_text=False,
+    ),
     "json": Format("Saved tree", ".json", "project.saved_tree.tree_text"),
     "text": Format("Tree as text", ".txt", "export.tables.listings.outline_text"),
     "rules": Format("Rules as text", ".txt", "export.tables.listings.rules_text", ("rules",)),

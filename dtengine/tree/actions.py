@@ -36,11 +36,11 @@ def carried(earlier: "Tree", before: Visits, tree: "Tree", after: Visits, weight
     old, new = _whole_rows(before), _whole_rows(after)
     whole = (old >= 0) & (new >= 0)
     cells = new[whole].astype(np.int64) * len(names) + codes[old[whole]]
-    votes = np.bincount(cells, weights[whole], len(tree) * len(names)).reshape(len(tree), -1)
-    votes = tree.shape.subtree_sums(votes)
+    in_leaves = np.bincount(cells, weights[whole], len(tree) * len(names))
+    votes = tree.shape.subtree_sums(in_leaves.reshape(len(tree), -1))
     actions = names[votes.argmax(axis=1)]
     # A node that no row reaches keeps the action of its rule, or else takes its parent's.
-    if len(empty := np.flatnonzero(~votes.any(axis=1))):
+    if empty := np.flatnonzero(~votes.any(axis=1)).tolist():
         by_rule = {earlier.rule(node): names[code] for node, code in enumerate(codes)}
         for node in empty:
             actions[node] = by_rule.get(tree.rule(node), actions[max(tree.shape.parent[node], 0)])

@@ -28,6 +28,7 @@
 
 #let paragraph(it) = (
   plain: body => block(body),
+  headline: body => block(above: 14pt, text(15pt, accent, strong(body))),
   lead: body => block(text(11.5pt, strong(body))),
   warning: body => block(width: 100%, inset: 8pt, radius: 6pt, fill: bad.transparentize(90%), body),
   caption: body => block(above: 12pt, sticky: true, strong(body)),

@@ -5,9 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from desktop.document.state import State, with_validation
+from desktop.document.state import State
 from desktop.loading import importing, load_engine
 from dtengine.export.formats import export_to
+from dtengine.export.report.contents import Contents
 from dtengine.progress import Progress
 
 if TYPE_CHECKING:
@@ -34,22 +35,16 @@ def write_pruned_rules(state: State, path: Path, format: str, progress: Progress
     export_to(state.model.tree, path, format, progress=progress.part(0.7, 1), rules=rules)
 
 
-def write_report(state: State, path: Path, progress: Progress) -> None:
-    model = state.model
-    assert model
+def write_report(state: State, contents: Contents, path: Path, progress: Progress) -> None:
     with importing():
-        from dtengine.export.report import making
+        from dtengine.export.report.making import report_on_project
+
+        if path.suffix.lower() == ".pdf":
+            import dtengine.export.pictures.fonts
+        elif path.suffix.lower() == ".pptx":
+            import dtengine.export.slides.deck  # noqa: F401
     load_engine(progress)
-    if len(state.table):
-        state = state if state.validated else with_validation(state, progress.part(0, 0.5))
-        kept = str(state.dataset.row_filter) if state.dataset.row_filter else ""
-        report = making.report_on_model(model, state.table, state.validation, progress.part(0.5, 0.7), kept)
-    else:
-        report = making.report_on_tree(model.tree, progress.part(0, 0.7))
-    if making.is_pdf(path):
-        with importing():
-            import dtengine.export.pictures.fonts  # noqa: F401
-    report.save(path, progress.part(0.7, 1))
+    report_on_project(state, contents, progress.part(0, 0.7)).save(path, progress.part(0.7, 1))
 
 
 def picture(state: State, on_screen: Picture | None) -> Picture:

@@ -14,6 +14,7 @@ from desktop.document.state import Focus
 from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
+from desktop.widgets.chart import ChartWidget
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.table import Table
@@ -221,7 +222,7 @@ def _route_facts(tree: Tree, node: int) -> list[Fact]:
     return facts
 
 
-class Distribution(QWidget):
+class Distribution(ChartWidget):
     """A node's bar, with the count of each class beneath it."""
 
     def __init__(self) -> None:

@@ -3,11 +3,12 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QToolTip
 
 from desktop.canvas.palette import Type
 from desktop.canvas.presenters import Presenter
 from desktop.theme.colours import colours
+from desktop.widgets.chart import ChartWidget
 from desktop.widgets.text import plain_tip
 from dtengine.data.kinds import Kind
 from dtengine.data.text import count_text, date_text, figure_text, value_text
@@ -23,7 +24,7 @@ _REMOVING = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _ADVICE = "Drag a cut to move it, or off the chart to remove it. Shift-click to add one."
 
 
-class SplitChart(QWidget):
+class SplitChart(ChartWidget):
     moving = Signal(list, float)
     """The cuts as they are being held, and their gain."""
     cut = Signal(list)

@@ -32,7 +32,7 @@ _NOTEBOOK_ROOM = (1100.0, 800.0)
 _FILE_ROOM = (12_000.0, 3_000.0)
 """PDF readers refuse a page that is much longer."""
 _MOST_PIXELS = 30e6
-_MOST_BRANCHES = 200
+_MOST_BRANCHES, _MOST_TRIED = 200, 30
 _MARGIN, _LEGEND_LINE, _LEGEND_WIDTH = 16, 22, 150
 _CATEGORIES_LISTED = 6
 _STYLES = {"headline": (15, 600, 8.4), "title": (12, 600, 6.6), "small": (11, 400, 5.8)}
@@ -76,21 +76,45 @@ def _drawing(tree: Tree, progress: Progress) -> Drawing:
     return drawing
 
 
-def draw_tree(tree: Tree, collapsed: Flags) -> Drawing:
-    """A collapsed node stands for the leaves below it."""
-    labels = Labels(tree)
-    layout = tidy_layout(tree, Direction.DOWN, collapsed | (tree.nodes.n_branches > _MOST_BRANCHES))
+def draw_to_fit(tree: Tree, room: tuple[float, float], root: int = 0) -> Drawing:
+    part = _below(tree, root)
+    sizes = Sizes.of(part)
+    collapsed = folded_to_fit(part, room, sizes=sizes)
+    # That stops at the first branch that is too deep, when shallower ones may still fit.
+    tried = np.zeros(len(part), bool)
+    for _ in range(_MOST_TRIED):
+        if not (waiting := collapsed & ~part.shape.beneath(collapsed) & ~tried).any():
+            break
+        node = np.where(waiting, part.counts, -1).argmax()
+        tried[node], collapsed[node] = True, False
+        collapsed[node] = (tidy_layout(part, Direction.DOWN, collapsed, sizes).extent > room).any()
+    return draw_tree(tree, collapsed, root)
+
+
+def _below(tree: Tree, root: int) -> Tree:
+    """Only to be measured: its figures are no longer those of the whole tree."""
+    if root == 0:
+        return tree
+    end = tree.shape.end[root]
+    return Tree(tree.nodes.between(root, end), tree.inputs, tree.target, actions=tree.actions[root:end])
+
+
+def draw_tree(tree: Tree, collapsed: Flags, root: int = 0) -> Drawing:
+    """From `root` down, with an entry of `collapsed` for each of those nodes. One stands for its leaves."""
+    labels, part = Labels(tree), _below(tree, root)
+    layout = tidy_layout(part, Direction.DOWN, collapsed | (part.nodes.n_branches > _MOST_BRANCHES))
     legend, top = _legend(tree, layout.extent[0])
-    layout = replace(layout, centres=layout.centres + np.array([_MARGIN, top]))
+    layout = replace(layout, nodes=layout.nodes + root, centres=layout.centres + np.array([_MARGIN, top]))
     width, height = np.ceil(layout.extent + np.array([2 * _MARGIN, top + _MARGIN])).astype(int).tolist()
     shapes = [Box(0, 0, width, height, _WHITE, radius=8), *legend]
-    for place in range(1, len(layout.nodes)):
-        shapes += _edge(tree, labels, layout, place)
+    edges = [list(_edge(tree, labels, layout, place)) for place in range(1, len(layout.nodes))]
+    shapes += [curve for curve, *_ in edges]
     colours = (*_CLASSES, _OTHER_CLASSES) if tree.summary.legend else (_ACCENT,)
     for place, node in enumerate(layout.nodes):
         condition = labels.condition(node).text(_CATEGORIES_LISTED) if node else "all rows"
         card = list(_card(tree, labels, layout, place, colours))
-        shapes.append(Group(f"{labels.title(node)}\n{condition}", card))
+        label = edges[place - 1][1:] if place else []
+        shapes.append(Group(f"{labels.title(node)}\n{condition}", [*card, *label], int(tree.numbers[node])))
     return Drawing(f"Decision tree for {tree.target.name}", width, height, shapes)
 
 
@@ -113,7 +137,8 @@ def _edge(tree: Tree, labels: Labels, layout: Layout, place: int) -> Iterator[Sh
     knee = end + LABEL_HEIGHT / 2
     middle = (start + knee) / 2
     thickness = 1.5 + 6 * tree.counts[node] / tree.counts[0]
-    yield Curve(((from_x, start), (from_x, middle), (x, middle), (x, knee)), (x, y), _EDGE, thickness)
+    ends = int(tree.numbers[tree.shape.parent[node]]), int(tree.numbers[node])
+    yield Curve(((from_x, start), (from_x, middle), (x, middle), (x, knee)), (x, y), _EDGE, thickness, ends)
     room = layout.label_width[place]
     # "a, b or 3 more" says what a label that is cut short would hide.
     wordings = [labels.edge(node, most) for most in range(_CATEGORIES_LISTED, 0, -1)]

@@ -31,6 +31,8 @@ class Curve:
     end: Point
     stroke: str
     thickness: float
+    nodes: tuple[int, int] | None = None
+    """Those that it joins, if it is a branch."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Group:
 
     tooltip: str
     shapes: Sequence["Shape"]
+    node: int
 
 
 Shape = Box | Curve | Text | Group

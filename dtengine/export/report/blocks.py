@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dtengine.export.pictures.shapes import Drawing
+from dtengine.export.report.plots import Plots
 
 _LONGEST_NAME = 80
 
@@ -12,7 +13,7 @@ _LONGEST_NAME = 80
 class Paragraph:
     text: str
     look: str = "plain"
-    """Or lead, warning, note or caption."""
+    """Or headline, lead, warning, note or caption."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Grid:
         self.cells = [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows]
 
 
-Block = Paragraph | Tiles | Grid | Drawing
+Block = Paragraph | Tiles | Grid | Drawing | Plots
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The sections that show the tree itself: its picture, its rules, and what it found in a few sentences."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from dtengine.costs.mistakes import is_even
 from dtengine.data.text import count_text, rounded_text, share_text
 from dtengine.evaluation.classes import Confusion, own_threshold
 from dtengine.evaluation.validation import Validation
-from dtengine.export.pictures.picture import draw_tree
-from dtengine.export.pictures.shapes import Group
+from dtengine.export.pictures.picture import draw_to_fit
+from dtengine.export.pictures.shapes import Curve, Drawing, Group
 from dtengine.export.report.blocks import (
     Block,
     Cell,
@@ -22,7 +23,6 @@ from dtengine.export.report.blocks import (
     name_cell,
 )
 from dtengine.graph.fans import fanned
-from dtengine.graph.layout import folded_to_fit
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.summary import Level
 from dtengine.rules.rule import rules_of
@@ -31,6 +31,9 @@ from dtengine.tree.tree import Tree
 
 _PICTURE_ROOM = (1450.0, 830.0)
 """As much as can still be read on one sheet, turned sideways."""
+_SLIDE_ROOM = (1090.0, 440.0)
+"""As much as keeps the smallest letters on a slide at about 9 points."""
+_MOST_SLIDES = 8
 _MOST_RULES = 15
 _LONGEST_RULE = 1000
 """In letters, so that its row fits a page."""
@@ -42,19 +45,42 @@ _CATEGORIES_IN_A_SENTENCE = 4
 _LONGEST_GROUP = 300
 
 
-def picture_section(tree: Tree) -> Section:
+def picture_section(tree: Tree, room: tuple[float, float] = _PICTURE_ROOM) -> Section:
     boxes = tree.summary.reading.format(name=clipped(tree.target.name))
     reading = f"Start at the top, and follow the branch that fits the case. {boxes}"
     blocks: list[Block] = [Paragraph(reading if len(tree) > 1 else "Every case gets the same prediction.")]
     blocks += _cost_bias_note(tree)
     way_out = "A box marked with a number of leaves stands for the branches below it."
     tree = fanned(tree)
-    drawing = draw_tree(tree, folded_to_fit(tree, _PICTURE_ROOM))
+    drawing = draw_to_fit(tree, room)
     if sum(isinstance(each, Group) for each in drawing.shapes) < len(tree):
         blocks.append(
             Paragraph(f"Only the top of this tree of {tree.n_leaves:,} leaves fits. {way_out}", "note")
         )
     return Section("The tree", [*blocks, drawing])
+
+
+def picture_slides(tree: Tree) -> list[Section]:
+    """What does not fit a slide is folded, and the fullest of those branches get slides of their own."""
+    top = picture_section(tree, _SLIDE_ROOM)
+    sections = [
+        replace(top, blocks=[replace(b, look="note") if isinstance(b, Paragraph) else b for b in top.blocks])
+    ]
+    shown, folded = fanned(tree), _folded(tree, top)
+    while folded and len(sections) < _MOST_SLIDES:
+        folded.remove(node := max(folded, key=lambda each: tree.counts[each]))
+        path = Paragraph(f"These are {_group(tree, node)}.", "note")
+        drawing = draw_to_fit(shown, _SLIDE_ROOM, int(np.searchsorted(shown.numbers, node)))
+        sections.append(Section(f"The tree below node {node}", [path, drawing]))
+        folded += [each for each in _folded(tree, sections[-1]) if each != node]
+    return sections
+
+
+def _folded(tree: Tree, section: Section) -> list[int]:
+    [drawing] = (each for each in section.blocks if isinstance(each, Drawing))
+    opened = {each.nodes[0] for each in drawing.shapes if isinstance(each, Curve) and each.nodes}
+    shown = [each.node for each in drawing.shapes if isinstance(each, Group)]
+    return [node for node in shown if not tree.shape.is_leaf[node] and node not in opened]
 
 
 def rules_section(tree: Tree) -> Section:
@@ -63,6 +89,7 @@ def rules_section(tree: Tree) -> Section:
     headings = [Heading("If all of these hold", 7), Heading("Then", 1.8), Heading("Share of rows", 2.2)]
     headings.append(Heading(tree.summary.certainty_heading, 1.2, True))
     headings += [Heading("Tests cost", 1.4, True)] * bool(tree.costs)
+    headings.append(Heading("Node", 0.9, True))
     rows: list[list[Cell | str]] = [
         [
             _conditions_cell(rules.conditions(index)),
@@ -70,6 +97,7 @@ def rules_section(tree: Tree) -> Section:
             Cell(share_text(rules.supports[index]), rules.supports[index] / (rules.supports.max() or 1)),
             rules.certainty_text(index),
             *[tree.costs.text(rules.costs[index])] * bool(tree.costs),
+            str(rules.nodes[index]),
         ]
         for index in largest
     ]

@@ -133,7 +133,10 @@ class Visit:
         self.dialog().reject()
         for name, (command, extension) in _EXPORTS.items():
             self.run(f"Export {name}", self.command, command, f"export.{extension}")
-        self.run("Report as PDF", self.command, "Report for a manager", "report.pdf")
+        self.run("", self.command, "Report for a manager")
+        self.dialog().save.click()
+        self.run("Report as PDF", self.choose, "report.pdf")
+        self.dialog().reject()
         self.run("Save a project", self.command, "Save as", "window.branchwork")
         document, shown = self.document, self.document.tree
         opening = partial(open_file, document, self.folder / "window.branchwork")

@@ -97,8 +97,12 @@ def test_reports_pictures_and_workbooks(user, table, document, opened, tmp_path,
         ("Picture", "tree.svg", "tree.svg", b"<?xml"),
         ("Rule list", "rules", "rules.xlsx", b"PK"),
     ]:
-        user.export(entry)
+        dialog = user.export(entry)
+        if asks_first := entry.startswith("Report"):
+            user.click(dialog.save)
         user.name_file(tmp_path / typed)
+        if asks_first:
+            dialog.close()
         assert (tmp_path / name).read_bytes().startswith(start)
     expected = f"{document.state.validation.accuracy:.1%}" if has_rows else "accuracy was not measured"
     assert expected in (tmp_path / "report.html").read_text("utf-8")

@@ -14,7 +14,8 @@ from dtengine.cli.main import main
 from dtengine.errors import Cancelled
 from dtengine.evaluation.validation import validate
 from dtengine.export.report.blocks import Grid
-from dtengine.export.report.making import report, report_on_model
+from dtengine.export.report.making import report
+from dtengine.graph.fans import fanned
 from dtengine.learners.fit import build
 from dtengine.objectives.classification import Classification, ClassSummary
 from dtengine.objectives.summary import Figure
@@ -99,7 +100,7 @@ def test_costs_are_set_against_the_cheapest_constant_answer():
     )
     made = report(frame, "left", error_cost=mistakes, costs={"plan": 0.1})
     assert "Tests and mistakes cost 0.40 a case, against 0.80 for always “yes” with no tests." in made.html()
-    assert [figure for figure, _ in made.sections[0].blocks[0].figures[:2]] == ["0.40", "0.80"]
+    assert [figure for figure, _ in made.made["summary"].blocks[0].figures[:2]] == ["0.40", "0.80"]
     assert grids(made, "Costs")[0][-1][2::2] == ["0.40", "0.80"]
 
 
@@ -136,7 +137,7 @@ def test_a_tree_shaped_by_hand_gets_training_figures():
     model = build(table, "y", dt.Settings())
     nodes = replace(model.tree.nodes, locked=np.ones(len(model.tree), bool))
     model = replace(model, tree=replace(model.tree, nodes=nodes))
-    html = report_on_model(model, table, validate(table, "y", dt.Settings(), model=model)).html()
+    html = report(dt.Project(table, "y", model=model)).html()
     assert "Accuracy on training rows" in html and "shaped by hand" in html and "unseen" not in html
 
 
@@ -183,7 +184,7 @@ def test_a_saved_tree_claims_no_accuracy():
 
 def test_a_wrong_name_or_a_cancel_leaves_no_file(tmp_path):
     made, progress = report(mixed(100), "y"), Progress(lambda *_: progress.cancel())
-    with pytest.raises(dt.DataError, match=r"\.html or \.pdf"):
+    with pytest.raises(dt.DataError, match=r"\.html, \.pdf or \.pptx"):
         made.save(tmp_path / "report.docx")
     with pytest.raises(Cancelled):
         made.save(tmp_path / "report.pdf", progress)
@@ -218,7 +219,7 @@ def test_the_commands_write_reports_and_pictures(tmp_path, monkeypatch, capsys):
     assert main(["report", "m.json", "--max-depth", "2"]) == 2
     assert [main(["export", "m.json", "-o", f"m.{each}"]) for each in ("svg", "png", "pdf")] == [0, 0, 0]
     drawing = ElementTree.parse("m.svg").getroot()
-    assert len(drawing.findall("{*}g")) == len(tree)
+    assert len(drawing.findall("{*}g")) == len(fanned(tree))
     with Image.open("m.png") as image:
         assert image.width == pytest.approx(2 * int(drawing.attrib["width"]), abs=1)
     assert all(name in pdf_text((tmp_path / "m.pdf").read_bytes()) for name in tree.tested)
