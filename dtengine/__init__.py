@@ -50,6 +50,8 @@ _HOMES = {
     "best_of_samples": "evaluation.best_sample",
     "update_tree": "edit.update",
     "append_rows": "data.steps.append",
+    "drift": "monitor.check",
+    "drift_of_file": "monitor.check",
     "evaluate": "evaluation.summary",
     "TreeClassifier": "estimators",
     "TreeRegressor": "estimators",

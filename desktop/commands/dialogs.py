@@ -28,6 +28,12 @@ def score_a_file(context: Context) -> None:
         _open(context, "exporting.scoring:ScoringDialog", state, path)
 
 
+def check_new_rows(context: Context) -> None:
+    state = context.document.state
+    if path := ask_which_file(context.window, "Choose the new rows", state):
+        _open(context, "drift:DriftDialog", state, path)
+
+
 def compare_samples(context: Context) -> None:
     _open(context, "samples:SamplesDialog")
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
 from desktop.commands.command import Command, can_regrow, has_rows, has_settled_tree, is_open
-from desktop.commands.dialogs import add_rows, compare_samples, score_a_file, show_help
+from desktop.commands.dialogs import add_rows, check_new_rows, compare_samples, score_a_file, show_help
 from desktop.commands.exports import EXPORTS
 from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.files import choose_file, choose_folder
@@ -151,6 +151,13 @@ COMMANDS = (
         ("Ctrl+Shift+F",),
         has_settled_tree,
         in_header=True,
+    ),
+    Command(
+        "E&xport",
+        "Chec&k next month's rows…",
+        "See whether the tree still holds on new rows, with or without answers",
+        check_new_rows,
+        enabled=has_settled_tree,
     ),
     *EXPORTS,
     *(_page(number, name) for number, name in enumerate(PAGES, 1)),

@@ -32,11 +32,13 @@ def drift(
 
     from dtengine.monitor.check import drift_of_file
     from dtengine.monitor.sheets import sheets, summary_line
-    from dtengine.project.saved_project import tree_in
+    from dtengine.project.saved_project import joining_dataset, tree_in
 
     with working() as progress:
-        tree = tree_in(model, tree_name)
-        found = drift_of_file(tree, file, time=time, weights=weights, progress=progress, **asdict(reading))
+        tree, dataset = tree_in(model, tree_name), joining_dataset(model)
+        found = drift_of_file(
+            tree, file, time=time, weights=weights, dataset=dataset, progress=progress, **asdict(reading)
+        )
     tell_notes(found.notes)
     if as_json:
         show_json(found.figures())

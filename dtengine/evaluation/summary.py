@@ -102,7 +102,7 @@ class Evaluation:
             *target_leakage_notes(table, problem),
             *groups,
             *self.plan.notes,
-            *filter(None, [self.validation.other_test]),
+            *filter(None, [self.validation.other_test, self.validation.drift]),
         )
 
     @property

@@ -20,6 +20,7 @@ from dtengine.objectives.registry import OBJECTIVES
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT, Regression
 from dtengine.project.values import Damaged, entry, fields_from_json, fields_to_json, require
 from dtengine.tree.nodes import Cut, Nodes
+from dtengine.tree.profile import Profile
 from dtengine.tree.tree import Tree
 
 OPTIONAL_ARRAYS = ("later_cuts", "test_basis")
@@ -56,6 +57,8 @@ def tree_from_json(data: Any, nodes: Nodes | None = None) -> Tree:
     _check_splits(nodes, tree.inputs)
     _check_groups(nodes, tree.inputs)
     _check_stats(target, nodes.stats)
+    if tree.profile:
+        _check_profile(tree.profile, tree.inputs)
     return tree
 
 
@@ -159,6 +162,21 @@ def _check_groups(nodes: Nodes, inputs: tuple[Attribute, ...]) -> None:
     exists = (branches >= 0) & (branches < nodes.n_branches[owner])
     require(exists.all(), "a category takes a branch that is not there")
     require(((np.diff(codes) > 0) | (np.diff(owner) > 0)).all(), "a node's categories are out of order")
+
+
+def _check_profile(profile: Profile, inputs: tuple[Attribute, ...]) -> None:
+    sizes = np.array([profile.leaf_rows, profile.answer_rows, *(each.rows for each in profile.columns)])
+    require(sizes.all() and _are_amounts(sizes), "a count of rows in the profile is out of range")
+    kinds = {each.name: each.kind for each in inputs}
+    for each in profile.columns:
+        edges, labels, kind = each.bins.edges, each.bins.labels, kinds.get(each.name)
+        is_sound: Any = (
+            kind and not len(edges if kind.coded else labels) and labels.is_unique and edges.ndim == 1
+        )
+        is_sound = is_sound and np.isfinite(edges).all() and (np.diff(edges) > 0).all()
+        is_sound = is_sound and (kind is not Kind.DATE or _are_dates(edges)) and 0 <= each.novelty <= 1
+        is_whole = each.shares.shape == (len(each.bins),) and np.isclose(each.shares.sum(), 1)
+        require(is_sound and is_whole and _are_amounts(each.shares), f"the profile of “{each.name}” is wrong")
 
 
 @singledispatch

@@ -93,7 +93,7 @@ class ScoringDialog(ExportDialog):
         self.scored = None
         self.problem.say("")
         self._explain("Scoring…", "Columns are matched by name, and read as the training file's were.")
-        self._run(partial(_guesses, self._path, self._options), partial(self._score, force), "Reading")
+        self._run(partial(read_guesses, self._path, self._options), partial(self._score, force), "Reading")
 
     def _score(self, force: bool, guesses: tuple[ReadOptions, list[str]]) -> None:
         self._guessed, self._sheets = guesses
@@ -156,7 +156,7 @@ class ScoringDialog(ExportDialog):
         self.save.setEnabled(self.scored is not None)
 
 
-def _guesses(path: Path, options: ReadOptions, progress: Progress) -> tuple[ReadOptions, list[str]]:
+def read_guesses(path: Path, options: ReadOptions, progress: Progress) -> tuple[ReadOptions, list[str]]:
     preview = preview_file(path, progress=progress, **asdict(options))
     # Numbers and dates are read as in training, whatever this file alone would suggest.
     return replace(preview.options, decimal=None, day_first=None), preview.sheets
