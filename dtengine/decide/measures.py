@@ -43,7 +43,7 @@ def measured(name: str, formula: str, shape: Shape, table: Table, leaves: Ints, 
             f"The measure “{formula}” does not sum up the rows. "
             f"Write it like avg(amount), with one of: {', '.join(AGGREGATES)}."
         )
-    parts, outer, done = {}, "", 0
+    parts, outer, done = dict[str, Floats](), "", 0
     for start, end, function, argument in calls:
         values = _values(table, function, argument)
         known = ~np.isnan(values) & (weights > 0)

@@ -87,14 +87,14 @@ class Segments:
         leaves, weights = cases.leaves[known], cases.weights[known]
         outcomes = outcomes_of(cases.answers[known], event)
         rows = np.bincount(cases.leaves, cases.weights, len(tree)).astype(np.float64)
-        answered = np.bincount(leaves, weights, len(tree))
+        answered = np.bincount(leaves, weights, len(tree)).astype(np.float64)
         rates = ratio(np.bincount(leaves, weights * outcomes, len(tree)), answered)
         variances = ratio(np.bincount(leaves, weights * (outcomes - rates[leaves]) ** 2, len(tree)), answered)
         if not known.any():
             answered, rates = rows, expected
         nodes = np.flatnonzero(tree.shape.is_leaf)
         nodes = nodes[np.argsort(-(expected if in_trees_order else rates)[nodes], kind="stable")]
-        figures = (each[nodes] for each in (rows, answered, rates, variances))
+        figures = rows[nodes], answered[nodes], rates[nodes], variances[nodes]
         return cls(tree, event, nodes, *figures, ess_per_weight)
 
     def __len__(self) -> int:
