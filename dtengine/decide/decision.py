@@ -113,6 +113,10 @@ class Decision:
 
     def at(self, cut: int) -> "Decision":
         """Segments with an action other than the cut-off's two keep it."""
+        if cut not in range(len(self.shares)):
+            raise DataError(
+                f"The cut-off is a number of segments from 0 to {len(self.segments):,}, not {cut!r}."
+            )
         above, below, actions = self.policy.above, self.policy.below, self.actions
         by_side = np.where(np.arange(len(actions)) < cut, above, below).astype(object)
         actions = np.where((actions == "") | (actions == above) | (actions == below), by_side, actions)

@@ -220,17 +220,20 @@ def test_the_table_a_clause_and_rows_are_taken_away(analyst, page, tmp_path):
     )
 
 
-def test_many_classes_and_numbers(analyst, document, opened, tmp_path):
-    document.guard = lambda proceed, _: proceed()
-    mixed(150, classes=3).to_csv(tmp_path / "three.csv", index=False)
-    opened(tmp_path / "three.csv", "y")
+def test_many_classes_and_numbers(analyst, document):
+    document.guard, quick = (
+        lambda proceed, _: proceed(),
+        dt.Settings(method="cart", max_depth=2, prune="none"),
+    )
+    document.open("Opening", lambda _: dt.Project(mixed(150, classes=3), "y", settings=quick))
+    analyst.settle()
     analyst.visit("Segments")
     analyst.page.event_choice.chosen.emit("c0")
     analyst.settle()
     assert list(analyst.page.worths.boxes)[:2] == [("Decline", "c0"), ("Decline", "")]
     assert analyst.page.model.columns[3].heading == "Rate of c0"
-    mixed(150, classes=0).to_csv(tmp_path / "number.csv", index=False)
-    opened(tmp_path / "number.csv", "y")
+    document.open("Opening", lambda _: dt.Project(mixed(150, classes=0), "y", settings=quick))
+    analyst.settle()
     analyst.visit("Segments")
     tree, means = document.tree, dt.segments(document.tree, document.state.table).rate
     assert analyst.cells("rate") == [tree.target.text(mean) for mean in means]
