@@ -3,6 +3,8 @@
 from typing import Any
 
 from desktop.self_test.failure import require
+from dtengine.data.expressions.terms import written_name
+from dtengine.data.steps.compute import compute
 from dtengine.edit.update import update_tree
 from dtengine.errors import DataError
 from dtengine.evaluation.best_sample import best_of_samples
@@ -24,6 +26,8 @@ def use_every_method(chosen: Sample) -> None:
     for tree in trees:
         require(len(tree.predict(table)) == len(table), "Not every row has a prediction.")
         require(len(to_networkx(tree)) == len(tree), "The graph lacks nodes.")
+    computed = compute(table, {"is_known": f"{written_name(target)} IS NOT NULL"})
+    require(computed["is_known"].values.any(), "No value was computed.")
     update_tree(usual, table, table, skip_repeats=False)
     best_of_samples(table, target, 2, 0.5)
     if usual.classes:
