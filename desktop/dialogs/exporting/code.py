@@ -18,6 +18,7 @@ from desktop.widgets.inputs import Choice, text_box
 from desktop.widgets.layout import STRETCH, panel, row
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
+from dtengine.data.steps.written import line_of
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.code.rebuild import command_line, gives, python_lines, spec_for
 from dtengine.export.code.sql import sql_query
@@ -148,7 +149,7 @@ def _obstacle(state: State) -> str:
         return "A saved tree holds neither its rows nor its settings. Open the table that it was grown from."
     if state.model and state.model.is_edited:
         return f"It was shaped by hand, and no command repeats those edits. {_WAY_OUT}"
-    if state.dataset.source.path is None or state.dataset.reshaping:
+    if state.dataset.source.path is None or not all(map(line_of, state.dataset.reshaping)):
         return (
             "Its rows were pasted, added to or kept in a project, which does not record where its table was. "
             f"For these lines, open the table's own file. {_WAY_OUT}"

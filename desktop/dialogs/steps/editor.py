@@ -23,7 +23,8 @@ class ExpressionEditor(QPlainTextEdit):
         self.setAccessibleName("Expression")
         self._words = [*map(written_name, names), *offered()]
         self._matches = QStringListModel(self)
-        self.completer = QCompleter(self._matches, self, widget=self)
+        self.completer = QCompleter(self._matches, self)
+        self.completer.setWidget(self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.completer.activated.connect(self._complete)
 

@@ -107,6 +107,7 @@ class JoinDialog(_TakingDialog):
     def __init__(self, document: Document, parent: QWidget, place: int | None = None) -> None:
         super().__init__("Join another table", "Join", document, parent, place)
         self._join = self.earlier if isinstance(self.earlier, Join) else None
+        self._path = self._join.other.source.path if self._join else self.dataset.source.path
         self.file, self.sheet = ElidedLabel("No file is chosen", "strong"), Choice("The sheet to join")
         self.choose = button("Choose a file…", "Join a table from another file", self._ask_for_file)
         self.choose.setAutoDefault(False)
@@ -124,7 +125,6 @@ class JoinDialog(_TakingDialog):
         self.is_before.clicked.connect(self.look)
         for each in (self.before, *(choice for pair in self.keys for choice in pair)):
             each.chosen.connect(self.look)
-        self._path = self._join.other.source.path if self._join else self.dataset.source.path
         if self._join:
             self._take((self._join, []))
         elif self._path:

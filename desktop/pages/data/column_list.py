@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QHeaderView
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QHeaderView
 
 from desktop.document.document import Document
 from desktop.pages.data.sheet import Sheet
@@ -80,6 +80,8 @@ class ColumnList(Panel):
     def _lay_out(self) -> None:
         view = self.view
         view.setToolTip("Ctrl or Shift selects several, whose role or type can then be set at once")
+        for corner in view.findChildren(QAbstractButton):
+            corner.setToolTip("Select all")
         view.setSelectionBehavior(PlainTable.SelectionBehavior.SelectRows)
         view.setEditTriggers(PlainTable.EditTrigger.DoubleClicked | PlainTable.EditTrigger.EditKeyPressed)
         view.setAlternatingRowColors(True)

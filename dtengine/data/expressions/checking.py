@@ -81,7 +81,7 @@ class _Checker:
                 raise DataError("This is too much for one expression. Compute it in parts.")
             return self._translated(node)
         except DataError as error:
-            if self._is_ours or getattr(error, "end", 0):
+            if self._is_ours or (isinstance(error, ExpressionError) and error.end):
                 raise
             places = [each.meta for each in node.walk() if "start" in each.meta]
             start = min((each["start"] for each in places), default=0)

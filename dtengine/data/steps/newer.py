@@ -62,7 +62,7 @@ def read_rows(
         return NewRows(
             source, cells, read_like(cells, source, like, progress.part(0.6, 1, "Reading the values"))
         )
-    table, lost = _read_as(dataset.rows, cells, source, progress.part(0.4, 0.6)), []
+    table, lost = _read_as(dataset.rows, cells, source, progress.part(0.4, 0.6)), list[str]()
     for step, part in progress.part(0.6, 1, "Repeating the steps").parts(dataset.reshaping):
         if isinstance(step, Join):
             step, note = _joining_newer(step, source.path, part)

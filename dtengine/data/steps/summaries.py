@@ -182,7 +182,7 @@ class Spans:
         return Column(name=take.name, kind=column.kind, values=values, spelling=spelling)
 
     def _latest(self, take: Take, column: Column, last: Numbers) -> Column:
-        places = self.runs.disagreeing(column) if take.how is How.VALUE else []
+        places = self.runs.disagreeing(column) if take.how is How.VALUE else np.empty(0, np.int64)
         if (
             len(places)
             and (is_torn := np.searchsorted(places, self.start) < np.searchsorted(places, self.stop)).any()
