@@ -223,8 +223,8 @@ class Settings:
         filled = replace(self, task=task, **{k: v for k, v in preset.items() if getattr(self, k) is None})
         if filled.distills and self.min_leaf is None:
             asked = _ROWS_IN_A_MEAN if task == "regression" else _ROWS_IN_A_RATE if self.aim == "rates" else 1
-            enough = min(asked, rows // _FEWEST_LEAVES)
-            return replace(filled, min_leaf=max(enough, 1) * weight_per_row)
+            enough = min(asked * weight_per_row, (weight or rows) // _FEWEST_LEAVES)
+            return replace(filled, min_leaf=max(round(enough), 1))
         return filled
 
     def _chaid_limits(self, rows: int, weight: float) -> dict[str, float]:

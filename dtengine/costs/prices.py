@@ -77,17 +77,6 @@ class Costs:
         }
         return replace(self, prices=prices)
 
-    def after(self, tested: Iterable[str]) -> "Costs":
-        """What is still to pay once a case has had these tests."""
-        tested = set(tested)
-        groups = {self[name].group for name in tested}
-        prices = {
-            name: Price(price.after_group) if price.group in groups else price
-            for name, price in self.prices.items()
-            if name not in tested
-        }
-        return replace(self, prices=prices)
-
     def total(self, tested: Iterable[str]) -> float:
         """What a case pays for these tests in this order: each once, and less within a group."""
         paid, groups = 0.0, set()

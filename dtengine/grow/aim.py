@@ -22,7 +22,9 @@ def favours_rates(problem: Problem) -> bool:
     """The rarer the other classes are beside the commonest, the more of a guess's errors a tree must remove for
     classes to be worth predicting: a third at a share of 38%, and five sixths at 10%.
     """
-    plain = problem.under(Settings(method="cart", aim="classes", seed=problem.asked.seed), None)
+    plain = problem.under(
+        Settings(method="cart", aim="classes", seed=problem.asked.seed, group=problem.asked.group), None
+    )
     share = plain.loss_of_guessing
     if not (plain.inputs and 0 < share * _ERRORS_LEFT_PER_SHARE < 1):
         return False

@@ -39,8 +39,8 @@ class Growth:
     nodes: Nodes
     gains: Floats
     scores: Floats
-    ratings: Floats
-    """For a task that rates all inputs and has one level: about each one's gain at the root, and its score."""
+    merits: Floats
+    """For a task that rates all inputs and has one level, about how well each would have split the root."""
 
 
 class Workspace:
@@ -142,7 +142,7 @@ class Piece:
     """What it grows from, if not the root."""
     rows_lacking: int = 0
     grown: tuple[np.ndarray, ...] = ()
-    ratings: Floats = field(default_factory=lambda: np.empty(0))
+    merits: Floats = field(default_factory=lambda: np.empty(0))
     following: list["Piece"] = field(default_factory=list)
     rows_settled: int = 0
 
@@ -181,7 +181,7 @@ class Piece:
         )
         self.grown = (*(each[:n_nodes].copy() for each in out[:3]), out.groups[:n_codes].copy())
         if self.frontier is None:
-            self.ratings = workspace.room.ratings[:, [state.MERIT, state.SCORE]]
+            self.merits = workspace.room.ratings[:, state.MERIT].copy()
         self.grower = grower.whole  # so that a narrowed copy is freed with its last piece
         self.frontier, self.rows_settled = None, n_rows - int(frontier.start[height])
         if height:
@@ -226,7 +226,7 @@ class Piece:
             group_code=groups[0],
             group_branch=groups[1],
         )
-        return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], self.ratings)
+        return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], self.merits)
 
 
 def _lengthened(array: np.ndarray, extra: int) -> np.ndarray:

@@ -22,7 +22,6 @@ class Stream(IntEnum):
     TEACHER = 3
     RULES = 3
     UPDATE = 4
-    AUGMENTATION = 7
     FRONTIER = 30
     STABILITY = 50
     SAMPLES = 100

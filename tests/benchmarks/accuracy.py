@@ -1,6 +1,6 @@
 """Accuracy and size of a method on the corpus, beside other tools' on the same folds.
 
-python -m tests.benchmarks.accuracy [METHOD]
+python -m tests.benchmarks.accuracy [METHOD [AIM]]
 """
 
 import os
@@ -19,20 +19,20 @@ def folds_of(rows, seeds=(0, 1)):
         yield from (numbers == fold for fold in range(5))
 
 
-def measure(table, method):
+def measure(table, method, aim=None, seeds=(0, 1)):
     target, scores = table.names[-1], []
     answers = table.to_frame()[target].to_numpy()
-    for is_test in folds_of(len(table)):
-        tree = dt.fit(table.take(~is_test), target, method=method, task="classification")
+    for is_test in folds_of(len(table), seeds):
+        tree = dt.fit(table.take(~is_test), target, method=method, aim=aim, task="classification")
         scores.append((np.mean(tree.predict(table.take(is_test)) == answers[is_test]), tree.n_leaves))
     return np.mean(scores, axis=0)
 
 
-def main(method="auto"):
+def main(method="auto", aim=None):
     corpus = Path(os.environ["BRANCHWORK_CORPUS"])
     results = pd.read_csv(corpus / "peer-accuracy.csv")
     for name in results.table.unique():
-        accuracy, leaves = measure(dt.read_table(corpus / "tables" / f"{name}.csv"), method)
+        accuracy, leaves = measure(dt.read_table(corpus / "tables" / f"{name}.csv"), method, aim)
         print(f"{name}: {accuracy:.2%}, {leaves:.1f} leaves", file=sys.stderr)
         results.loc[len(results)] = name, f"Branchwork {method}", accuracy, leaves
     print("| Tool | Mean accuracy | Leaves (geometric mean) |\n| --- | --- | --- |")

@@ -35,11 +35,18 @@ def main(seed=0):
     for name in results.table.unique():
         auc, skill, leaves, rows = measure(dt.read_table(corpus / "risk" / f"{name}.csv"), int(seed))
         print(f"{name}: AUC {auc:.1f}, skill {skill:.1f}, {leaves:.1f} leaves", file=sys.stderr)
-        results.loc[len(results)] = {"table": name, "peer": "Branchwork", "auc": auc, "skill": skill, "leaves": leaves}
+        results.loc[len(results)] = {
+            "table": name,
+            "peer": "Branchwork",
+            "auc": auc,
+            "skill": skill,
+            "leaves": leaves,
+        }
         smallest = min(smallest, rows)
     print("| Tool | AUC | Brier skill | Leaves (geometric mean) |\n| --- | --- | --- | --- |")
     for peer, own in sorted(results.groupby("peer"), key=lambda group: -group[1].auc.mean()):
-        print(f"| {peer} | {own.auc.mean():.2f} | {own.skill.mean():.2f} | {np.exp(np.log(own.leaves).mean(skipna=False)):.1f} |")
+        leaves = np.exp(np.log(own.leaves).mean())
+        print(f"| {peer} | {own.auc.mean():.2f} | {own.skill.mean():.2f} | {leaves:.1f} |".replace("nan", ""))
     print(f"\nThe smallest leaf has {smallest:.0f} rows.")
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.grow.pricing import cost_cap
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally
 from dtengine.grow.task import GrowTask
@@ -16,9 +15,8 @@ from dtengine.prune.bottom_up import prune_by_loss
 from dtengine.topology import Shape
 from dtengine.tree.losses import least_losses
 from dtengine.tree.nodes import Cut, Nodes
-from dtengine.tree.tree import Tree
 
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
 
 
 @dataclass(eq=False)
@@ -35,19 +33,11 @@ class Branch:
 
     @cached_property
     def rows(self) -> Problem:
-        """Its own rows, which have paid for the tests above."""
-        rows, paid = (
-            self.problem.part(self.positions),
-            [self.problem.inputs[i].name for i in self.tested_above],
-        )
-        return replace(rows, costs=rows.costs.after(paid)) if rows.costs.prices else rows
+        return self.problem.part(self.positions)
 
     @property
     def loss_as_leaf(self) -> float:
         return float(self.problem.target.least_losses(self.nodes.stats[:1])[0])
-
-    def tree(self, nodes: Nodes) -> Tree:
-        return replace(self.problem.tree(nodes), costs=self.rows.costs)
 
     def task(self, **options: Any) -> GrowTask:
         return GrowTask(self.problem, (self.positions, 1.0), self.tested_above, **options)
@@ -58,23 +48,23 @@ class Branch:
 
     def counted(self, nodes: Nodes) -> Nodes:
         """Other nodes, with the stats of this branch's rows."""
-        return replace(nodes, stats=tally(self.tree(nodes), self.rows))
+        return replace(nodes, stats=tally(self.problem.tree(nodes), self.rows))
 
     def take_best(self, others: list[Nodes]) -> None:
         """Become the one that is best once pruned, if it beats what is here."""
         totals = [self.total(nodes) for nodes in others]
-        if totals and min(totals) < self.total(self.nodes) * (1 - _ROUNDING):
+        if totals and min(totals) < self.total(self.nodes) * (1 - ROUNDING):
             self.nodes = self.pruned(others[int(np.argmin(totals))])
 
     def pruned(self, nodes: Nodes, alpha: float | None = None) -> Nodes:
-        tree = self.tree(nodes)
+        tree = self.problem.tree(nodes)
         return prune_by_loss(
             tree, least_losses(tree) + (self.alpha if alpha is None else alpha), Cut.NONE
         ).nodes
 
     def divide(self) -> list["Branch"]:
         """Settle the root's split, and hand the rest to a branch for each child."""
-        tree = self.tree(self.nodes)
+        tree = self.problem.tree(self.nodes)
         leaves, tested = self.rows.route(tree).leaf, (*self.tested_above, int(self.nodes.attribute[0]))
         for child in tree.shape.children(0):
             end = tree.shape.end[child]
@@ -93,17 +83,9 @@ class Branch:
         return self.pruned(Nodes.joined(parts))
 
     def total(self, nodes: Nodes) -> float:
-        tree = self.tree(nodes)
+        tree = self.problem.tree(nodes)
         as_leaf, kept = least_losses(tree) + self.alpha, np.zeros(len(nodes))
-        if self.problem.settings.cost_cap is not None:
-            as_leaf[tree.costs_to_reach > self._spare] = np.inf
         weigh_subtrees(tree.shape.parent, tree.shape.is_leaf, as_leaf, kept)
         if len(nodes) == 1 or as_leaf[0] <= kept[0]:
             return float(as_leaf[0])
         return float(kept[0] - self.alpha * (nodes.attribute[0] == self.expected))
-
-    @property
-    def _spare(self) -> float:
-        return cost_cap(self.problem) - self.problem.costs.total(
-            self.problem.inputs[i].name for i in self.tested_above
-        )

@@ -13,11 +13,10 @@ from dtengine.grow.grower import grow
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
-from dtengine.learners.distilled.branch import Branch
+from dtengine.learners.distilled.branch import ROUNDING, Branch
 from dtengine.progress import Progress
 from dtengine.settings import Settings
 from dtengine.topology import Shape
-from dtengine.tree.losses import weighs_total_cost
 from dtengine.tree.nodes import Nodes
 
 _FIRST_SPLITS = 4
@@ -27,16 +26,13 @@ _PATCH_SHARE = 0.03
 
 def improved(
     rows: Problem,
-    growing: Problem,
     real: Problem,
     nodes: Nodes,
     alpha: float,
     looks_ahead: bool,
     progress: Progress,
 ) -> Nodes:
-    """One pass over the nodes nearest the root. `rows` start with the real ones, and `growing` is them as they
-    are split: perhaps with a bias toward cheap tests.
-    """
+    """One pass over the nodes nearest the root. `rows` start with the `real` ones."""
     root = Branch(rows, alpha, np.arange(len(rows)), nodes)
     root.nodes = root.pruned(nodes)
     level, done = [root], 0
@@ -45,10 +41,10 @@ def improved(
     ):
         free = [branch for branch in level if not branch.nodes.locked[0]][: _NODES_IMPROVED - done]
         step = progress.part(done / _NODES_IMPROVED, (done + len(free)) / _NODES_IMPROVED)
-        if len(level[0].tested_above) < 2 and not rows.costs:
+        if len(level[0].tested_above) < 2:
             _note_expected(free, real, step.part(0, 0))
         if looks_ahead:
-            look_ahead(free, growing, step)
+            look_ahead(free, step)
         alternate(free, step.part(1, 1), coarsely=looks_ahead)
         for branch in free:
             step.check()
@@ -74,29 +70,26 @@ def raise_subtrees(branch: Branch) -> None:
         branch.take_best([branch.counted(nodes) for nodes in branch.subtrees() if len(nodes) > 1])
 
 
-def look_ahead(branches: list[Branch], growing: Problem, progress: Progress) -> None:
+def look_ahead(branches: list[Branch], progress: Progress) -> None:
     """Try the few best first splits, finish each greedily to a level deeper than now, and keep the best subtree."""
-    starts = [replace(branch.task(), problem=growing) for branch in branches]
-    stumps = grow([replace(start, levels=1, rates_all=True) for start in starts], progress.part(0, 0.1))
+    stumps = grow([branch.task(levels=1, rates_all=True) for branch in branches], progress.part(0, 0.1))
     tasks = []
-    for branch, start, stump in zip(branches, starts, stumps, strict=True):
+    for branch, stump in zip(branches, stumps, strict=True):
         levels = int(Shape(branch.nodes.n_branches).depth.max()) + 1
-        if (deepest := growing.settings.max_depth) is not None:
+        if (deepest := branch.problem.settings.max_depth) is not None:
             levels = min(levels, deepest - len(branch.tested_above))
-        best = np.argsort(-stump.ratings, axis=0, kind="stable")[:_FIRST_SPLITS].ravel()
+        best = np.argsort(-stump.merits, kind="stable")[:_FIRST_SPLITS]
         firsts = [
             each for each in dict.fromkeys([*best, branch.expected]) if each >= 0 and len(stump.nodes) > 1
         ]
-        start = replace(start, levels=levels, least_loss=least_to_split(branch.problem, branch.alpha))
-        tasks.append([replace(start, first=each) for each in firsts if stump.ratings[each, 0] > -1e-9])
+        # A node that loses less than two leaves cost cannot pay for a split.
+        start = branch.task(
+            levels=levels, least_loss=2 * branch.alpha * branch.problem.target.errors_per_loss
+        )
+        tasks.append([replace(start, first=each) for each in firsts if stump.merits[each] > -ROUNDING])
     grown = iter(grow([task for own in tasks for task in own], progress.part(0.1, 1)))
     for branch, own in zip(branches, tasks, strict=True):
         branch.take_best([next(grown).nodes for _ in own])
-
-
-def least_to_split(problem: Problem, alpha: float) -> float:
-    """In the grower's units, errors or squared error: a node that loses less cannot pay for two more leaves."""
-    return 2 * alpha * problem.target.errors_per_loss
 
 
 def alternate(branches: list[Branch], progress: Progress, coarsely: bool = False) -> None:
@@ -120,10 +113,8 @@ def alternate(branches: list[Branch], progress: Progress, coarsely: bool = False
             (branch.positions[regret != 0], np.abs(regret[regret != 0])),
             levels=1,
             by_errors=True,
-            # Another input would have another price or direction.
-            candidates=branch.nodes.attribute[:1].tolist()
-            if problem.costs or problem.settings.monotone
-            else None,
+            # Another input would have another direction.
+            candidates=branch.nodes.attribute[:1].tolist() if problem.settings.monotone else None,
         )
         for branch, regret in regrets
     ]
@@ -148,10 +139,10 @@ def _regrets(branch: Branch, coarsely: bool) -> Floats:
         and len(coarse := branch.pruned(nodes, branch.alpha + _PATCH_SHARE * branch.loss_as_leaf)) > 1
     ):
         nodes = coarse
-    rows, tree, target = branch.rows, branch.tree(nodes), branch.problem.target
-    forecasts, paid = target.forecasts(tree), tree.costs_to_reach * weighs_total_cost(tree)
+    rows, tree, target = branch.rows, branch.problem.tree(nodes), branch.problem.target
+    forecasts = target.forecasts(tree)
     left, right = (
-        target.forecast_losses(rows.answers, forecasts[leaves]) + paid[leaves]
+        target.forecast_losses(rows.answers, forecasts[leaves])
         for leaves in (rows.route(tree, child).leaf for child in tree.shape.children(0))
     )
     return target.balanced_weights(rows.answers, left - right)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtengine.grow.problem import Problem
-from dtengine.kernels.compiled import Floats
+from dtengine.kernels.compiled import Floats, Longs
 from dtengine.progress import Progress
+from dtengine.resampling.resampler import Stream
 
 _LANDMARKS = 200
 """The rows that nearness is measured to, and as many again for the inputs' own features."""
@@ -16,6 +17,7 @@ _FURTHEST_DEVIATION = 4.0
 _STRETCH_POWER = 0.3
 """Inputs count in nearness by this power of their importance to the forest."""
 _PENALTIES = 10.0 ** np.arange(-2.5, 3.1, 0.5)
+_FOLDS = 5
 _ROWS_AT_ONCE = 4096
 
 Singles = NDArray[np.float32]
@@ -45,11 +47,12 @@ class KernelRidge:
         strengths, axes = np.linalg.eigh(features.T @ features)
         rotated = features @ axes
         along, dampings = rotated.T @ aims, 1 / (np.maximum(strengths, 0)[:, None] + _PENALTIES)
-        leverages = np.minimum(rotated**2 @ dampings + (weights / len(weights))[:, None], 0.999)
-        progress.check()
-        # The exact miss on each row of the fit that leaves it out, for each penalty.
-        fitted = np.tensordot(rotated, dampings[:, :, None] * along[:, None], 1)
-        misses = (aims[:, None] - fitted) / (1 - leverages[:, :, None])
+        if problem.resampler.groups is None:
+            # The exact miss on each row of the fit that leaves it out, for each penalty.
+            leverages = np.minimum(rotated**2 @ dampings + (weights / len(weights))[:, None], 0.999)
+            misses = (aims[:, None] - _fitted(rotated, dampings, along)) / (1 - leverages[:, :, None])
+        else:
+            misses = _misses_by_fold(rotated, aims, problem.resampler.folds(_FOLDS, Stream.TEACHER), progress)
         best = np.square(misses).sum(axis=(0, 2)).argmin()
         self.unseen_estimates: Floats = truth - misses[:, best] / roots
         self._weights = axes @ (dampings[:, [best]] * along)
@@ -80,8 +83,26 @@ class KernelRidge:
         distances = points.T @ (-2 * self._landmarks)
         distances += np.square(points).sum(axis=0)[:, None]
         distances += np.square(self._landmarks).sum(axis=0)
-        distances *= np.float32(-0.7 / self._spread)
+        distances *= np.float32(-np.log(2) / self._spread)
         return np.hstack([points.T * np.float32(self._spread**-0.5), np.exp(distances, out=distances)])
+
+
+def _fitted(rotated: Floats, dampings: Floats, along: Floats) -> Floats:
+    """By row, penalty and column of the estimates."""
+    return np.tensordot(rotated, dampings[:, :, None] * along[:, None], 1)
+
+
+def _misses_by_fold(features: Floats, aims: Floats, folds: Longs, progress: Progress) -> Floats:
+    """A row's own group would give it away, so whole folds are left out."""
+    misses = np.empty((len(aims), len(_PENALTIES), aims.shape[1]))
+    for fold in progress.part(1, 1).each(np.unique(folds)):
+        rest, own = features[folds != fold], folds == fold
+        strengths, axes = np.linalg.eigh(rest.T @ rest)
+        dampings = 1 / (np.maximum(strengths, 0)[:, None] + _PENALTIES)
+        misses[own] = aims[own, None] - _fitted(
+            features[own] @ axes, dampings, axes.T @ (rest.T @ aims[~own])
+        )
+    return misses
 
 
 Coding = tuple[NDArray[Any], float, float]

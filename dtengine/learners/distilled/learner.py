@@ -1,7 +1,6 @@
 """The steps of the automatic search, in order."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,23 +10,16 @@ from dtengine.grow.tally import recounted, tally
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.learners.budget.cost_bias import CostBias
+from dtengine.learners.distilled.aims import aim_of
 from dtengine.learners.distilled.branch import Branch
 from dtengine.learners.distilled.improve import improved
 from dtengine.learners.distilled.pairs import hidden_root
-from dtengine.learners.distilled.size import distilled_alpha, validated_alpha
-from dtengine.learners.distilled.student import (
-    can_afford_teacher,
-    has_hard_labels,
-    student_rows,
-)
-from dtengine.learners.distilled.teacher import Teacher
+from dtengine.learners.distilled.student import student_of
 from dtengine.learners.learner import Learner, Model
-from dtengine.objectives.objective import Answers
 from dtengine.progress import Progress
 from dtengine.prune.finish import finished
 from dtengine.prune.path import PruningPath
 from dtengine.prune.size_curve import SizeCurve, cross_validated, size_curve
-from dtengine.resampling.resampler import Stream
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.tree import Tree
 
@@ -37,19 +29,11 @@ _MANY_CELLS = 4_000_000
 _NEGLIGIBLE_SHARE = 2e-5
 """A node with less of the root's loss than this could never earn a split its place."""
 _COST_BIASES = (CostBias(4.0), CostBias(0.3), CostBias(0.03))
-_WORST_TEACHER = 1.2
-"""Its loss, as a multiple of the greedy tree's."""
-_MOST_ROWS_ASKED, _ERRORS_PER_ROW_ASKED = 4, 0.04
 
 # These affect no finished tree at its recommended size.
 _CELLS_FOR_A_PREVIEW, _FEWEST_ROWS_FOR_A_PREVIEW = 500_000, 200
 _ROWS_FOR_EVERY_FOLD = 10_000
 _SHARE_WORTH_OFFERING = 0.005
-
-
-class Said(NamedTuple):
-    decisions: Answers
-    estimates: Floats
 
 
 class Distilled(Learner):
@@ -79,7 +63,7 @@ class Distilled(Learner):
         share = max(_CELLS_FOR_A_PREVIEW / len(problem.inputs), _FEWEST_ROWS_FOR_A_PREVIEW) / len(problem)
         sample = problem.with_settings_fixed().part(problem.resampler.sample(share)) if share < 1 else problem
         curve = _greedy_curve(sample, progress)
-        tree = curve.path.at(validated_alpha(sample, curve) / (curve.path.losses[0] or 1.0))
+        tree = curve.path.at(aim_of(sample).validated_alpha(curve) / (curve.path.losses[0] or 1.0))
         return Model.of(problem, finished(recounted(tree, problem) if share < 1 else tree, problem), curve)
 
 
@@ -94,9 +78,11 @@ def _search(problem: Problem, progress: Progress) -> tuple[PruningPath, float]:
 def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, float]:
     root = hidden_root(problem, progress.part(0, 0.05))
     curve = _greedy_curve(problem.around(root) if root else problem, progress.part(0.05, 0.25))
-    problem = _asking_for_evidence(problem, curve)
-    taught = None if root else _taught(problem, curve, progress.part(0.25, 0.45))
-    rows = taught[0] if taught else problem
+    enough = aim_of(problem).rows_in_a_leaf(curve) / problem.ess_per_weight
+    problem = problem.using(min_leaf=enough) if enough > problem.min_rows else problem
+    aim = aim_of(problem)
+    student = None if root else student_of(aim, curve, progress.part(0.25, 0.45))
+    rows = student.rows if student else problem
 
     options = [bias.applied_to(rows) for bias in _COST_BIASES] if _picks_its_bias(problem) else [rows]
     if options[0] is problem:
@@ -105,17 +91,17 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
         grown = [tree.nodes for tree in grow_trees(options, progress.part(0.45, 0.5), _negligible(rows))]
     drafts = [_path(nodes, rows, problem) for nodes in grown]
     alpha = (
-        distilled_alpha(problem, drafts[0], taught[1], curve) if taught else validated_alpha(problem, curve)
+        aim.distilled_alpha(drafts[0], student.teacher_loss, curve) if student else aim.validated_alpha(curve)
     )
     whole = Branch(rows, alpha, np.arange(len(rows)), drafts[0].full.nodes)
     best = int(np.argmin([whole.total(draft.full.nodes) for draft in drafts]))
     growing, nodes = options[best], whole.pruned(drafts[best].full.nodes)
 
-    # Without a price on mistakes, only the cost rule can say whether a dearer test is worth it.
-    may_swap = not problem.costs or problem.target.loses_money or not problem.settings.cost_weight
-    if may_swap and len(rows) * len(rows.inputs) <= _MANY_CELLS:
-        nodes = improved(rows, growing, problem, nodes, alpha, True, progress.part(0.5, 0.85))
-    nodes = improved(rows, growing, problem, nodes, alpha, False, progress.part(0.85, 0.95))
+    # These passes weigh no prices. Letting them do so made trees no cheaper on unseen rows.
+    if not _has_prices_that_count(problem):
+        if len(rows) * len(rows.inputs) <= _MANY_CELLS:
+            nodes = improved(rows, problem, nodes, alpha, True, progress.part(0.5, 0.85))
+        nodes = improved(rows, problem, nodes, alpha, False, progress.part(0.85, 0.95))
 
     # Growing on from its leaves gives the sizes above the best one.
     least = min(alpha, _SHARE_WORTH_OFFERING * whole.loss_as_leaf) * rows.target.errors_per_loss
@@ -127,14 +113,6 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
     )
 
 
-def _asking_for_evidence(problem: Problem, curve: SizeCurve) -> Problem:
-    """Where classes are clean, one row can make a leaf. The more errors there are, the more rows it needs."""
-    if not has_hard_labels(problem):
-        return problem
-    rows = min(curve.validated.min() // _ERRORS_PER_ROW_ASKED, len(problem) // 100, _MOST_ROWS_ASKED)
-    return problem.using(min_leaf=max(problem.min_rows, rows / problem.ess_per_weight))
-
-
 def _path(nodes: Nodes, rows: Problem, problem: Problem) -> PruningPath:
     """By the student's `rows`, of those splits that leave enough of the problem's on each side."""
     tree = replace(rows.tree(nodes), target=rows.target.unshrunk())
@@ -142,6 +120,14 @@ def _path(nodes: Nodes, rows: Problem, problem: Problem) -> PruningPath:
     if len(kept := _with_enough_rows(tree, counts, problem.min_rows)) < len(tree):
         tree = replace(kept, nodes=replace(kept.nodes, stats=tally(kept, rows)))
     return PruningPath(tree)
+
+
+def _has_prices_that_count(problem: Problem) -> bool:
+    settings = problem.settings
+    return bool(
+        problem.costs
+        and (settings.cost_weight or settings.cost_cap is not None or problem.target.loses_money)
+    )
 
 
 def _picks_its_bias(problem: Problem) -> bool:
@@ -157,21 +143,6 @@ def _greedy_curve(problem: Problem, progress: Progress) -> SizeCurve:
 
 def _negligible(problem: Problem) -> float:
     return _NEGLIGIBLE_SHARE * problem.loss_of_guessing * problem.weight
-
-
-def _taught(problem: Problem, curve: SizeCurve, progress: Progress) -> tuple[Problem, float] | None:
-    """The student's rows and the teacher's loss on unseen ones. None if a teacher would cost too much or mislead."""
-    greedy_loss, target = float(curve.validated.min()), problem.target
-    if not can_afford_teacher(problem) or greedy_loss == 0:
-        return None
-    rng = problem.resampler.random(Stream.TEACHER)
-    teacher = Teacher(problem, rng, progress.part(0, 0.5))
-    forecasts = target.forecasts(Said(target.decide(teacher.unseen_estimates), teacher.unseen_estimates))
-    losses = target.forecast_losses(problem.answers, forecasts)
-    loss = float(np.average(losses, weights=target.balanced_weights(problem.answers, problem.weights)))
-    if loss > _WORST_TEACHER * greedy_loss or loss >= curve.training[0]:
-        return None
-    return student_rows(problem, teacher, rng, progress.part(0.5, 1)), loss
 
 
 def _with_enough_rows(tree: Tree, counts: Floats, least: float) -> Tree:

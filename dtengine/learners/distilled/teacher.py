@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.distilled.forest import Forest
 from dtengine.learners.distilled.kernel_ridge import KernelRidge
+from dtengine.objectives.objective import Answers
 from dtengine.progress import Progress
 from dtengine.settings import Settings
 
@@ -23,12 +24,19 @@ _NEWTON_STEPS = 12
 _BLAS, _BLAS_LOCK = ThreadpoolController(), Lock()
 
 
+class _Said(NamedTuple):
+    decisions: Answers
+    estimates: Floats
+
+
 class Teacher:
     """It estimates probabilities or means, free of the problem's costs and limits. It is never shown."""
 
     def __init__(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> None:
-        kind = problem.asked.weight_kind
-        free = problem.under(Settings(method="cart", min_leaf=0, weight_kind=kind), None)
+        plain = Settings(
+            method="cart", min_leaf=0, weight_kind=problem.asked.weight_kind, group=problem.asked.group
+        )
+        free = problem.under(plain, None)
         self.forest = Forest(free, rng, progress)
         with _one_blas_thread():
             self._ridge = KernelRidge(free, self.forest.importance, rng, progress)
@@ -37,6 +45,13 @@ class Teacher:
             self._blend = stack(*unseen, problem.target.as_estimates(problem.answers), problem.weights)
             self.unseen_estimates = self._blend(*unseen)
             """For each real row, made without its own help."""
+        target = problem.target
+        said = _Said(target.decide(self.unseen_estimates), self.unseen_estimates)
+        losses = target.forecast_losses(problem.answers, target.forecasts(said))
+        self.loss = float(
+            np.average(losses, weights=target.balanced_weights(problem.answers, problem.weights))
+        )
+        """Of those, per row and by the problem's own objective."""
 
     def estimates(self, values: Sequence[NDArray[Any]], progress: Progress) -> Floats:
         """For each row of these columns."""
