@@ -148,7 +148,7 @@ def test_balancing_finds_a_rare_class_and_still_counts_real_rows(method):
     frame = pd.DataFrame(
         {"x": x, "y": np.where(rng.random(3000) < np.where(x == 3, 0.15, 0.005), "rare", "usual")}
     )
-    assert dt.fit(frame, "y", method=method).n_leaves == 1
+    assert dt.fit(frame, "y", method=method, aim="classes").n_leaves == 1
     tree = dt.fit(frame, "y", method=method, balance=True)
     assert ((tree.predict(frame) == "rare") == (x == 3)).all()
     assert tree.nodes.stats[0] == pytest.approx(frame.y.value_counts().sort_index().to_numpy())

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from dtengine.learners.budget.augment import blurred
 
 import dtengine as dt
 from dtengine.costs.mistakes import Mistakes
@@ -30,15 +29,6 @@ def test_pruning_many_ways_at_once_equals_one_at_a_time():
         assert tree.nodes.stats[leaves].tolist() == plain.nodes.stats[plain.shape.is_leaf].tolist()
 
 
-def test_blurred_cases_keep_the_classes_and_use_only_the_rows_given():
-    whole = Problem.of(tables.mixed(200, missing=0.1), "y", dt.Settings())
-    part = whole.part(np.arange(120))
-    cases = blurred(part)
-    assert np.bincount(cases.answers, cases.weights) == pytest.approx(np.bincount(part.answers))
-    for made_up, real in zip(cases.values, part.values, strict=True):
-        assert np.isin(np.nan_to_num(made_up), np.nan_to_num(real[:120])).all()
-
-
 @pytest.mark.parametrize("rows", [300, 2500])
 def test_dearer_mistakes_buy_more_tests_and_pay_off_on_new_rows(rows):
     training, new = tables.mixed(rows), tables.mixed(4000, seed=1)
@@ -50,7 +40,7 @@ def test_dearer_mistakes_buy_more_tests_and_pay_off_on_new_rows(rows):
     assert total(trees[2], new, 5000) < 0.3 * 5000
 
 
-def test_real_detail_is_not_blurred_away():
+def test_real_detail_is_not_smoothed_away():
     rows = [(*bits, "odd" if sum(bits[:2]) % 2 else "even") for bits in itertools.product([0, 1], repeat=3)]
     frame = pd.DataFrame(rows * 12, columns=["a", "b", "dear", "y"])
     tree = dt.fit(frame, "y", costs={"a": 1, "b": 2, "dear": 50}, error_cost=100)

@@ -9,19 +9,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dtengine as dt
+from dtengine.costs.prices import as_costs
 from dtengine.evaluation.validation import validate
 from dtengine.grow.full_tree import grow_trees
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
-from dtengine.learners.distilled import learner as recipe
-from dtengine.learners.distilled.branch import leaf_losses
+from dtengine.learners.distilled import learner
+from dtengine.learners.distilled.aims import telling_leaves
 from dtengine.learners.distilled.improve import improved
-from dtengine.learners.distilled.kernel_ridge import KernelRidge
-from dtengine.learners.distilled.size import _telling_leaves
 from dtengine.learners.fit import build, build_quickly
 from dtengine.progress import SILENT
+from dtengine.prune.bottom_up import prune_by_loss
 from dtengine.prune.merge import merge_alike
 from dtengine.prune.path import PruningPath
+from dtengine.tree.losses import least_losses
+from dtengine.tree.nodes import Cut
 from tests.tables import mixed
 
 
@@ -44,7 +46,7 @@ def test_it_beats_the_greedy_tree_on_unseen_rows(classes):
         for search in (False, True):
             said, truth = dt.fit(frame[:200], "y", search=search).predict(frame[200:]), frame.y[200:]
             errors[int(search)] += np.mean(said != truth if classes else (said - truth) ** 2)
-    assert errors[1] < errors[0]
+    assert errors[1] < 0.95 * errors[0]
 
 
 @settings(max_examples=12)
@@ -69,26 +71,30 @@ def test_the_seed_alone_decides_the_tree(monkeypatch):
     assert trees[0] == trees[1] != trees[2]
 
 
+def total(tree, alpha):
+    return (least_losses(tree) + alpha)[tree.shape.is_leaf].sum()
+
+
 @settings(max_examples=20)
-@given(st.integers(0, 1000), st.sampled_from([0, 2, 4]), st.sampled_from([0, 3]))
-def test_improving_never_makes_a_tree_worse(seed, classes, rivals):
+@given(st.integers(0, 1000), st.sampled_from([0, 2, 4]), st.booleans())
+def test_improving_never_makes_a_tree_worse(seed, classes, looks_ahead):
     problem = Problem.of(mixed(300, seed, classes, 0.1), "y", dt.Settings())
     [greedy] = grow_trees([problem])
 
-    def total(most):
-        nodes = improved(problem, len(problem), greedy.nodes, 2.5, rivals, most, SILENT)
-        assert problem.target.weight(nodes.stats)[nodes.n_branches == 0].sum() == 300
-        return (leaf_losses(problem, nodes.stats) + 2.5)[nodes.n_branches == 0].sum()
+    plain = prune_by_loss(greedy, least_losses(greedy) + 2.5, Cut.NONE)
+    better = problem.tree(improved(problem, problem, greedy.nodes, 2.5, looks_ahead, SILENT))
+    assert better.counts[better.shape.is_leaf].sum() == 300
+    # Each of the top three nodes may give up the worth of a leaf, to keep the expected split.
+    assert total(better, 2.5) <= total(plain, 2.5) + 3 * 2.5
 
-    assert total(20) <= total(0) + 1e-6
 
-
-def test_the_smoother_is_judged_without_each_rows_own_help():
-    frame = mixed(150, classes=0).assign(y=np.random.default_rng(1).normal(size=150))
-    problem = Problem.of(frame, "y", dt.Settings())
-    smoother = KernelRidge(problem, problem.answers[:, None], np.ones(6), np.random.default_rng(0), SILENT)
-    fitted, unseen = smoother.estimates(problem.values, SILENT)[:, 0], smoother.unseen_estimates[:, 0]
-    assert (np.abs(unseen - frame.y) > np.abs(fitted - frame.y)).all()
+def test_looking_ahead_finds_the_first_split_that_a_greedy_choice_misses():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((800, 3)) < 0.5, columns=["switch", "a", "b"])
+    problem = Problem.of(frame.assign(y=frame.a.where(frame.switch, frame.b)), "y", dt.Settings())
+    [greedy] = grow_trees([problem])
+    better = problem.tree(improved(problem, problem, greedy.nodes, 1.0, True, SILENT))
+    assert (greedy.n_leaves, better.n_leaves, better.split_at(0).attribute.name) == (6, 4, "switch")
 
 
 def test_noise_mostly_gives_a_single_leaf():
@@ -100,15 +106,14 @@ def test_a_quick_tree_stands_in_only_for_a_search():
     frame = mixed(300)
     assert build_quickly(frame, "y", dt.Settings()).tree.counts[0] == 300
     assert build_quickly(frame, "y", dt.Settings(method="cart")) is None
-    assert build_quickly(frame, "y", dt.Settings(), {"smooth": 3}) is None
-    assert not build(frame, "y", dt.Settings(balance=True)).searches
+    assert build_quickly(frame, "y", dt.Settings(prune="chi2")) is None
 
 
 def test_a_models_folds_are_searched_once_and_give_the_same_figures():
     asked = mixed(400, 3, missing=0.05), "y", dt.Settings()
     model = build(*asked)
     first = validate(*asked, model=model)
-    with mock.patch.object(recipe, "_search_anew", side_effect=AssertionError):
+    with mock.patch.object(learner, "_search_anew", side_effect=AssertionError):
         again = validate(*asked, model=model)
         smaller = validate(*asked[:2], dt.Settings(leaves=2), model=model)
     assert again.decisions.tolist() == first.decisions.tolist() == validate(*asked).decisions.tolist()
@@ -131,7 +136,7 @@ def test_telling_leaves_equal_those_left_by_merging(seed):
     path = PruningPath(problem.tree(grown.nodes))
     merged = [merge_alike(recounted(path.at(price), few)) for price in path.steps()]
     with_rows = [np.count_nonzero(tree.counts[tree.shape.is_leaf]) for tree in merged]
-    assert _telling_leaves(few, path).tolist() == with_rows
+    assert telling_leaves(few, path).tolist() == with_rows
 
 
 def test_the_root_is_the_input_that_gains_most_where_the_order_hardly_matters():
@@ -154,3 +159,45 @@ def test_priced_mistakes_give_fewer_leaves_than_cross_validation_alone():
     frame, costs = mixed(6000, 3), {("c0", "c1"): 2.5}
     worthwhile, lowest = (dt.fit(frame, "y", error_cost=costs, search=search) for search in (None, False))
     assert 1 < worthwhile.n_leaves < lowest.n_leaves
+
+
+@pytest.mark.parametrize(
+    ("asked", "costs"),
+    [
+        ({"balance": True}, None),
+        ({"min_leaf": 30}, None),
+        ({"min_support": 0.1, "aim": "rates"}, None),
+        ({"max_depth": 2}, None),
+        ({"cost_cap": 5, "aim": "rates"}, dt.Costs({"smooth": dt.Price(9), "size": dt.Price(4)})),
+        ({}, as_costs(None, {("c0", "c1"): 3})),
+        ({}, as_costs({"smooth": 9}, 200)),
+    ],
+)
+def test_it_searches_within_whatever_the_user_asks_for(asked, costs):
+    model = build(mixed(400), "y", dt.Settings(**asked), costs)
+    tree, least = model.tree, max(asked.get("min_leaf", 1), 400 * asked.get("min_support", 0))
+    assert model.searches and tree.n_leaves > 1 and tree.counts.min() >= least
+    assert tree.depth <= asked.get("max_depth", 99) and tree.costs_to_reach.max() <= asked.get("cost_cap", 99)
+
+
+def test_it_searches_around_locked_nodes():
+    frame = mixed(400)
+    edited = dt.shape(frame, "y").bare_root().split(0, "count", at=3).unlock(2).rebuild()
+    tree = edited.tree
+    assert edited.model.searches and (tree.split_at(0).attribute.name, tree.split_at(0).threshold) == (
+        "count",
+        3,
+    )
+    assert tree.shape.children(0) == [1, 2] and tree.n_leaves > 3
+    assert np.flatnonzero(tree.nodes.locked).tolist() == [0, 1]
+
+
+def test_noisy_leaves_have_several_rows_and_no_certainty():
+    frame = mixed(900, classes=3)
+    tree = dt.fit(frame, "y")
+    assert (
+        tree.counts.min() >= 4 and 0 < tree.predict_proba(frame).min() < tree.predict_proba(frame).max() < 1
+    )
+    assert (tree.decisions == tree.nodes.stats.argmax(axis=1))[tree.confidences > 0.5].all()
+    assert dt.fit(mixed(900, classes=0), "y").counts.min() >= 5
+    assert dt.fit(frame, "y", method="id3").predict_proba(frame).max() == 1
