@@ -37,8 +37,8 @@ WEIGHT_KIND_TITLES = {"survey": "Survey weights", "counts": "Counts of rows"}
 FEWEST_ROWS_TO_VALIDATE = 40
 """Below this, held-out rows are too few to choose a size by, and the default prunes pessimistically."""
 
-_ROWS_IN_A_MEAN, _ROWS_IN_A_RATE = 5, 20
-"""The evidence that the search asks of a leaf, unless the table has room for under `_FEWEST_LEAVES` such."""
+_ROWS_IN_A_RATE = 20
+"""The evidence that the search asks of a rate, unless the table has room for under `_FEWEST_LEAVES` such."""
 _FEWEST_LEAVES = 30
 
 CHAID_CHILD_ROWS = 50
@@ -221,9 +221,8 @@ class Settings:
             given = {k: v for k, v in preset.items() if k in unused or getattr(self, k) is None}
             return replace(self, task=task, **unused | given)
         filled = replace(self, task=task, **{k: v for k, v in preset.items() if getattr(self, k) is None})
-        if filled.distills and self.min_leaf is None:
-            asked = _ROWS_IN_A_MEAN if task == "regression" else _ROWS_IN_A_RATE if self.aim == "rates" else 1
-            enough = min(asked * weight_per_row, (weight or rows) // _FEWEST_LEAVES)
+        if filled.distills and self.min_leaf is None and (task, self.aim) == ("classification", "rates"):
+            enough = min(_ROWS_IN_A_RATE * weight_per_row, (weight or rows) // _FEWEST_LEAVES)
             return replace(filled, min_leaf=max(round(enough), 1))
         return filled
 

@@ -64,8 +64,6 @@ class Problem:
     """Shared with its parts, so that each study of the same folds need not search them again."""
     favours_rates: Callable[[], bool] = bool
     """Shared with its parts too, so that they all have one aim."""
-    effective_rows: float | None = None
-    """How many observed rows it is worth, where its weights do not say."""
     grouping: Grouping | None = None
     weighted_by: str = ""
     timeline: Timeline | None = None
@@ -166,8 +164,6 @@ class Problem:
     @cached_property
     def ess_per_weight(self) -> float:
         """The effective sample size over the total weight: what a unit of weight is worth in a test."""
-        if self.effective_rows:
-            return self.effective_rows / self.weight
         return evidence_per_weight(self.weights, self.asked.weight_kind) / self._design_effect()
 
     def _design_effect(self) -> float:

@@ -24,10 +24,10 @@ _REAL_TIMES = 12
 """The most synthetic rows that a real one counts as."""
 _PRIOR_ROWS = 1500
 """What all the synthetic rows count as, where they smooth a small table's probabilities."""
-_ROWS_IN_A_NOISY_LEAF = 4
+_ROWS_IN_A_NOISY_LEAF, _NOISY_ROWS_PER_ROW_ASKED = 5, 70
 _LEAVES_AT_A_GLANCE = 20
 """A small tree is read at once, so only well beyond this size is each doubling of the leaves charged in full."""
-_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.018, 0.007
+_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.018, 0.003
 _INFORMATION_PER_LEAF = 0.00032
 """What one more segment must tell, as a share of the target's entropy."""
 
@@ -73,7 +73,8 @@ class Aim(ABC):
 
     def validated_alpha(self, curve: SizeCurve) -> float:
         """The price of a leaf, in units of the path's loss, by the greedy tree's cross-validation."""
-        return _alpha_at(curve.path, self.charged(curve.leaves.astype(np.float64), curve.validated))
+        leaves = curve.leaves.astype(np.float64)
+        return _alpha_at(curve.path, self._enough(leaves, self.charged(leaves, curve.validated), curve))
 
     def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
         """The same for the student's path. `teacher_loss` is per row, on rows that the teacher has not seen."""
@@ -81,7 +82,14 @@ class Aim(ABC):
         # The student's rows flatter their teacher. Its gain on unseen rows says how much of theirs to believe.
         belief = min((guess - teacher_loss) / (losses[0] - losses.min() or 1.0), 1.0)
         leaves = telling_leaves(self.problem, path)
-        return _alpha_at(path, self.charged(leaves, guess - belief * (losses[0] - losses)))
+        charged = self.charged(leaves, guess - belief * (losses[0] - losses))
+        return _alpha_at(path, self._enough(leaves, charged, greedy))
+
+    def fewest_leaves(self, greedy: SizeCurve) -> int:
+        return 1
+
+    def _enough(self, leaves: Floats, charged: Floats, greedy: SizeCurve) -> Floats:
+        return np.where(leaves >= min(self.fewest_leaves(greedy), leaves.max()), charged, np.inf)
 
     @property
     def _observed_rows(self) -> float:
@@ -89,6 +97,16 @@ class Aim(ABC):
 
 
 class ForNumbers(Aim):
+    def rows_in_a_leaf(self, greedy: SizeCurve) -> float:
+        """One will do for a small, exact table, where a lone extreme value is worth its leaf."""
+        unexplained = greedy.validated.min() / (greedy.validated[0] or 1.0)
+        return min(unexplained * self._observed_rows / _NOISY_ROWS_PER_ROW_ASKED, _ROWS_IN_A_NOISY_LEAF) // 1
+
+    def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
+        """Smooth labels reward any number of leaves, but each predicts from its few real rows, so those decide."""
+        worthwhile = greedy.leaves[self.charged(greedy.leaves.astype(np.float64), greedy.validated).argmin()]
+        return _alpha_at(path, np.abs(telling_leaves(self.problem, path) - worthwhile))
+
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
         # A teacher of numbers goes far astray on rows unlike any real one, which borrowing values can make.
         problem, count = self.problem, self._affordable_rows // 2
@@ -107,7 +125,13 @@ class ForClasses(Aim):
 
     def rows_in_a_leaf(self, greedy: SizeCurve) -> float:
         """Where classes are clean one row will do. It takes more for each 4% of errors, if the table has them."""
-        return min(25 * greedy.validated.min(), len(self.problem) / 100, _ROWS_IN_A_NOISY_LEAF) // 1
+        return min(25 * greedy.validated.min(), self._observed_rows / 100, _ROWS_IN_A_NOISY_LEAF - 1) // 1
+
+    def fewest_leaves(self, greedy: SizeCurve) -> int:
+        """No tree should be so small that real rows show it to be clearly worse than the best size."""
+        best = greedy.validated.min()
+        margin = 2 * np.sqrt(best * (1 - best) / self._observed_rows)
+        return int(greedy.leaves[np.argmax(greedy.validated <= best + margin)])
 
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
         problem, count = self.problem, self._affordable_rows

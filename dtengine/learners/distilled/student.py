@@ -57,5 +57,4 @@ def _as_problem(labelled: Labelled, problem: Problem, progress: Progress) -> Pro
         weights=weights,
         test_rows=None,
         grouping=None,
-        effective_rows=problem.weight * problem.ess_per_weight,
     )

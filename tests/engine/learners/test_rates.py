@@ -69,7 +69,7 @@ def test_an_event_is_named_as_its_class_is_spelled():
     for answers, event in [(frame.y, "good"), (frame.y == "bad", False), ((frame.y == "bad") * 1, 0)]:
         tree = dt.fit(frame.assign(y=answers), "y", event=event, search=False)
         assert isinstance(tree.target, Rates) and tree.classes[tree.target.event] == event
-    with pytest.raises(dt.DataError, match="“god” is not a class of “y”.*good"):
+    with pytest.raises(dt.DataError, match=r"“god” is not a class of “y”.*good"):
         dt.fit(frame, "y", event="god")
 
 

@@ -199,5 +199,5 @@ def test_noisy_leaves_have_several_rows_and_no_certainty():
         tree.counts.min() >= 4 and 0 < tree.predict_proba(frame).min() < tree.predict_proba(frame).max() < 1
     )
     assert (tree.decisions == tree.nodes.stats.argmax(axis=1))[tree.confidences > 0.5].all()
-    assert dt.fit(mixed(900, classes=0), "y").counts.min() >= 5
+    assert dt.fit(mixed(1500, classes=0), "y").counts.min() >= 5
     assert dt.fit(frame, "y", method="id3").predict_proba(frame).max() == 1
