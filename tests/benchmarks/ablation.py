@@ -1,0 +1,75 @@
+"""What each stage of the default search earns: the same folds with one stage left out at a time.
+
+python -m tests.benchmarks.ablation [STAGE ...]
+
+Classes are measured on the corpus's tables of up to 1,000 rows, and rates on its risk tables of up to 6,000. The
+folds are those of seed 2, which the published figures do not use.
+"""
+
+import os
+import sys
+import time
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+import dtengine as dt
+from dtengine.learners.distilled import improve, learner, teacher
+from tests.benchmarks import accuracy, risk
+
+SEED = 2
+
+
+def nothing(*_, **__):
+    return None
+
+
+STAGES = {
+    "nothing": nullcontext(),
+    "the teacher": patch.object(learner, "student_of", nothing),
+    "its ridge": patch.object(
+        teacher.KernelRidge, "_points", lambda _, values: np.zeros((1, len(values[0])), "f")
+    ),
+    "lookahead": patch.object(improve, "look_ahead", nothing),
+    "alternation": patch.object(improve, "alternate", nothing),
+    "subtree raising": patch.object(improve, "raise_subtrees", nothing),
+    "hidden pairs": patch.object(learner, "hidden_root", nothing),
+}
+
+
+def figures(of_classes, of_rates):
+    start = time.process_time()
+    right, leaves = np.transpose([accuracy.measure(each, "auto", "classes", (SEED,)) for each in of_classes])
+    auc, skill, segments, _ = np.transpose([risk.measure(each, SEED) for each in of_rates])
+    sizes = [np.exp(np.log(each).mean()) for each in (leaves, segments)]
+    cells = (
+        f"{100 * right.mean():.2f} | {sizes[0]:.1f} | {auc.mean():.2f} | {skill.mean():.2f} | {sizes[1]:.1f}"
+    )
+    return f"{cells} | {time.process_time() - start:.0f}"
+
+
+def main(*stages):
+    corpus = Path(os.environ["BRANCHWORK_CORPUS"])
+    names = pd.read_csv(corpus / "peer-accuracy.csv").table.unique()
+    of_classes = [
+        table for name in names if len(table := dt.read_table(corpus / "tables" / f"{name}.csv")) <= 1000
+    ]
+    of_rates = [
+        table for path in sorted(corpus.glob("risk/*.csv")) if len(table := dt.read_table(path)) <= 6000
+    ]
+    print(f"{len(of_classes)} tables of classes, and {len(of_rates)} of rates.\n")
+    print(
+        "| Left out | Accuracy | Leaves | AUC | Brier skill | Leaves | CPU seconds |",
+        "| --- " * 7 + "|",
+        sep="\n",
+    )
+    for name in stages or STAGES:
+        with STAGES[name]:
+            print(f"| {name.capitalize()} | {figures(of_classes, of_rates)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
