@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,6 +18,7 @@ from dtengine.export.code.flags import STEP_FLAGS, parted
 from dtengine.progress import Progress
 from dtengine.project.marks import is_project
 from dtengine.settings import TESTING, Settings
+from dtengine.threads import cached_property
 
 if TYPE_CHECKING:
     from dtengine.costs.mistakes import Mistakes

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -17,6 +16,7 @@ from dtengine.data.read.reader import read_cells
 from dtengine.data.read.source import Source
 from dtengine.data.spreadsheets import guarded, unguarded
 from dtengine.errors import DataError, LimitError
+from dtengine.threads import cached_property
 
 QUOTE_COMMAS = "If a value has a comma in it, put quotes around it."
 

@@ -1,7 +1,6 @@
 """One column of a table, and its description without the values."""
 
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.recipe import Recipe
+from dtengine.threads import cached_property
 
 MISSING = -1
 """The code of a missing category. Missing numbers and dates are NaN."""

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from dtengine.data.table import Table
 from dtengine.data.text import SECONDS_PER_DAY, label_text
 from dtengine.data.unfit import name_words, spread_sample
 from dtengine.errors import DataError
+from dtengine.threads import cached_property
 
 Numbers = NDArray[np.float64]
 

@@ -1,7 +1,6 @@
 """A table of read-only columns."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from dtengine.data.column import Column
 from dtengine.data.frames import column_from_series, series_from_column, unique_names
 from dtengine.data.notes import Note
 from dtengine.errors import DataError, suggestion
+from dtengine.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False, repr=False)

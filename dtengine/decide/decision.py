@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -24,6 +23,7 @@ from dtengine.evaluation.unseen import UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.progress import SILENT, Progress
 from dtengine.stats.weights import evidence_per_weight
+from dtengine.threads import cached_property
 from dtengine.tree.tree import Tree
 
 _ROUNDING = 1e-9

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from dtengine.decide.ranking import Cases, Segments, class_names
 from dtengine.decide.trial import Trial
 from dtengine.errors import DataError
 from dtengine.kernels.compiled import Floats
+from dtengine.threads import cached_property
 
 _ROUNDING = 1e-12
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from dtengine.data.table import Rows, as_table
 from dtengine.data.text import value_text
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Floats
+from dtengine.threads import cached_property
 from dtengine.tree.routing import Router, Visits
 from dtengine.tree.tree import Tree
 

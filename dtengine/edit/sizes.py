@@ -1,7 +1,6 @@
 """The sizes that a tree can be pruned or regrown to, without a refit."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from dtengine.edit.editor import TreeEditor
 from dtengine.grow.problem import Problem
@@ -13,6 +12,7 @@ from dtengine.objectives.objective import Scale
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.finish import finished
 from dtengine.prune.size_curve import SizeCurve
+from dtengine.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """Bringing a tree up to date with added rows, and saying what changed."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -28,6 +27,7 @@ from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Stream
 from dtengine.settings import Settings
+from dtengine.threads import cached_property
 from dtengine.tree.outline import node_text
 from dtengine.tree.tree import Tree
 

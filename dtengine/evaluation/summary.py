@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -30,6 +29,7 @@ from dtengine.learners.leakage import target_leakage_notes
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
+from dtengine.threads import cached_property
 
 
 def evaluate(

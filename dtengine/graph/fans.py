@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from dtengine.data.kinds import Kind
 from dtengine.kernels.compiled import Flags, Floats, Ints, Longs
 from dtengine.kernels.route import EVERY_BRANCH
+from dtengine.threads import cached_property
 from dtengine.topology import Shape
 from dtengine.tree.tree import Tree
 

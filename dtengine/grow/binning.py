@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from dtengine.kernels.compiled import Floats, addresses_of
 from dtengine.kernels.grower import state
 from dtengine.kernels.grower.state import N_BINS
 from dtengine.progress import Progress
-from dtengine.threads import thread_map
+from dtengine.threads import cached_property, thread_map
 
 MOST_CATEGORIES = 65_535
 """The most that an input may have, for its codes and the missing one to fit 16 bits."""

@@ -7,7 +7,6 @@ its gain that exceeds what chance would give, and new rows may lie anywhere betw
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import NormalDist
 from typing import ClassVar, NamedTuple
 
@@ -23,6 +22,7 @@ from dtengine.objectives.objective import Answers
 from dtengine.objectives.regression import spreads
 from dtengine.stats.intervals import design_effect
 from dtengine.stats.stability import Sample, two_shares_p
+from dtengine.threads import cached_property
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
 

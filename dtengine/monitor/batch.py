@@ -1,7 +1,6 @@
 """Some of the new rows, such as all or one month's, and what has changed in them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from dtengine.monitor.columns import ColumnCheck, NewColumn
 from dtengine.monitor.findings import ALPHA, Finding, has_shifted
 from dtengine.objectives.objective import Answers
 from dtengine.stats.stability import Sample, Shift, two_shares_p
+from dtengine.threads import cached_property
 from dtengine.tree.routing import Values, Visits
 from dtengine.tree.tree import Tree
 

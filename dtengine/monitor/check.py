@@ -1,7 +1,6 @@
 """Does a tree still hold? New rows against its training rows, with a verdict."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,6 +26,7 @@ from dtengine.monitor.findings import Finding
 from dtengine.monitor.periods import periods_of
 from dtengine.progress import SILENT, Progress
 from dtengine.stats.stability import Sample
+from dtengine.threads import cached_property
 from dtengine.tree.tree import Tree
 
 _FEW_ROWS = 100

@@ -1,7 +1,6 @@
 """Classes judged by their probabilities, with log loss: a proper scoring rule, so a rare event gets a tree."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification, ClassSummary, normal_deviate
 from dtengine.objectives.objective import Answers, Predicted, Scale
 from dtengine.objectives.summary import Figure, Level, Summary
+from dtengine.threads import cached_property
 from dtengine.topology import Shape
 
 _LEAST_PROBABILITY = 1e-4

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.prune import collapse_prices
+from dtengine.threads import cached_property
 from dtengine.tree.losses import node_losses
 from dtengine.tree.nodes import Cut
 from dtengine.tree.tree import Tree

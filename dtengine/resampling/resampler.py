@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from dtengine.kernels.compiled import Flags, Floats, Longs
 from dtengine.objectives.objective import Answers, Objective
+from dtengine.threads import cached_property
 
 _LOTS_IN_A_PART, _MOST_LOTS = 40, 4000
 

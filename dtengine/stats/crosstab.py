@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -29,6 +28,7 @@ from dtengine.stats.association import (
 )
 from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
 from dtengine.stats.weights import evidence_per_weight, row_weights, weights_text
+from dtengine.threads import cached_property
 
 MOST_CELLS = 5_000_000
 

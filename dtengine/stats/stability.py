@@ -4,7 +4,6 @@ By chance alone, PSI over B bins is about (B - 1)(1/n + 1/m), where n and m are 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from dtengine.settings import WeightKind
 from dtengine.stats.intervals import Groups
 from dtengine.stats.significance import Floats, chi_square_p
 from dtengine.stats.weights import evidence_per_weight
+from dtengine.threads import cached_property
 
 _LEAST_EXPECTED, _MOST_POOLS = 5, 40
 _FEW_GROUPS = 30

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Floats, Ints, addresses_of
 from dtengine.kernels.route import BLOCK, EVERY_BRANCH, Routes, route_rows, route_whole_rows
 from dtengine.progress import SILENT, Progress
-from dtengine.threads import thread_map
+from dtengine.threads import cached_property, thread_map
 from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
 

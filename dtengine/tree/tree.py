@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import compress
 from typing import Any
 
@@ -19,6 +19,7 @@ from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.regression import spreads
 from dtengine.objectives.summary import Summary
+from dtengine.threads import cached_property
 from dtengine.topology import Shape
 from dtengine.tree.actions import named_actions
 from dtengine.tree.conditions import Condition, narrowed, rule_text

@@ -6,7 +6,6 @@ with nearly the same values as alike as rows with the very same. Only a shared s
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import Column
 from dtengine.data.groups.names import Hint, hint_of
+from dtengine.threads import cached_property
 
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]

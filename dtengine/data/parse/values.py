@@ -1,7 +1,6 @@
 """A column of text as its distinct values, so that each is parsed once."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtengine.data.parse.texts import Mask, as_texts, sample
+from dtengine.threads import cached_property
 
 _REPETITIVE_SHARE = 0.9
 _LARGEST_STRING_ARRAY = 2**31 - 1

@@ -8,7 +8,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -19,6 +18,7 @@ from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.read.options import EXTENSIONS, ReadOptions
 from dtengine.errors import DataError, suggestion
 from dtengine.progress import SILENT, Progress
+from dtengine.threads import cached_property
 
 PREVIEW_ROWS = 1_000
 _PREVIEW_BYTES = 1 << 20

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -24,6 +23,7 @@ from dtengine.data.text import count_text
 from dtengine.data.unfit import spread_sample, unfit_reason
 from dtengine.errors import DataError, suggestion
 from dtengine.progress import SILENT, Progress
+from dtengine.threads import cached_property
 
 
 class How(StrEnum):

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from dtengine.data.matching import NEEDLESS_ZEROS, label_texts, other_spellings
 from dtengine.data.parse.categories import fold_key
 from dtengine.data.parse.zones import is_one_clock, offsets_at
 from dtengine.data.retype import typed_values
+from dtengine.threads import cached_property
 from dtengine.tree.tree import Tree
 
 _EPOCH = datetime(1970, 1, 1)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from dtengine.export.pictures.shapes import Box, Curve, Drawing, Point, Shape, Text
+from dtengine.threads import cached_property
 
 ACROSS = "Share of the rows, from the top"
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -22,6 +21,7 @@ from dtengine.learners.learner import Learner, Model
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.merge import merge_alike
 from dtengine.settings import Settings
+from dtengine.threads import cached_property
 from dtengine.tree.nodes import Cut
 from dtengine.tree.tree import Tree
 

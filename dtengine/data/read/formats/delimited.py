@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -26,7 +25,7 @@ from dtengine.data.read.formats.dialect import (
 from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 from dtengine.progress import Progress
-from dtengine.threads import thread_map
+from dtengine.threads import cached_property, thread_map
 
 _BLOCK_BYTES = 1 << 21
 _BLOCK_BYTES_PER_COLUMN = 1 << 12
