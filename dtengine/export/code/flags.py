@@ -15,10 +15,11 @@ STEP_FLAGS = {
     "order": "--order",
 }
 _READ_FLAGS = {"format": "--file-format", "missing": "--missing-value", "kinds": "--read-as"}
+_SETTING_FLAGS = {"bands": "--chaid-bands"}  # --bands cuts a column
 
 
 def setting_flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+    return _SETTING_FLAGS.get(name) or f"--{name.replace('_', '-')}"
 
 
 def read_flag(name: str) -> str:

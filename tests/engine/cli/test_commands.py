@@ -8,9 +8,10 @@ from dataclasses import fields
 
 import pandas as pd
 import pytest
+import typer
 
 import dtengine as dt
-from dtengine.cli.main import COMMANDS, main
+from dtengine.cli.main import COMMANDS, _app, main
 from dtengine.data.read.options import ReadOptions
 from dtengine.export.code.flags import read_flag, setting_flag
 from dtengine.export.formats import export
@@ -203,3 +204,9 @@ def test_progress_shows_on_a_terminal(tmp_path):
                 shown += chunk
         assert json.load(process.stdout)["rows"] == 14
     assert b"Summarising the columns" in shown
+
+
+def test_no_flag_of_a_command_has_two_meanings():
+    for name, command in typer.main.get_command(_app()).commands.items():
+        flags = [flag for each in command.params for flag in (*each.opts, *each.secondary_opts)]
+        assert {flag for flag in flags if flags.count(flag) > 1} == set(), name

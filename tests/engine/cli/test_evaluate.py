@@ -34,7 +34,7 @@ def test_json_has_the_figures_of_python_and_every_study(run):
 
 
 def test_text(run):
-    printed = run("a.csv --cv 3 --positive c0 --threshold 1 --importance").out
+    printed = run("a.csv --cv 3 --no-latest --positive c0 --threshold 1 --importance").out
     assert printed.startswith("On unseen rows (3-fold cross-validation):\nAccuracy: 50.0%")
     assert "For “c0”: AUC" in printed
     assert "R²" in run("numbers.csv").out
