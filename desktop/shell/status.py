@@ -115,4 +115,4 @@ def _summary(state: State) -> str:
     # A tree that was grown for the cost of its mistakes gives up accuracy for that, so the cost comes first.
     parts.insert(len(parts) - bool(found and tree.target.error_costs is not None), paid_text(tree, found))
     differs = found.drift.partition(".")[0] if found else ""
-    return " · ".join(filter(None, [differs, *parts, found and f"tested on {found.where}"]))
+    return " · ".join(filter(None, [differs, *parts, f"tested on {found.where}" if found else ""]))

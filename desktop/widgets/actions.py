@@ -30,7 +30,8 @@ def _name(document: Document, tree: Tree, nodes: Sequence[int], action: str) -> 
 
 
 def _ask(owner: QWidget, name: partial[None]) -> None:
-    dialog = QInputDialog(owner, labelText="What should be done with these cases?")
+    dialog = QInputDialog(owner)
+    dialog.setLabelText("What should be done with these cases?")
     dialog.setWindowTitle("Name the action")
     dialog.textValueSelected.connect(lambda text: name(text))
     dialog.finished.connect(dialog.deleteLater)

@@ -1,8 +1,10 @@
 """The rows behind a tree's segments: those that it learned from, and those that it was checked on."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dtengine.data.table import Table
 from dtengine.decide.ranking import Cases, Segments
@@ -59,6 +61,7 @@ class Evidence:
     def of_counts(cls, tree: Tree) -> "Evidence":
         """For a tree with no rows: a few weighted ones that have each leaf's own statistics."""
         leaves = np.flatnonzero(tree.shape.is_leaf).astype(np.int32)
+        answers: NDArray[Any]
         if tree.classes:
             weights = tree.nodes.stats[leaves]
             answers = np.broadcast_to(np.arange(len(tree.classes)), weights.shape)

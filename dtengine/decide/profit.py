@@ -46,7 +46,7 @@ class Profit:
             worths = _worths(policy, action, classes, cases.table, cases.answers)
             unpriced |= np.isnan(worths) & (weights > 0)
             totals = np.bincount(cases.leaves, weights * (np.nan_to_num(worths) - paid), len(tree))
-            own[action] = totals[segments.nodes]
+            own[action] = totals[segments.nodes].astype(np.float64)
             if trial.table is not cases.table:
                 worths = _worths(policy, action, classes, trial.table, trial.answers)
             by_row[action] = np.nan_to_num(worths) * scale

@@ -54,7 +54,7 @@ class Trial:
         for rows in np.split(np.arange(len(scores)), np.cumsum(validation.round_sizes, dtype=int)[:-1]):
             ranks = np.unique(-scores[rows], return_inverse=True)[1]
             ties[rows] = ranks + sum(each.shape[0] for each in pieces)
-            pieces.append(_overlaps(np.bincount(ranks, weights[rows]), segments.rows))
+            pieces.append(_overlaps(np.bincount(ranks, weights[rows]).astype(np.float64), segments.rows))
         shares = sparse.vstack(pieces, "csr")
         answers, is_crossed = validation.answers, len(pieces) > 1
         return cls(table, weights, answers, validation.costs, ties, shares, validation.groups, is_crossed)

@@ -118,8 +118,8 @@ def columns(decision: Decision) -> list[Column]:
     listed += [_measure(each, segments) for each in decision.measures]
     if profit := decision.profit:
         listed.append(_figures("profit", profit.heading, profit.meaning, profit.stake, profit.text))
-    meaning = "What to do with its cases. Exports carry it."
-    return [*listed, Column("action", "Action", meaning, decision.actions.__getitem__)]
+    purpose = "What to do with its cases. Exports carry it."
+    return [*listed, Column("action", "Action", purpose, decision.actions.__getitem__)]
 
 
 def _measure(measure: Measure, segments: Segments) -> Column:

@@ -191,7 +191,7 @@ class AnswerCheck(ABC):
         p = np.minimum(np.nan_to_num(self._p_values(nearest), nan=1.0) * n_means, 1)
         counts = (self.rows >= _FEWEST_ROWS) & (self.counts >= _NOTABLE_SHARE * self.counts[0])
         is_root = np.arange(len(p)) == 0
-        alpha = np.where(is_root, ALPHA, ALPHA / max(np.count_nonzero(counts[1:]), 1))
+        alpha = np.where(is_root, ALPHA, ALPHA / max(int(counts[1:].sum()), 1))
         least = np.where(is_root, _NOTABLE_OVERALL, _NOTABLE_AT_NODE)[:, None] * self._units(nearest)
         return p, (counts & (alpha > p.T)).T & (np.abs(self.means - nearest) >= least)
 

@@ -144,7 +144,8 @@ class SizeStrip(Panel):
         held = None if self._held == built.model.tree.n_leaves else self._held
         found = built.validation if held is None else None
         figure = f"This tree: {found.score_text} on {found.rows_text}" if found else ""
-        self.key.setText("     ".join(filter(None, [figure, sizes and not message and _key(sizes, held)])))
+        key = _key(sizes, held) if sizes and not message else ""
+        self.key.setText("     ".join(filter(None, [figure, key])))
 
     def _hold(self, leaves: int) -> None:
         editor = self._controller.editor
