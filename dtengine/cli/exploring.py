@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from dtengine.cli.banner import KindOfWeights, MostValues, Published, Weights, WithCounts, show_layout
 from dtengine.cli.inputs import Data, Prices, table_and_spec
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
-from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
+from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
 from dtengine.settings import Settings
 
 _MEASURES = "count, row_share, column_share, total_share, expected, residual, mean"
@@ -46,23 +47,22 @@ def table(
         str | None, typer.Option("--show", metavar="NAME", help=f"What the cells hold: {_MEASURES}.")
     ] = None,
     mean_of: Annotated[str | None, typer.Option(metavar="COLUMN", help="Average this in each cell.")] = None,
-    weights: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of row weights.")] = None,
-    weight_kind: Annotated[
-        Literal["survey", "counts"] | None,
-        typer.Option(help="Whether the weights are a survey's, the default, or count repeated rows."),
-    ] = None,
+    with_counts: WithCounts = False,
+    weights: Weights = None,
+    weight_kind: KindOfWeights = None,
     include_missing: Annotated[
         bool, typer.Option("--include-missing", help="Test Missing as a level. Default: valid rows only.")
     ] = False,
-    most_values: Annotated[
-        int | None, typer.Option(metavar="N", min=2, help="Past this, rare categories become “Other”.")
-    ] = None,
+    most_values: MostValues = None,
+    output: Published = None,
     as_json: AsJson = False,
 ) -> None:
     """Count the rows by one, two or three columns."""
     from dtengine.stats.axis import MOST_VALUES
     from dtengine.stats.crosstab import crosstab
+    from dtengine.stats.layout import layout_of
 
+    check_output(output, data.path)
     with working(needs_kernels=False) as progress:
         rows = data.load(progress)
         saved = data.project.settings if data.project else Settings()
@@ -75,7 +75,11 @@ def table(
             mean_of=mean_of,
             include_missing=include_missing,
         )
-    measure = measure or ("mean" if mean_of else "count")
+    measure = measure or ("mean" if mean_of else "column_share" if with_counts and columns[1:] else "count")
+    if output:
+        from dtengine.export.tables.publishing import save_tables
+
+        save_tables(layout_of(counted, measure, with_counts), output)
     if as_json:
         cells = counted.to_frame()
         if measure not in cells:
@@ -83,6 +87,11 @@ def table(
         result = {"total": counted.total, "cells": cells, "association": asdict(counted.association)}
         result["tested_on"] = counted.basis()
         show_json(result | ({"mean_test": asdict(counted.mean_test)} if counted.mean_test else {}))
+        return
+    if output:
+        return
+    if with_counts:
+        show_layout(layout_of(counted, measure, with_counts))
         return
     grid = counted.grid(measure)
     spec = ".1%" if measure.endswith("share") else ",.2f"

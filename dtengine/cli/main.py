@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from dtengine.cli.banner import banner
 from dtengine.cli.drift import drift
 from dtengine.cli.evaluate import evaluate
 from dtengine.cli.exploring import describe, rank, table
@@ -21,6 +22,7 @@ from dtengine.errors import DataError
 _FUNCTIONS = (
     describe,
     table,
+    banner,
     rank,
     fit,
     evaluate,

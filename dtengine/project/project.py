@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from dtengine.learners.learner import Model
     from dtengine.learners.spec import NamedTree, TreeSpec
     from dtengine.settings import Settings
+    from dtengine.stats.layout import Layout
+    from dtengine.stats.table_spec import TableSpec
     from dtengine.tree.tree import Tree
 
 
@@ -38,6 +40,8 @@ class _Fields:
     """The other trees, each with its spec and model."""
     policy: Policy = field(default_factory=Policy)
     """The measures, worths and cut-off."""
+    tables: tuple[TableSpec, ...] = ()
+    """The tables and banners that are kept, each under a title of its own."""
 
 
 class Project(_Fields):
@@ -100,6 +104,20 @@ class Project(_Fields):
         from dtengine.decide.decision import Decision
 
         return Decision.of(self.evidence(progress), self.policy)
+
+    def kept_tables(self, progress: Progress = SILENT) -> list[Layout]:
+        """Counted on the present rows, with the present weights."""
+        weighting = self.settings.weights, self.settings.weight_kind
+        return [each.counted(self.table, *weighting, part) for each, part in progress.parts(self.tables)]
+
+    def with_table(self, spec: TableSpec) -> Self:
+        from dtengine.data.frames import unique_names
+
+        title = unique_names([*(each.title for each in self.tables), spec.title or spec.usual_title])[-1]
+        return replace(self, tables=(*self.tables, replace(spec, title=title)))
+
+    def without_table(self, title: str) -> Self:
+        return replace(self, tables=tuple(each for each in self.tables if each.title != title))
 
     def with_spec(self, **changes: Any) -> Self:
         """With these fields of the spec changed, or itself if they are so already."""

@@ -22,7 +22,8 @@ def renamed(project: Project, names: Mapping[str, str]) -> Project:
     trees = (
         replace(each, spec=_spec(each.spec, names), model=_model(each.model, names)) for each in project.trees
     )
-    return replace(project, spec=_spec(project.spec, names), trees=tuple(trees))
+    tables = tuple(each.renamed(names) for each in project.tables)
+    return replace(project, spec=_spec(project.spec, names), trees=tuple(trees), tables=tables)
 
 
 def _spec(spec: TreeSpec, names: Mapping[str, str]) -> TreeSpec:

@@ -34,6 +34,7 @@ from dtengine.project.values import (
     version_of,
 )
 from dtengine.settings import Settings
+from dtengine.stats.table_spec import TableSpec
 from dtengine.tree.tree import Tree
 
 FORMAT = "branchwork-project"
@@ -68,6 +69,7 @@ def save_project(
         "dataset": dataset_to_json(project.dataset),
         "trees": trees,
         "policy": fields_to_json(project.policy),
+        "tables": [fields_to_json(each) for each in project.tables],
         "has_validation": bool(validation),
     }
     with replacing(path) as file:
@@ -92,7 +94,8 @@ def load_project(path: PathLike, progress: Progress = SILENT, rows_in: PathLike 
         spec, model, trees = _read_trees(archive, contents, progress.part(0.7, 1))
         require(not spec.target or spec.target in dataset.table, "its target is not a column")
         policy = from_json(Policy, contents.get("policy", {}), "policy")
-        project = Project(dataset, spec=spec, model=model, trees=trees, policy=policy)
+        tables = from_json(tuple[TableSpec, ...], contents.get("tables", []), "tables")
+        project = Project(dataset, spec=spec, model=model, trees=trees, policy=policy, tables=tables)
         if not (model and entry(contents, "has_validation", bool)):
             return project
         validation = read_validation(archive, model.tree.target, len(dataset.table))

@@ -1,61 +1,38 @@
-"""A contingency table for a spreadsheet: as text to paste, a CSV file or a workbook."""
+"""A contingency table for a spreadsheet: in full precision, as text to paste or a CSV file."""
 
 import csv
 import io
 import math
 from collections.abc import Iterator
-from pathlib import Path
-from typing import BinaryIO
 
 from dtengine.data.spreadsheets import inert
 from dtengine.files import PathLike, replacing
 from dtengine.stats.crosstab import Crosstab, Measure
 
-_LABEL_WIDTH, _FIGURE_WIDTH = 22, 12
-
 Line = tuple[list[str], list[float]]
 
 
-def table_text(table: Crosstab, measure: Measure, separator: str = "\t", decimal: str = ".") -> str:
+def table_text(
+    table: Crosstab, measure: Measure, separator: str = "\t", decimal: str = ".", with_counts: bool = False
+) -> str:
     """With totals. A label that a spreadsheet would run as a formula gets an apostrophe before it."""
     headings, are_shares = _columns(table, measure)
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator)
     writer.writerow(map(inert, headings))
-    for labels, figures in _lines(table, measure):
-        texts = (_figure_text(*each).replace(".", decimal) for each in zip(figures, are_shares, strict=True))
-        writer.writerow([*map(inert, labels), *texts])
+    for (labels, figures), (_, counts) in zip(
+        _lines(table, measure), _lines(table, Measure.COUNT), strict=True
+    ):
+        texts = [_figure_text(*each) for each in zip(figures, are_shares, strict=True)]
+        if with_counts:
+            texts = [f"{n:.12g} ({share})" if share else "0" for n, share in zip(counts, texts, strict=True)]
+        writer.writerow([*map(inert, labels), *(each.replace(".", decimal) for each in texts)])
     return text.getvalue()
 
 
-def save_table(table: Crosstab, path: PathLike, measure: Measure = Measure.COUNT) -> None:
-    """A workbook if the name ends in .xlsx, and otherwise CSV."""
+def save_csv(table: Crosstab, path: PathLike, measure: Measure, with_counts: bool = False) -> None:
     with replacing(path) as file:
-        if Path(path).suffix.lower() == ".xlsx":
-            _write_workbook(table, measure, file)
-        else:
-            file.write(table_text(table, measure, ",").encode("utf-8-sig"))
-
-
-def _write_workbook(table: Crosstab, measure: Measure, file: BinaryIO) -> None:
-    from xlsxwriter import Workbook
-
-    headings, are_shares = _columns(table, measure)
-    sides = len(headings) - len(are_shares)
-    with Workbook(file, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("Table")
-        bold, percent = book.add_format({"bold": True}), book.add_format({"num_format": "0.0%"})
-        sheet.set_column(0, sides - 1, _LABEL_WIDTH)
-        sheet.set_column(sides, len(headings) - 1, _FIGURE_WIDTH)
-        sheet.freeze_panes(1, sides)
-        for place, heading in enumerate(headings):
-            sheet.write_string(0, place, heading, bold)
-        for line, (labels, figures) in enumerate(_lines(table, measure), 1):
-            for place, label in enumerate(labels):
-                sheet.write_string(line, place, label)
-            for place, figure in enumerate(figures):
-                if math.isfinite(figure):
-                    sheet.write_number(line, sides + place, figure, percent if are_shares[place] else None)
+        file.write(table_text(table, measure, ",", with_counts=with_counts).encode("utf-8-sig"))
 
 
 def _columns(table: Crosstab, measure: Measure) -> tuple[list[str], list[bool]]:

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLocale, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
 
 from desktop.dialogs.files import ask_where_to_save, save_chart
 from desktop.document.document import Document
 from desktop.document.state import Focus
+from desktop.pages.tables.kept import write_layout
 from desktop.theme.colours import colours
 from desktop.theme.icons import icon
 from desktop.widgets.buttons import Segments, button, icon_button
@@ -26,12 +27,14 @@ from desktop.widgets.painting import rounded, write
 from desktop.widgets.text import ElidedLabel, Label, plain_tip
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, rounded_text, share_text, value_text
+from dtengine.export.tables.publishing import PUBLISHED_FILES
 from dtengine.settings import WEIGHT_KIND_TITLES
 from dtengine.stats.association import Association, MeanTest
 from dtengine.stats.crosstab import Crosstab, Measure
-from dtengine.stats.sheets import save_table, table_text
+from dtengine.stats.layout import layout_of
+from dtengine.stats.sheets import save_csv, table_text
 
-_TABLE_FILES = {".xlsx": "Excel workbook", ".csv": "CSV"}
+_WITH_COUNTS = "count and "
 _CHARTS = (
     ("bars", "Bars", "Bars for each row, with a panel for each layer"),
     ("heat", "Heat map", "A colour for each cell's figure, with a panel for each layer"),
@@ -65,14 +68,16 @@ class TableCard(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__("card")
         self._document, self.grid, self._key = document, TableGrid(), _ShadeKey()
-        self.measure = Choice("What each cell shows", characters=9)
+        self.measure = Choice("What each cell shows", characters=14)
         self.share_of = Choice("The class whose share each cell shows", characters=5)
         self.shade = QCheckBox("Shade")
         self.shade.setChecked(True)
         self.shade.setToolTip(plain_tip(_SHADE_TIP))
         self.shade.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.copy = icon_button("copy", "Copy the table, to paste into a spreadsheet", self._copy, "flat")
-        self.save = icon_button("download-simple", "Save the table as a workbook or CSV", self._save, "flat")
+        self.copy = icon_button("copy", "Copy the table, to paste into a spreadsheet", self.copy_text, "flat")
+        self.save = icon_button(
+            "download-simple", "Save the table as a workbook, slides or CSV", self._save, "flat"
+        )
         top = row(self.measure, self.share_of, STRETCH, self.copy, self.save, spacing=4)
         bottom = row(self.shade, self._key, margins=(4, 0, 0, 0), grow=self._key)
         self.setLayout(column(top, self.grid, bottom, margins=10, spacing=6, grow=self.grid))
@@ -81,27 +86,34 @@ class TableCard(Panel):
         self.measure.chosen.connect(self.figures_chosen)
         self.share_of.chosen.connect(self.figures_chosen)
 
-    def copy_with_keys_in(self, page: QWidget) -> None:
-        QShortcut(QKeySequence.StandardKey.Copy, page, self._copy)
+    @property
+    def chosen_figures(self) -> tuple[Measure, bool]:
+        """The measure, and whether counts go with it."""
+        value = self.measure.value or Measure.COUNT
+        return Measure(value.removeprefix(_WITH_COUNTS)), value.startswith(_WITH_COUNTS)
 
     def show_table(self, display: Display) -> None:
         table = display.table
         captions = {each.value: table.heading(each) for each in table.measures}
         if table.mean_of:
             captions[Measure.MEAN.value] = "Target mean" if table.share_of is None else "% in class"
+        shares = [each for each in table.measures if each.endswith("_share") and len(table.axes) > 1]
+        captions |= {_WITH_COUNTS + each: f"Count and {table.heading(each)}" for each in shares}
         self.measure.offer(captions)
-        self.measure.set_value(display.measure)
+        self.measure.set_value(_WITH_COUNTS * display.with_counts + display.measure)
         self.share_of.offer({name: name for name in display.classes})
         self.share_of.set_value(table.share_of)
         self.share_of.setVisible(display.measure is Measure.MEAN and table.share_of is not None)
         self.grid.show_table(display)
         self._key.explain(display)
 
-    def _copy(self) -> None:
+    def copy_text(self) -> None:
         if display := self.grid.lines.display:
             mark = QLocale().decimalPoint()
             self._document.jobs.run(
-                self, lambda _: table_text(display.table, display.measure, "\t", mark), self._offer
+                self,
+                lambda _: table_text(display.table, display.measure, "\t", mark, display.with_counts),
+                self._offer,
             )
 
     def _offer(self, text: str) -> None:
@@ -112,10 +124,14 @@ class TableCard(Panel):
     def _save(self) -> None:
         if display := self.grid.lines.display:
             save = partial(self._write, display)
-            ask_where_to_save(self, self._document.state, f"table of {display.title}", _TABLE_FILES, save)
+            ask_where_to_save(self, self._document.state, f"table of {display.title}", PUBLISHED_FILES, save)
 
     def _write(self, display: Display, path: Path) -> None:
-        self._document.jobs.write(path, lambda _: save_table(display.table, path, display.measure))
+        table, figures = display.table, (display.measure, display.with_counts)
+        if path.suffix.lower() == ".csv":
+            self._document.jobs.write(path, lambda _: save_csv(table, path, *figures))
+        else:
+            write_layout(self._document, partial(layout_of, table, *figures), path)
 
 
 class ChartCard(Panel):

@@ -47,7 +47,13 @@ class Counter:
         return kind in (Kind.NUMBER, Kind.TIME, Kind.DURATION)
 
     def display(
-        self, names: Names, levels: Levels, measure: Measure, share_of: str | None, include_missing: bool
+        self,
+        names: Names,
+        levels: Levels,
+        measure: Measure,
+        share_of: str | None,
+        include_missing: bool,
+        with_counts: bool,
     ) -> Display:
         """A measure that the table cannot show gives way to counts."""
         rows, target, classes = self.subject.rows, self.subject.target, self.classes
@@ -69,7 +75,8 @@ class Counter:
         )
         measure = measure if measure in table.measures else Measure.COUNT
         text = rounded_text if target is None else mean_wording(table, rows.stored_column(target).attribute)
-        display = Display(table, measure, target or "", classes, text)
+        with_counts = with_counts and len(names) > 1 and measure.endswith("_share")
+        display = Display(table, measure, target or "", classes, text, with_counts=with_counts)
         _ = display.surprises, display.span, table.association, table.mean_test  # ready for the UI thread
         return display
 

@@ -1,29 +1,37 @@
-"""Contingency tables, to browse and to find."""
+"""Contingency tables, to browse and to find, and banners."""
 
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from desktop.document.document import Document
 from desktop.document.edits import set_setting
 from desktop.document.state import State
 from desktop.pages.page import Page
+from desktop.pages.tables.banner import BannerView
 from desktop.pages.tables.cards import CellRows, ChartCard, Statistics, TableCard
 from desktop.pages.tables.counting import Counter, Levels, Names
 from desktop.pages.tables.finder import Finder
+from desktop.pages.tables.kept import KeptTables
 from desktop.pages.tables.pickers import LevelsEditor, Pickers
-from desktop.widgets.buttons import icon_button
+from desktop.widgets.buttons import Segments, icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.crosstab.subject import Subject
-from desktop.widgets.layout import GAP, CardSplitter, column, panel, row, stack
+from desktop.widgets.layout import GAP, STRETCH, CardSplitter, column, panel, row, stack
 from desktop.widgets.messages import EmptyState
 from dtengine.stats.crosstab import Measure
+from dtengine.stats.table_spec import TableSpec
 
 _CARD_MARGINS = 24
 _LEAST_TABLE_SHARE, _MOST_TABLE_SHARE = 0.45, 0.58
 _WIDTH_FOR_FINDER = 900
+_VIEWS = (
+    ("table", "Table", "One table of up to three attributes, with its chart"),
+    ("banner", "Banner", "Many questions against several groups, with their significant differences"),
+)
 
 
 class TablesPage(Page):
@@ -39,6 +47,7 @@ class TablesPage(Page):
         self._counter: Counter | None = None
         self._levels, self._measure = Levels(), Measure.COUNT
         self._share_of: str | None = None
+        self._with_counts = False
         jobs = document.jobs
         self.pickers, self.finder, self.levels = Pickers(), Finder(jobs), LevelsEditor(jobs, self)
         self.table_card, self.chart_card = TableCard(document), ChartCard(document)
@@ -46,6 +55,8 @@ class TablesPage(Page):
         self.finder_switch = icon_button("magnifying-glass", "Show or hide the list of the best tables")
         self.finder_switch.setCheckable(True)
         self.finder_switch.setChecked(True)
+        self.views, self.banner = Segments(_VIEWS), BannerView(document)
+        self.kept = KeptTables(document, self._spec_on_screen)
         self._lay_out()
         self._connect()
 
@@ -67,9 +78,11 @@ class TablesPage(Page):
         else:
             self._await_best_table()
         self.finder.search(self._counter, self._levels)
+        self._update_banner()
 
     def receive(self, payload: object) -> None:
         if isinstance(payload, tuple):
+            self._show_view("table")
             self._open(payload)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -90,9 +103,12 @@ class TablesPage(Page):
         stacked = CardSplitter("rows", Qt.Orientation.Vertical, {above: 67, self.cell_rows: 33})
         self._cards = panel(row(stacked, margins=GAP), "canvas")
         self._body = stack(self.notice, self._cards)
-        top = panel(row(self.pickers, self.finder_switch, margins=(16, 9, 14, 9), grow=self.pickers), "top")
-        below = row(self._body, self.finder, spacing=0, grow=self._body)
-        self.setLayout(column(top, below, spacing=0, grow=below))
+        choices = row(
+            self.views, self.pickers, STRETCH, self.kept, self.finder_switch, margins=(12, 9, 14, 9)
+        )
+        choices.setStretchFactor(self.pickers, 100)
+        self._views = stack(panel(row(self._body, self.finder, spacing=0, grow=self._body)), self.banner)
+        self.setLayout(column(panel(choices, "top"), self._views, spacing=0, grow=self._views))
         self.first_focus = self.pickers
 
     def _connect(self) -> None:
@@ -100,11 +116,14 @@ class TablesPage(Page):
         self.document.opened.connect(self._start_afresh)
         self.pickers.chosen.connect(self._choose)
         self.pickers.levels_wanted.connect(self._edit_levels)
+        self.views.chosen.connect(self._show_view)
+        self.kept.chosen.connect(self._open_kept)
+        self.banner.levels_wanted.connect(self._edit_banner_levels)
         self.levels.changed.connect(self._regroup)
         self.table_card.figures_chosen.connect(self._choose_figures)
         self.statistics.include_missing.toggled.connect(lambda: self._choose(self.names))
         self.statistics.weight_kind.chosen.connect(self._choose_weight_kind)
-        self.table_card.copy_with_keys_in(self)
+        QShortcut(QKeySequence.StandardKey.Copy, self, self._copy)
         self.finder.tables.chosen.connect(self._open)
         self.finder.ended.connect(self._open_best_table)
         self.finder_switch.toggled.connect(self.finder.setVisible)
@@ -117,6 +136,60 @@ class TablesPage(Page):
         self._counter, self._levels, self.display = None, Levels(), None
         self.document.jobs.drop(self)
         self.finder.stop()
+        self.banner.restore(None)
+
+    def _show_view(self, view: str) -> None:
+        is_table = view == "table"
+        self.views.set_value(view)
+        self._views.setCurrentIndex(0 if is_table else 1)
+        self.pickers.setVisible(is_table)
+        self.finder_switch.setVisible(is_table)
+        self.first_focus = self.pickers if is_table else self.banner.questions
+        self._update_banner()
+
+    def _update_banner(self) -> None:
+        if self._counter and self.views.value == "banner":
+            self.banner.show_subject(self._counter.subject, self._levels)
+
+    def _copy(self) -> None:
+        (self.banner if self.views.value == "banner" else self.table_card).copy_text()
+
+    def _spec_on_screen(self) -> TableSpec | None:
+        if self.views.value == "banner":
+            return self.banner.spec
+        if (display := self.display) is None:
+            return None
+        table, is_averaged = display.table, display.measure is Measure.MEAN
+        return TableSpec(
+            tuple(axis.name for axis in table.axes),
+            bands={axis.name: axis.edges for axis in table.axes if axis.edges},
+            most_values=self._levels.most_values,
+            with_counts=display.with_counts,
+            measure=display.measure,
+            mean_of=table.mean_of if is_averaged else None,
+            share_of=table.share_of if is_averaged else None,
+            include_missing=table.include_missing,
+        )
+
+    def _open_kept(self, spec: TableSpec) -> None:
+        assert self._counter
+        own = (*spec.names, *(spec.by or ()))
+        others = {name: edges for name, edges in self._levels.bands.items() if name not in own}
+        levels = Levels(others | spec.bands_in(self._counter.subject.table), spec.most_values)
+        if spec.by is None:
+            self.names, self._measure, self._with_counts = spec.names, spec.measure, spec.with_counts
+            self._share_of = spec.share_of
+            self.statistics.include_missing.setChecked(spec.include_missing)
+        else:
+            self.banner.restore(spec)
+        self._regroup(levels)
+        self._show_view("table" if spec.by is None else "banner")
+
+    def _edit_banner_levels(self, name: str, beneath: QWidget) -> None:
+        if self._counter:
+            self.levels.open_for(
+                name, self._levels.bands.get(name), self._counter.subject, self._levels, beneath
+            )
 
     def _await_best_table(self) -> None:
         self.document.jobs.drop(self)
@@ -153,12 +226,17 @@ class TablesPage(Page):
         self.names = names
         self.pickers.show_names(names)
         self.finder.tables.mark(frozenset(names) - {self._counter.subject.target})
-        figures = self._measure, self._share_of, self.statistics.include_missing.isChecked()
+        figures = (
+            self._measure,
+            self._share_of,
+            self.statistics.include_missing.isChecked(),
+            self._with_counts,
+        )
         count = partial(self._counter.display, names, self._levels, *figures)
         self.document.jobs.run(self, lambda _: count(), self._show, on_stop=self._refuse)
 
     def _choose_figures(self) -> None:
-        self._measure = Measure(self.table_card.measure.value or Measure.COUNT)
+        self._measure, self._with_counts = self.table_card.chosen_figures
         self._share_of = self.table_card.share_of.value
         self._choose(self.names)
 
@@ -173,8 +251,12 @@ class TablesPage(Page):
             self.levels.open_for(self.names[side], edges, self._counter.subject, self._levels, beneath)
 
     def _regroup(self, levels: Levels) -> None:
+        self._levels = levels
+        self._update_banner()
+        if self.views.value == "banner":
+            for name, edges in levels.bands.items():
+                self.levels.show_edges(name, edges)
         if self._counter and self.names:
-            self._levels = levels
             self._choose(self.names)
             self.finder.search(self._counter, levels)
 

@@ -41,6 +41,8 @@ class Display:
     mean_text: Callable[[float], str] = rounded_text
     of_dates: bool = False
     """Whether the means are dates, which have no zero."""
+    with_counts: bool = False
+    """Whether the grid shows each share with its count."""
 
     @cached_property
     def figures(self) -> dict[Measure, Counts]:

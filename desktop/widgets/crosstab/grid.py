@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from desktop.widgets.painting import CENTRE, LEFT, RIGHT, CellState, Painted, ru
 from desktop.widgets.text import ElidedLabel, plain_tip
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Measure
+from dtengine.stats.layout import Figure
 
 _LONGEST_UNBROKEN = 8
 _LINE, _NAME_LINE, _PADDING = 28, 20, 10
@@ -38,6 +39,14 @@ class GridColumn:
     """Of the table's columns, or their margin."""
     shaded: bool = False
     strong: bool = False
+    counts: Counts | None = None
+    """Set if each share is shown with its count."""
+
+    def cell_text(self, row: int, layer: int) -> str:
+        figure = self.figures[row, layer]
+        if self.counts is None:
+            return self.text(figure)
+        return Figure(figure, "share", self.counts[row, layer]).text(with_count=True)
 
     @cached_property
     def heading_lines(self) -> list[str]:
@@ -50,6 +59,8 @@ class GridColumn:
 
     @property
     def longest_text(self) -> str:
+        if self.counts is not None:
+            return Figure(1, "share", self.counts.max()).text(with_count=True)
         known = np.nan_to_num(self.figures)
         return max((self.text(known.min()), self.text(known.max())), key=len)
 
@@ -66,7 +77,10 @@ def grid_columns(display: Display) -> list[GridColumn]:
     levels = [
         GridColumn(label, figures[:, i], display.text, i, shaded=True) for i, label in enumerate(labels)
     ]
-    return [*levels, GridColumn("Total", figures[:, -1], display.text, len(labels), strong=True)]
+    levels.append(GridColumn("Total", figures[:, -1], display.text, len(labels), strong=True))
+    if display.with_counts:
+        return [replace(each, counts=display.figures[Measure.COUNT][:, each.level]) for each in levels]
+    return levels
 
 
 class Lines(TableModel):
@@ -103,8 +117,7 @@ class Lines(TableModel):
         if self.display is None or (cell := self.cell(index)) is None:
             return None
         if role == Role.DisplayRole:
-            column = self.columns[index.column()]
-            return column.text(column.figures[cell.row, cell.layer])
+            return self.columns[index.column()].cell_text(cell.row, cell.layer)
         return plain_tip(self.display.tip(cell)) if role == Role.ToolTipRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -113,10 +113,7 @@ class Order(NamedTuple):
 def natural_order(labels: Collection[str]) -> Order | None:
     if not 1 < len(labels) <= _MOST_LABELS or max(map(len, labels)) > _LONGEST_LABEL:
         return None
-    texts = [
-        " ".join(re.sub("[–—−]", "-", label).replace("_", " ").casefold().split()).rstrip(".")
-        for label in labels
-    ]
+    texts = [_plain(label) for label in labels]
     everything = list(range(len(texts)))
     on_scale = [at for at in everything if not _OFF_SCALE.fullmatch(texts[at])]
     for steps in (everything, on_scale)[: 1 + (on_scale != everything)]:
@@ -129,6 +126,30 @@ def natural_order(labels: Collection[str]) -> Order | None:
                 is_line = reader is not _calendar and len(steps) == len(texts) >= _FEWEST_STEPS
                 return Order(ranked + [at for at in everything if at not in steps], is_line)
     return None
+
+
+def rating_scores(labels: Sequence[str], is_ordered: bool) -> dict[int, float]:
+    """The positions of a rating scale's steps, lowest first, with their scores. Empty if it is no such scale.
+
+    Steps score their own numbers if they have them, and otherwise 1, 2, 3 and so on.
+    """
+    texts = [_plain(label) for label in labels]
+    steps = [at for at, text in enumerate(texts) if not _OFF_SCALE.fullmatch(text)]
+    words = [texts[at] for at in steps]
+    if len(steps) < _FEWEST_STEPS or _bands(words) or _calendar(words):
+        return {}
+    if not is_ordered:
+        if (order := natural_order(words)) is None:
+            return {}
+        steps = [steps[at] for at in order.positions]
+    found = [re.fullmatch(r"\(?(-?\d\d?)\b\D*", texts[at]) for at in steps]
+    numbers = [float(each[1]) for each in found if each]
+    is_numbered = len(numbers) == len(steps) and all(low < high for low, high in pairwise(numbers))
+    return {at: numbers[place] if is_numbered else place + 1.0 for place, at in enumerate(steps)}
+
+
+def _plain(label: str) -> str:
+    return " ".join(re.sub("[–—−]", "-", label).replace("_", " ").casefold().split()).rstrip(".")
 
 
 def _calendar(texts: list[str]) -> Places:

@@ -3,8 +3,10 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from dtengine.errors import DataError
+from dtengine.export.tables.publishing import save_tables
 from dtengine.stats.crosstab import Measure, crosstab
-from dtengine.stats.sheets import save_table, table_text
+from dtengine.stats.layout import layout_of
+from dtengine.stats.sheets import table_text
 
 FRAME = pd.DataFrame(
     {
@@ -37,14 +39,10 @@ def test_one_attribute_has_its_measures_side_by_side():
 
 
 def test_a_workbook_holds_numbers_and_no_formula(tmp_path):
-    save_table(crosstab(FRAME, ["b", "a", "c"]), tmp_path / "t.xlsx", Measure.ROW_SHARE)
-    lines = (
-        CalamineWorkbook.from_path(tmp_path / "t.xlsx")
-        .get_sheet_by_name("Table", load_merged_cells=False)
-        .to_python()
-    )
-    assert lines[0] == ["c", "b \\ a", "=1+1", "x\ty", "Total"]
-    assert lines[2] == ["p", "2", 0.5, 0.5, 1]
+    save_tables(layout_of(crosstab(FRAME, ["b", "a", "c"]), Measure.ROW_SHARE), tmp_path / "t.xlsx")
+    lines = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert lines[2] == ["", "=1+1", "x\ty", "Total"] and lines[3][0] == "b, where c is p"
+    assert lines[5] == ["2", 0.5, 0.5, 1]
 
 
 def test_the_share_of_an_unknown_value_is_refused():
