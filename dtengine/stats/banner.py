@@ -4,6 +4,7 @@ The columns of a group are compared in pairs, by z tests of proportions and t te
 correction. Under survey weights the tests rest on Kish's effective bases.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any
@@ -35,13 +36,14 @@ from dtengine.stats.weights import evidence_per_weight, row_weights, weights_tex
 SMALL_BASE = 30
 MOST_COLUMNS = 500
 _BOX = 2
+_MOST_COMBINATIONS = 2048
 
 
 class Banner(Layout):
     def to_frame(self) -> pd.DataFrame:
         """One row a cell. `value` is a share from 0 to 1, a mean or a base, as `unit` says."""
         cells = [
-            (block.name, line.label, *heading, each.unit, each.value, each.count, each.marks)
+            (block.name, line.label, *heading, each.unit, each.value, each.weight, each.marks)
             for block in self.blocks
             for line in block.lines
             for heading, each in zip(self.headings, line.figures, strict=True)
@@ -128,8 +130,7 @@ class _Columns:
         self.has_effective_bases = weights is not None and kind == "survey"
         self._squares = None if weights is None else weights**2
         self._counted = None if weights is None or weights.all() else (weights > 0).astype(np.float64)
-        self._groups = [(axis.codes.astype(np.intp), len(axis), axis.valid_levels) for axis in groups]
-        self._groups = self._groups or [(np.zeros(n_rows, np.intp), 1, 0)]
+        self._crossings = _crossings(groups, n_rows)
         self.headings, self._spans = [Heading("", "Total")], []
         for axis in groups:
             self._spans.append(np.arange(axis.valid_levels) + len(self.headings))
@@ -139,13 +140,10 @@ class _Columns:
     def sums(self, codes: NDArray[Any], n_levels: int, *values: Floats | None) -> Floats:
         """Values × levels × columns, where None counts rows. The code `n_levels` is no answer."""
         parts: list[Floats] = []
-        for group, size, valid in self._groups:
-            cells = group * (n_levels + 1) + codes
-            sums = np.array([np.bincount(cells, each, size * (n_levels + 1)) for each in values], np.float64)
-            sums = sums.reshape(len(values), size, n_levels + 1).transpose(0, 2, 1)[:, :-1]
-            if not parts:
-                parts.append(sums.sum(axis=2, keepdims=True))
-            parts.append(sums[:, :, :valid])
+        for combinations, membership in self._crossings:
+            cells, shape = combinations * (n_levels + 1) + codes, (len(membership), n_levels + 1)
+            sums = np.array([np.bincount(cells, each, math.prod(shape)).reshape(shape) for each in values])
+            parts.append(sums.transpose(0, 2, 1)[:, :-1] @ membership)
         return np.concatenate(parts, axis=2)
 
     def tally(self, codes: NDArray[Any], n_levels: int) -> Floats:
@@ -212,6 +210,22 @@ class _Columns:
         for line, column in np.argwhere(is_above.any(axis=2)):
             lower = tested[is_above[line, column]]
             marks[line, tested[column]] = " ".join(self.headings[each].letter for each in lower)
+
+
+def _crossings(groups: Sequence[Axis], n_rows: int) -> list[tuple[NDArray[np.intp], Floats]]:
+    """Groups with few levels are crossed, so that one pass over the rows serves several.
+
+    Each crossing has every row's combination of levels, and 1 where a combination belongs to a column.
+    """
+    crossings = []
+    codes, membership = np.zeros(n_rows, np.intp), np.ones((1, 1))
+    for axis in groups:
+        if len(membership) * len(axis) > _MOST_COMBINATIONS:
+            crossings.append((codes, membership))
+            codes, membership = np.zeros(n_rows, np.intp), np.ones((1, 0))
+        own = np.tile(np.eye(len(axis), axis.valid_levels), (len(membership), 1))
+        codes, membership = codes * len(axis) + axis.codes, np.hstack([membership.repeat(len(axis), 0), own])
+    return [*crossings, (codes, membership)]
 
 
 def _lines(column: Column, axis: Axis, columns: _Columns) -> list[Line]:

@@ -20,8 +20,8 @@ class Figure(NamedTuple):
     value: float
     """NaN in an empty cell."""
     unit: Unit
-    count: float | None = None
-    """The weight of the rows behind a share."""
+    weight: float | None = None
+    """The count of the rows behind a share."""
     marks: str = ""
     """The letters of the columns that it is significantly above, or the mark of a small base."""
 
@@ -33,7 +33,7 @@ class Figure(NamedTuple):
         if self.unit == "mean":
             return f"{self.value:.2f}" if 1 <= abs(self.value) < 1000 else rounded_text(self.value)
         share = share_text(self.value)
-        return f"{_short_count(self.count)} ({share})" if with_count and self.count is not None else share
+        return f"{_short_count(self.weight)} ({share})" if with_count and self.weight is not None else share
 
     def marked_text(self, with_count: bool = False) -> str:
         return f"{self.text(with_count)} {self.marks}".rstrip()

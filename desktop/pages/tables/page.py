@@ -27,7 +27,7 @@ from dtengine.stats.table_spec import TableSpec
 
 _CARD_MARGINS = 24
 _LEAST_TABLE_SHARE, _MOST_TABLE_SHARE = 0.45, 0.58
-_WIDTH_FOR_FINDER = 900
+_WIDTH_FOR_FINDER, _WIDTH_FOR_CAPTIONS = 900, 940
 _VIEWS = (
     ("table", "Table", "One table of up to three attributes, with its chart"),
     ("banner", "Banner", "Many questions against several groups, with their significant differences"),
@@ -92,6 +92,8 @@ class TablesPage(Page):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        for caption in self.pickers.captions:  # In a narrow window, the attributes' names need their room.
+            caption.setVisible(event.size().width() >= _WIDTH_FOR_CAPTIONS)
         if event.size().width() < _WIDTH_FOR_FINDER and not 0 <= event.oldSize().width() < _WIDTH_FOR_FINDER:
             self.finder_switch.setChecked(False)
 
@@ -142,9 +144,10 @@ class TablesPage(Page):
         is_table = view == "table"
         self.views.set_value(view)
         self._views.setCurrentIndex(0 if is_table else 1)
+        self.first_focus = self.pickers if is_table else self.banner.questions
         self.pickers.setVisible(is_table)
         self.finder_switch.setVisible(is_table)
-        self.first_focus = self.pickers if is_table else self.banner.questions
+        self.setFocus()
         self._update_banner()
 
     def _update_banner(self) -> None:

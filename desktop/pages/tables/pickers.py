@@ -80,9 +80,10 @@ class Pickers(QWidget):
             icon_button("sliders-horizontal", tip, partial(self.levels_wanted.emit, side))
             for side in range(3)
         ]
+        self.captions = [Label(side, "muted") for side in _SIDES]
         line = row(spacing=5)
         for side, picker in enumerate(self.sides):
-            line.addWidget(Label(_SIDES[side], "muted"))
+            line.addWidget(self.captions[side])
             line.addWidget(picker, 100)
             for control in (self.level_buttons[side], *self.swaps[side : side + 1]):
                 line.addWidget(control)

@@ -108,8 +108,8 @@ class _Sheet:
 
     def _add_line(self, line: Line) -> None:
         self._add_figures(line.label, line.figures, line.kind)
-        if self._layout.with_counts and any(each.count is not None for each in line.figures):
-            self._add_figures("", [Figure(each.count or 0, "count") for each in line.figures], "base")
+        if self._layout.with_counts and any(each.weight is not None for each in line.figures):
+            self._add_figures("", [Figure(each.weight or 0, "count") for each in line.figures], "base")
         if line.kind != "base" and any(each.marks for each in line.figures):
             self._add_texts(["", *(each.marks for each in line.figures)], "marks")
 

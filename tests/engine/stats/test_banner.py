@@ -104,6 +104,14 @@ def test_figures_and_letters_equal_pandas_and_scipy(seed, kind):
     assert "A" in lines["trust", "Top 2 box"].marks.iloc[2]
 
 
+def test_groups_with_many_levels_are_counted_as_pandas_does():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(15, size=(500, 5)), columns=list("abcdq"))
+    cells = dt.banner(frame.assign(q=frame.q + 2), "q", by=list("abcd")).to_frame()
+    means = cells.value[cells.answer == "Mean"].tolist()
+    expected = [frame.q.mean(), *(mean for name in "abcd" for mean in frame.groupby(name).q.mean())]
+    assert means == pytest.approx([each + 2 for each in expected]) and cells.letter.iloc[-1] == "BH"
+
+
 def labels(banner):
     return [line.label for line in banner.blocks[0].lines]
 
@@ -163,7 +171,11 @@ def test_text_stays_text_in_a_workbook_on_slides_and_in_csv(tmp_path):
     tables = [dt.banner(frame, "=q", by="g/[x]", with_counts=True), dt.crosstab(frame, "=q")]
     for name in ("t.xlsx", "t.pptx", "t.csv"):
         dt.save_tables(tables, tmp_path / name)
-    lines = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    lines = (
+        CalamineWorkbook.from_path(tmp_path / "t.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     at = [line[0] for line in lines].index("=1+1")
     assert lines[2] == ["", "Total", "@a (A)", "b (B)"] and lines[4][0].strip() == "<r>&</r>"
     assert lines[at : at + 3] == [["=1+1", 0.5, 1, pytest.approx(1 / 6)], ["", 50, 40, 10], ["", "", "B", ""]]

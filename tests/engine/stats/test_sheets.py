@@ -40,7 +40,11 @@ def test_one_attribute_has_its_measures_side_by_side():
 
 def test_a_workbook_holds_numbers_and_no_formula(tmp_path):
     save_tables(layout_of(crosstab(FRAME, ["b", "a", "c"]), Measure.ROW_SHARE), tmp_path / "t.xlsx")
-    lines = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    lines = (
+        CalamineWorkbook.from_path(tmp_path / "t.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert lines[2] == ["", "=1+1", "x\ty", "Total"] and lines[3][0] == "b, where c is p"
     assert lines[5] == ["2", 0.5, 0.5, 1]
 
