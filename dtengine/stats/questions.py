@@ -87,7 +87,7 @@ def suggest_sets(rows: Rows) -> Sets:
     """Tick-all-that-apply sets by name: columns that share a stem, and hold a tick or its absence."""
     table, found = as_table(rows), defaultdict(list)
     for column in table.stored:
-        stem, _ = _parts(column.name)
+        stem, _ = _parts(column.label if _restates(column.name, column.label) else column.name)
         if stem and column.role not in (Role.IGNORED, Role.WEIGHT) and ticked_values(column) is not None:
             found[stem].append(column.name)
     return {
@@ -107,7 +107,7 @@ def questions_in(table: Table, sets: Sets) -> list[str]:
 
 
 def question_text(column: Column) -> str:
-    return f"{column.name}: {column.label}" if column.label not in ("", column.name) else column.name
+    return _titled(column.name, column.label)
 
 
 def set_wording(name: str, members: Sequence[Column]) -> tuple[str, list[str]]:
@@ -115,14 +115,23 @@ def set_wording(name: str, members: Sequence[Column]) -> tuple[str, list[str]]:
     labels = [each.label for each in members]
     if not all(labels) or len(set(labels)) < len(labels):
         shared = labels[0] if len(set(labels)) == 1 else ""
-        return f"{name}: {shared}" if shared else name, [_box_text(each) for each in members]
+        return _titled(name, shared), [_box_text(each) for each in members]
     shared = commonprefix(labels)  # noqa: RUF071 (they are no paths)
     found = re.match(r".*(?:[?:]\s|\s-\s|\[)", shared, re.DOTALL)
     if not found:
         return name, labels
     closing = "]" * found[0].endswith("[")
     boxes = [each[found.end() :].removesuffix(closing).strip() for each in labels]
-    return f"{name}: {found[0].rstrip(' -:[')}", boxes
+    return _titled(name, found[0].rstrip(" -:[")), boxes
+
+
+def _titled(name: str, label: str) -> str:
+    return name if not label else label if _restates(name, label) else f"{name}: {label}"
+
+
+def _restates(name: str, label: str) -> bool:
+    """As where a header of two rows gave both, with a dash between question and item in the label."""
+    return bool(label) and re.findall(r"\w+", name) == re.findall(r"\w+", label)
 
 
 def _box_text(column: Column) -> str:

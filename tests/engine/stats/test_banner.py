@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import permutations
 from zipfile import ZipFile
 
@@ -155,15 +156,22 @@ def test_sets_are_suggested_from_names_and_ticks():
 def test_labels_are_the_questions_text():
     columns = dt.Table.from_frame(survey(rows=50)).stored
     texts = {"trust": "I trust them", "Q5_1": "Which do you own? - Car", "Q5_2": "Which do you own? - Cart"}
-    table = dt.Table(
-        tuple(type(each)(**vars(each) | {"label": texts.get(each.name, "")}) for each in columns)
-    )
+    table = dt.Table(tuple(replace(each, label=texts.get(each.name, "")) for each in columns))
     found = dt.banner(table, ["Q5", "trust"])
     assert [each.title for each in found.blocks] == [
         "Q5: Which do you own? (all that apply)",
         "trust: I trust them",
     ]
     assert labels(found)[:2] == ["Car", "Cart"]
+
+
+def test_a_header_of_two_rows_gives_a_set():
+    columns = dt.Table.from_frame(
+        pd.DataFrame({"I own Car": ["Car", None], "I own Van": ["Van", "Van"]})
+    ).stored
+    table = dt.Table(tuple(replace(each, label=each.name.replace("own", "own -")) for each in columns))
+    (block,) = dt.banner(table).blocks
+    assert (block.title, block.lines[0].label) == ("I own (all that apply)", "Car")
 
 
 def test_text_stays_text_in_a_workbook_on_slides_and_in_csv(tmp_path):
