@@ -106,11 +106,23 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
     # Growing on from its leaves gives the sizes above the best one.
     least = min(alpha, _SHARE_WORTH_OFFERING * whole.loss_as_leaf) * rows.target.errors_per_loss
     path = _path(grown_on(nodes, growing, least, progress.part(0.95, 1)).nodes, rows, problem)
-    return (
-        recounted(problem.tree(path.full.nodes), problem).nodes,
-        path.alphas,
-        alpha / (path.losses[0] or 1.0),
-    )
+    alpha /= path.losses[0] or 1.0
+    if student and problem.target.merges_alike:
+        path = _continued(path, alpha, problem, progress.part(1, 1))
+    return recounted(problem.tree(path.full.nodes), problem).nodes, path.alphas, alpha
+
+
+def _continued(path: PruningPath, alpha: float, problem: Problem, progress: Progress) -> PruningPath:
+    """A teacher's verdicts soon run out of splits, so real rows give the larger sizes, all cut before `alpha`."""
+    top, own_alphas = path.at(0).nodes, path.alphas[path.alphas > 0]
+    is_split = top.n_branches > 0
+    least = _SHARE_WORTH_OFFERING * problem.loss_of_guessing * problem.weight * problem.target.errors_per_loss
+    # Locking the student's splits marks them, and keeps them out of the new splits' alphas.
+    full = grown_on(replace(top, locked=top.locked | is_split), problem, least, progress)
+    alphas = PruningPath(full).alphas * own_alphas.min(initial=alpha) / 2
+    is_own, locked = np.isinf(alphas), full.nodes.locked.copy()
+    alphas[is_own], locked[is_own] = own_alphas, top.locked[is_split]
+    return PruningPath(replace(full, nodes=replace(full.nodes, locked=locked)), alphas)
 
 
 def _path(nodes: Nodes, rows: Problem, problem: Problem) -> PruningPath:
