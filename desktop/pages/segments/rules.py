@@ -212,22 +212,28 @@ class Filters(QWidget):
         super().__init__()
         self.support = NumberBox("Hide the rules that decide a smaller share of the rows", 0, 100, 1, 2)
         self.confidence = NumberBox("Hide the rules that are right less often", 0, 100, 5, 1)
-        self.outcome = Choice("Show only the rules for one class", characters=9)
+        self.outcome = Choice("Show only the rules with this outcome", characters=14)
         for box in (self.support, self.confidence):
             box.setSuffix("%")
             box.setFixedWidth(88)
             box.valueChanged.connect(self.changed)
         self.outcome.chosen.connect(self.changed)
-        self._for_classes = panel(
-            row(Label("Confidence ≥", "muted"), self.confidence, 8, Label("Predicts", "muted"), self.outcome)
+        self._by_confidence = panel(row(Label("Confidence ≥", "muted"), self.confidence, 8))
+        self._by_outcome = panel(row(Label("Predicts", "muted"), self.outcome))
+        self.setLayout(
+            row(Label("Support ≥", "muted"), self.support, 8, self._by_confidence, self._by_outcome)
         )
-        self.setLayout(row(Label("Support ≥", "muted"), self.support, 8, self._for_classes))
         self._classes: list[str] = []
 
     def offer(self, rules: Rules) -> None:
         self._classes, chosen = rules.summary.legend, self.outcome.value
-        self._for_classes.setVisible("confidence" in rules.figures)
-        self.outcome.offer({_ANY: "Any class"} | {name: name for name in self._classes})
+        has_confidence = "confidence" in rules.figures
+        self._by_confidence.setVisible(has_confidence)
+        if not has_confidence:
+            self.confidence.setValue(0)  # or it would filter while hidden
+        self._by_outcome.setVisible(bool(self._classes))
+        anything = "Any class" if has_confidence else "Any rate"
+        self.outcome.offer({_ANY: anything} | {name: name for name in self._classes})
         self.outcome.set_value(chosen if chosen in self._classes else _ANY)
 
     def clear(self) -> None:
@@ -239,5 +245,5 @@ class Filters(QWidget):
     def passing(self, rules: Rules) -> NDArray[np.int64]:
         chosen = rules.matching(self.support.value() / 100, self.confidence.value() / 100)
         if self.outcome.value in self._classes:
-            chosen = chosen[rules.decisions[chosen] == self._classes.index(self.outcome.value)]
+            chosen = chosen[rules.tints[chosen] == self._classes.index(self.outcome.value)]
         return chosen

@@ -74,7 +74,7 @@ def _fields(rules: Rules) -> list[Field]:
         Field(
             "Then",
             f"The prediction of {target.name}",
-            rules.decisions,
+            rules.tints if rules.summary.legend else rules.decisions,
             rules.prediction_text,
             False,
             subject=f"{target.name} is",

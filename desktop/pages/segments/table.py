@@ -112,6 +112,9 @@ class SegmentsView(PlainTable):
         right = self.columnViewportPosition(RULE + 1) + _HANDLE + 16  # Clear of rules on two lines.
         top = self._line_y() - 8
         if self._model.decision and self._model.decision.cut in (0, self._model.rowCount()):
+            right = self.columnViewportPosition(
+                RULE + 1
+            )  # Here it lies on a row, and would hide its figures.
             top = min(
                 max(top, -self.verticalOffset()), self._model.rowCount() * _LINE - self.verticalOffset() - 16
             )
