@@ -1,3 +1,4 @@
+import faulthandler
 import gc
 import os
 from pathlib import Path
@@ -9,8 +10,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+_STDERR = pytest.StashKey[int]()
+
+
 def pytest_configure(config):
     """Before any workers start: they share the cores, and must not each compile the kernels."""
+    config.stash[_STDERR] = os.dup(2)  # before it is captured
     if workers := getattr(config.option, "numprocesses", None):
         from dtengine.threads import thread_count
         from dtengine.warmup import kernels_are_compiled, load_kernels
@@ -21,6 +26,15 @@ def pytest_configure(config):
         os.environ.setdefault("BRANCHWORK_THREADS", str(max(thread_count() // workers, 2)))
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(name, "1")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_exception_interact(node):
+    """pytest drops its timeout at a failure, though the teardown of a failed test is the likeliest to hang."""
+    config = node.config
+    seconds = float(config.getini("faulthandler_timeout"))
+    if seconds and isinstance(node, pytest.Item) and not config.getoption("usepdb"):
+        faulthandler.dump_traceback_later(seconds, exit=True, file=config.stash[_STDERR])
 
 
 def pytest_collection_finish():
