@@ -120,7 +120,7 @@ def test_rows_kept_aside_have_no_say_in_the_gains():
 @pytest.mark.parametrize("classes", [0, 3])
 def test_each_node_is_scored_on_the_rows_kept_aside(classes):
     frame = mixed(400, classes=classes)
-    shaper = shape(frame, "y", method="cart", test_share=0.25).bare_root().grow(0, 2)
+    shaper = shape(frame, "y", method="cart", test_share=0.25, latest=False).bare_root().grow(0, 2)
     tree, validation = shaper.tree, shaper.validate()
     scores, rows = (
         unseen_figures(shaper.problem, shaper.model, validation).scores,
