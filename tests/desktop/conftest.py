@@ -16,7 +16,7 @@ from desktop.document.document import Document
 from desktop.document.opening import open_file, open_sample
 from desktop.theme.style import apply_theme
 from desktop.window import Window
-from dtengine.learners.distilled import learner
+from dtengine.learners.distilled import aims, learner
 from dtengine.samples import sample
 
 PATIENCE_MS = 120_000
@@ -78,7 +78,8 @@ def opened(document, settle):
 
 @pytest.fixture(autouse=True)
 def _shared_searches(monkeypatch):
-    """The tests run the real default, but its search of the same rows and settings runs only once."""
+    """The tests run the real default, but with fewer synthetic rows, and search the same problem only once."""
+    monkeypatch.setattr(aims, "_MOST_TIMES_REAL", 2 * aims._FEWEST_TIMES_REAL)
     search = learner._search_anew
 
     def remembered(problem, progress):

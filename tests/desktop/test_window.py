@@ -61,7 +61,8 @@ def test_from_a_file_to_a_zoomed_tree(window, document, settle, qtbot, monkeypat
         "344 rows · 7 columns",
     )
     assert window.header.target.currentText() == "species"
-    assert document.state.validation.summary in window.status.summary.text()
+    found, said = document.state.validation, window.status.summary.text()
+    assert f"{found.score_text}; {found.scorecard.guess_text(found)} · tested on {found.where}" in said
     canvas = window.findChild(QWidget, "tree-canvas")
     assert canvas.isVisible()
     before, middle = canvas.viewer.camera.zoom, QPointF(canvas.rect().center())

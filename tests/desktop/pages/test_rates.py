@@ -1,10 +1,15 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from desktop.canvas.pictures import Picture
+from desktop.dialogs.samples import SamplesDialog
 from desktop.document.state import State
+from desktop.document.testing_edits import set_test_file, set_testing
+from dtengine.costs.prices import as_costs
 from dtengine.data.table import Table
 from dtengine.settings import Settings
 from tests.tables import loans
@@ -96,3 +101,58 @@ def test_evaluate_shows_calibration_until_a_threshold_is_set(page_of, window, do
     qtbot.keyClick(results.curves.slider, Qt.Key.Key_PageDown)
     settle()
     assert results.matrix.isVisible() and not results.calibration.isVisible()
+
+
+def test_studies_speak_of_ranking_and_segments_follow_each_test(
+    window, document, qtbot, settle, choose, tmp_path
+):
+    def click(*buttons):
+        for each in buttons:
+            qtbot.mouseClick(each, LEFT)
+            settle()
+
+    def visit(name):
+        click(window.sidebar.buttons[name])
+        return window.workspace.pages[name]
+
+    def rows(count, seed):
+        return loans(count, seed, 1.5).assign(branch=np.arange(count) % 30, month=np.arange(count) // 50)
+
+    settings = Settings(method="cart", aim="rates", event="bad", min_leaf=30, leaves=4, folds=2, cv=2)
+    table, costs = Table.from_frame(rows(400, 0)), as_costs({"debt": 5, "income": 1})
+    document.open("Opening", lambda _: State(table, "status", settings=settings, costs=costs))
+    settle()
+    assert document.state.validation.score_text in visit("Costs").trade_off.detail.text()
+
+    page = visit("Evaluate")
+    click(page.tabs.buttons["Compare"], page.kept.keep)
+    for study in (page.kept.comparison, page.learning, page.baselines):
+        click(page.tabs.buttons[study.title], study.start)
+        said = " ".join(each.text() for each in study.answer.findChildren(QLabel))
+        assert study.answer.isVisible() and "accura" not in said and "majority" not in said
+        figure = f"{document.state.validation.score:.3f}"
+        assert figure in " ".join([said, *map(" ".join, study.listing.lines)])
+
+    window.menus.actions["Best of several samples"].trigger()
+    settle()
+    dialog = window.findChild(SamplesDialog)
+    assert ["AUC 0." in card.accessibleName() for card in dialog.cards.buttons()] == [True] * 5
+    dialog.reject()
+
+    rows(200, 1).to_csv(tmp_path / "later.csv", index=False)
+    page = visit("Segments")
+    for words, change in {
+        "200 rows of later.csv": set_test_file(tmp_path / "later.csv"),
+        "rows by “month”": set_testing({"latest": True, "time": "month"}),
+        "grouped by “branch”": set_testing({"latest": False, "group": "branch"}),
+    }.items():
+        document.edit("Change the test", change)
+        settle()
+        assert words in page.basis.text() and "of the “bad” cases" in page.sentence.text()
+
+    click(page.tabs.buttons["tree"])
+    rules, tab = page.rules.rules, page.rules
+    assert tab.filters.outcome.isVisible() and not tab.filters.confidence.isVisible()
+    choose(tab.filters.outcome, rules.summary.legend[0])
+    is_above = rules.figures["rate"].values > (table.to_frame().status == "bad").mean()
+    assert tab.model.shown.tolist() == np.flatnonzero(is_above).tolist() and 0 < is_above.sum() < len(rules)
