@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 from desktop.document.state import State
 from desktop.loading import importing, load_engine
-from dtengine.data.groups.grouping import find_groups, groups_note
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 
@@ -47,6 +46,8 @@ def groups(state: State, progress: Progress) -> tuple[str, str]:
     """What is said about the groups, and the column that tells them. Either may be empty."""
     if state.target is None or state.target == state.settings.group:
         return "", ""
+    with importing():
+        from dtengine.data.groups.grouping import find_groups, groups_note
     asked = state.table, state.target, state.settings.group
     grouping = find_groups(*asked)
     return groups_note(*asked), grouping.column if grouping else ""

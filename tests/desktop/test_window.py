@@ -103,7 +103,7 @@ def test_the_header_changes_target_and_method_and_undo_takes_them_back(
     qtbot.keyClick(window.header.target, Qt.Key.Key_Up)
     qtbot.keyClick(window.header.method, Qt.Key.Key_End)
     settle()
-    assert (document.tree.target.name, document.state.model.settings.criterion) == ("windy", "gini")
+    assert (document.tree.target.name, document.state.model.settings.method) == ("windy", "chaid")
     qtbot.mouseClick(window.header.buttons["Undo"], LEFT)
     qtbot.keyClick(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert (window.header.target.value, window.header.method.value) == ("decision", "auto")
@@ -300,6 +300,7 @@ def test_a_node_that_the_tree_lacks_cannot_be_selected(window, document, opened,
 
 def test_the_size_caption_gives_no_figures_of_another_size(window, document, opened, settle, qtbot):
     opened("heart")
+    document.edit("Method", set_setting("method", "cart"))
     document.edit("Mistakes", set_error_cost(3000))
     settle()
     strip = window.workspace.pages["Tree"].sizes
@@ -323,6 +324,7 @@ def test_the_window_shows_before_the_heavy_libraries_are_imported():
 
 
 def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, opened):
+    window.resize(1280, 620)  # too low for full cards
     opened("heart")
     page = window.workspace.pages["Tree"]
     scene, camera = page.viewer.scene, page.viewer.camera

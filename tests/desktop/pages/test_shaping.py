@@ -225,13 +225,14 @@ def test_dragging_the_size_curve_is_live_and_one_step(qtbot, document, page, sta
     qtbot.mousePress(chart, LEFT, pos=QPoint(chart.width() - 1, 40))
     settle()
     assert page.viewer.tree.n_leaves > before.model.tree.n_leaves and document.state is before
-    small = QPoint(round(float(chart.x_of(2))), 40)
+    leaves = chart.sizes.stops[1]
+    small = QPoint(round(float(chart.x_of(leaves))), 40)
     qtbot.mouseMove(chart, small)
     qtbot.mouseRelease(chart, LEFT, pos=small)
     settle()
     assert page.viewer.tree is document.tree and document.history.count() == 1
-    assert document.state.settings.leaves == 2 and document.state.validation.unseen
-    assert str(document.tree) == str(fit(mixed(400), "y", method=method, folds=3, leaves=2))
+    assert document.state.settings.leaves == leaves and document.state.validation.unseen
+    assert str(document.tree) == str(fit(mixed(400), "y", method=method, folds=3, leaves=leaves))
     click(page.sizes.reset)
     assert str(document.tree) == str(before.model.tree) and document.state.settings == before.settings
 
