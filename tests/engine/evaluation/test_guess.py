@@ -12,7 +12,7 @@ from tests.benchmarks.noise import CASES, claims, noise
 @pytest.mark.parametrize("options", [{}, {"cv": 3}, {"test_share": 0.25}])
 def test_a_blind_guess_gets_one_of_ten_equal_classes_right(options):
     result = dt.evaluate(noise(np.random.default_rng(0), 80, 10), "y", method="id3", error_cost=1, **options)
-    assert result.measures.guess.tolist() == pytest.approx([0.1, 0.1, 0.9])
+    assert result.measures.guess.tolist() == pytest.approx([0.1, 0.1, 0.9, 0.5])
     assert "a blind guess gets 10.0%" in str(result)
 
 
