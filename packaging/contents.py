@@ -11,6 +11,7 @@ UNUSED_MODULES = [
     *("readline", "curses", "dbm", "tkinter", "setuptools", "pkg_resources", "pip", "pydoc_data"),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.pycc", "numba.tests", "numba.testing"),
     *("pyarrow.flight", "pyarrow._flight", "pyarrow.substrait", "pyarrow._substrait", "pyarrow.tests"),
+    *("pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._s3fs"),
     *("lxml.html", "lxml.isoschematron", "lxml.objectify", "lxml.sax", "lxml.builder", "sqlglot.executor"),
     *("duckdb.experimental", "duckdb.query_graph", "adbc_driver_duckdb"),
     *("PIL._avif", "PIL.ImageTk", "PIL._imagingtk"),
@@ -33,7 +34,7 @@ _QT_PLUGINS = {
 _UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/|opengl32sw|libavif|mpl-data/sample_data/|sklearn/datasets/(data|images)/"
     r"|pyarrow/(include|includes|src|tests)/|arrow_(python_)?flight|/tests/|\.(pxd|pxi|pyx|tp|lib)$"
-    r"|lxml/(includes|isoschematron)/|direct_url\.json$"
+    r"|arrow_(azure|gcs|s3)\.|lxml/(includes|isoschematron)/|direct_url\.json$"
 )
 # The rest of a Linux system's libraries must match its drivers and settings, so they are never taken along.
 _SYSTEM_LIBRARIES_TAKEN = re.compile(
