@@ -36,6 +36,7 @@ class _TreeEstimator(BaseEstimator):
     _: KW_ONLY
     aim: str | None = None
     event: Any = None
+    exposure: str | None = None
     monotone: Any = None
     search: bool | None = None
     criterion: str | None = None
@@ -93,7 +94,7 @@ class _TreeEstimator(BaseEstimator):
         settings = {name: value for name, value in self.get_params(deep=False).items() if value is not None}
         seed = settings.pop("random_state", None)
         settings["seed"] = seed if RANGES["seed"].holds(seed) else check_random_state(seed).randint(2**31 - 1)
-        frame[target] = answers
+        frame[target] = self._in_order(answers, getattr(y, "dtype", None))
         if sample_weight is not None:
             frame[weights], settings["weights"] = column_or_1d(sample_weight, dtype=np.float64), weights
         table = Table.from_frame(frame)
@@ -112,6 +113,9 @@ class _TreeEstimator(BaseEstimator):
 
     def _answers(self, y: NDArray[Any]) -> Any:
         raise NotImplementedError
+
+    def _in_order(self, answers: Any, dtype: Any) -> Any:
+        return answers
 
     def _frame(self, X: Any, reset: bool = False) -> pd.DataFrame:
         if not reset:
@@ -145,6 +149,13 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         return pd.Categorical.from_codes(codes, pd.Index(self.classes_.tolist()))
+
+    def _in_order(self, answers: pd.Categorical, dtype: Any) -> pd.Categorical:
+        """Only the aim "order" lists `classes_` as an ordered categorical does, since metrics expect them sorted."""
+        if self.aim != "order" or not getattr(dtype, "ordered", False):
+            return answers
+        self.classes_ = self.classes_[np.argsort(dtype.categories.get_indexer(self.classes_))]
+        return answers.reorder_categories(self.classes_.tolist(), ordered=True)
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):

@@ -9,11 +9,13 @@ SETTING_HELP = {
     "balance": "Rare classes count as much as common ones.",
     "search": "Look ahead, and learn from a forest, for a smaller and more accurate tree. It stands aside for "
     "another way of splitting or pruning.",
-    "aim": "Whether leaves should be right about the class, or about how likely each class is.",
+    "aim": "What leaves should be right about: the class, how likely each class is, the place on an ordered "
+    "scale, or a number's mean or median.",
     "event": "The class whose rate is shown. Unless you choose, it is the rarer one.",
     "monotone": "Inputs with which the rate or number may only rise, or only fall.",
-    "task": "Whether to predict a class, or a number by regression.",
-    "criterion": "The score by which splits compete. Numbers are always split by variance.",
+    "task": "Whether to predict a class, a number by regression, or the rate of a count.",
+    "exposure": "A column that a count is per unit of, such as years insured. The tree then predicts the rate.",
+    "criterion": "The score by which splits compete. Numbers are split by variance, and counts by Poisson deviance.",
     "categories": "Give each category its own branch, or gather those that behave alike.",
     "pool_rare": "Categories with too few rows for a leaf share one branch.",
     "missing": "A row with no value takes the branch that suits such rows best, follows the commonest value "

@@ -9,9 +9,9 @@ from typing import Any, Literal, get_args
 from dtengine.errors import DataError, suggestion
 
 Method = Literal["auto", "id3", "c45", "cart", "chaid"]
-Task = Literal["classification", "regression"]
-Aim = Literal["classes", "rates"]
-Criterion = Literal["gain", "gain_ratio", "gini", "variance"]
+Task = Literal["classification", "regression", "count"]
+Aim = Literal["classes", "rates", "order", "means", "medians"]
+Criterion = Literal["gain", "gain_ratio", "gini", "variance", "poisson"]
 Categories = Literal["each", "groups"]
 Missing = Literal["learned", "common", "common_in_class", "fractional"]
 Prune = Literal["none", "chi2", "reduced_error", "pessimistic", "cost_complexity"]
@@ -40,6 +40,9 @@ FEWEST_ROWS_TO_VALIDATE = 40
 _ROWS_IN_A_RATE = 20
 """The evidence that the search asks of a rate, unless the table has room for under `_FEWEST_LEAVES` such."""
 _FEWEST_LEAVES = 30
+
+_OWN_CRITERIA = {"regression": "variance", "count": "poisson"}
+_CLASS_CRITERIA = ("gain", "gain_ratio", "gini")
 
 CHAID_CHILD_ROWS = 50
 _CHAID_LEAVES = 8
@@ -117,6 +120,7 @@ class Settings:
     task: Task | None = None
     aim: Aim | None = None
     event: str | None = None
+    exposure: str | None = None
     search: bool | None = None
     criterion: Criterion | None = None
     penalize_cuts: bool | None = None
@@ -209,12 +213,18 @@ class Settings:
             preset["pool_rare"] = False
         if self.method == "chaid":
             preset |= self._chaid_limits(rows, weight or rows)
-        if task == "regression":
-            preset["criterion"] = "variance"
-        if self.criterion and (self.criterion == "variance") != (task == "regression"):
-            fits = "“variance”" if task == "regression" else "“gain”, “gain_ratio” or “gini”"
+        is_ordered = (task, self.aim) == ("classification", "order")
+        own_criterion = "variance" if is_ordered else _OWN_CRITERIA.get(task)
+        preset["criterion"] = own_criterion or preset["criterion"]
+        if self.method == "auto" and (
+            is_ordered or task == "count" or (task, self.aim) == ("regression", "medians")
+        ):
+            preset["min_leaf"] = max(min(_ROWS_IN_A_RATE, rows // _FEWEST_LEAVES), 1)
+        if self.criterion and self.criterion not in ([own_criterion] if own_criterion else _CLASS_CRITERIA):
+            fits = f"“{own_criterion}”" if own_criterion else "“gain”, “gain_ratio” or “gini”"
             raise DataError(
-                f"The criterion “{self.criterion}” does not suit {task}. Use {fits}, or change the task."
+                f"The criterion “{self.criterion}” does not suit {'ordered classes' if is_ordered else task}. "
+                f"Use {fits}, or change the task."
             )
         if self.method == "chaid":
             unused = {name: getattr(Settings, name) for name in NOT_FOR_CHAID}

@@ -150,6 +150,9 @@ class Cards:
         others = len(condition.codes) - 1 + condition.shows_missing if condition.codes else 0
         if not others:
             return texts, texts[-1], ""
+        if bound := condition.bound():
+            missing = " or missing" * condition.shows_missing
+            return [*texts, bound + missing], bound, " +1" * condition.shows_missing
         return texts, value_text(condition.attribute, min(condition.codes)), f" +{others:,}"
 
     def _fit_edge(self, place: int, face: Type, room: float) -> str:
@@ -201,7 +204,9 @@ class Cards:
             figure = scale.text(scale.values[diagram.real[node]]) if has_figure else ""
             corners = [figure and f"{figure} {scale.unit}", figure]
         pairs = [
-            (rows, corner) for corner in corners for rows in (count_text(count, "row"), count_text(count))
+            (rows, corner)
+            for corner in corners
+            for rows in (diagram.drawn.target.size_text(count), count_text(count))
         ]
         fitting = (pair for pair in pairs if sum(map(small.width, pair)) + _SPACE <= room)
         return next(fitting, ("", small.fitted(corners[-1], room)))

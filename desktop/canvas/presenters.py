@@ -16,7 +16,10 @@ from dtengine.edit.histogram import Histogram
 from dtengine.evaluation.unseen import NodeScores, UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
+from dtengine.objectives.counts import Counts, events
+from dtengine.objectives.medians import LOWER_QUARTILE, MEDIAN, Medians
 from dtengine.objectives.objective import Objective
+from dtengine.objectives.ordered import Ordered, OrderSummary, score_text
 from dtengine.objectives.rates import Rates, RateSummary
 from dtengine.objectives.regression import MEAN, Regression
 from dtengine.stats.intervals import wilson_interval
@@ -47,6 +50,8 @@ class Presenter(ABC):
     gain_name: ClassVar[str]
     gain_text: Callable[[float], str]
     error_text: Callable[[float], str]
+    needs_quartiles: ClassVar[bool] = False
+    """Whether the inspector should find them from the rows."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree, self.target = tree, tree.target
@@ -64,6 +69,9 @@ class Presenter(ABC):
     @abstractmethod
     def colour(self, node: int, theme: Colours) -> str:
         """For a leaf that is drawn with no legend."""
+
+    def class_colour(self, code: int, theme: Colours) -> str:
+        return theme.of_class(self.target.hue(code))
 
     @abstractmethod
     def bar(self, node: int, theme: Colours) -> list[Segment]: ...
@@ -115,7 +123,8 @@ class Presenter(ABC):
 
 class Classes(Presenter):
     prediction_name, certainty_name, gain_name = "Predicted class", "Confidence", "Gain, bits"
-    gain_text, error_text = staticmethod(gain_text), staticmethod(percent_text)
+    gain_text: Callable[[float], str] = staticmethod(gain_text)
+    error_text: Callable[[float], str] = staticmethod(percent_text)
 
     def other_scales(self) -> dict[str, Callable[[], Scale]]:
         codes = self._commonest(0, _MOST_SCALES)
@@ -128,7 +137,7 @@ class Classes(Presenter):
         shares = self.tree.nodes.stats[node] / (self.tree.counts[node] or 1)
         codes = np.flatnonzero(shares >= _SMALLEST_SHARE).tolist()
         starts, lengths = (np.cumsum(shares) - shares).tolist(), shares.tolist()
-        classes = [(starts[code], lengths[code], theme.of_class(self.target.hue(code))) for code in codes]
+        classes = [(starts[code], lengths[code], self.class_colour(code, theme)) for code in codes]
         return classes if shares[codes].sum() > 0.99 else [(0.0, 1.0, theme.border), *classes]
 
     def bar_tip(self, node: int) -> str:
@@ -185,7 +194,7 @@ class Classes(Presenter):
         return {self.target.text(code): share_text(means[node, code]) for code in codes}
 
     def histogram_colour(self, histogram: Histogram, bar: int, code: int, theme: Colours) -> str:
-        return theme.of_class(self.target.hue(code))
+        return self.class_colour(code, theme)
 
     def makeup(self, histogram: Histogram, bar: int) -> list[str]:
         counts = histogram.counts[bar]
@@ -277,12 +286,58 @@ class EventRates(Classes):
         return [f"{share_text(rate)} {self._event}"] if counts.any() else []
 
 
-class Means(Presenter):
-    prediction_name, certainty_name, gain_name = "Predicted value", "Spread", "Variance explained"
+class MeanScores(Classes):
+    gain_name = "Variance explained"
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
-        self.gain_text = lambda gain: share_text(gain) if gain else "0%"
+        assert isinstance(tree.summary, OrderSummary)
+        self._summary = tree.summary
+        self.gain_text = _gain_share_text
+        self.error_text = tree.target.error_text
+
+    def scale(self) -> Scale:
+        means = self._summary.mean_scores
+        span = np.nanmin(means), np.nanmax(means)
+        return Scale("Mean score", means, *span, score_text, hue=0, middle=means[0])
+
+    def colour(self, node: int, theme: Colours) -> str:
+        return self.class_colour(int(self.tree.decisions[node]), theme)
+
+    def class_colour(self, code: int, theme: Colours) -> str:
+        """From cool, through grey in the middle of the scale, to warm."""
+        place = 2 * code / max(self.target.width - 1, 1) - 1
+        return mixed(mixed(theme.border, theme.edge, 0.6), theme.of_class(int(place < 0)), abs(place))
+
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
+        scores, ends = self._summary.target.scores, (0, self.target.width - 1)
+        tip = " and ".join(f"“{self.target.text(code)}” scores {scores[code]:g}" for code in ends)
+        return [Fact("Mean score", score_text(self._summary.mean_scores[node]), tip)]
+
+    def remark(self, node: int) -> str:
+        is_plain = self.target.error_costs is None and self.target.class_weights is None
+        counts = self.tree.nodes.stats[node]
+        if is_plain and counts[self.tree.decisions[node]] < counts.max():
+            return "It is not the commonest answer here, but the median one."
+        return super().remark(node)
+
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        if not scores.counts[node]:
+            return {"Mean score": "–", "Average miss": "–"}
+        miss = self.error_text(scores.errors[node])
+        return self.levels(0, self.target.means(scores.stats[[node]])) | {"Average miss": miss}
+
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        return {"Mean score": score_text(means[node] @ self._summary.target.scores)}
+
+
+class Means(Presenter):
+    prediction_name, certainty_name, gain_name = "Predicted value", "Spread", "Variance explained"
+    needs_quartiles = True
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self.gain_text = _gain_share_text
         self.error_text = tree.target.error_text
 
     def scale(self) -> Scale:
@@ -295,12 +350,7 @@ class Means(Presenter):
     def bar(self, node: int, theme: Colours) -> list[Segment]:
         low, span = self._range
         mean, spread = float((self.tree.decisions[node] - low) / span), float(self.tree.spreads[node] / span)
-        start, end = max(mean - spread, 0.0), min(mean + spread, 1.0)
-        return [
-            (0.0, 1.0, theme.border),
-            (start, end - start, theme.tint(theme.of_class(NEUTRAL_HUE), 0.75)),
-            (mean * (1 - _MEAN_WIDTH), _MEAN_WIDTH, theme.text),
-        ]
+        return _banded(max(mean - spread, 0.0), mean, min(mean + spread, 1.0), theme)
 
     def bar_tip(self, node: int) -> str:
         return "The mark is the mean here, and the band is one standard deviation either side"
@@ -336,16 +386,112 @@ class Means(Presenter):
         return low, max(means.max(), means[0] + reach) - low or 1.0
 
 
+class MedianAmounts(Means):
+    certainty_name, needs_quartiles = "Middle half", False
+
+    def bar(self, node: int, theme: Colours) -> list[Segment]:
+        low, span = self._range
+        start, median, end = ((self.tree.nodes.stats[node, LOWER_QUARTILE:] - low) / span).tolist()
+        return _banded(start, median, end, theme)
+
+    def bar_tip(self, node: int) -> str:
+        return "The mark is the median here, and the band runs from the lower to the upper quartile"
+
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
+        stats = self.tree.nodes.stats[node]
+        mean = Fact(
+            "Mean", self.target.text(stats[MEAN]), "A total follows from the mean, not from the median"
+        )
+        return [quartile_facts(self.target, stats[LOWER_QUARTILE:])[1], mean]
+
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        return {"Median": self.target.text(scores.stats[node, MEDIAN]) if scores.counts[node] else "–"}
+
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        return {"Median": self.target.text(means[node, 0])}
+
+    def makeup(self, histogram: Histogram, bar: int) -> list[str]:
+        assert histogram.means is not None
+        return [f"mean rank {histogram.means[bar]:.0%}"] if histogram.counts[bar, 0] else []
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        quartiles = self.tree.nodes.stats[:, LOWER_QUARTILE:]
+        return quartiles.min(), np.ptp(quartiles) or 1.0
+
+
+class CountRates(Means):
+    prediction_name, certainty_name, gain_name = "Rate", "Events", "Deviance explained"
+    needs_quartiles = False
+
+    def scale(self) -> Scale:
+        rates = self.tree.decisions
+        title = f"Rate of {self.target.name}"
+        return Scale(title, rates, rates.min(), rates.max(), self.target.text, hue=0, middle=rates[0])
+
+    def bar(self, node: int, theme: Colours) -> list[Segment]:
+        length = float(self.tree.decisions[node] / (self.tree.decisions.max() or 1))
+        return [(0.0, 1.0, mixed(theme.border, theme.edge, 0.4)), (0.0, length, theme.of_class(0))]
+
+    def bar_tip(self, node: int) -> str:
+        return "The rate here, as a share of the highest in the tree"
+
+    def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
+        total = count_text(round(events(self.tree.nodes.stats[node]).item(), 6))
+        return [
+            Fact("Events", total, f"The total of “{self.target.name}” in the training rows here"),
+            Fact(
+                "Against all rows",
+                self.tree.summary.corner(node),
+                "The index: this rate over the overall one",
+            ),
+        ]
+
+    def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
+        figures = super().scores(node, scores, by_class)
+        return dict(zip(("Rate", "Deviance"), figures.values(), strict=True))
+
+    def levels(self, node: int, means: Floats) -> dict[str, str]:
+        return {"Rate": self.target.text(means[node, 0])}
+
+    def makeup(self, histogram: Histogram, bar: int) -> list[str]:
+        assert histogram.means is not None
+        return [f"rate {self.target.text(histogram.means[bar])}"] if histogram.counts[bar, 0] else []
+
+
 _PRESENTERS: dict[type[Objective], Callable[[Tree], Presenter]] = {
     Classification: Classes,
     Rates: EventRates,
+    Ordered: MeanScores,
     Regression: Means,
+    Medians: MedianAmounts,
+    Counts: CountRates,
 }
 
 
 def presenter_of(tree: Tree) -> Presenter:
     """An objective that is not listed is shown as the one that it extends."""
     return next(_PRESENTERS[kind] for kind in type(tree.target).__mro__ if kind in _PRESENTERS)(tree)
+
+
+def quartile_facts(target: Objective, quartiles: Floats) -> list[Fact]:
+    lower, median, upper = map(target.text, quartiles)
+    return [
+        Fact("Median", median, "Half of the training rows here lie below it, and half above"),
+        Fact("Middle half", f"{lower} to {upper}", "From the lower quartile to the upper"),
+    ]
+
+
+def _banded(start: float, mark: float, end: float, theme: Colours) -> list[Segment]:
+    return [
+        (0.0, 1.0, theme.border),
+        (start, end - start, theme.tint(theme.of_class(NEUTRAL_HUE), 0.75)),
+        (mark * (1 - _MEAN_WIDTH), _MEAN_WIDTH, theme.text),
+    ]
+
+
+def _gain_share_text(gain: float) -> str:
+    return share_text(gain) if gain else "0%"
 
 
 def _height(values: np.ndarray, index: int) -> float:

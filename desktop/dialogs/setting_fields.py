@@ -73,14 +73,34 @@ MAIN = (
 FOLDED = {
     "Splits": (
         Field("search", "Search harder", applies=lambda settings: replace(settings, search=True).distills),
-        Field("aim", "Find", {"classes": "Classes", "rates": "Rates"}, applies=_has_classes),
+        Field(
+            "aim",
+            "Find",
+            {
+                "classes": "Classes",
+                "rates": "Rates",
+                "order": "Mean scores",
+                "means": "Means",
+                "medians": "Medians",
+            },
+            applies=lambda settings: settings.task != "count",
+        ),
         Field("event", "Event", applies=_has_event),
-        Field("task", "Target holds", {"classification": "Classes", "regression": "Numbers"}),
+        Field(
+            "task", "Target holds", {"classification": "Classes", "regression": "Numbers", "count": "Counts"}
+        ),
+        Field("exposure", "Exposure", applies=lambda settings: not _has_classes(settings)),
         Field(
             "criterion",
             "Criterion",
-            {"gain": "Information gain", "gain_ratio": "Gain ratio", "gini": "Gini", "variance": "Variance"},
-            applies=_has_classes,
+            {
+                "gain": "Information gain",
+                "gain_ratio": "Gain ratio",
+                "gini": "Gini",
+                "variance": "Variance",
+                "poisson": "Poisson deviance",
+            },
+            applies=lambda settings: _has_classes(settings) and settings.aim != "order",
         ),
         Field("categories", "Categories", {"groups": "Best groups", "each": "One branch each"}),
         Field("pool_rare", "Pool rare categories", applies=lambda settings: settings.categories == "each"),

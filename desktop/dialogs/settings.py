@@ -119,7 +119,7 @@ class _ChoiceRow(SettingRow):
     def _captions(self, state: State, resolved: Settings) -> dict[str, str]:
         from dtengine.data.partitions import partition_columns, parts_of
 
-        if self.field.name == "weights":
+        if self.field.name in ("weights", "exposure"):
             numbers = (each.name for each in state.table.stored if each.kind is Kind.NUMBER)
             return {"": "None"} | {name: name for name in numbers if name != state.target}
         if self.field.name == "partition":
@@ -133,9 +133,11 @@ class _ChoiceRow(SettingRow):
                 [tree.target.text(code) for code in range(len(tree.classes))] if tree else [resolved.event]
             )
             return {"": "Automatic"} | {name: name for name in names if name}
-        unfit = {"variance"} if resolved.task == "classification" else {"common_in_class"}
+        unfit = {"variance", "poisson", "means", "medians"}
+        if resolved.task != "classification":
+            unfit = {"common_in_class", "classes", "rates", "order"}
         if state.target and state.table.stored_column(state.target).kind.coded:
-            unfit.add("regression")
+            unfit |= {"regression", "count"}
         unfit.discard(getattr(resolved, self.field.name))
         return {value: caption for value, caption in self.field.captions.items() if value not in unfit}
 

@@ -13,11 +13,12 @@ _PART_OF_A_METHOD = (
     *("criterion", "penalize_cuts", "categories", "pool_rare", "missing"),
     *("min_leaf", "prune", "raise_subtrees", "one_se", "leaves"),
 )
-_FOR_A_TARGET = ("task", "aim", "event", "criterion", "leaves")
+_FOR_A_TARGET = ("task", "aim", "event", "exposure", "criterion", "leaves")
 _RESET_WITH = {
     "method": _PART_OF_A_METHOD,
     "task": _FOR_A_TARGET,
-    "aim": ("leaves",),
+    "aim": ("criterion", "leaves"),
+    "exposure": ("task", "aim", "criterion", "leaves"),
     "prune": ("leaves",),
 }
 
@@ -55,12 +56,20 @@ def set_aim(aim: str, event: str | None) -> Change:
 
     def change(state: State, _: Progress) -> State:
         changes: dict[str, Any] = {"aim": aim, "event": event or state.settings.event, "leaves": None}
+        if "order" in (aim, state.settings.aim):
+            changes["criterion"] = None
         before = state.model.settings.event if state.model else state.settings.event
         if event and before not in (None, event) and len(state.table[state.target or ""].labels) in (0, 2):
             changes["monotone"] = {name: -direction for name, direction in state.settings.monotone}
         return with_settings(state, changes)
 
     return change
+
+
+def set_numeric_aim(aim: str, exposure: str | None = None) -> Change:
+    """Means, medians, or "count" for the rate of a count."""
+    chosen = {"task": "count", "exposure": exposure} if aim == "count" else {"task": "regression", "aim": aim}
+    return lambda state, _: with_settings(state, dict.fromkeys(_FOR_A_TARGET) | chosen)
 
 
 def reset_settings(state: State, _: Progress) -> State:

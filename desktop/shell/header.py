@@ -1,20 +1,28 @@
 """The strip along the top: what is open, what to predict and find, and how."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from desktop.document import edits
 from desktop.document.document import Document
+from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label
+from dtengine.data.kinds import Kind
 from dtengine.settings import METHOD_TITLES
 
-_CLASSES = "classes"
-"""Among the aims. An event's value starts with "=", since a class may have any name."""
+if TYPE_CHECKING:
+    from dtengine.tree.tree import Tree
+
+_CLASS_AIMS = {"classes": "Classes", "order": "Mean scores"}
+_NUMBER_AIMS = {"means": "Means", "medians": "Medians"}
+_EVENT, _EXPOSURE = "=", "/"
+"""They start the values of the other aims, since a class or a column may have any name."""
 
 
 class Header(Panel):
@@ -29,7 +37,7 @@ class Header(Panel):
         self.target.setMinimumWidth(110)  # narrower than it asks for, in a small window
         self.target.setPlaceholderText("Choose a column")
         self.aim = Choice(
-            "Find how likely one class is, in groups whose rates differ, or predict each row's class",
+            "What the leaves should be right about: a class or its rate, a score, a mean, a median or a count",
             characters=12,
         )
         self.aim.setMinimumWidth(90)
@@ -83,20 +91,51 @@ class Header(Panel):
 
     def _show_aim(self) -> None:
         """That of the tree on show, unless the user has asked for another."""
-        tree, asked = self._document.tree, self._document.state.settings
-        self._finding.setVisible(bool(tree and tree.classes))
-        if not (tree and tree.classes):
-            return
-        events = [tree.target.text(code) for code in range(tree.target.width)]
-        self.aim.offer({_CLASSES: "Classes"} | {f"={event}": f"Rate of {event}" for event in events})
-        event = asked.event if asked.event in events else events[tree.target.level_column]
-        self.aim.set_value(f"={event}" if (asked.aim or tree.target.key) == "rates" else _CLASSES)
+        tree = self._document.tree
+        self._finding.setVisible(tree is not None)
+        if tree is not None:
+            aims, value = (_class_aims if tree.classes else _number_aims)(tree, self._document.state)
+            self.aim.offer(aims)
+            self.aim.set_value(value)
 
     def _set_aim(self, value: str) -> None:
-        aim, event = ("classes", None) if value == _CLASSES else ("rates", value[1:])
-        self._document.edit(
-            f"Find the rate of {event}" if event else "Find classes", edits.set_aim(aim, event)
-        )
+        mark, name = value[:1], value[1:]
+        if mark == _EVENT:
+            self._document.edit(f"Find the rate of {name}", edits.set_aim("rates", name))
+        elif mark == _EXPOSURE:
+            self._document.edit("Find the rate of a count", edits.set_numeric_aim("count", name or None))
+        elif value in _NUMBER_AIMS:
+            self._document.edit(f"Find {value}", edits.set_numeric_aim(value))
+        else:
+            self._document.edit(f"Find {_CLASS_AIMS[value].lower()}", edits.set_aim(value, None))
+
+
+def _class_aims(tree: "Tree", state: State) -> tuple[dict[str, str], str]:
+    from dtengine.objectives.ordered import has_order  # loaded with the tree
+
+    events = [tree.target.text(code) for code in range(tree.target.width)]
+    aim, event = state.settings.aim or tree.target.key, state.settings.event
+    has_scale = aim == "order" or (len(events) > 2 and has_order(tree.target.attribute))
+    aims = {value: caption for value, caption in _CLASS_AIMS.items() if has_scale or value != "order"}
+    aims |= {_EVENT + each: f"Rate of {each}" for each in events}
+    if aim == "rates":
+        return aims, _EVENT + (event if event and event in events else events[tree.target.level_column])
+    return aims, aim if aim in aims else "classes"
+
+
+def _number_aims(tree: "Tree", state: State) -> tuple[dict[str, str], str]:
+    aims, exposure = dict(_NUMBER_AIMS), state.settings.exposure or tree.target.exposure
+    if tree.target.attribute.kind is Kind.NUMBER:
+        numbers = [each.name for each in state.table.stored if each.kind is Kind.NUMBER]
+        aims[_EXPOSURE] = "Count per row"
+        aims |= {
+            _EXPOSURE + name: f"Count per {name}"
+            for name in [*numbers, exposure]
+            if name not in ("", tree.target.name)
+        }
+    if exposure or (state.settings.task or tree.target.task) == "count":
+        return aims, _EXPOSURE + exposure
+    return aims, "medians" if (state.settings.aim or tree.target.key) == "medians" else "means"
 
 
 def _caption(text: str, control: Choice) -> Label:

@@ -76,7 +76,7 @@ _SETTINGS: Group = group_of_fields(
     setting_flag,
     _setting_help,
     dict.fromkeys(CHOICES, "NAME")
-    | dict.fromkeys(("group", "time", "partition"), "COLUMN")
+    | dict.fromkeys(("group", "time", "partition", "exposure"), "COLUMN")
     | {"test_part": "VALUE", "weights": "COLUMN", "event": "CLASS", "monotone": "COLUMN=1"},
 )
 

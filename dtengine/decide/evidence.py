@@ -14,6 +14,8 @@ from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
 from dtengine.learners.learner import Model
 from dtengine.learners.spec import TreeSpec
+from dtengine.objectives.medians import Medians
+from dtengine.objectives.regression import MEAN
 from dtengine.progress import SILENT, Progress
 from dtengine.tree.tree import Tree
 
@@ -54,7 +56,9 @@ class Evidence:
         visits = tree.route(rows)
         scored = Cases(rows, visits.main_leaves(), validation.weights, validation.answers)
         is_own = np.allclose(visits.blend(tree.estimates), validation.estimates, rtol=1e-12, atol=0)
-        unseen = unseen_figures(problem, model, validation, spec.test)
+        # A segment's figure is a mean, which a corrected median cannot stand beside.
+        is_median = isinstance(tree.target, Medians)
+        unseen = None if is_median else unseen_figures(problem, model, validation, spec.test)
         return cls(tree, cases, problem.ess_per_weight, validation, scored, is_own, unseen)
 
     @classmethod
@@ -67,7 +71,7 @@ class Evidence:
             answers = np.broadcast_to(np.arange(len(tree.classes)), weights.shape)
         else:
             weights = np.outer(tree.counts[leaves], [0.5, 0.5])
-            answers = tree.estimates[leaves] + np.outer(tree.spreads[leaves], [-1, 1])
+            answers = tree.nodes.stats[leaves, MEAN, None] + np.outer(tree.spreads[leaves], [-1, 1])
         table = Table((), np.arange(weights.size))
         return cls(tree, Cases(table, leaves.repeat(weights.shape[1]), weights.ravel(), answers.ravel()))
 

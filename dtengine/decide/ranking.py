@@ -16,6 +16,7 @@ from dtengine.data.text import label_text
 from dtengine.decide.measures import Measure, measured
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Flags, Floats, Ints, Longs
+from dtengine.objectives.counts import per_exposure
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import WeightKind
 from dtengine.stats.intervals import wilson_interval
@@ -43,8 +44,14 @@ class Cases:
             assert answers is not None
         else:
             answers = np.full(len(table), MISSING if target.kind.coded else np.nan)
-        leaves = tree.route(table).main_leaves()
-        return cls(table, leaves, np.ones(len(table)) if given is None else given, answers)
+        amounts = np.ones(len(table)) if given is None else given
+        if (exposure := tree.target.exposure) and exposure in table and target.name in table:
+            counts = replace(table[target.name], values=answers)
+            rates, amounts = per_exposure(table, exposure, counts, amounts)
+            answers = rates.values
+        elif exposure:
+            answers = np.full(len(table), np.nan)  # a count says nothing without its exposure
+        return cls(table, tree.route(table).main_leaves(), amounts, answers)
 
     @property
     def answered(self) -> Flags:

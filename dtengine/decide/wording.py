@@ -46,7 +46,7 @@ def sentence(decision: Decision) -> str:
         top = 1 + np.abs(segments.rows_so_far[:-1] - _TOP_SHARE).argmin()
         picked, subject, effect = np.arange(len(segments)) < top, "The top", "hold"
     rows, events = decision.tried_rows, decision.tried_events
-    words = f"{subject} {_percent(rows[picked].sum() / rows.sum())} of the rows"
+    words = f"{subject} {_percent(rows[picked].sum() / rows.sum())} of the {_unit(segments)}"
     if segments.has_total and events.any():
         words += f" {effect} {_percent(events[picked].sum() / events.sum())} of {events_text(segments)}"
     elif rows[picked].any():
@@ -98,11 +98,12 @@ def columns(decision: Decision) -> list[Column]:
             return "–"
         return f"{rate(low[line]).removesuffix('%')}{' to ' if low[line] < 0 else '–'}{rate(high[line])}"
 
-    heading = f"Mean {name}" if segments.event is None else f"Rate of {name}"
+    unit = _unit(segments)
+    heading = f"Mean {name}" if segments.event is None and unit == "rows" else f"Rate of {name}"
     listed = [
         Column("node", "Node", "The leaf's number, here and in every export", lambda line: str(nodes[line])),
         Column("rule", "Segment", "What its rows have in common", rule),
-        _figures("rows", "Rows", "The training rows, by weight", segments.rows, count_text),
+        _figures("rows", unit.title(), "The training rows, by weight", segments.rows, count_text),
         _figures("rate", heading, "Among its training rows", segments.rates, rate),
         Column("interval", "Interval", "The 95% interval of that figure", interval),
     ]
@@ -111,7 +112,9 @@ def columns(decision: Decision) -> list[Column]:
     if segments.has_total:
         listed.append(_figures("index", "Index", "Against all rows", segments.index, "{:.1f}×".format))
     meaning = "The share of {} in this segment and those above it".format
-    listed.append(_figures("so far", "Rows so far", meaning("the rows"), segments.rows_so_far, _percent))
+    listed.append(
+        _figures("so far", f"{unit.title()} so far", meaning(f"the {unit}"), segments.rows_so_far, _percent)
+    )
     if segments.has_total:
         heading, events = f"{name[:1].upper()}{name[1:]} so far", meaning(events_text(segments))
         listed.append(_figures("gains", heading, events, segments.events_so_far, _percent))
@@ -120,6 +123,10 @@ def columns(decision: Decision) -> list[Column]:
         listed.append(_figures("profit", profit.heading, profit.meaning, profit.stake, profit.text))
     purpose = "What to do with its cases. Exports carry it."
     return [*listed, Column("action", "Action", purpose, decision.actions.__getitem__)]
+
+
+def _unit(segments: Segments) -> str:
+    return "exposure" if segments.tree.target.exposure else "rows"
 
 
 def _measure(measure: Measure, segments: Segments) -> Column:

@@ -215,7 +215,7 @@ class TreeEditor:
 
     def rebuild(self, progress: Progress = SILENT, **settings: Any) -> "TreeEditor":
         """With other settings, around the locked nodes."""
-        if fixed := {"task", "weights", *TESTING} & set(settings):
+        if fixed := {"task", "exposure", "weights", *TESTING} & set(settings):
             raise DataError(f"{min(fixed)} cannot change while shaping. Give it to shape() and start again.")
         problem = self.problem.using(**settings)
         model = solve(problem.around(self.tree), progress)

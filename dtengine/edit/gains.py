@@ -7,7 +7,10 @@ import numpy as np
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
+from dtengine.objectives.counts import Counts, deviance_of_sums, poisson_sums, sums_of_stats
+from dtengine.objectives.medians import Medians, rank_moments
 from dtengine.objectives.objective import Answers
+from dtengine.objectives.ordered import Ordered
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT, Regression
 
 _TINY = np.finfo(float).tiny
@@ -97,7 +100,57 @@ class _Moments(Sums):
         return self._impurity(sums)
 
 
-_KINDS: dict[type, type[Sums]] = {Classification: _ClassWeights, Regression: _Moments}
+class _Scores(_ClassWeights):
+    _target: Ordered
+
+    unit = "share of variance"
+
+    def _impurity(self, sums: Floats) -> Floats:
+        return self._target.impurities(sums)
+
+    def _scale(self, sums: Floats) -> Floats:
+        return self._impurity(sums)
+
+
+class _Ranks(_Moments):
+    _target: Medians
+
+    unit = "share of rank variance"
+
+    def of_rows(self, answers: Answers, weights: Floats, cells: np.ndarray, n_cells: int) -> Floats:
+        return super().of_rows(self._target.ranks(answers), weights, cells, n_cells)
+
+    def of_nodes(self, stats: Floats, parent: Floats) -> Floats:
+        return super().of_nodes(rank_moments(stats), rank_moments(parent))
+
+    def bars(self, sums: Floats, answers: Answers) -> tuple[Floats, Floats]:
+        """With each bar's mean rank."""
+        return super().bars(sums, self._target.ranks(answers[:1]))
+
+
+class _Events(_Moments):
+    unit = "share of deviance"
+
+    def of_rows(self, answers: Answers, weights: Floats, cells: np.ndarray, n_cells: int) -> Floats:
+        return poisson_sums(answers, weights, cells, n_cells)
+
+    def of_nodes(self, stats: Floats, parent: Floats) -> Floats:
+        return sums_of_stats(stats)
+
+    def bars(self, sums: Floats, answers: Answers) -> tuple[Floats, Floats]:
+        return super().bars(sums, np.zeros(1))
+
+    def _impurity(self, sums: Floats) -> Floats:
+        return deviance_of_sums(sums)
+
+
+_KINDS: dict[type, type[Sums]] = {
+    Classification: _ClassWeights,
+    Ordered: _Scores,
+    Regression: _Moments,
+    Medians: _Ranks,
+    Counts: _Events,
+}
 
 
 def sums_for(problem: Problem) -> Sums:

@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -16,7 +17,10 @@ from dtengine.errors import DataError
 from dtengine.evaluation.ranking import auc_terms, found_in_top
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
+from dtengine.objectives.counts import Counts
+from dtengine.objectives.medians import Medians
 from dtengine.objectives.objective import Answers, Objective
+from dtengine.objectives.ordered import Ordered
 from dtengine.objectives.rates import Rates
 from dtengine.objectives.regression import Regression
 from dtengine.stats.intervals import Estimate, wilson_interval
@@ -86,6 +90,7 @@ class Scorecard(ABC):
     section: ClassVar[str] = "Accuracy"
     """The report's name for all these figures."""
     outdoes: ClassVar[str] = "is more accurate than"
+    lower_is_better: ClassVar[bool] = False
 
     def class_names(self) -> list[str]:
         raise DataError(
@@ -289,7 +294,7 @@ class NumberScorecard(Scorecard):
     key, name, worsening = "rmse", "RMSE", "RMSE added"
     predicts, guess_name, guess_verb = "a number", "guessing the mean", "gives"
     caption = "typical miss (RMSE)"
-    views = frozenset({"residuals"})
+    views, lower_is_better = frozenset({"residuals"}), True
 
     def figures(self, found: Validation) -> dict[str, float]:
         return {"rmse": found.rmse, "mean_guess_rmse": found.mean_guess_rmse}
@@ -342,10 +347,97 @@ class NumberScorecard(Scorecard):
         return Supervision(*models, (answers - centre) / scale, {}, "predict", estimates, squared_errors)
 
 
+class MeanErrorScorecard(Scorecard):
+    """For a target whose figure is the plain mean of its objective's `errors`."""
+
+    title: ClassVar[str]
+    meaning: ClassVar[str]
+    guess_verb, lower_is_better = "gives", True
+
+    def figures(self, found: Validation) -> dict[str, float]:
+        own, guess = (float(np.average(each.errors, weights=each.weights)) for each in (found, found.guessed))
+        return {self.key: own, f"guess_{self.key}": guess}
+
+    def score_text(self, score: float) -> str:
+        return f"{self.name} {self.text(score)}"
+
+    def headline(self, found: Validation) -> Measure:
+        estimate = found.amount_of(found.errors)
+        return Measure(self.key, self.title, self.meaning, estimate, found.guessed.score, self.text)
+
+    def lead(self, one: Validation, other: Validation) -> Estimate:
+        return Scorecard.lead(self, one, other)
+
+    def lead_text(self, lead: float, named: bool = False) -> str:
+        return self.text(lead) + f" in {self.name}" * named
+
+    def praise(self, found: Validation) -> str:
+        return f"The tree's {self.name} is {self.text(found.score)}, where {self.guess_text(found)}."
+
+
+class OrderScorecard(MeanErrorScorecard, ClassScorecard):
+    target: Ordered
+
+    key, name, worsening, caption = "steps", "average miss", "Miss added", "average miss"
+    title, meaning = "Average miss", "How many steps of the scale lie between a prediction and the answer"
+    predicts, guess_name, guess_note = "ordered classes", "guessing the median", ""
+
+    def other_measures(self, found: Validation) -> list[Measure]:
+        near, guess = (each.share_of(each.errors <= 1) for each in (found, found.guessed))
+        scores = self.target.scores[found.answers]
+        misses = self.target.forecast_losses(found.answers, self.target.forecasts(found))
+        r2 = _skill(found, misses, (scores - np.average(scores, weights=found.weights)) ** 2)
+        of_near = "The share of rows predicted right, or as the class next to theirs"
+        of_r2 = "The share of the scores' variance that the leaves' mean scores explain"
+        return [
+            Measure("within_one", "Within one step", of_near, near, guess.value, share_text),
+            replace(ClassScorecard(self.target).headline(found), name="Exactly right"),
+            Measure("r2", "Variance explained (R²)", of_r2, r2, 0.0, "{:z.3f}".format),
+        ]
+
+
+class MedianScorecard(MeanErrorScorecard, NumberScorecard):
+    key, name, worsening, caption = "mae", "MAE", "MAE added", "average miss (MAE)"
+    title, meaning = "Average miss (MAE)", "Mean absolute error: every miss counts by its size"
+    guess_name = "guessing the median"
+
+    def other_measures(self, found: Validation) -> list[Measure]:
+        above, guess = (each.share_of(each.answers > each.decisions) for each in (found, found.guessed))
+        meaning = "The share of answers above their prediction: about half, or fewer if many are equal"
+        return [Measure("above", "Answers above", meaning, above, guess.value, share_text)]
+
+    def supervision(self, answers: Answers) -> Supervision:
+        plain = super().supervision(answers)
+        return plain._replace(boosting=partial(plain.boosting, loss="absolute_error"))
+
+
+class CountScorecard(MeanErrorScorecard, NumberScorecard):
+    key, name, worsening, caption = "deviance", "deviance", "Deviance added", "Poisson deviance"
+    title, meaning = "Poisson deviance", "How far the counts lie from those expected, per unit of exposure"
+    predicts, guess_name = "a rate", "the overall rate"
+
+    def other_measures(self, found: Validation) -> list[Measure]:
+        skill = _skill(found, found.errors, found.guessed.errors)
+        meaning = "The share of the overall rate's deviance that the tree's rates remove"
+        return [Measure("d2", "Deviance explained (D²)", meaning, skill, 0.0, "{:z.1%}".format)]
+
+    def supervision(self, answers: Answers) -> Supervision:
+        plain = super().supervision(answers)
+        network, boosting = (partial(each, loss="poisson") for each in (plain.network, plain.boosting))
+
+        def deviances(rates: Floats, truths: Answers) -> Floats:
+            return self.target.errors(truths, rates[:, 0])
+
+        return Supervision(network, boosting, answers, {}, "predict", lambda said: said[:, None], deviances)
+
+
 SCORECARDS: dict[type, type[Scorecard]] = {
     Classification: ClassScorecard,
     Rates: RateScorecard,
+    Ordered: OrderScorecard,
     Regression: NumberScorecard,
+    Medians: MedianScorecard,
+    Counts: CountScorecard,
 }
 
 

@@ -17,6 +17,7 @@ from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem, learning_weights
+from dtengine.objectives.counts import per_exposure
 from dtengine.tree.routing import values_for
 
 _NEW_CLASS = "(new class)"
@@ -39,6 +40,11 @@ class SeparateRows:
         outcome = _outcome(table, training.outcome)
         weighted_by = training.asked.weights or weight_column(learned)
         weights = learning_weights(table, weighted_by if weighted_by in table else None)
+        if (exposure := training.target.exposure) and exposure not in table:
+            raise DataError(
+                f"The test rows have no “{exposure}”, which their counts are per unit of. Add it."
+            )
+        outcome, weights = per_exposure(table, exposure, outcome, weights)
         rows = np.flatnonzero(~outcome.missing & (weights > 0)).astype(np.int32)
         if not len(rows):
             raise DataError(f"No test row has a value for “{outcome.name}”. Use rows whose answer is known.")

@@ -107,7 +107,7 @@ class Validation:
 
     @cached_property
     def rmse(self) -> float:
-        return math.sqrt(self._mean(self.errors))
+        return math.sqrt(self._mean((self.decisions - self.answers) ** 2))
 
     @property
     def mean_guess_rmse(self) -> float:
@@ -156,6 +156,8 @@ class Validation:
     @cached_property
     def basis(self) -> str:
         """The scheme, and the kind of weights if there are any."""
+        if self.target.exposure:
+            return f"{self.scheme}, per unit of “{self.target.exposure}”"
         return self.scheme + f", with {weights_text(self.weight_kind)}" * bool((self.weights != 1).any())
 
     @property
@@ -261,7 +263,7 @@ def _is_worse(later: Validation, usual: Validation, splits_on_time: bool) -> boo
 
     A lead that rests on splits in time must show on the latest rows too.
     """
-    sign = -1 if usual.scorecard.key == "rmse" else 1
+    sign = -1 if usual.scorecard.lower_is_better else 1
     scores = [each.headline.estimate.through(lambda score: sign * score) for each in (later, usual)]
     leads = [each.lead_over(each.guessed) for each in (later, usual)]
     is_clear = any(

@@ -39,7 +39,7 @@ class Sizes:
 
     @classmethod
     def of(cls, tree: Tree) -> "Sizes":
-        footer = _footer_width(tree, count_text(tree.counts[0], "row"))
+        footer = _footer_width(tree, tree.target.size_text(tree.counts[0]))
         node_width = np.clip(np.maximum(_headline_widths(tree), footer) + 2 * NODE_PADDING, *_NODE_WIDTHS)
         label_width = np.clip(_label_letters(tree) * _LABEL_LETTER + 2 * LABEL_PADDING, *_LABEL_WIDTHS)
         label_width[0] = 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -20,7 +20,9 @@ from dtengine.kernels.grower.grow import grow_nodes
 from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_count
+from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
+from dtengine.tree.routing import Router
 
 _CELLS_PER_PIECE = 1_500_000
 _CELLS_IN_CACHE = 2_000_000
@@ -101,7 +103,8 @@ class Grower:
         self.inputs = problem.binned.inputs(problem.settings.categories == "each")
         self.rules, self.prices = task.rules(), pricing.prices(problem)
         self.classes: Ints = _NO_CLASSES if classes is None else classes
-        self.numbers: Floats = _NO_NUMBERS if numbers is None else numbers
+        self.numbers: Floats = _NO_NUMBERS if numbers is None else numbers.view()
+        self.numbers.flags.writeable = False
         self._narrowed_from: Grower | None = None
 
     @property
@@ -226,7 +229,21 @@ class Piece:
             group_code=groups[0],
             group_branch=groups[1],
         )
+        if not problem.target.grows_own_stats:
+            nodes = replace(nodes, stats=_tallied(nodes, self.grower.task))
         return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], self.merits)
+
+
+def _tallied(nodes: Nodes, task: GrowTask) -> Floats:
+    """The objective's own stats, for nodes that hold those of the numbers that the kernel was given."""
+    problem, shape = (
+        task.problem.part(*task.reaching) if task.reaching else task.problem,
+        Shape(nodes.n_branches),
+    )
+    router = Router(nodes, shape, problem.inputs, nodes.stats[:, 0].copy())
+    visits, target = router.route_values(problem.values, problem.rows), task.problem.target
+    weights = problem.weights[visits.position] * visits.share
+    return target.filled(target.tally(shape, visits.leaf, problem.answers[visits.position], weights), shape)
 
 
 def _lengthened(array: np.ndarray, extra: int) -> np.ndarray:

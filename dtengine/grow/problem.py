@@ -24,8 +24,9 @@ from dtengine.grow.kept_aside import with_rows_kept_aside
 from dtengine.grow.locked_prefix import locked_prefix_of
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.objectives.classification import usual_event
+from dtengine.objectives.counts import per_exposure
 from dtengine.objectives.objective import Objective
-from dtengine.objectives.registry import OBJECTIVES
+from dtengine.objectives.registry import OBJECTIVES, objective_type
 from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Resampler
 from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Aim, Settings, Task
@@ -76,20 +77,23 @@ class Problem:
     ) -> "Problem":
         table = as_table(rows)
         target = table.stored_column(target).name
-        names_classes = settings.aim or settings.event is not None
-        task = settings.task or (
-            "classification" if names_classes else guess_task(table.stored_column(target))
-        )
+        task = _task(table.stored_column(target), settings)
+        if settings.exposure:
+            # Counted rows are shared out among folds, which would give every fold a row's own rate.
+            settings = replace(
+                settings, weight_kind="survey", exposure=table.stored_column(settings.exposure).name
+            )
         outcome = OBJECTIVES[task].encode(table[target])
         weighted_by = settings.weights or weight_column(table)
         if weighted_by == target:
             raise DataError(
                 f"“{target}” cannot be both the target and the weights. Choose another for one of them."
             )
-        weights = learning_weights(table, weighted_by)
-        usable, notes = _usable_rows(outcome, weights)
+        given = learning_weights(table, weighted_by)
+        outcome, weights = per_exposure(table, settings.exposure, outcome, given)
+        usable, notes = _usable_rows(outcome, weights, "exposure" if settings.exposure else "weight")
         if weighted_by:
-            notes.append(weights_note(weighted_by, weights[usable], settings.weight_kind))
+            notes.append(weights_note(weighted_by, given[usable], settings.weight_kind))
         grouping = find_groups(table, target, settings.group)
         columns, left_out = _input_columns(table, target, weighted_by, settings)
         columns = [column.clipped() for column in columns]
@@ -114,7 +118,7 @@ class Problem:
             costs,
             tuple(notes),
             grouping=grouping,
-            weighted_by=weighted_by or "",
+            weighted_by=weighted_by or settings.exposure or "",
             timeline=find_timeline(table, target, settings.time),
         )
         _check_monotone(settings, table)
@@ -142,6 +146,10 @@ class Problem:
         chooses = (
             asked.method in ("auto", "chaid") and not asked.prune and len(self) >= FEWEST_ROWS_TO_VALIDATE
         )
+        is_scale = self.outcome.kind is Kind.ORDERED and len(self.outcome.labels) > 2
+        wants_more = asked.event is not None or asked.monotone or asked.criterion
+        if is_scale and chooses and asked.method == "auto" and not wants_more:
+            return "order"
         return "rates" if asked.event is not None or (chooses and self.favours_rates()) else "classes"
 
     @cached_property
@@ -156,10 +164,10 @@ class Problem:
     @property
     def min_rows(self) -> float:
         """The least that a leaf may hold."""
-        settings = self.settings
-        return max(
-            settings.min_leaf or 0.0, settings.min_support and settings.min_support * self.weight, 1e-9
-        )
+        settings, least = self.settings, self.settings.min_leaf or 0.0
+        if settings.exposure:  # any one row, or so many of average exposure
+            least = least * self.weight / len(self) if least > 1 else 0.0
+        return max(least, settings.min_support and settings.min_support * self.weight, 1e-9)
 
     @cached_property
     def ess_per_weight(self) -> float:
@@ -185,7 +193,7 @@ class Problem:
     @cached_property
     def target(self) -> Objective:
         settings = self.settings
-        kind = OBJECTIVES["rates" if (self.task, settings.aim) == ("classification", "rates") else self.task]
+        kind = objective_type(self.task, settings.aim)
         return kind.of(self.outcome, self.answers, self.weights, settings, self.costs)
 
     @cached_property
@@ -261,6 +269,19 @@ class Problem:
         return tree.router.route_values(self.values, self.rows, start, progress)
 
 
+def _task(target: Column, settings: Settings) -> Task:
+    """The one that is asked for, or that another setting implies, or else a guess."""
+    if settings.exposure and settings.task == "classification":
+        raise DataError("An exposure goes with counts, not with classes. Drop it, or change the task.")
+    if settings.exposure or (settings.criterion == "poisson" and settings.task != "classification"):
+        return "count"
+    if settings.task:
+        return settings.task
+    if settings.aim in ("means", "medians"):
+        return "regression"
+    return "classification" if settings.aim or settings.event is not None else guess_task(target)
+
+
 def _check_monotone(settings: Settings, table: Table) -> None:
     for name, _ in settings.monotone:
         column = table.stored_column(name)
@@ -270,14 +291,14 @@ def _check_monotone(settings: Settings, table: Table) -> None:
             )
 
 
-def _usable_rows(outcome: Column, weights: Floats) -> tuple[Ints, list[str]]:
+def _usable_rows(outcome: Column, weights: Floats, weight_name: str) -> tuple[Ints, list[str]]:
     unanswered, weightless = outcome.missing, weights == 0
     usable = np.flatnonzero(~(unanswered | weightless)).astype(np.int32)
     if not len(usable):
         raise DataError(
             f"No row has a value for “{outcome.name}”. Choose another target, or loosen the row filter."
         )
-    set_aside = {f"no value for “{outcome.name}”": unanswered, "no weight": weightless & ~unanswered}
+    set_aside = {f"no value for “{outcome.name}”": unanswered, f"no {weight_name}": weightless & ~unanswered}
     return usable, [
         f"Left out: {count_text(rows.sum(), 'row')} with {why}."
         for why, rows in set_aside.items()
@@ -289,7 +310,7 @@ def _input_columns(
     table: Table, target: str, weighted_by: str | None, settings: Settings
 ) -> tuple[list[Column], dict[str, str]]:
     names, left_out = choose_inputs(
-        table, target, [weighted_by or "", settings.partition or ""], settings.group
+        table, target, [weighted_by or "", settings.partition or "", settings.exposure or ""], settings.group
     )
     for name in names:
         stored = table.stored_column(name)

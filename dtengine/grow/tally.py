@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dtengine.data.column import MISSING
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats
+from dtengine.objectives.quantiles import node_quartiles
 from dtengine.progress import SILENT, Progress
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
@@ -26,6 +27,13 @@ def tally_visits(tree: Tree, visits: Visits, answers: NDArray[Any], weights: Flo
     if not visits.one_each:
         answers, weights = answers[visits.position], weights[visits.position] * visits.share
     return tree.target.tally(tree.shape, visits.leaf, answers, weights)
+
+
+def quartiles(tree: Tree, problem: Problem) -> Floats:
+    """Of a numeric target, in a row of three for each node. NaN where none of the problem's rows arrives."""
+    visits = problem.route(tree)
+    weights = problem.weights[visits.position] * visits.share
+    return node_quartiles(tree.shape, visits.leaf, problem.answers[visits.position], weights)
 
 
 def recounted(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:

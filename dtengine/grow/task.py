@@ -20,6 +20,7 @@ _IMPURITIES = {
     "gain_ratio": state.ENTROPY,
     "gini": state.GINI,
     "variance": state.VARIANCE,
+    "poisson": state.POISSON,
 }
 _MISSING = {
     "learned": state.LEARNED,
@@ -66,20 +67,22 @@ class GrowTask:
             least > problem.weights.min() or settings.missing == "fractional"
         )
         is_constrained = counts_rows or bool(settings.monotone)
+        impurity = state.ERRORS if self.by_errors else _IMPURITIES[str(settings.criterion)]
         by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
         return state.Rules(
-            impurity=state.ERRORS if self.by_errors else _IMPURITIES[str(settings.criterion)],
+            impurity=impurity,
             by_ratio=by_ratio,
             penalize_cuts=bool(settings.penalize_cuts),
             pool_rare=bool(settings.pool_rare),
-            screens=not (
-                by_ratio or settings.penalize_cuts or self.rates_all or self.by_errors or is_constrained
-            ),
+            screens=impurity not in (state.ERRORS, state.POISSON)
+            and not (by_ratio or settings.penalize_cuts or self.rates_all or is_constrained),
             missing=_MISSING[str(settings.missing)],
-            n_classes=len(problem.outcome.labels),
+            n_classes=len(problem.outcome.labels) if impurity < state.VARIANCE else 0,
             max_depth=depth_limit if self.levels is None else depth + self.levels,
             min_leaf=float(least * (1.0 if by_class is None else by_class.min())),
-            min_rows=float(least * is_constrained),
+            min_rows=float(
+                state.LEAF_SLACK * problem.weight if self._needs_events else least * is_constrained
+            ),
             weight_per_row=1 / problem.ess_per_weight,
             cost_rule=cost_rule,
             n_drawn=int(self.n_drawn),
@@ -89,10 +92,19 @@ class GrowTask:
             first_attribute=int(self.first),
         )
 
+    @property
+    def _needs_events(self) -> bool:
+        """As in scikit-learn, CART leaves no branch without events."""
+        settings = self.problem.settings
+        return (settings.method, settings.criterion, settings.categories) == ("cart", "poisson", "groups")
+
     def constrain(self, room: state.Room) -> None:
         """Tell the kernel what its sums stand for, and which way each input may take them."""
         sums = room.scratch.sums
         sums[state.CLASS_ROWS], sums[state.CLASS_OUTCOME] = self.problem.target.kernel_units()
+        if self._needs_events:
+            # The exposure and the sum of the excess rates add up to the events, over the node's rate.
+            sums[state.CLASS_ROWS, 1] = 1
         room.ratings[:, state.DIRECTION] = self.problem.directions
 
     def frontier(self, prices: state.Prices) -> state.Frontier:

@@ -93,7 +93,7 @@ class Classification(Objective):
     def strata(self, answers: Answers) -> Answers:
         return answers
 
-    def kernel_columns(self, values: Answers) -> tuple[Answers, None]:
+    def kernel_columns(self, values: Answers) -> tuple[Answers | None, Answers | None]:
         return values, None
 
     @property

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import Costs
 from dtengine.data.column import Attribute, Column
+from dtengine.data.text import count_text
 from dtengine.kernels.compiled import Floats, Ints
 from dtengine.objectives.summary import Summary
 from dtengine.settings import Settings, Task
@@ -58,6 +59,13 @@ class Objective(ABC):
     """Ask only where the two kinds share nothing, as in a file format. Otherwise add a method here."""
     merges_alike: ClassVar[bool] = False
     """Whether leaves with the same decision say the same thing."""
+    is_distillable: ClassVar[bool] = True
+    """Whether the automatic search suits it. If not, the default grows greedily and prunes by cross-validation."""
+    suits_chaid: ClassVar[bool] = True
+    grows_own_stats: ClassVar[bool] = True
+    """False if the grower is given other numbers in place of the answers, so that its trees must be tallied."""
+    exposure = ""
+    """The column that answers are divided by, and weights multiplied by."""
 
     @classmethod
     @abstractmethod
@@ -248,6 +256,10 @@ class Objective(ABC):
 
     @abstractmethod
     def summary(self, stats: Floats, decisions: Answers) -> Summary: ...
+
+    def size_text(self, weight: float) -> str:
+        """What a node holds: "1,204 rows"."""
+        return count_text(weight, "row")
 
     @abstractmethod
     def text(self, decision: float) -> str: ...

@@ -15,6 +15,7 @@ from dtengine.kernels.compiled import Floats, Ints
 from dtengine.kernels.shape import pool_moments_upward
 from dtengine.objectives.objective import Answers, Objective, Scale
 from dtengine.objectives.summary import Figure, Level, Summary
+from dtengine.settings import Task
 from dtengine.stats.outcome import for_regression
 from dtengine.stats.significance import f_test
 from dtengine.topology import Shape
@@ -29,7 +30,7 @@ _STRATA, _ROWS_FOR_STRATA = 16, 10_000
 @dataclass(frozen=True, eq=False)
 class Regression(Objective):
     key: ClassVar[str] = "regression"
-    task = "regression"
+    task: ClassVar[Task] = "regression"
     is_numeric = True
 
     @classmethod

@@ -207,11 +207,14 @@ def _with_dataset(before: Project, dataset: Dataset, **changes: Any) -> Project:
     settings, weights, target = spec.settings, spec.settings.weights, spec.target
     if weights and (weights == target or _kind(table, weights) is not Kind.NUMBER):
         settings = replace(settings, weights=None)
+    if settings.exposure and _kind(table, settings.exposure) is not Kind.NUMBER:
+        settings = replace(settings, exposure=None)
     for setting in ("group", "time", "partition"):
         if (name := getattr(settings, setting)) and (name == target or name not in table):
             settings = settings.changed({setting: None})
     if target != before.spec.target or _kind(table, target) is not _kind(before.table, target):
-        settings = replace(settings, task=None, criterion=None, leaves=None)
+        aim = settings.aim if settings.aim in ("classes", "rates") else None
+        settings = replace(settings, task=None, aim=aim, exposure=None, criterion=None, leaves=None)
     spec = replace(spec, settings=settings, costs=_for_classes(spec.costs, table, target))
     return replace(before, dataset=dataset, spec=spec)
 

@@ -14,6 +14,8 @@ from dtengine.errors import DataError
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.route import EVERY_BRANCH
 from dtengine.objectives.classification import Classification
+from dtengine.objectives.counts import Counts
+from dtengine.objectives.medians import LOWER_QUARTILE, MEAN_RANK, Medians
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.rates import Rates
 from dtengine.objectives.registry import OBJECTIVES
@@ -195,6 +197,22 @@ def _check_moments(target: Regression, stats: Floats) -> None:
     require(
         target.attribute.kind is not Kind.DATE or _are_dates(stats[:, MEAN]), "a prediction is not a date"
     )
+
+
+@_check_stats.register
+def _check_rates(target: Counts, stats: Floats) -> None:
+    require(
+        target.attribute.kind is Kind.NUMBER and _are_amounts(stats), "a rate or its exposure is out of range"
+    )
+
+
+@_check_stats.register
+def _check_quartiles(target: Medians, stats: Floats) -> None:
+    _check_moments(target, stats)
+    knots, quartiles = target.knots, stats[:, LOWER_QUARTILE:]
+    require(knots.ndim == 1 and len(knots) and _are_amounts(np.abs(knots)), "the ranks are out of range")
+    require(_are_amounts(np.abs(stats[:, MEAN_RANK:])), "a rank or quartile is out of range")
+    require(target.attribute.kind is not Kind.DATE or _are_dates(quartiles), "a quartile is not a date")
 
 
 def _are_dates(seconds: ArrayLike) -> bool:

@@ -171,7 +171,7 @@ class Rules:
         )
 
     def _figures_text(self, index: int) -> str:
-        parts = [count_text(self.counts[index], "row"), f"support {share_text(self.supports[index])}"]
+        parts = [self.target.size_text(self.counts[index]), f"support {share_text(self.supports[index])}"]
         parts += [f"{name} {each.text(each.values[index])}" for name, each in self.figures.items()]
         if self.prices:
             parts.append(f"cost {self.prices.text(self.costs[index])}")

@@ -124,7 +124,7 @@ class Numbers(Outcome):
         return GainTerms(np.zeros(len(amounts), np.int32), deviations, number_curve(total), 0.0, total / 2)
 
 
-_OUTCOMES: dict[str, type[Outcome]] = {"classification": Classes, "regression": Numbers}
+_OUTCOMES: dict[str, type[Outcome]] = {"classification": Classes, "regression": Numbers, "count": Numbers}
 
 
 def outcome_type(table: Table, target: str, task: Task | None = None) -> type[Outcome]:

@@ -90,6 +90,16 @@ class Condition:
         is_comparison = not self.attribute.kind.coded and label[0] in "≤>"
         return f"{self.attribute.name} {label}" if is_comparison else f"{self.attribute.name} is {label}"
 
+    def bound(self) -> str:
+        """A run of ordered categories by its end, "≤ Agree", or by both. Empty for any other condition."""
+        first, last = min(self.codes, default=0), max(self.codes, default=0)
+        if self.attribute.kind is not Kind.ORDERED or not 0 < last - first == len(self.codes) - 1:
+            return ""
+        low, high = value_text(self.attribute, first), value_text(self.attribute, last)
+        if first == 0:
+            return f"≤ {high}"
+        return f"≥ {low}" if last == len(self.attribute.labels) - 1 else f"{low} to {high}"
+
     def _interval(self) -> str:
         words = ("after", "on or before") if self.attribute.kind is Kind.DATE else (">", "≤")
         bounds = zip(words, (self.above, self.up_to), strict=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dtengine.data.text import count_text
 from dtengine.tree.conditions import Condition
 from dtengine.tree.nodes import Cut
 
@@ -78,6 +77,6 @@ def outline(tree: "Tree") -> Iterator[str]:
             yield f"{indent}[{test}]"
         line = indent + (tree.branch_condition(node).text(_CATEGORIES_LISTED) if node else "all rows")
         if tree.shape.is_leaf[node]:
-            rows = count_text(tree.counts[node], "row")
+            rows = tree.target.size_text(tree.counts[node])
             line += f": {tree.summary.prediction(node)} ({rows}, {certainty_text(tree, node)})"
         yield " ".join(line.splitlines())

@@ -201,7 +201,10 @@ class Weighing(QWidget):
 def _ranking(subject: Subject, progress: Progress) -> Ranking:
     assert subject.target
     load_engine(progress)
-    settings = Settings(task=subject.task, weights=subject.weights)
+    # As in the tables, a count is a plain number here.
+    settings = Settings(
+        task="regression" if subject.task == "count" else subject.task, weights=subject.weights
+    )
     problem = Problem.of(subject.rows, subject.target, settings, None, progress.part(0, 0.4))
     return Ranking.of(problem, progress.part(0.4, 1))
 

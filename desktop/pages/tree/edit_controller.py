@@ -108,7 +108,7 @@ def _prepare(state: State, earlier: _Prepared | None, progress: Progress) -> _Pr
 
 
 def _has_same_rows(state: State, other: State) -> bool:
-    choosing = (*TESTING, "task", "weights", "group", "seed")
+    choosing = (*TESTING, "task", "exposure", "weights", "group", "seed")
     return (
         state.table is other.table
         and (state.target, state.costs) == (other.target, other.costs)

@@ -3,13 +3,21 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktop.canvas.legend import paint_swatch
 from desktop.canvas.palette import Type, paint_bar
-from desktop.canvas.presenters import MOST_CLASSES_SCORED, ClassLine, Fact, Presenter, presenter_of
+from desktop.canvas.presenters import (
+    MOST_CLASSES_SCORED,
+    ClassLine,
+    Fact,
+    Presenter,
+    presenter_of,
+    quartile_facts,
+)
 from desktop.document.state import Focus
 from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.theme.colours import colours
@@ -22,6 +30,8 @@ from dtengine.data.text import count_text, share_text
 from dtengine.edit.editor import TreeEditor
 from dtengine.evaluation.unseen import NodeScores, UnseenFigures, training_scores, unseen_figures
 from dtengine.evaluation.validation import Validation
+from dtengine.grow.tally import quartiles
+from dtengine.kernels.compiled import Floats
 from dtengine.learners.leakage import preprocessing_leakage
 from dtengine.tree.conditions import rule_text
 from dtengine.tree.outline import cut_reason
@@ -104,6 +114,31 @@ class Summary(Section):
         self._leading = panel(row(self.lead, column(self.interval, margins=(0, 0, 0, 5)), STRETCH))
         parts = (self.heading, self.rule, self._leading, self.distribution, self.figures, self.pruning)
         self.setLayout(column(*parts, spacing=5))
+        self._asked: TreeEditor | None = None
+        self._quartiles: tuple[Tree, Floats] | None = None
+
+    def refresh(self) -> None:
+        editor = self._controller.editor
+        if editor is not self._asked:
+            self._asked = editor
+            self._document.jobs.drop(self)
+            if editor and presenter_of(editor.tree).needs_quartiles:
+                arrive = partial(self._arrive, editor.model.tree)
+                self._document.jobs.run(self, lambda _: quartiles(editor.tree, editor.problem), arrive)
+        super().refresh()
+
+    def _arrive(self, tree: Tree, found: Floats) -> None:
+        self._quartiles = tree, found
+        self.refresh()
+
+    def _quartile_facts(self, tree: Tree, node: int) -> list[Fact]:
+        if (
+            self._quartiles is None
+            or self._quartiles[0] is not tree
+            or np.isnan(self._quartiles[1][node]).any()
+        ):
+            return []
+        return quartile_facts(tree.target, self._quartiles[1][node])
 
     def describe(self, tree: Tree, node: int) -> None:
         conditions = tree.conditions(node)
@@ -122,7 +157,9 @@ class Summary(Section):
             self.interval.setText(lead.name)
             self._leading.setToolTip(plain_tip(lead.tip))
         self.figures.list_facts(
-            [_prediction(tree, node)] * (not lead) + _node_facts(tree, node, ess_per_weight)
+            [_prediction(tree, node)] * (not lead)
+            + _node_facts(tree, node, ess_per_weight)
+            + self._quartile_facts(tree, node)
         )
         why_cut = cut_reason(tree.nodes.cut[node], tree.nodes.cut_figure[node])
         self.pruning.show_text(" ".join(filter(None, (presenter_of(tree).remark(node), why_cut))))
@@ -187,7 +224,7 @@ def _prediction(tree: Tree, node: int) -> Fact:
 def _node_facts(tree: Tree, node: int, ess_per_weight: float) -> list[Fact]:
     count = tree.counts[node]
     share = share_text(count / tree.counts[0]).replace(".0%", "%")
-    support = f"{count_text(count, 'row')} · {share}"
+    support = f"{tree.target.size_text(count)} · {share}"
     facts = [
         Fact("Support", support, "The training rows that reach this node, and their share of all"),
         *presenter_of(tree).facts(node, ess_per_weight),
@@ -249,7 +286,7 @@ class Distribution(ChartWidget):
             paint_bar(painter, QRectF(0, 0, width, _BAR_HEIGHT), presenter.full_bar(node, colours()))
             for position, (code, name, count) in enumerate(self.lines):
                 y = _BAR_HEIGHT + _GAP + _LINE_HEIGHT * (position + 0.5)
-                colour = colours().border if code is None else colours().of_class(presenter.target.hue(code))
+                colour = colours().border if code is None else presenter.class_colour(code, colours())
                 x = paint_swatch(painter, 0, y, colour)
                 face.write(painter, x, y, face.fitted(name, width - x - face.width(count) - _GAP), text)
                 face.write(painter, width, y, count, text, 1)
@@ -305,7 +342,8 @@ class HeldOut(Section):
             ]
         else:
             columns = [
-                {"Rows": count_text(each.counts[node])} | presenter.scores(node, each, unseen is not None)
+                {"Exposure" if tree.target.exposure else "Rows": count_text(each.counts[node])}
+                | presenter.scores(node, each, unseen is not None)
                 for each in filter(None, [training, unseen and unseen.scores])
             ]
         self.lines = [["HOW IT DOES", *heads[: len(columns)]]]

@@ -1,6 +1,5 @@
 """A tree as a graph file: DOT for Graphviz, and GraphML for yEd, Gephi and Cytoscape."""
 
-from dtengine.data.text import count_text
 from dtengine.export.markup import DECLARATION, UNWRITABLE, content, element, opening
 from dtengine.graph.digraph import to_networkx
 from dtengine.graph.labels import Labels
@@ -25,7 +24,7 @@ def dot_graph(tree: Tree, progress: Progress) -> str:
         "  edge [fontname=Helvetica, fontsize=11];",
     ]
     for node in progress.each(range(len(tree))):
-        text, look = f"{labels.title(node)}\nNode {node}: {count_text(tree.counts[node], 'row')}", ""
+        text, look = f"{labels.title(node)}\nNode {node}: {tree.target.size_text(tree.counts[node])}", ""
         if tree.shape.is_leaf[node]:
             text, look = f"{text}, {certainty_text(tree, node)}", ", fillcolor=gray92"
             text += f"\n{tree.actions[node]}" if tree.actions and tree.actions[node] else ""

@@ -103,7 +103,7 @@ def rules_section(tree: Tree) -> Section:
     ]
     opening = (
         "Each path through the tree is a rule, and those that cover most rows come first. These figures are "
-        f"from the {count_text(tree.counts[0], 'row')} that the tree learned from, so they flatter it."
+        f"from the {tree.target.size_text(tree.counts[0])} that the tree learned from, so they flatter it."
     )
     covered = (
         f"They cover {share_text(rules.supports[largest].sum())} of the rows. The rule list export has all."
@@ -207,9 +207,9 @@ def _ends(tree: Tree, figures: Floats) -> list[tuple[str, int]]:
 
 
 def _learned(tree: Tree) -> str:
-    return f"the {count_text(tree.counts[0], 'row')} that the tree learned from"
+    return f"the {tree.target.size_text(tree.counts[0])} that the tree learned from"
 
 
 def _group(tree: Tree, node: int) -> str:
     conditions = clipped(rule_text(tree.conditions(node), _CATEGORIES_IN_A_SENTENCE), _LONGEST_GROUP)
-    return f"the {count_text(tree.counts[node], 'row')} where {conditions}"
+    return f"the {tree.target.size_text(tree.counts[node])} where {conditions}"

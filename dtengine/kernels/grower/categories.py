@@ -41,7 +41,7 @@ def _fill_with_commonest(rules: Rules, width: int, cells: Cells, n_cells: int, s
     for cell in range(n_cells):
         if cells.figures[_WEIGHT, cell] > cells.figures[_WEIGHT, commonest]:
             commonest = cell
-    by_class = rules.missing == COMMON_IN_CLASS and rules.impurity != VARIANCE
+    by_class = rules.missing == COMMON_IN_CLASS and rules.impurity < VARIANCE
     for label in range(width):
         chosen = commonest
         for cell in range(n_cells if by_class else 0):
@@ -50,7 +50,7 @@ def _fill_with_commonest(rules: Rules, width: int, cells: Cells, n_cells: int, s
         absent = scratch.sums[ABSENT, label]
         scratch.sums[FILL, label] = cells.code[chosen]
         cells.stats[chosen, label] += absent
-        if rules.impurity != VARIANCE or label == 0:
+        if rules.impurity < VARIANCE or label == 0:
             cells.figures[_WEIGHT, chosen] += absent
     return cells.code[commonest]
 
@@ -124,7 +124,7 @@ def _try_orderings(rules: Rules, node: Node, cells: Cells, n_cells: int, scratch
     """Order the cells by mean or by a class's share, and cut that order. Exact for a number or two classes."""
     left, untried, least = scratch.sums[LEFT], scratch.sums[SPARE], np.inf
     copy(untried, scratch.sums[TOTAL], node.width)
-    is_exact = rules.impurity == VARIANCE or node.width == 2
+    is_exact = rules.impurity >= VARIANCE or node.width == 2
     for _ in range(1 if is_exact else min(node.width, _MOST_ORDERINGS)):
         label = 1
         for other in range(0 if is_exact else node.width):
@@ -185,7 +185,7 @@ def best_grouping(
     lightest = np.inf
     for cell in range(n_cells):
         lightest = min(lightest, cells.figures[_ROWS, cell])
-    has_best_order = (kind == VARIANCE or width == 2) and lightest >= (node.min_rows or rules.min_leaf)
+    has_best_order = (kind >= VARIANCE or width == 2) and lightest >= (node.min_rows or rules.min_leaf)
     if n_cells <= _TRY_ALL_GROUPINGS_UP_TO and not has_best_order:
         after = _try_every_grouping(rules, node, cells, n_cells, scratch)
     else:

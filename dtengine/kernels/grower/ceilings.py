@@ -17,9 +17,9 @@ _ROUNDING = 1e-14
 @inlined
 def narrow_stats(kind: int, stats: Floats, index: int) -> tuple[float, float, float]:
     """The weight, total and sum of squares of one of a run of stats."""
-    first = np.uint64(index * (3 if kind == VARIANCE else 2))
+    first = np.uint64(index * (3 if kind >= VARIANCE else 2))
     head, tail = stats[first], stats[first + np.uint64(1)]
-    return (head, tail, stats[first + np.uint64(2)]) if kind == VARIANCE else (head + tail, tail, 0.0)
+    return (head, tail, stats[first + np.uint64(2)]) if kind >= VARIANCE else (head + tail, tail, 0.0)
 
 
 @inlined

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Floats, inlined, lowest_bit, step, whole
-from dtengine.kernels.grower.impurity import clear
-from dtengine.kernels.grower.state import ABSENT, GINI, VARIANCE, Cells, Node, Scratch
+from dtengine.kernels.grower.impurity import clear, deviance
+from dtengine.kernels.grower.state import ABSENT, GINI, POISSON, VARIANCE, Cells, Node, Scratch
 
 
 @inlined
@@ -14,10 +14,12 @@ def add_to_bin(
 ) -> None:
     # Unsigned indices spare the loops where large nodes spend their time a check for negative ones.
     first = np.uint64(code) * np.uint64(width)
-    if kind == VARIANCE:
+    if kind >= VARIANCE:
         histogram[first] += weight
         histogram[first + np.uint64(1)] += weight * value
-        histogram[first + np.uint64(2)] += weight * value * value
+        histogram[first + np.uint64(2)] += (
+            weight * deviance(value) if kind == POISSON else weight * value * value
+        )
     else:
         histogram[first + np.uint64(label)] += weight
 
@@ -53,7 +55,10 @@ def count_cells(
     for i in range(np.uint64(len(rows) if kind == VARIANCE else 0)):
         code = bins[np.uint64(rows[i])] >> np.uint64(shift)
         add_to_bin(VARIANCE, histogram, code, width, weights[i], 0, node.values[i])
-    for i in range(np.uint64(0 if kind == VARIANCE else len(rows))):
+    for i in range(np.uint64(len(rows) if kind == POISSON else 0)):
+        code = bins[np.uint64(rows[i])] >> np.uint64(shift)
+        add_to_bin(POISSON, histogram, code, width, weights[i], 0, node.values[i])
+    for i in range(np.uint64(0 if kind >= VARIANCE else len(rows))):
         code = bins[np.uint64(rows[i])] >> np.uint64(shift)
         add_to_bin(GINI, histogram, code, width, weights[i], node.labels[i], 0.0)
 

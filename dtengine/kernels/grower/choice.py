@@ -75,7 +75,7 @@ def _rate(
 ) -> None:
     cells, scratch, rating = room.cells, room.scratch, room.ratings[attribute]
     kind, form = rules.impurity, inputs.form[attribute]
-    scale = node.impurity if kind == VARIANCE else node.weight
+    scale = node.impurity if kind >= VARIANCE else node.weight
     if form >= EACH_CATEGORY:
         gain, sizes, n_cells, rating[STAND_IN] = best_grouping(inputs, attribute, rules, node, cells, scratch)
         bits_tried = grouping_bits(form, rules, n_cells)
@@ -148,7 +148,7 @@ def choose_attribute(
     """
     count, winner, last_rated, best_score, ratings = len(candidates), -1, -1, -np.inf, room.ratings
     in_one_round = rules.by_ratio or len(node.rows) < _ROWS_WORTH_TWO_ROUNDS
-    is_screened = rules.screens and count > 2 and (node.width == 2 or rules.impurity == VARIANCE)
+    is_screened = rules.screens and count > 2 and (node.width == 2 or rules.impurity >= VARIANCE)
     if is_screened:
         screen(
             inputs, candidates, rules, node, room, rules.cost_rule != NO_COSTS or prices.cap < np.inf, stop

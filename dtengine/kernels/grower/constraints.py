@@ -10,7 +10,7 @@ def note_present_classes(kind: int, stats: Floats, sums: Floats) -> None:
     place = 0
     for label in range(len(stats)):
         sums[ROWS, place], sums[OUTCOME, place] = sums[CLASS_ROWS, label], sums[CLASS_OUTCOME, label]
-        place += kind == VARIANCE or stats[label] > 0
+        place += kind >= VARIANCE or stats[label] > 0
 
 
 @inlined

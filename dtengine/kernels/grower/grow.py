@@ -7,7 +7,7 @@ from dtengine.kernels.compiled import Floats, Ints, kernel, step, whole
 from dtengine.kernels.grower.branches import assign_branches
 from dtengine.kernels.grower.choice import choose_attribute
 from dtengine.kernels.grower.constraints import note_present_classes
-from dtengine.kernels.grower.impurity import clear, weigh
+from dtengine.kernels.grower.impurity import clear, deviance, weigh
 from dtengine.kernels.grower.partition import push_children
 from dtengine.kernels.grower.state import (
     ATTRIBUTE,
@@ -19,6 +19,7 @@ from dtengine.kernels.grower.state import (
     NO_COSTS,
     NODE,
     PAID,
+    POISSON,
     RAW_GAIN,
     SCORE,
     SPARE,
@@ -82,6 +83,16 @@ def _gather_numbers(
 
 
 @step
+def _as_shares_of_mean(weights: Floats, values: Floats, stats: Floats, sums: Floats) -> None:
+    """From centred numbers and their squared error, to rates and their deviance."""
+    mean, total = stats[1], 0.0
+    for position in range(len(weights)):
+        values[position] /= mean
+        total += weights[position] * deviance(values[position])
+    stats[2], sums[NODE, 1], sums[NODE, 2] = total * mean, sums[NODE, 1] / mean, total
+
+
+@step
 def _pay(prices: Prices, frontier: Frontier, entry: int, n_branches: int, tested: int) -> None:
     standing = frontier.standing
     spent = frontier.spent[entry] + prices.cost[tested, standing[entry, tested]]
@@ -139,15 +150,18 @@ def grow_nodes(
         if height + MOST_BRANCHES >= len(frontier.depth) or 2 * n_codes > len(grown.groups):
             break
         rows, weights, stats = frontier.rows[first:last], frontier.weights[first:last], grown.stats[n_nodes]
-        if rules.impurity == VARIANCE:
+        if rules.impurity >= VARIANCE:
             width = _gather_numbers(numbers, rows, weights, values, stats, scratch.sums)
+            if rules.impurity == POISSON and width > 1:
+                _as_shares_of_mean(weights, values, stats, scratch.sums)
         else:
             width = _gather_classes(classes, rows, weights, labels, stats, scratch.sums)
         weight, impurity = weigh(rules.impurity, scratch.sums[NODE], width)
         node, attribute = Node(rows, weights, labels, values, width, weight, impurity, rules.min_rows), -1
         if rules.min_rows:
             note_present_classes(rules.impurity, stats, scratch.sums)
-        loss = impurity if rules.impurity == VARIANCE else weight - _largest(stats)
+        loss = impurity if rules.impurity >= VARIANCE else weight - _largest(stats)
+        loss *= stats[1] if rules.impurity == POISSON else 1.0
         if (
             width > 1
             and loss >= rules.least_loss

@@ -1,9 +1,9 @@
-"""Impurity of a set of rows, summed over its rows: entropy in bits, Gini, or squared error."""
+"""Impurity of a set of rows, summed over its rows: entropy in bits, Gini, squared error or Poisson deviance."""
 
 import numpy as np
 
 from dtengine.kernels.compiled import Floats, inlined, step
-from dtengine.kernels.grower.state import ENTROPY, ERRORS, GINI, VARIANCE, Node
+from dtengine.kernels.grower.state import ENTROPY, ERRORS, GINI, POISSON, VARIANCE, Node
 
 _WHOLE = np.arange(8192.0)
 _X_LOG_X = _WHOLE * np.log2(np.maximum(_WHOLE, 1))
@@ -39,11 +39,24 @@ def squared_error(weight: float, total: float, squares: float) -> float:
     return squares - total * total / weight if weight > EMPTY else 0.0
 
 
+@step
+def deviance(excess: float) -> float:
+    """Poisson's, of a rate that lies this far above an expected rate of 1."""
+    return 2 * ((1 + excess) * np.log1p(excess) - excess) if excess > -1 else 2.0
+
+
+@inlined
+def number_impurity(kind: int, weight: float, total: float, spread: float) -> float:
+    if kind == POISSON:
+        return spread - weight * deviance(total / weight) if weight > EMPTY else 0.0
+    return squared_error(weight, total, spread)
+
+
 @inlined
 def weigh(kind: int, stats: Floats, width: int) -> tuple[float, float]:
     """The weight and impurity of these stats."""
-    if kind == VARIANCE:
-        return stats[0], squared_error(stats[0], stats[1], stats[2])
+    if kind >= VARIANCE:
+        return stats[0], number_impurity(kind, stats[0], stats[1], stats[2])
     weight = terms = 0.0
     for i in range(width):
         weight += stats[i]
@@ -54,11 +67,11 @@ def weigh(kind: int, stats: Floats, width: int) -> tuple[float, float]:
 @inlined
 def add_row(kind: int, stats: Floats, node: Node, position: int) -> None:
     weight = node.weights[position]
-    if kind == VARIANCE:
+    if kind >= VARIANCE:
         value = node.values[position]
         stats[0] += weight
         stats[1] += weight * value
-        stats[2] += weight * value * value
+        stats[2] += weight * deviance(value) if kind == POISSON else weight * value * value
     else:
         stats[node.labels[position]] += weight
 

@@ -6,12 +6,14 @@ from dtengine.kernels.grower.impurity import (
     add_row,
     class_term,
     combine,
+    deviance,
     from_terms,
-    squared_error,
+    number_impurity,
     weigh,
 )
 from dtengine.kernels.grower.state import (
     LEFT,
+    POISSON,
     RIGHT,
     TIE,
     TOTAL,
@@ -55,14 +57,16 @@ def scan_edges(
         left_weight = left_terms = right_terms = 0.0
         for i in range(node.width):
             left = lefts[cell + 1, i] = lefts[cell, i] + stats[cell, i]
-            if kind != VARIANCE:
+            if kind < VARIANCE:
                 left_weight += left
                 left_terms += class_term(kind, left)
                 right_terms += class_term(kind, total[i] - left)
-        if kind == VARIANCE:
+        if kind >= VARIANCE:
             left_weight, left_sum, left_squares = lefts[cell + 1, 0], lefts[cell + 1, 1], lefts[cell + 1, 2]
-            on_left = squared_error(left_weight, left_sum, left_squares)
-            on_right = squared_error(total_weight - left_weight, total[1] - left_sum, total[2] - left_squares)
+            on_left = number_impurity(kind, left_weight, left_sum, left_squares)
+            on_right = number_impurity(
+                kind, total_weight - left_weight, total[1] - left_sum, total[2] - left_squares
+            )
         else:
             on_left = from_terms(kind, left_weight, left_terms)
             on_right = from_terms(kind, total_weight - left_weight, right_terms)
@@ -93,18 +97,18 @@ def scan_rows(
     left, right, keys, order = scratch.sums[LEFT], scratch.sums[RIGHT], scratch.keys[0], scratch.order[0]
     combine(right, scratch.sums[TOTAL], -1.0, left, node.width)
     total_weight, before = weigh(kind, scratch.sums[TOTAL], node.width)
-    left_weight, left_terms, right_terms = left[0] if kind == VARIANCE else 0.0, 0.0, 0.0
-    for label in range(0 if kind == VARIANCE else node.width):
+    left_weight, left_terms, right_terms = left[0] if kind >= VARIANCE else 0.0, 0.0, 0.0
+    for label in range(0 if kind >= VARIANCE else node.width):
         left_weight += left[label]
         left_terms += class_term(kind, left[label])
         right_terms += class_term(kind, right[label])
-    total_sum = scratch.sums[TOTAL, 1] if kind == VARIANCE else 0.0
+    total_sum = scratch.sums[TOTAL, 1] if kind >= VARIANCE else 0.0
     for i in range(start, stop):
         position = order[i]
         weight, label = node.weights[position], node.labels[position]
         left_weight += weight
         right_weight = total_weight - left_weight
-        if kind == VARIANCE:
+        if kind >= VARIANCE:
             add_row(kind, left, node, position)
         else:
             left_terms += class_term(kind, left[label] + weight) - class_term(kind, left[label])
@@ -114,7 +118,13 @@ def scan_rows(
         if i + 1 < stop and keys[i] < keys[i + 1] and min(left_weight, right_weight) >= least:
             if node.min_rows and not is_allowed(node, left, scratch.sums, direction):
                 continue
-            if kind == VARIANCE:
+            if kind == POISSON:
+                gain = (
+                    left_weight * deviance(left[1] / left_weight)
+                    + right_weight * deviance((total_sum - left[1]) / right_weight)
+                    - total_weight * deviance(total_sum / total_weight)
+                )
+            elif kind == VARIANCE:
                 gain = (
                     left[1] ** 2 / left_weight
                     + (total_sum - left[1]) ** 2 / right_weight

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Flags, Floats, Ints, Longs
 
-ENTROPY, GINI, VARIANCE, ERRORS = range(4)
-"""ERRORS counts the rows outside the larger of two classes."""
+ENTROPY, GINI, ERRORS, VARIANCE, POISSON = range(5)
+"""ERRORS counts the rows outside the larger of two classes. From VARIANCE on, the target is a number."""
 LEARNED, COMMON, COMMON_IN_CLASS, FRACTIONAL = range(4)
 NUMBER, ORDERED, EACH_CATEGORY, GROUPS, MANY_GROUPS = range(5)
 """How an attribute splits. MANY_GROUPS has so many values that its gain is corrected for chance."""
@@ -96,7 +96,8 @@ class Node(NamedTuple):
     """The rows of the node being split.
 
     Its stats are `width` numbers: the weight of each class present, or for regression the weight, sum and
-    sum of squares of the target less the node's mean.
+    sum of squares of the target less the node's mean. For POISSON that difference is a share of the mean,
+    and its deviance stands in for its square.
     """
 
     rows: Ints

@@ -25,6 +25,7 @@ from dtengine.kernels.grower.state import (
     LEFT,
     N_BINS,
     NODE,
+    POISSON,
     RIGHT,
     TIE,
     TOTAL,
@@ -59,7 +60,7 @@ def _merged(n_bins: int, n_rows: int) -> tuple[int, int]:
 def _most_in_cell(rows: Whole, width: int, cells: Cells, cell: int, sums: Floats, floor: float) -> float:
     """A ceiling on the gain of the cuts inside it, which is made tight only where it could reach `floor`."""
     most = rows.impurity - cells.figures[0, cell] - cells.figures[1, cell]
-    if most < floor:
+    if most < floor or rows.kind == POISSON:
         return most
     if width == 2 or rows.kind == VARIANCE:
         left, left_total, _ = narrow_stats(rows.kind, cells.before[cell], 0)

@@ -8,6 +8,7 @@ import numpy as np
 
 from dtengine.data.notes import quoted
 from dtengine.data.text import count_text
+from dtengine.errors import DataError
 from dtengine.grow.full_tree import grown_on
 from dtengine.grow.grower import Growth
 from dtengine.grow.problem import Problem
@@ -45,6 +46,8 @@ class Chaid(Learner):
         return cross_validated(problem, problem.settings.folds or 0, paths, progress)
 
     def grow(self, tasks: Sequence[GrowTask], progress: Progress) -> list[Growth]:
+        if tasks and not tasks[0].problem.target.suits_chaid:
+            raise DataError("CHAID tests classes and means. Choose another method for counts or medians.")
         return [
             ChaidGrower(task, bands_of(task.problem, step.part(0, 0.5))).grow(step.part(0.5, 1))
             for task, step in progress.parts(tasks)

@@ -42,7 +42,12 @@ class Distilled(Learner):
     def suits(self, problem: Problem) -> bool:
         locked = problem.locked_prefix
         shares_rows = locked is not None and (locked.nodes.missing_branch == EVERY_BRANCH).any()
-        return problem.settings.distills and bool(problem.inputs) and not shares_rows
+        return (
+            problem.settings.distills
+            and problem.target.is_distillable
+            and bool(problem.inputs)
+            and not shares_rows
+        )
 
     def fit(self, problem: Problem, progress: Progress) -> Model:
         path, alpha = _search(problem.with_settings_fixed(), progress)

@@ -88,7 +88,7 @@ def test_a_constraint_turns_with_the_event_and_goes_with_the_target(
     choose(window.header.target, "debt")
     settings = document.state.settings
     assert (settings.aim, settings.event, settings.monotone) == (None, None, ())
-    assert document.tree.target.name == "debt" and not window.header.aim.isVisible()
+    assert document.tree.target.name == "debt" and window.header.aim.currentText() == "Means"
 
 
 def test_evaluate_shows_calibration_until_a_threshold_is_set(page_of, window, document, qtbot, settle):
