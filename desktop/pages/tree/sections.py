@@ -344,7 +344,7 @@ class HeldOut(Section):
             columns = [
                 {"Exposure" if tree.target.exposure else "Rows": count_text(each.counts[node])}
                 | presenter.scores(node, each, unseen is not None)
-                for each in filter(None, [training, unseen and unseen.scores])
+                for each in filter(None, [training, unseen.scores if unseen else None])
             ]
         self.lines = [["HOW IT DOES", *heads[: len(columns)]]]
         self.lines += [[name, *(each[name] for each in columns)] for name in (columns[0] if columns else ())]

@@ -43,6 +43,7 @@ _CRITERIA = {
     "gain_ratio": "tells most about the answer for the number of its branches (gain ratio)",
     "gini": "leaves the purest groups (Gini)",
     "variance": "leaves the least spread in the answer (variance)",
+    "poisson": "parts the rates best (Poisson deviance)",
 }
 _SEARCH = (
     "Several questions were tried at each step, and the one that leads to the best whole tree was kept, "

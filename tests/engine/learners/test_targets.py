@@ -180,6 +180,7 @@ def test_exports_rules_and_segments_say_what_the_tree_does(frame, settings, key,
     for name in FORMATS:
         dt.export_to(tree, tmp_path / name, name)
         assert (tmp_path / name).stat().st_size
+    assert dt.report(frame, "y", method="cart", folds=2, cv=2, **settings)
     assert len(dt.rules_of(tree)) == tree.n_leaves
     assert dt.segments(tree, frame).rows.sum() == pytest.approx(tree.counts[0])
 
