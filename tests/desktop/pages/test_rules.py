@@ -98,7 +98,7 @@ def test_copying_keeps_awkward_text_as_text(qtbot, visit, settle):
     click_row(qtbot, page, cells(page, "If").index("<b>x is =1+1"))
     qtbot.keyClick(page.view, Qt.Key.Key_C, CONTROL)
     settle()
-    assert QGuiApplication.clipboard().text()[1:].startswith(". IF <b>x is =1+1 THEN y = a & b (9 rows")
+    assert QGuiApplication.clipboard().text().startswith("Node 1: IF <b>x is =1+1 THEN y = a & b (9 rows")
     assert "&lt;b&gt;" in page.model.index(0, 1).data(Qt.ItemDataRole.ToolTipRole)
 
 
