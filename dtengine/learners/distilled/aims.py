@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _PRIOR_ROWS = 1500
 _ROWS_IN_A_NOISY_LEAF, _NOISY_ROWS_PER_ROW_ASKED = 5, 70
 _LEAVES_AT_A_GLANCE = 20
 """A small tree is read at once, so only well beyond this size is each doubling of the leaves charged in full."""
-_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.018, 0.003
+_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.018, 0.0015
 _INFORMATION_PER_LEAF = 0.00032
 """What one more segment must tell, as a share of the target's entropy."""
 
@@ -46,15 +46,16 @@ class Labelled(NamedTuple):
 class Aim(ABC):
     problem: Problem
 
+    needs_probabilities: ClassVar[bool] = False
+
     @property
     def can_afford_teacher(self) -> bool:
         """A larger table needs no help."""
-        return self._affordable_rows >= _FEWEST_TIMES_REAL * len(self.problem)
+        return self._affordable_rows() >= _FEWEST_TIMES_REAL * len(self.problem)
 
-    @property
-    def _affordable_rows(self) -> int:
+    def _affordable_rows(self, times_as_slow: int = 1) -> int:
         problem = self.problem
-        cells = _CELLS_AT_1000_ROWS * max(len(problem) / 1000, 1) ** _GROWTH_OF_EFFORT
+        cells = _CELLS_AT_1000_ROWS * max(len(problem) / 1000, 1) ** _GROWTH_OF_EFFORT / times_as_slow
         return int(min(_MOST_TIMES_REAL * len(problem), cells / (len(problem.inputs) + problem.target.width)))
 
     def rows_in_a_leaf(self, greedy: SizeCurve) -> float:
@@ -109,7 +110,7 @@ class ForNumbers(Aim):
 
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
         # A teacher of numbers goes far astray on rows unlike any real one, which borrowing values can make.
-        problem, count = self.problem, self._affordable_rows // 2
+        problem, count = self.problem, self._affordable_rows(times_as_slow=2)
         made = like_neighbours(problem, teacher.forest.leaves, count, count, rng)
         answers = np.append(problem.answers, teacher.estimates(made.columns, progress)[:, 0])
         return Labelled(
@@ -134,7 +135,7 @@ class ForClasses(Aim):
         return int(greedy.leaves[np.argmax(greedy.validated <= best + margin)])
 
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
-        problem, count = self.problem, self._affordable_rows
+        problem, count = self.problem, self._affordable_rows()
         made = like_neighbours(problem, teacher.forest.leaves, count, count // 2, rng)
         estimates = teacher.estimates(made.columns, progress)
         # Getting a synthetic row wrong costs the lead of its likeliest class. A real one counts more, the surer it is.
@@ -142,7 +143,7 @@ class ForClasses(Aim):
         error_rate = np.mean(teacher.unseen_estimates.argmax(axis=1) != problem.answers)
         real_times = np.clip((1 - error_rate) // (error_rate or 1 / len(problem)), 1, _REAL_TIMES)
         # In quarters, since the grower looks up the logarithms of whole numbers.
-        weights = np.rint(4 * np.append(np.full(len(problem), real_times), first - second))
+        weights = np.rint(4 * np.append(np.full(len(problem), real_times), np.minimum(first - second, 1)))
         answers, rows = np.append(problem.answers, estimates.argmax(axis=1)), np.flatnonzero(weights)
         return Labelled(made, rows, answers[rows].astype(np.int32), weights[rows])
 
@@ -153,9 +154,11 @@ class ForClasses(Aim):
 class _FromProbabilities(Aim):
     """The student learns the teacher's probabilities for the real rows."""
 
+    needs_probabilities = True
+
     @property
     def can_afford_teacher(self) -> bool:
-        return self._affordable_rows >= 2 * len(self.problem)
+        return self._affordable_rows() >= 2 * len(self.problem)
 
     def _as_two_rows(
         self, made: Synthetic, estimates: Floats, weights: Floats, rng: np.random.Generator

@@ -71,21 +71,23 @@ def raise_subtrees(branch: Branch) -> None:
 
 
 def look_ahead(branches: list[Branch], progress: Progress) -> None:
-    """Try the few best first splits, finish each greedily to a level deeper than now, and keep the best subtree."""
+    """Try the few best first splits, finish each greedily, and keep the best subtree."""
     stumps = grow([branch.task(levels=1, rates_all=True) for branch in branches], progress.part(0, 0.1))
     tasks = []
     for branch, stump in zip(branches, stumps, strict=True):
-        levels = int(Shape(branch.nodes.n_branches).depth.max()) + 1
-        if (deepest := branch.problem.settings.max_depth) is not None:
-            levels = min(levels, deepest - len(branch.tested_above))
+        # The grower stops by errors, which tell little of a loss in bits or money. There, go one level deeper than now.
+        per_loss, deepest = branch.problem.target.errors_per_loss, branch.problem.settings.max_depth
+        levels = (
+            None
+            if per_loss == 1 or deepest is not None
+            else int(Shape(branch.nodes.n_branches).depth.max()) + 1
+        )
         best = np.argsort(-stump.merits, kind="stable")[:_FIRST_SPLITS]
         firsts = [
             each for each in dict.fromkeys([*best, branch.expected]) if each >= 0 and len(stump.nodes) > 1
         ]
         # A node that loses less than two leaves cost cannot pay for a split.
-        start = branch.task(
-            levels=levels, least_loss=2 * branch.alpha * branch.problem.target.errors_per_loss
-        )
+        start = branch.task(levels=levels, least_loss=2 * branch.alpha * per_loss)
         tasks.append([replace(start, first=each) for each in firsts if stump.merits[each] > -ROUNDING])
     grown = iter(grow([task for own in tasks for task in own], progress.part(0.1, 1)))
     for branch, own in zip(branches, tasks, strict=True):
@@ -97,7 +99,7 @@ def alternate(branches: list[Branch], progress: Progress, coarsely: bool = False
 
     Small splits below may only patch a misplaced threshold, and so hide it. A coarse turn overlooks them.
     """
-    regrets = [(branch, _regrets(branch, coarsely)) for branch in branches if len(branch.nodes) > 1]
+    regrets = [(branch, _regrets(branch, coarsely)) for branch in branches if len(branch.nodes) > 3]
     if not (regrets := [(branch, regret) for branch, regret in regrets if regret.any()]):
         return
     problem = branches[0].problem

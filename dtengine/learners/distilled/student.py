@@ -30,7 +30,7 @@ def student_of(aim: Aim, greedy: SizeCurve, progress: Progress) -> Student | Non
     if not aim.can_afford_teacher or greedy_loss == 0:
         return None
     rng = problem.resampler.random(Stream.TEACHER)
-    teacher = Teacher(problem, rng, progress.part(0, 0.5))
+    teacher = Teacher(problem, rng, progress.part(0, 0.5), aim.needs_probabilities)
     if teacher.loss > _WORST_TEACHER * greedy_loss or not aim.trusts(teacher.loss, greedy):
         return None
     labelled = aim.label(teacher, rng, progress.part(0.5, 0.9))
@@ -46,8 +46,10 @@ def _as_problem(labelled: Labelled, problem: Problem, progress: Progress) -> Pro
         Column(**vars(attribute), values=np.concatenate([real[problem.rows], own])[rows])
         for attribute, real, own in zip(problem.inputs, problem.values, made.columns, strict=True)
     ]
-    # Synthetic weight lies unevenly over the real rows, so ask for half. Those are counted in the end.
-    min_leaf = problem.min_rows * weights.sum() / problem.weight / (2 if len(made.sources) else 1)
+    min_leaf = problem.min_rows / problem.weights.mean() * weights.sum() / len(problem)
+    if len(made.sources):
+        # Synthetic rows lie unevenly over the real ones, so ask for less. Real rows are counted in the end.
+        min_leaf = max((min_leaf - weights.sum() / len(problem)) / 2, 2 * np.median(weights))
     return replace(
         problem.using(min_leaf=min_leaf, min_support=0),
         values=tuple(column.values for column in columns),

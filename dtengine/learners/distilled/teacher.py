@@ -32,7 +32,10 @@ class _Said(NamedTuple):
 class Teacher:
     """It estimates probabilities or means, free of the problem's costs and limits. It is never shown."""
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> None:
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, progress: Progress, calibrated: bool = False
+    ) -> None:
+        """If `calibrated`, its estimates are true probabilities, and do not just pick a class."""
         plain = Settings(
             method="cart", min_leaf=0, weight_kind=problem.asked.weight_kind, group=problem.asked.group
         )
@@ -41,7 +44,7 @@ class Teacher:
         with _one_blas_thread():
             self._ridge = KernelRidge(free, self.forest.importance, rng, progress)
             unseen = self.forest.unseen_estimates, self._ridge.unseen_estimates
-            stack = _linear_stack if problem.target.is_numeric else _logistic_stack
+            stack = _logistic_stack if calibrated else _linear_stack
             self._blend = stack(*unseen, problem.target.as_estimates(problem.answers), problem.weights)
             self.unseen_estimates = self._blend(*unseen)
             """For each real row, made without its own help."""

@@ -26,7 +26,7 @@ def rng():
 def test_its_own_estimate_of_its_loss_holds_on_new_rows(classes):
     whole = problem_of(mixed(4600, classes=classes, missing=0.05), aim="classes" if classes else None)
     known, new = whole.part(np.arange(600)), whole.part(np.arange(600, 4600))
-    teacher = Teacher(known, rng(), SILENT)
+    teacher = Teacher(known, rng(), SILENT, calibrated=classes == 4)
     said = teacher.estimates([values[new.rows] for values in new.values], SILENT)
     loss = new.target.errors(new.answers, new.target.decide(said)).mean()
     assert loss == pytest.approx(teacher.loss, rel=0.15) and loss < 0.7 * new.loss_of_guessing
