@@ -28,6 +28,7 @@ class _TreeEstimator(BaseEstimator):
     """The parameters are those of `dtengine.fit`, with `random_state` for its `seed`.
 
     `weight_kind` defaults to "counts", since scikit-learn defines a `sample_weight` as repeated rows.
+    There is no `cv`: it changes no tree, and scikit-learn takes that name for a splitter that tunes the model.
     """
 
     _task: ClassVar[Task]
@@ -64,7 +65,6 @@ class _TreeEstimator(BaseEstimator):
     one_se: bool | None = None
     leaves: int | None = None
     test_share: float | None = None
-    cv: int | None = None
     time: str | None = None
     latest: bool | None = None
     partition: str | None = None

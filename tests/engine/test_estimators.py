@@ -50,8 +50,8 @@ def test_an_input_may_share_the_targets_name_and_error_costs_name_the_classes():
 
 
 def test_every_setting_is_a_parameter():
-    # The class, `sample_weight` and `random_state` stand for these three.
-    settings = {each.name for each in fields(dt.Settings)} - {"task", "weights", "seed"}
+    # The class, `sample_weight` and `random_state` stand for three, and scikit-learn does the work of `cv`.
+    settings = {each.name for each in fields(dt.Settings)} - {"task", "weights", "seed", "cv"}
     given = {name: object() for name in settings | {"costs", "error_cost", "random_state"}}
     assert TreeClassifier(**given).get_params(deep=False) == given
     expected = dt.Settings(weight_kind="counts")  # as scikit-learn defines sample_weight

@@ -35,8 +35,8 @@ def test_rows_of_the_same_table_give_training_figures(table, options):
 
 
 def test_rules_and_the_report_say_so_too(table, tmp_path):
-    assert not validate_rules(table, "y").unseen
-    dt.report(table, "y").save(tmp_path / "report.html")
+    assert not validate_rules(table, "y", search=False).unseen
+    dt.report(table, "y", search=False).save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Accuracy on training rows" in page and "on unseen rows" not in page
 
