@@ -22,7 +22,7 @@ from dtengine.errors import DataError
 from dtengine.evaluation.unseen import UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.progress import SILENT, Progress
-from dtengine.stats.weights import evidence_per_weight
+from dtengine.stats.weights import ess_per_weight
 from dtengine.threads import cached_property
 from dtengine.tree.tree import Tree
 
@@ -68,8 +68,8 @@ class Decision:
         cases = Cases.of(tree, rows, weights)
         if not (cases := cases.only(cases.answered)).weights.any():
             raise DataError(f"No row has a value for “{tree.target.name}”. Give rows whose outcome is known.")
-        event, ess_per_weight = event_code(tree, policy.event), evidence_per_weight(cases.weights)
-        segments = Segments.of(tree, cases, event, ess_per_weight, in_trees_order=True)
+        event, ess = event_code(tree, policy.event), ess_per_weight(cases.weights)
+        segments = Segments.of(tree, cases, event, ess, in_trees_order=True)
         found = cls._tried(segments, policy, cases, Trial.by_leaf(segments, cases))
         is_training = np.allclose(segments.rows, tree.counts[segments.nodes])
         return found if is_training else replace(found, rows_text="the rows given")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,8 @@ from dtengine.objectives.counts import per_exposure
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import WeightKind
 from dtengine.stats.intervals import wilson_interval
-from dtengine.stats.weights import evidence_per_weight, row_weights
+from dtengine.stats.weights import ess_per_weight, row_weights
+from dtengine.threads import cached_property
 from dtengine.tree.routing import values_for
 from dtengine.tree.tree import Tree
 
@@ -189,8 +189,8 @@ def segments(
         raise DataError('Give measures by name, as in {"mean amount": "avg(amount)"}.')
     cases = Cases.of(tree, rows, weights)
     found = [cases.measure(tree, name, formula) for name, formula in (measures or {}).items()]
-    ess_per_weight = evidence_per_weight(cases.weights, weight_kind)
-    return Segments.of(tree, cases, event_code(tree, event), ess_per_weight).to_frame(found, details)
+    ess = ess_per_weight(cases.weights, weight_kind)
+    return Segments.of(tree, cases, event_code(tree, event), ess).to_frame(found, details)
 
 
 def class_names(tree: Tree) -> list[str]:

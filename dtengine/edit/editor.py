@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -30,6 +29,7 @@ from dtengine.learners.learner import Model
 from dtengine.learners.reserve import with_reserve
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import TESTING, Settings
+from dtengine.threads import cached_property
 from dtengine.tree.actions import carried
 from dtengine.tree.nodes import Cut, Nodes
 from dtengine.tree.routing import Visits

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -23,7 +22,8 @@ from dtengine.objectives.objective import Objective
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings, WeightKind
 from dtengine.stats.intervals import Estimate, Groups, design_effect, mean_interval, wilson_interval
-from dtengine.stats.weights import evidence_per_weight, weights_text
+from dtengine.stats.weights import ess_per_weight, weights_text
+from dtengine.threads import cached_property
 from dtengine.tree.tree import Tree
 
 DRIFTED = "The test rows differ from the training rows."
@@ -90,7 +90,7 @@ class Validation:
     @cached_property
     def effective_rows(self) -> float:
         """By the weights alone."""
-        return float(self.weights.sum()) * evidence_per_weight(self.weights, self.weight_kind)
+        return float(self.weights.sum()) * ess_per_weight(self.weights, self.weight_kind)
 
     @property
     def errors(self) -> Floats:
@@ -185,7 +185,7 @@ class Validation:
         """The share of hits among all rows or some, with Wilson's interval for what those rows are worth."""
         hits, weights = hits[among], self.weights[among]
         share = float(np.average(hits, weights=weights))
-        count = float(weights.sum()) * evidence_per_weight(weights, self.weight_kind)
+        count = float(weights.sum()) * ess_per_weight(weights, self.weight_kind)
         count /= design_effect(hits, weights, None if self.groups is None else self.groups[among])
         return Estimate(share, *wilson_interval(share * count, count))
 

@@ -31,7 +31,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.resampling.resampler import Resampler
 from dtengine.settings import FEWEST_ROWS_TO_VALIDATE, Aim, Settings, Task
 from dtengine.stats.intervals import Groups, design_effect
-from dtengine.stats.weights import evidence_per_weight, row_weights, weights_note
+from dtengine.stats.weights import ess_per_weight, row_weights, weights_note
 from dtengine.threads import cached_property
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Visits
@@ -172,7 +172,7 @@ class Problem:
     @cached_property
     def ess_per_weight(self) -> float:
         """The effective sample size over the total weight: what a unit of weight is worth in a test."""
-        return evidence_per_weight(self.weights, self.asked.weight_kind) / self._design_effect()
+        return ess_per_weight(self.weights, self.asked.weight_kind) / self._design_effect()
 
     def _design_effect(self) -> float:
         """Of the target's mean, or the mean of its commonest classes' (Rao and Scott, 1981)."""

@@ -25,7 +25,7 @@ from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.settings import Settings
 from dtengine.stats.information import entropies
 from dtengine.stats.significance import chi_square_p, pearson_terms
-from dtengine.stats.weights import evidence_per_weight
+from dtengine.stats.weights import ess_per_weight
 from dtengine.topology import Shape
 
 _ROUNDING = 1e-12
@@ -67,7 +67,7 @@ class Classification(Objective):
         error_costs = costs.mistakes.matrix(outcome.labels) if costs.mistakes else None
         event = None if settings.event is None else _code_of(settings.event, outcome)
         prior = cls.prior_rows(totals / (totals.sum() or 1.0)) if settings.distills else 0.0
-        shrinkage = prior and prior / evidence_per_weight(weights, settings.weight_kind)
+        shrinkage = prior and prior / ess_per_weight(weights, settings.weight_kind)
         return cls(outcome.attribute, class_weights, error_costs, event, shrinkage)
 
     @classmethod

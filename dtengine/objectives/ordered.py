@@ -1,7 +1,6 @@
 """Ordered classes, such as a rating scale. Splits and pruning go by the squared error of the classes' scores."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from dtengine.objectives.objective import Answers, Objective, Predicted, Scale
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, Regression
 from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.settings import Settings
+from dtengine.threads import cached_property
 from dtengine.topology import Shape
 
 

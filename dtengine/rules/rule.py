@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from dtengine.kernels.compiled import Floats, Longs
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.summary import Figure, Summary
 from dtengine.progress import SILENT, Progress
+from dtengine.threads import cached_property
 from dtengine.tree.conditions import Condition, narrowed, rule_text
 from dtengine.tree.outline import certainty_text
 from dtengine.tree.tree import Tree

@@ -31,7 +31,7 @@ from dtengine.stats.questions import (
     ticked_values,
 )
 from dtengine.stats.significance import Floats, pairwise_means_p, pairwise_proportions_p
-from dtengine.stats.weights import evidence_per_weight, row_weights, weights_text
+from dtengine.stats.weights import ess_per_weight, row_weights, weights_text
 
 SMALL_BASE = 30
 MOST_COLUMNS = 500
@@ -75,7 +75,7 @@ def banner(
     if not 0 < alpha < 1:
         raise DataError(f"The significance level must be between 0 and 1, such as 0.05, not {alpha}.")
     weighted_by, amounts = row_weights(table, weights)
-    evidence_per_weight(None, weight_kind)  # refuses an unknown kind
+    ess_per_weight(None, weight_kind)  # refuses an unknown kind
     known = suggest_sets(table) if sets is None else {name: tuple(_listed(sets[name])) for name in sets}
     if questions is None:
         questions = [name for name in questions_in(table, known) if name not in (*by, weighted_by)]

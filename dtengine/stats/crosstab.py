@@ -27,7 +27,7 @@ from dtengine.stats.association import (
     mean_test,
 )
 from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
-from dtengine.stats.weights import evidence_per_weight, row_weights, weights_text
+from dtengine.stats.weights import ess_per_weight, row_weights, weights_text
 from dtengine.threads import cached_property
 
 MOST_CELLS = 5_000_000
@@ -267,7 +267,7 @@ def crosstab(
     if weighted_by and not include_missing:
         tested = np.all([axis.codes < axis.valid_levels for axis in axes], axis=0)
     of_counts, of_means = (
-        evidence_per_weight(each[tested] if weighted_by and each is not None else None, weight_kind)
+        ess_per_weight(each[tested] if weighted_by and each is not None else None, weight_kind)
         for each in (amounts, known)
     )
     about = weighted_by, mean_of or "", value, sums, include_missing, weight_kind

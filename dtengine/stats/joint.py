@@ -16,7 +16,7 @@ from dtengine.stats.axis import axis_of
 from dtengine.stats.chance import expected_maximum
 from dtengine.stats.information import x_log_x
 from dtengine.stats.outcome import Outcome
-from dtengine.stats.weights import evidence_per_weight, row_weights
+from dtengine.stats.weights import ess_per_weight, row_weights
 from dtengine.threads import thread_map
 
 _WORD = 64
@@ -102,7 +102,7 @@ class JointScorer:
         progress: Progress,
     ) -> None:
         outcome = outcome.for_counting()
-        amounts = outcome.amounts * evidence_per_weight(outcome.weights, weight_kind)
+        amounts = outcome.amounts * ess_per_weight(outcome.weights, weight_kind)
         self.rows, self._outcome = len(outcome.rows), outcome
         self._weights, self._total = np.empty(0) if outcome.weights is None else amounts, float(amounts.sum())
         self._terms = outcome.gain_terms(amounts, progress)

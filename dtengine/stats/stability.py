@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from dtengine.settings import WeightKind
 from dtengine.stats.intervals import Groups
 from dtengine.stats.significance import Floats, chi_square_p
-from dtengine.stats.weights import evidence_per_weight
+from dtengine.stats.weights import ess_per_weight
 from dtengine.threads import cached_property
 
 _LEAST_EXPECTED, _MOST_POOLS = 5, 40
@@ -32,7 +32,7 @@ class Sample:
     @cached_property
     def rows(self) -> float:
         """By the weights alone."""
-        return float(self.weights.sum()) * evidence_per_weight(self.weights, self.kind)
+        return float(self.weights.sum()) * ess_per_weight(self.weights, self.kind)
 
     def take(self, which: NDArray[Any]) -> "Sample":
         return Sample(self.weights[which], self.kind, None if self.groups is None else self.groups[which])

@@ -30,7 +30,7 @@ def row_weights(table: Table, name: str | None = None) -> tuple[str, NDArray[np.
     return column.name, weights
 
 
-def evidence_per_weight(weights: NDArray[np.float64] | None, kind: WeightKind = "survey") -> float:
+def ess_per_weight(weights: NDArray[np.float64] | None, kind: WeightKind = "survey") -> float:
     """The effective sample size over the total weight: what a unit of weight is worth in a test or interval.
 
     The kind is never guessed from the values, since counts and a survey's expansion weights look alike.
@@ -50,6 +50,6 @@ def weights_text(kind: WeightKind, name: str = "") -> str:
 
 
 def weights_note(name: str, weights: NDArray[np.float64], kind: WeightKind) -> str:
-    worth = count_text(round(weights.sum() * evidence_per_weight(weights, kind)), "row")
+    worth = count_text(round(weights.sum() * ess_per_weight(weights, kind)), "row")
     advice = " If they count repeated rows, set the kind of weights to counts." if kind == "survey" else ""
     return f"Weighted by {weights_text(kind, name)}, worth {worth} in tests and intervals.{advice}"
