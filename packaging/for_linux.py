@@ -14,7 +14,7 @@ from dtengine.resources import resource
 
 _BUNDLE = FROZEN / "branchwork"
 PROGRAM = _BUNDLE / "branchwork"
-_XZ_LEVEL = 3  # Higher levels take several times as long, to save a tenth.
+_XZ_LEVEL = 5  # 6% smaller than level 3, in twice the time. The size limit needs that.
 
 
 def pack(version: str) -> list[Path]:
