@@ -94,6 +94,6 @@ def _ranks(numbers: Floats) -> Floats:
 
 def _moved(real: Floats, ranks: Floats, rows: Longs, steps: Floats) -> Floats:
     """These rows' numbers, moved by so many ranks. A missing one stays missing."""
-    last = max(np.count_nonzero(~np.isnan(real)) - 1, 0)
+    last = max(int(np.count_nonzero(~np.isnan(real))) - 1, 0)
     moved = np.sort(real)[np.clip(np.rint(ranks[rows] + steps), 0, last).astype(np.int64)]
     return np.where(np.isnan(real[rows]), real[rows], moved)
