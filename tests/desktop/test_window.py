@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from desktop.app import warm_up
+from desktop.canvas.camera import FULL_ZOOM, Camera
 from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.errors import ErrorDialog, log, start_log
 from desktop.document.cost_edits import set_error_cost
@@ -301,6 +302,7 @@ def test_a_node_that_the_tree_lacks_cannot_be_selected(window, document, opened,
 def test_the_size_caption_gives_no_figures_of_another_size(window, document, opened, settle, qtbot):
     opened("heart")
     document.edit("Method", set_setting("method", "cart"))
+    document.edit("Limit", set_setting("max_leaves", 3))
     document.edit("Mistakes", set_error_cost(3000))
     settle()
     strip = window.workspace.pages["Tree"].sizes
@@ -324,12 +326,12 @@ def test_the_window_shows_before_the_heavy_libraries_are_imported():
 
 
 def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, opened):
-    window.resize(1280, 620)  # too low for full cards
     opened("heart")
     page = window.workspace.pages["Tree"]
     scene, camera = page.viewer.scene, page.viewer.camera
     assert len(scene.nodes) == len(document.tree)
-    assert camera.card_scale[0] > camera.zoom
+    lower = Camera.fitting(camera.extent, camera.view * (1, 0.75))
+    assert camera.zoom >= FULL_ZOOM and lower.card_scale[0] > lower.zoom
     for depth in set(scene.layout.shape.depth):
         level = scene.layout.shape.depth == depth
         x, half = scene.centres[level, 0], scene.label_room[level] / 2

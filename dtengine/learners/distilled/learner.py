@@ -103,7 +103,7 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
     growing, nodes = options[best], whole.pruned(drafts[best].full.nodes)
 
     # These passes weigh no prices. Letting them do so made trees no cheaper on unseen rows.
-    if not _has_prices_that_count(problem):
+    if not has_prices_that_count(problem):
         if len(rows) * len(rows.inputs) <= _MANY_CELLS:
             nodes = improved(rows, problem, nodes, alpha, True, progress.part(0.5, 0.85))
         nodes = improved(rows, problem, nodes, alpha, False, progress.part(0.85, 0.95))
@@ -139,7 +139,7 @@ def _path(nodes: Nodes, rows: Problem, problem: Problem) -> PruningPath:
     return PruningPath(tree)
 
 
-def _has_prices_that_count(problem: Problem) -> bool:
+def has_prices_that_count(problem: Problem) -> bool:
     settings = problem.settings
     return bool(
         problem.costs
