@@ -82,7 +82,7 @@ COMMANDS = (
         enabled=can_regrow,
     ),
     _file(
-        "&Replace the rows with a newer file…",
+        "Replace the rows with a &newer file…",
         "Repeat every step on next month's file",
         lambda context: replace_rows(context.document, context.window),
         enabled=has_rows,

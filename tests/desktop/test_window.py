@@ -24,7 +24,7 @@ from desktop.dialogs.errors import ErrorDialog, log, start_log
 from desktop.document.cost_edits import set_error_cost
 from desktop.document.document import Document
 from desktop.document.edits import set_setting
-from desktop.document.state import Focus, write_state
+from desktop.document.state import Focus, State, write_state
 from desktop.folders import log_file
 from desktop.pages.page import Page
 from desktop.pages.registry import PAGES, PageEntry
@@ -34,6 +34,7 @@ from dtengine.errors import DataError
 from dtengine.learners.fit import fit
 from dtengine.progress import SILENT
 from dtengine.samples import SAMPLES, sample
+from dtengine.settings import Settings
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -325,11 +326,13 @@ def test_the_window_shows_before_the_heavy_libraries_are_imported():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
-def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, opened):
-    opened("heart")
+def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, opened, settle):
+    heart, small = opened("heart"), Settings(method="cart", max_depth=5, leaves=10)
+    document.open("Opening", lambda _: State(heart.table, heart.target, settings=small, costs=heart.costs))
+    settle()
     page = window.workspace.pages["Tree"]
     scene, camera = page.viewer.scene, page.viewer.camera
-    assert len(scene.nodes) == len(document.tree)
+    assert scene.layout.shape.is_leaf.sum() == document.tree.n_leaves and not scene.collapsed.any()
     lower = Camera.fitting(camera.extent, camera.view * (1, 0.75))
     assert camera.zoom >= FULL_ZOOM and lower.card_scale[0] > lower.zoom
     for depth in set(scene.layout.shape.depth):

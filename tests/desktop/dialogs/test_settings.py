@@ -90,6 +90,11 @@ def test_a_method_shows_its_own_values_and_only_what_has_an_effect(panel, docume
         "cost_cap",
         "cost_budget",
         "test_part",
+        "exposure",
+        "min_split",
+        "exhaustive",
+        "merge_p",
+        "bands",
     }
 
 
