@@ -270,7 +270,8 @@ def _is_worse(later: Validation, usual: Validation, splits_on_time: bool) -> boo
         other.value - own.value > math.hypot(own.high - own.value, other.value - other.low)
         for own, other in (scores, leads)
     )
-    return is_clear or (splits_on_time and usual.beats_guess and not later.beats_guess)
+    has_no_lead = usual.beats_guess and not later.beats_guess and leads[0].value < leads[1].value
+    return is_clear or (splits_on_time and has_no_lead)
 
 
 def _grown(training: Problem, progress: Progress) -> Tree:

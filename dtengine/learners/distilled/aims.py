@@ -79,12 +79,19 @@ class Aim(ABC):
 
     def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
         """The same for the student's path. `teacher_loss` is per row, on rows that the teacher has not seen."""
+        if self.problem.costs and self.problem.settings.cost_weight:
+            # The teacher uses every test, and would have the tree buy them all to match it.
+            return self._alpha_of_validated_size(path, greedy)
         losses, guess = path.totals(path.losses, path.steps()) / path.full.counts[0], greedy.training[0]
         # The student's rows flatter their teacher. Its gain on unseen rows says how much of theirs to believe.
         belief = min((guess - teacher_loss) / (losses[0] - losses.min() or 1.0), 1.0)
         leaves = telling_leaves(self.problem, path)
         charged = self.charged(leaves, guess - belief * (losses[0] - losses))
         return _alpha_at(path, self._enough(leaves, charged, greedy))
+
+    def _alpha_of_validated_size(self, path: PruningPath, greedy: SizeCurve) -> float:
+        worthwhile = greedy.leaves[self.charged(greedy.leaves.astype(np.float64), greedy.validated).argmin()]
+        return _alpha_at(path, np.abs(telling_leaves(self.problem, path) - worthwhile))
 
     def fewest_leaves(self, greedy: SizeCurve) -> int:
         return 1
@@ -104,9 +111,8 @@ class ForNumbers(Aim):
         return min(unexplained * self._observed_rows / _NOISY_ROWS_PER_ROW_ASKED, _ROWS_IN_A_NOISY_LEAF) // 1
 
     def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
-        """Smooth labels reward any number of leaves, but each predicts from its few real rows, so those decide."""
-        worthwhile = greedy.leaves[self.charged(greedy.leaves.astype(np.float64), greedy.validated).argmin()]
-        return _alpha_at(path, np.abs(telling_leaves(self.problem, path) - worthwhile))
+        """Smooth labels reward any number of leaves, but each predicts from its few real rows."""
+        return self._alpha_of_validated_size(path, greedy)
 
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
         # A teacher of numbers goes far astray on rows unlike any real one, which borrowing values can make.
