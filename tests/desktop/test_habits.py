@@ -30,15 +30,20 @@ from PySide6.QtWidgets import (
 import desktop
 from desktop.commands.table import COMMANDS
 from desktop.dialogs.about import NoticesDialog
+from desktop.dialogs.drift import DriftDialog
 from desktop.dialogs.errors import ErrorDialog
 from desktop.dialogs.exporting.scoring import ScoringDialog
 from desktop.dialogs.help import TOPICS, HelpDialog
 from desktop.dialogs.new_data import NewDataDialog
+from desktop.dialogs.steps.compute import ComputeDialog
+from desktop.dialogs.steps.join import JoinDialog, SummariseDialog
 from desktop.pages.registry import PAGES
+from desktop.pages.segments.measures import MeasureDialog
 from desktop.shell.saving import UnsavedDialog
 from desktop.widgets.layout import CardSplitter
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
+from dtengine.progress import SILENT
 from dtengine.resources import resource
 
 KEY, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -133,13 +138,17 @@ def test_so_has_every_control_of_every_dialog(window, opened, settle, tmp_path):
     for name in ("Import options", "Best of several samples", "SQL query", "Lines that rebuild the tree"):
         window.menus.actions[name].trigger()
         settle()
-    for name in ("About Branchwork", "Help on this page"):
+    for name in ("Report for a manager", "Slides", "About Branchwork", "Help on this page"):
         window.menus.actions[name].trigger()
     state.table.to_frame().to_csv(path := tmp_path / "more.csv", index=False)
     for each in (NewDataDialog(document, window, path), ScoringDialog(document, window, state, path)):
         each.show()
     for each in (ErrorDialog(window), NoticesDialog(window), UnsavedDialog("golf", window, print, print)):
         each.show()
+    for kind in (ComputeDialog, JoinDialog, SummariseDialog):
+        kind(document, window).show()
+    DriftDialog(document, window, state, path).show()
+    MeasureDialog(document, state.evidence(SILENT), window).show()
     document.select_node(0)
     settle()
     [regroup] = (each for each in window.findChildren(QAbstractButton) if each.text() == "Regroup…")

@@ -333,7 +333,7 @@ def test_a_small_tree_opens_whole_with_room_for_its_words(window, document, open
     page = window.workspace.pages["Tree"]
     scene, camera = page.viewer.scene, page.viewer.camera
     assert scene.layout.shape.is_leaf.sum() == document.tree.n_leaves and not scene.collapsed.any()
-    lower = Camera.fitting(camera.extent, camera.view * (1, 0.75))
+    lower = Camera.fitting(camera.extent, camera.view * (1, 0.6))
     assert camera.zoom >= FULL_ZOOM and lower.card_scale[0] > lower.zoom
     for depth in set(scene.layout.shape.depth):
         level = scene.layout.shape.depth == depth
