@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from desktop.document import edits
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _CLASS_AIMS = {"classes": "Classes", "order": "Mean scores"}
 _NUMBER_AIMS = {"means": "Means", "medians": "Medians"}
+_ROOM_FOR_CAPTIONS = 1100
 _EVENT, _EXPOSURE = "=", "/"
 """They start the values of the other aims, since a class or a column may have any name."""
 
@@ -32,6 +33,7 @@ class Header(Panel):
         """`actions` have a button each, on the right, under these captions."""
         super().__init__("top")
         self._document = document
+        self._captions: list[Label] = []
         self.name, self.extent = ElidedLabel(look="heading"), ElidedLabel(look="small")
         self.target = Choice("The column that the tree predicts", characters=10)
         self.target.setMinimumWidth(110)  # narrower than it asks for, in a small window
@@ -41,7 +43,7 @@ class Header(Panel):
             characters=12,
         )
         self.aim.setMinimumWidth(90)
-        self._finding = panel(row(_caption("Find", self.aim), self.aim, margins=(6, 0, 0, 0)))
+        self._finding = panel(row(self._caption("Find", self.aim), self.aim, margins=(6, 0, 0, 0)))
         self._finding.hide()
         self.method = Choice(
             "How the tree is grown and pruned. Automatic suits most tables.", METHOD_TITLES, 7
@@ -55,8 +57,14 @@ class Header(Panel):
         title.setMaximumWidth(280)
         self.setLayout(
             row(
-                *(title, 8, _caption("Predict", self.target), self.target),
-                *(self._finding, 6, _caption("Method", self.method), self.method, self.buttons["Settings"]),
+                *(title, 8, self._caption("Predict", self.target), self.target),
+                *(
+                    self._finding,
+                    6,
+                    self._caption("Method", self.method),
+                    self.method,
+                    self.buttons["Settings"],
+                ),
                 *(STRETCH, *on_the_right.values()),
                 margins=(20, 9, 16, 9),
             )
@@ -67,6 +75,16 @@ class Header(Panel):
         )
         self.aim.chosen.connect(self._set_aim)
         document.changed.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        for caption in self._captions:
+            caption.setVisible(self.width() >= _ROOM_FOR_CAPTIONS)
+
+    def _caption(self, text: str, control: Choice) -> Label:
+        control.setAccessibleName(text)
+        self._captions.append(Label(text, "muted"))
+        return self._captions[-1]
 
     def _refresh(self) -> None:
         from dtengine.data.text import count_text  # needs pandas, which an open table has loaded
@@ -136,11 +154,6 @@ def _number_aims(tree: "Tree", state: State) -> tuple[dict[str, str], str]:
     if exposure or (state.settings.task or tree.target.task) == "count":
         return aims, _EXPOSURE + exposure
     return aims, "medians" if (state.settings.aim or tree.target.key) == "medians" else "means"
-
-
-def _caption(text: str, control: Choice) -> Label:
-    control.setAccessibleName(text)
-    return Label(text, "muted")
 
 
 def _button_for(text: str, action: QAction) -> QPushButton:

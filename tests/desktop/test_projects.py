@@ -379,6 +379,9 @@ def test_a_dismissed_copy_stays_and_a_deleted_one_goes(window, document, opened,
     assert window.recovery.isHidden() and [each.about.name for each in Draft.abandoned()] == ["newer"]
 
 
-def test_the_header_fits_the_smallest_window(window, opened):
+@pytest.mark.parametrize("width", [0, 1100])
+def test_the_header_fits_a_small_window(window, opened, settle, width):
     opened("golf")
-    assert window.header.layout().minimumSize().width() <= window.minimumWidth()
+    window.resize(max(width, window.minimumWidth()), window.height())
+    settle()
+    assert window.header.layout().minimumSize().width() <= window.width() == max(width, 960)

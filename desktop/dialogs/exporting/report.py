@@ -33,6 +33,7 @@ class ReportDialog(ExportDialog):
         remembered = str(preferences().value(f"sections/{self.what}", "")).split() or self.usual
         self.boxes = {name: QCheckBox(SECTIONS[name]) for name in dict.fromkeys([*self.usual, *SECTIONS])}
         for name, box in self.boxes.items():
+            box.setToolTip(f"Include this section in the {self.what}")
             box.setChecked(name in remembered)
             box.toggled.connect(lambda: self.save.setEnabled(bool(self._chosen())))
         boxes, half = list(self.boxes.values()), (len(self.boxes) + 1) // 2

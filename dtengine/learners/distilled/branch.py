@@ -1,7 +1,6 @@
 """A subtree under improvement, judged by its loss plus a price, alpha, for each leaf."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from dtengine.grow.tally import tally
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.prune import weigh_subtrees
 from dtengine.prune.bottom_up import prune_by_loss
+from dtengine.threads import cached_property
 from dtengine.topology import Shape
 from dtengine.tree.losses import least_losses
 from dtengine.tree.nodes import Cut, Nodes

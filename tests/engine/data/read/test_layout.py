@@ -29,7 +29,7 @@ EXPECTED = {"name": ["Zoë", "Bob", "Cyd", "Dee"], "size": [1.5, 2, 30, 4], "col
         CLEAN.encode("utf-16"),
         CLEAN.encode("utf-32"),
         CLEAN.replace("1.5", "１．５"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
 def test_everyday_spellings_give_the_same_table_and_no_notes(read, contents, content):
@@ -135,7 +135,7 @@ def test_quotes_hold_separators_quotes_and_line_ends(read, contents):
         (CLEAN.replace("Dee", "Dee,Jr"), "Line 5 has 4 fields where 3"),
         (CLEAN.replace("Bob", '"B\nob"').replace("Cyd", "Cyd,Jr"), "Line 5 has 4 fields"),
         (CLEAN + "Eve,5", "cut off"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut off"),
         ("", "empty"),
         (" \n\n", "empty"),
         (HEADER, "no rows"),
