@@ -37,6 +37,11 @@ def pytest_exception_interact(node):
         faulthandler.dump_traceback_later(seconds, exit=True, file=config.stash[_STDERR])
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed files hold the time, and every worker must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would visit all the libraries' objects
 
