@@ -226,10 +226,13 @@ def test_the_commands_write_reports_and_pictures(tmp_path, monkeypatch, capsys):
 
 
 class RateSummary(ClassSummary):
-    title, predicts_at_splits = "Rate of {name}", True
+    title = "Rate of {name}"
 
     def prediction(self, node):
         return f"{self.bar(node)[1]:.0%} leave"
+
+    def longest(self):
+        return ["100% leave"] * 2, "100%"
 
     def figures(self):
         return [Figure("rate", "The share that leave", self.level().values, "{:.1%}".format)]
