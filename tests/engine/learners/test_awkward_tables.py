@@ -197,7 +197,7 @@ def test_cancelling_stops_the_work(method):
 
 
 def test_rows_kept_aside_take_no_part():
-    frame, settings = mixed(400), dt.Settings(method="id3", test_share=0.25)
+    frame, settings = mixed(400), dt.Settings(method="id3", test_share=0.25, latest=False)
     validation = validate(frame, "y", settings)
     tree = dt.fit(frame, "y", method="id3", test_share=0.25)
     assert (tree.counts[0], len(validation.rows)) == (300, 100)

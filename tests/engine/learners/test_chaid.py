@@ -7,7 +7,6 @@ from scipy import special, stats
 
 import dtengine as dt
 from dtengine.edit.sizes import Sizes
-from dtengine.export.report.making import report_on_tree
 from dtengine.kernels.chaid import compare_lines
 from dtengine.learners.chaid.bands import band_gaps
 from dtengine.learners.fit import build
@@ -170,7 +169,7 @@ def test_the_tests_are_saved_and_in_the_graph(tmp_path):
 def test_the_tests_are_in_the_report_and_in_a_project(tmp_path):
     frame = survey(600, 1, 2)
     model = build(frame, "y", Settings(method="chaid"))
-    assert f"{model.tree.test_at(0).statistic:,.2f}" in report_on_tree(model.tree).html()
+    assert f"{model.tree.test_at(0).statistic:,.2f}" in dt.report(model.tree).html()
     with ZipFile(tmp_path / "project", "w") as file:
         write_model(Archive(file), "model", model)
     with ZipFile(tmp_path / "project") as file:
