@@ -149,7 +149,6 @@ class Details(QTabWidget):
 
     def __init__(self, found: Drift, tables: list[Sheet], jobs: Jobs) -> None:
         super().__init__()
-        self.setUsesScrollButtons(False)
         self._jobs = jobs
         self.charts: dict[str, Chart] = {}
         self.tables: dict[str, QTableView] = {}

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QSlider,
     QSplitter,
+    QTabBar,
     QTextEdit,
     QWidget,
 )
@@ -48,7 +49,7 @@ from dtengine.resources import resource
 
 KEY, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 INPUTS = (QAbstractButton, QComboBox, QLineEdit, QAbstractSpinBox, QSlider, QPlainTextEdit, QTextEdit)
-WHOLES = (*INPUTS, QAbstractItemView, QMenuBar, QFileDialog)
+WHOLES = (*INPUTS, QAbstractItemView, QMenuBar, QTabBar, QFileDialog)
 
 
 def is_a_part(widget):
