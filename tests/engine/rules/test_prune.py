@@ -127,7 +127,9 @@ def test_a_row_of_weight_three_equals_three_copies():
     frame = mixed(200).assign(w=np.tile([1, 3], 100))
     copies = frame.loc[frame.index.repeat(frame.w)].drop(columns="w")
     tree = dt.fit(copies, "y", method="c45")
-    assert str(prune_rules(tree, frame, weights="w", weight_kind="counts")) == str(prune_rules(tree, copies))
+    assert str(prune_rules(tree, frame, weights="w", weight_kind="counts")) == str(
+        prune_rules(tree, copies, group="")
+    )
 
 
 def test_the_scale_of_survey_weights_makes_no_difference():
