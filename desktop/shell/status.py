@@ -108,7 +108,7 @@ class StatusBar(Panel):
 def _summary(state: State) -> str:
     if state.model is None:
         return ""
-    from dtengine.evaluation.scorecards import scorecard_for
+    from dtengine.evaluation.scorecards.registry import scorecard_for
 
     tree, found = state.model.tree, state.validation
     parts = (found.scorecard if found else scorecard_for(tree.target)).phrases(tree, found)

@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 from dtengine.errors import DataError, LimitError
 from dtengine.evaluation.comparison import Comparison, Entry, is_clear_win
 from dtengine.evaluation.plan import WITHOUT_EDITS, EvaluationPlan, at_most
-from dtengine.evaluation.scorecards import Supervision, scorecard_for
+from dtengine.evaluation.scorecards.registry import scorecard_for
+from dtengine.evaluation.scorecards.scorecard import Supervision
 from dtengine.evaluation.validation import Predictions, Validation
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats

@@ -12,7 +12,7 @@ from dtengine.data.table import Rows, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
 from dtengine.evaluation.rounds import rounds_for
-from dtengine.evaluation.scorecards import scorecard_for
+from dtengine.evaluation.scorecards.registry import scorecard_for
 from dtengine.evaluation.validation import Validation, validate_rounds
 from dtengine.grow.problem import Problem
 from dtengine.grow.profiling import profiled

@@ -12,7 +12,7 @@ from dtengine.data.steps.prepare import prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 from dtengine.evaluation.plan import EvaluationPlan
-from dtengine.evaluation.scorecards import scorecard_for
+from dtengine.evaluation.scorecards.registry import scorecard_for
 from dtengine.evaluation.test_table import with_inputs_from
 from dtengine.evaluation.validation import Validation, is_blind_to, validate_rounds
 from dtengine.grow.problem import Problem

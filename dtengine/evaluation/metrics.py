@@ -11,7 +11,7 @@ from dtengine.costs.prices import Costs
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import quoted
 from dtengine.data.text import SECONDS_PER_DAY
-from dtengine.evaluation.scorecards import Measure
+from dtengine.evaluation.scorecards.scorecard import Measure
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats
 from dtengine.objectives.objective import Objective

@@ -20,7 +20,7 @@ from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_ro
 from dtengine.evaluation.comparison import PRESENT, Comparison, Entry, validate_on
 from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.plan import EvaluationPlan
-from dtengine.evaluation.scorecards import Measure
+from dtengine.evaluation.scorecards.scorecard import Measure
 from dtengine.evaluation.studies import importance, learning_curve, stability
 from dtengine.evaluation.validation import Validation
 from dtengine.files import PathLike

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows
 from dtengine.evaluation.rounds import FEWEST_ROWS, Round, Rounds, latest_rounds, rounds_for
-from dtengine.evaluation.scorecards import Measure, Scorecard, scorecard_for
+from dtengine.evaluation.scorecards.registry import scorecard_for
+from dtengine.evaluation.scorecards.scorecard import Measure, Scorecard
 from dtengine.evaluation.shrinkage import ShrinkageSearch
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats, Ints

@@ -12,7 +12,7 @@ from desktop.theme.colours import Colours
 from dtengine.evaluation import classes
 from dtengine.evaluation.classes import Curves
 from dtengine.evaluation.metrics import Residuals
-from dtengine.evaluation.scorecards import Measure, Scorecard
+from dtengine.evaluation.scorecards.scorecard import Measure, Scorecard
 from dtengine.evaluation.validation import Validation
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from desktop.document.state import State
 from dtengine.errors import DataError
 from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.plan import EvaluationPlan
-from dtengine.evaluation.scorecards import Measure
+from dtengine.evaluation.scorecards.scorecard import Measure
 from dtengine.evaluation.validation import Validation
 from dtengine.learners.leakage import preprocessing_leakage_notes
 from dtengine.progress import Progress

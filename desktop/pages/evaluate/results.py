@@ -23,7 +23,7 @@ from dtengine.data.table import Table
 from dtengine.data.text import count_text, share_text, value_text
 from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
 from dtengine.evaluation.metrics import measures, verdict
-from dtengine.evaluation.scorecards import Measure
+from dtengine.evaluation.scorecards.scorecard import Measure
 from dtengine.evaluation.validation import Validation
 from dtengine.progress import Progress
 from dtengine.tree.tree import Tree

@@ -9,7 +9,8 @@ from dtengine.data.kinds import Kind
 from dtengine.data.text import SECONDS_PER_DAY, count_text, share_text
 from dtengine.evaluation.classes import Confusion, calibration
 from dtengine.evaluation.metrics import is_about_cost, measures, verdict
-from dtengine.evaluation.scorecards import Measure, scorecard_for
+from dtengine.evaluation.scorecards.registry import scorecard_for
+from dtengine.evaluation.scorecards.scorecard import Measure
 from dtengine.evaluation.validation import Validation
 from dtengine.export.report.blocks import (
     Block,
