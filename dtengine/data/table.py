@@ -1,7 +1,10 @@
 """A table of read-only columns."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -72,6 +75,27 @@ class Table:
 
 
 Rows = Table | pd.DataFrame
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class InPlace(ABC):
+    """Rows that stay in a database or a file. `dtengine.large` has the one kind."""
+
+    @abstractmethod
+    def counterpart(self, name: str) -> Callable[..., Any]:
+        """The function that does the work of the one with this name, where the rows are."""
+
+
+def also_in_place(function: Function) -> Function:
+    """Hands a call to the function's counterpart if it is given such rows."""
+
+    @wraps(function)
+    def chosen(*arguments: Any, **options: Any) -> Any:
+        given = (*arguments, *(options.get(name) for name in ("rows", "new_rows", "table")))
+        rows = next((each for each in given if isinstance(each, InPlace)), None)
+        return (function if rows is None else rows.counterpart(function.__name__))(*arguments, **options)
+
+    return cast(Function, chosen)
 
 
 def as_table(rows: Rows) -> Table:
@@ -79,4 +103,6 @@ def as_table(rows: Rows) -> Table:
         return rows
     if isinstance(rows, pd.DataFrame):
         return Table.from_frame(rows)
+    if isinstance(rows, InPlace):
+        raise DataError("This needs rows in memory, and these stay where they are. Give it their sample().")
     raise DataError(f"Expected a Table or a DataFrame, not {type(rows).__name__}. Use read_table for a file.")

@@ -24,7 +24,7 @@ def values_of(table: Table, typed: str) -> Floats:
     if typed in table:
         column = table[typed]
     else:
-        formula = _as_sql(typed, table)
+        formula = as_sql(typed, table)
         if re.fullmatch(r"[-+]?\d*\.?\d+", formula):
             return np.full(len(table), float(formula))
         from dtengine.data.expressions.running import evaluate
@@ -62,7 +62,7 @@ def _is_currency(letter: str) -> bool:
     return unicodedata.category(letter) == "Sc"
 
 
-def _as_sql(typed: str, table: Table) -> str:
+def as_sql(typed: str, table: Table) -> str:
     """Names with spaces get their quotes. What stands in quotes stays as it is."""
     awkward = [name for name in table.names if not re.fullmatch(r"[^\W\d]\w*|[\W\d]*", name)]
     names = "|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in sorted(awkward, key=len, reverse=True))

@@ -38,6 +38,16 @@ class Measure:
 
 
 def measured(name: str, formula: str, shape: Shape, table: Table, leaves: Ints, weights: Floats) -> Measure:
+    def aggregated(function: str, argument: str) -> Floats:
+        values = argument_values(table, function, argument)
+        known = ~np.isnan(values) & (weights > 0)
+        return AGGREGATES[function](shape, leaves[known], values[known], weights[known])
+
+    return combined(name, formula, table, aggregated)
+
+
+def combined(name: str, formula: str, table: Table, aggregated: Callable[[str, str], Floats]) -> Measure:
+    """`aggregated` gives each node's figure for one function of one argument."""
     if not isinstance(formula, str) or not (calls := list(_calls(formula))):
         raise DataError(
             f"The measure “{formula}” does not sum up the rows. "
@@ -45,15 +55,13 @@ def measured(name: str, formula: str, shape: Shape, table: Table, leaves: Ints, 
         )
     parts, outer, done = dict[str, Floats](), "", 0
     for start, end, function, argument in calls:
-        values = _values(table, function, argument)
-        known = ~np.isnan(values) & (weights > 0)
         part = f"{function}_{len(parts)}"
-        parts[part] = AGGREGATES[function](shape, leaves[known], values[known], weights[known])
+        parts[part] = aggregated(function, argument)
         outer, done = f"{outer}{formula[done:start]}{part}", end
     outer = (outer + formula[done:]).strip()
     if outer not in parts:
         return Measure(name, formula, values_of(Table.from_frame(pd.DataFrame(parts)), outer))
-    if function == "count" or (column := _column_named(table, argument)) is None:
+    if function == "count" or (column := column_named(table, argument)) is None:
         return Measure(name, formula, parts[outer])
     spelling = table.stored_column(column).spelling
     return Measure(name, formula, parts[outer], spelling.currency, spelling.percent)
@@ -75,12 +83,12 @@ def _calls(formula: str) -> Iterator[tuple[int, int, str, str]]:
         raise DataError(f"The measure “{formula}” lacks a closing bracket. Add one.")
 
 
-def _column_named(table: Table, argument: str) -> str | None:
+def column_named(table: Table, argument: str) -> str | None:
     return next((name for name in table.names if argument in (name, quoted_name(name))), None)
 
 
-def _values(table: Table, function: str, argument: str) -> Floats:
-    name = _column_named(table, argument)
+def argument_values(table: Table, function: str, argument: str) -> Floats:
+    name = column_named(table, argument)
     if function == "count" and (name or argument == "*"):
         return np.where(table[name].missing, np.nan, 1.0) if name else np.ones(len(table))
     return values_of(table, name or argument)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import MISSING
 from dtengine.data.kinds import Kind
-from dtengine.data.table import Rows, Table, as_table
+from dtengine.data.table import Rows, Table, also_in_place, as_table
 from dtengine.data.text import label_text
 from dtengine.decide.measures import Measure, measured
 from dtengine.errors import DataError, suggestion
@@ -174,6 +174,7 @@ class Segments:
         return pd.DataFrame(columns)
 
 
+@also_in_place
 def segments(
     tree: Tree,
     rows: Rows,

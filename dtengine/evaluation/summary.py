@@ -14,7 +14,7 @@ from dtengine.data.groups.grouping import groups_note
 from dtengine.data.read.replay import are_named
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.newer import read_rows
-from dtengine.data.table import Rows, Table, as_table
+from dtengine.data.table import Rows, Table, also_in_place, as_table
 from dtengine.errors import DataError
 from dtengine.evaluation.classes import Confusion, Curves, at_threshold, cell_rows, class_code
 from dtengine.evaluation.comparison import PRESENT, Comparison, Entry, validate_on
@@ -32,6 +32,7 @@ from dtengine.settings import Settings
 from dtengine.threads import cached_property
 
 
+@also_in_place
 def evaluate(
     rows: Rows,
     target: str,

@@ -25,7 +25,7 @@ from dtengine.data.read.replay import column_names
 from dtengine.data.read.source import Source
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.newer import read_rows
-from dtengine.data.table import Rows, Table
+from dtengine.data.table import Rows, Table, also_in_place
 from dtengine.data.text import count_text, value_text
 from dtengine.errors import DataError
 from dtengine.export.outputs import DECIMALS, probability_names
@@ -73,6 +73,7 @@ class Scores:
         return self.added.to_pandas()
 
 
+@also_in_place
 def score(
     tree: Tree,
     rows: Rows,

@@ -5,7 +5,7 @@ from typing import Any
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
-from dtengine.data.table import Rows, as_table
+from dtengine.data.table import Rows, also_in_place, as_table
 from dtengine.grow.problem import Problem
 from dtengine.grow.profiling import profiled
 from dtengine.learners.budget.frontier import WithinBudget
@@ -21,6 +21,7 @@ from dtengine.tree.tree import Tree
 LEARNERS = (Chaid(), WithinBudget(), Distilled(), Greedy())
 
 
+@also_in_place
 def fit(
     rows: Rows,
     target: str,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtengine.costs.prices import CostsLike
-from dtengine.data.table import Rows
+from dtengine.data.table import Rows, also_in_place
 from dtengine.grow.grower import grow
 from dtengine.grow.pricing import cost_weighted
 from dtengine.grow.problem import Problem
@@ -65,6 +65,7 @@ class Rating:
         )
 
 
+@also_in_place
 def rank_attributes(
     rows: Rows, target: str, *, costs: CostsLike = None, progress: Progress = SILENT, **settings: Any
 ) -> pd.DataFrame:

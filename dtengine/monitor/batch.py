@@ -34,6 +34,10 @@ class Batch:
     def part(self, rows: Ints) -> "Batch":
         return replace(self, rows=rows)
 
+    @property
+    def n_rows(self) -> int:
+        return self.sample.count()
+
     @cached_property
     def sample(self) -> Sample:
         return self.whole.take(self.rows)
@@ -109,5 +113,5 @@ class Batch:
         share = np.average(is_new, weights=self.sample.weights)
         if not share or two_shares_p(0, old_rows(self.tree)[0], share, self.sample.rows) >= ALPHA:
             return []
-        rows = count_text(is_new.sum(), "row")
+        rows = count_text(self.sample.count(is_new), "row")
         return [Finding("unknown", f"{quoted(name)} has a class that the tree never saw in {rows}", name)]

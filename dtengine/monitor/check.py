@@ -15,7 +15,7 @@ from dtengine.data.read.reader import make_table
 from dtengine.data.read.replay import column_names
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.newer import read_rows
-from dtengine.data.table import Rows, Table, as_table
+from dtengine.data.table import Rows, Table, also_in_place, as_table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
 from dtengine.files import PathLike
@@ -71,7 +71,7 @@ class Drift:
             opening = "The tree no longer holds" if failed else "The rows have changed"
             more = f" (and {count_text(len(found) - 1, 'more finding')})" * (len(found) > 1)
             return f"{opening}: {found[0].clause}{more}."
-        rows = count_text(len(self.batch.rows), "row")
+        rows = count_text(self.batch.n_rows, "row")
         if self.batch.sample.rows < _FEW_ROWS:
             return f"No change shows in {rows}, but so few would show only a large one."
         if answered:
@@ -119,7 +119,7 @@ class Drift:
 
 def _figures(batch: Batch) -> dict[str, Any]:
     figures = {
-        "rows": len(batch.rows),
+        "rows": batch.n_rows,
         "psi": batch.shift.psi,
         "p": batch.shift.p,
         "holds": not batch.findings,
@@ -132,6 +132,7 @@ def _figures(batch: Batch) -> dict[str, Any]:
     return figures
 
 
+@also_in_place
 def drift(
     tree: Tree,
     new_rows: Rows,

@@ -104,7 +104,7 @@ class NewColumn:
         unlisted = places == len(bins) + UNLISTED_BIN
         categories = self._categories(unlisted) if unlisted.any() else []
         found = self._unusable() or [
-            *self._unknown(compared, profile, categories, int(unlisted.sum())),
+            *self._unknown(compared, profile, categories, self.sample.count(unlisted)),
             *self._missing(compared, node),
         ]
         if not found and has_shifted(shift, self._alpha):
@@ -138,7 +138,10 @@ class NewColumn:
 
     def _categories(self, among: NDArray[np.bool_]) -> list[str]:
         column = conformed(self.table[self.attribute.name], self.attribute)
-        return [value_text(column, value) for value in pd.Series(column.values[among]).value_counts().index]
+        totals = pd.Series(self.sample.weights[among]).groupby(column.values[among], sort=False).sum()
+        return [
+            value_text(column, value) for value in totals.sort_values(ascending=False, kind="stable").index
+        ]
 
     def _finding(self, kind: FindingKind, predicate: str) -> list[Finding]:
         return [Finding(kind, f"{quoted(self.attribute.name)} {predicate}", self.attribute.name)]
@@ -163,7 +166,7 @@ class NewColumn:
     ) -> list[Finding]:
         if not self._has_risen(bins, UNLISTED_BIN, profile.novelty if profile else 0.0):
             return []
-        rows = f"{count:,} of {count_text(len(self.values), 'row')}"
+        rows = f"{count:,} of {count_text(self.sample.count(), 'row')}"
         return self._finding(
             "unknown", f"has values that no split knows in {rows} ({listed(categories, quoted)})"
         )

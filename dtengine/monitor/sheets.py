@@ -75,7 +75,7 @@ def _periods(found: Drift) -> Sheet:
         headings += [f"Expected {overall.key}", f"New {overall.key}"]
         headings += [overall.performance.name] * (overall.performance.name != overall.key)
     for name, batch in reversed(found.by_period.items()):
-        line = [name, f"{len(batch.rows):,}", f"{batch.shift.psi:.3f}"]
+        line = [name, f"{batch.n_rows:,}", f"{batch.shift.psi:.3f}"]
         if own := batch.answered:
             line += [own.text(own.expected_levels[0]), own.text(own.levels(own.stats)[0])]
             line.append(own.score_text(own.performance.new))
@@ -86,7 +86,7 @@ def _periods(found: Drift) -> Sheet:
 
 
 def summary_line(found: Drift) -> str:
-    parts = [f"{len(found.batch.rows):,} rows", f"PSI {found.psi:.3f} over the leaves"]
+    parts = [f"{found.batch.n_rows:,} rows", f"PSI {found.psi:.3f} over the leaves"]
     if not (answered := found.batch.answered):
         return " · ".join([*parts, "no answers"])
     score = answered.performance

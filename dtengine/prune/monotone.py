@@ -27,12 +27,12 @@ Conflict = tuple[int, int, int]
 def made_monotone(tree: Tree, problem: Problem) -> Tree:
     """Both observed and estimated levels then keep every direction, unless locked splits stand in the way."""
     tree, moves_left = limit_leaves(tree, MOST_LEAVES), MOST_LEAVES
-    conflicts, is_changed = _conflicts(tree, problem), False
+    conflicts, is_changed = conflicts_in(tree, problem), False
     while repairs := next(
         (own for each in conflicts if (own := _repairs(tree, each, problem, moves_left > 0))), None
     ):
         # The least loss for each conflict that is removed. Moves are limited, and any other repair shrinks the tree.
-        loss, left = _loss(tree), [_conflicts(each, problem) for each in repairs]
+        loss, left = _loss(tree), [conflicts_in(each, problem) for each in repairs]
         prices = [
             (len(own) >= len(conflicts), (_loss(each) - loss) / max(len(conflicts) - len(own), 1))
             for each, own in zip(repairs, left, strict=True)
@@ -46,7 +46,7 @@ def _loss(tree: Tree) -> float:
     return float(node_losses(tree)[tree.shape.is_leaf].sum())
 
 
-def _conflicts(tree: Tree, problem: Problem) -> list[Conflict]:
+def conflicts_in(tree: Tree, problem: Problem) -> list[Conflict]:
     """Those of the deepest splits first."""
     column, shape = tree.target.level_column, tree.shape
     levels = np.stack([tree.estimates[:, column], tree.target.means(tree.nodes.stats)[:, column]], axis=1)

@@ -13,7 +13,7 @@ from dtengine.data.column import Column
 from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.retype import read_typed, typed_texts
-from dtengine.data.table import Rows, as_table
+from dtengine.data.table import Rows, also_in_place, as_table
 from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError, LimitError, suggestion
 from dtengine.settings import WeightKind
@@ -212,6 +212,7 @@ class Crosstab:
         return self.counts.reshape((*self.counts.shape, 1, 1)[:3])
 
 
+@also_in_place
 def crosstab(
     table: Rows,
     names: str | Sequence[str],

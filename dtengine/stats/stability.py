@@ -34,6 +34,11 @@ class Sample:
         """By the weights alone."""
         return float(self.weights.sum()) * ess_per_weight(self.weights, self.kind)
 
+    def count(self, which: NDArray[np.bool_] | slice = slice(None)) -> int:
+        """How many rows these are, each as often as it is counted."""
+        weights = self.weights[which]
+        return round(weights.sum()) if self.kind == "counts" else len(weights)
+
     def take(self, which: NDArray[Any]) -> "Sample":
         return Sample(self.weights[which], self.kind, None if self.groups is None else self.groups[which])
 

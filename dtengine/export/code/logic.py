@@ -59,8 +59,8 @@ class Factor(NamedTuple):
 
 
 class Logic:
-    def __init__(self, tree: Tree) -> None:
-        self.tree, self.sources = tree, _sources_of(tree)
+    def __init__(self, tree: Tree, sources: dict[str, Source] | None = None) -> None:
+        self.tree, self.sources = tree, _sources_of(tree) if sources is None else sources
         self._whole = replace(tree, nodes=replace(tree.nodes, missing_branch=tree.router.main_branch))
         self.blends = bool(((tree.nodes.missing_branch == EVERY_BRANCH) & ~tree.shape.is_leaf).any())
         """Whether a row with a missing value is shared among leaves, and so needs `leaf_factors`."""

@@ -41,6 +41,8 @@ class Source:
     band_codes: tuple[int, ...] = ()
     cuts: tuple[Any, ...] = ()
     """The thresholds or band edges."""
+    comparable: str = ""
+    """Where the stored type is known: SQL whose values can be compared with these just as they are."""
 
     @property
     def name(self) -> str:
@@ -99,7 +101,7 @@ class Source:
 
     def _keeps_apart(self, key: Callable[[str], str]) -> bool:
         pairs = {(key(text), code) for text, code in self._texts.items()}
-        return self.kind.coded and len(pairs) == len({each for each, _ in pairs})
+        return self.kind.coded and not self.comparable and len(pairs) == len({each for each, _ in pairs})
 
 
 def sources_of(tree: Tree) -> dict[str, Source]:

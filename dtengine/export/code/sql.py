@@ -37,7 +37,7 @@ def sql_query(
     parts = table.split(".") if isinstance(table, str) else table
     if not (isinstance(parts, list | tuple) and parts and all(isinstance(p, str) and p for p in parts)):
         raise DataError(f"“{table}” is not the name of a table. Give one such as cases, or sales.cases.")
-    query = _Query(tree, chosen).text(".".join(map(chosen.name, parts)), progress)
+    query = TreeQuery(tree, chosen).text(".".join(map(chosen.name, parts)), progress)
     if len(query) > chosen.longest:
         raise LimitError(
             f"The query has {len(query):,} characters, and {chosen.title} takes {chosen.longest:,}. Grow a tree "
@@ -48,18 +48,22 @@ def sql_query(
 
 def where_clause(tree: Tree, node: int, dialect: str = "sqlite") -> str:
     """Selects the rows that `tree.apply` sends to a node or below it, missing and unseen values included."""
-    query = _Query(tree, dialect_named(dialect), qualified=False)
+    query = TreeQuery(tree, dialect_named(dialect), qualified=False)
     return f"WHERE {query.reaching(checked_node(tree, node)) if node != 0 else '1 = 1'}"
 
 
-class _Query:
-    def __init__(self, tree: Tree, dialect: Dialect, qualified: bool = True) -> None:
-        self._tree, self._dialect, self._logic = tree, dialect, Logic(tree)
+class TreeQuery:
+    """The tree in SQL, on a table named t. `sources` replace those that the tree alone would give."""
+
+    def __init__(
+        self, tree: Tree, dialect: Dialect, qualified: bool = True, sources: dict[str, Source] | None = None
+    ) -> None:
+        self._tree, self._dialect, self._logic = tree, dialect, Logic(tree, sources)
         self._leaves = np.flatnonzero(tree.shape.is_leaf).tolist()
         self._is_qualified = qualified
         self._writer: ExportWriter | None = None
         sources = self._logic.sources
-        if any(each.is_computed for each in sources.values()):
+        if any(each.is_computed and not each.comparable for each in sources.values()):
             from dtengine.export.code import sql_terms
 
             self._writer = sql_terms.ExportWriter(
@@ -80,14 +84,15 @@ class _Query:
         parts = test.parts if isinstance(test, Joined) and test.operator == "and" else (test,)
         return _chain("\n  AND ", list(map(self._operand, parts)))
 
-    def text(self, table: str, progress: Progress) -> str:
+    def text(self, table: str, progress: Progress, beside: Sequence[str] = ()) -> str:
         """The tree is walked once, to a leaf. The other columns are looked up by its number."""
         tree, dialect, outputs = self._tree, self._dialect, node_outputs(self._tree)
-        taken = [tree.target.name, *(own.name for each in tree.inputs for own in originals(each))]
+        own = (own.name for each in tree.inputs for own in originals(each))
+        taken = list(beside) or [tree.target.name, *own]
         names = dict(zip(outputs, dialect.aliases(list(outputs), taken), strict=True))
         node = dialect.lateral_node if dialect.lateral else f"t.{names['node']}"
         columns = {name: self._by_leaf(node, values) for name, values in outputs.items() if name != "node"}
-        inner, walk = [], self._case(progress.part(0, 0.3))
+        inner, walk = [], self.leaf(progress.part(0, 0.3))
         if self._logic.blends:
             inner = self._blend(columns, taken, progress.part(0.3, 1))
         if dialect.lateral:
@@ -100,7 +105,8 @@ class _Query:
         added = [f"{value} AS {names[name]}" for name, value in columns.items()]
         return f"{opening}{_select(added, source)}{dialect.lateral.format(walk)}\n"
 
-    def _case(self, progress: Progress) -> str:
+    def leaf(self, progress: Progress) -> str:
+        """The number of the leaf that takes a row, or most of it."""
         if len(self._tree) == 1:
             return "0"
         lines = ["CASE"]
@@ -207,6 +213,8 @@ class _Column:
         return self._as_text if self._source.kind.coded else self._comparable(self._source.cuts)
 
     def _comparable(self, others: Sequence[Any]) -> str:
+        if self._source.comparable:
+            return self._source.comparable
         match self._source.kind:
             case Kind.NUMBER:
                 return self._number()

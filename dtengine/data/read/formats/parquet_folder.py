@@ -21,7 +21,7 @@ def read(source: Source) -> Cells:
     if (source.path / "_delta_log").exists():
         raise DataError("It is a Delta table, whose folder also holds deleted rows. Export it as Parquet.")
     others: list[str] = []
-    if not (parts := list(_parts(source.path, {}, others))):
+    if not (parts := list(parts_of(source.path, {}, others))):
         raise DataError("It is a folder with no Parquet files. Choose a file in it.")
     tables, rows = [], 0
     for done, (path, _) in enumerate(parts):
@@ -51,12 +51,12 @@ def read(source: Source) -> Cells:
     return cells
 
 
-def _parts(folder: Path, keys: dict[str, str], others: list[str]) -> Iterator[tuple[Path, dict[str, str]]]:
+def parts_of(folder: Path, keys: dict[str, str], others: list[str]) -> Iterator[tuple[Path, dict[str, str]]]:
     """Each file with the values of its folders. Names that start with _ or . are the writer's own records."""
     for path in sorted(folder.iterdir()):
         name, is_key, value = map(unquote, path.name.partition("="))
         if is_key and path.is_dir() and name not in keys:
-            yield from _parts(path, keys | {name: "" if value in _NO_VALUE else value}, others)
+            yield from parts_of(path, keys | {name: "" if value in _NO_VALUE else value}, others)
         elif name.startswith(("_", ".")):
             continue
         elif path.is_file() and (
