@@ -12,8 +12,11 @@ from places import ICON, PACKAGING
 from desktop.notices import packages
 from dtengine.kernels.digest import SHIPPED
 
-# Ours and sqlglot's are imported by name. The others are compiled, which hides their imports.
-WHOLE_PACKAGES = ("desktop", "dtengine", "branchwork_resources", "chardet", "msgspec", "pyreadstat", "sqlglot")
+# Ours, sqlglot's and keyring's are imported by name. The others are compiled, which hides their imports.
+WHOLE_PACKAGES = (
+    *("desktop", "dtengine", "branchwork_resources", "sqlglot", "keyring.backends"),
+    *("chardet", "msgspec", "pymssql", "pyreadstat"),
+)
 
 found = Analysis(
     [str(PACKAGING / "start.py")],

@@ -1,0 +1,1 @@
+"""Databases: their addresses and passwords, and reading from them."""

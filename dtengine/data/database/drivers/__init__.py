@@ -1,0 +1,1 @@
+"""One module for each kind of database, imported when it is first used."""
