@@ -1,6 +1,7 @@
 """Icons that follow the theme."""
 
 from functools import cache
+from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import QRect, QSize, Qt
@@ -17,8 +18,8 @@ def icon(name: str, colour: str = "muted") -> QIcon:
 
 
 def load_icons() -> None:
-    """Their fonts take long enough to read that the first painting should not have to."""
-    qtawesome.icon("ph.x")
+    """Their font takes long enough to read that the first painting should not have to."""
+    _phosphor()
 
 
 def app_icon() -> QIcon:
@@ -48,4 +49,12 @@ class _ThemedIcon(QIconEngine):
 
 @cache
 def _glyph(name: str, colour: str) -> QIcon:
-    return qtawesome.icon(f"ph.{name}", color=colour)
+    return _phosphor().icon(f"ph.{name}", color=colour)
+
+
+@cache
+def _phosphor() -> qtawesome.IconicFont:
+    """Left to itself, QtAwesome loads all its fonts, and on Windows installs them among the user's own."""
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    (font,), (names,) = folder.glob("phosphor*.ttf"), folder.glob("phosphor*.json")
+    return qtawesome.IconicFont(("ph", font.name, names.name, str(folder)))
