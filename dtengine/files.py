@@ -29,6 +29,8 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     try:
         if target.exists() and not target.is_file():
             raise OSError("It is a folder or a device")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError("It is read-only")
         with draft.open("x+b") as file:
             if target.is_file():
                 shutil.copymode(target, draft)
@@ -38,7 +40,10 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         draft.replace(target)
     except OSError as error:
         cause = error.strerror or str(error)
-        raise DataError(f"Cannot write “{path}”: {cause}. Try another folder or name.") from error
+        # Windows refuses to replace a file that is open, as a workbook is in Excel.
+        in_use = os.name == "nt" and isinstance(error, PermissionError) and error.filename2
+        advice = "Close it in any other program, or try" if in_use else "Try"
+        raise DataError(f"Cannot write “{path}”: {cause}. {advice} another folder or name.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
