@@ -76,22 +76,31 @@ def serve() -> None:
 def _watch(worker: subprocess.Popen[bytes], request: bytes | None, source: Source) -> bytes:
     size = source.path.stat().st_size
     memory = min(_MEMORY + _MEMORY_PER_BYTE * size, limits.usable_memory())
+    at_start = _usage(worker)[0]  # Not 0 under Wine, which gives our own time for any process.
     while True:
         try:
             return worker.communicate(request, _POLL_SECONDS)[0]
         except subprocess.TimeoutExpired:
             request = None
-        with suppress(psutil.Error):
-            # On Windows, a virtual environment's Python hands the work to a child.
-            process = psutil.Process(worker.pid)
-            process = (process.children() or [process])[0] if os.name == "nt" else process
-            seconds = process.cpu_times().user
-            source.progress.report(seconds / (seconds + 1 + size / 2e6))
-            if process.memory_info().rss > memory or seconds > _CPU_SECONDS + _CPU_SECONDS_PER_BYTE * size:
-                raise LimitError(
-                    "It expands to more than can be held. Delete any stray cells far from the table, or "
-                    "export the data as CSV."
-                )
+        seconds, held = _usage(worker)
+        seconds = max(seconds - at_start, 0)
+        source.progress.report(seconds / (seconds + 1 + size / 2e6))
+        if held > memory or seconds > _CPU_SECONDS + _CPU_SECONDS_PER_BYTE * size:
+            raise LimitError(
+                "It expands to more than can be held. Delete any stray cells far from the table, or "
+                "export the data as CSV."
+            )
+
+
+def _usage(worker: subprocess.Popen[bytes]) -> tuple[float, int]:
+    """Its seconds of CPU time and bytes of memory."""
+    with suppress(psutil.Error):
+        process = psutil.Process(worker.pid)
+        # On Windows, a virtual environment's Python hands the work to a child. Its console is another.
+        delegates = os.name == "nt" and sys.prefix != sys.base_prefix
+        family = [process, *process.children()] if delegates else [process]
+        return max(each.cpu_times().user for each in family), max(each.memory_info().rss for each in family)
+    return 0, 0
 
 
 def _pack(cells: Cells, source: Source) -> tuple[pa.Table, dict[str, object]]:

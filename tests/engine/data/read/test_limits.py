@@ -47,6 +47,15 @@ def test_what_sparse_rows_would_expand_to(read, little_memory):
         read(f"@relation r\n{attributes}@data\n" + "{0 1}\n" * 2000, "t.arff")
 
 
+def test_the_memory_of_a_native_reader_is_watched(tmp_path, monkeypatch):
+    """Python and Arrow alone hold more than this, and the console that Windows gives the reader less."""
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["x", 1, 2])
+    monkeypatch.setattr(limits, "usable_memory", lambda: 30_000_000)
+    with pytest.raises(LimitError, match="expands to more than can be held"):
+        read_table(tmp_path / "t.xlsx")
+
+
 def test_a_stray_cell_in_the_last_row(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         sheet = book.add_worksheet()
