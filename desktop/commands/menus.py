@@ -16,6 +16,9 @@ from desktop.folders import forget_recent, recent_files
 from desktop.widgets.menu import Menu
 from desktop.widgets.text import plain_caption, plain_tip
 
+# What macOS moves to the application's menu. It would otherwise guess from the text, and take Settings too.
+_ROLES = {"Quit": QAction.MenuRole.QuitRole, "About Branchwork": QAction.MenuRole.AboutRole}
+
 
 class Menus:
     def __init__(self, context: Context) -> None:
@@ -48,6 +51,7 @@ class Menus:
             menu.addSeparator()
         text = f"{command.text}\t{command.hint}" if command.hint else command.text
         action = QAction(text, self._window, checkable=command.checked is not None)
+        action.setMenuRole(_ROLES.get(command.name, QAction.MenuRole.NoRole))
         action.setShortcuts([each for key in command.keys for each in _sequences(key)])
         shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{command.tip} ({shortcut})" if shortcut else command.tip)

@@ -351,3 +351,8 @@ def test_the_tree_page_is_made_ahead_and_then_shows_the_first_tree(window, settl
     assert window.workspace.pages["Tree"] is page
     assert page.isVisible()
     assert page.viewer.tree is state.model.tree
+
+
+def test_macos_is_told_to_move_only_quit_and_about(window):
+    moved = {name for name, each in window.menus.actions.items() if each.menuRole() != each.MenuRole.NoRole}
+    assert moved == {"Quit", "About Branchwork"}
