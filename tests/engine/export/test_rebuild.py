@@ -1,7 +1,10 @@
+import json
 import os
 import random
 import re
 import shlex
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -114,3 +117,26 @@ def test_cmd_passes_every_word_on_as_it_is():
         words = ["".join(chance.choices('aé \\"%!^&|<>()=', k=chance.randrange(6))) for _ in range(3)]
         assert split_by_the_c_runtime(passed_on_by_cmd(joined_for_cmd(words))) == words
     assert re.fullmatch("rem .*line break.*", joined_for_cmd(["fit", "a\ncalc"]))
+
+
+@pytest.mark.skipif(os.name != "nt", reason="needs cmd")
+def test_cmd_itself_passes_every_word_on(tmp_path):
+    (tmp_path / "echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+    words = [
+        "R&D",
+        "income=>50K",
+        "a|b",
+        "(x)",
+        "x^2",
+        "été 2026",
+        "",
+        "C:\\my data\\",
+        "5%",
+        "%PATH%",
+        "no!",
+        ODD,
+    ]
+    line = joined_for_cmd([sys.executable, "echo.py", *words])
+    printed = subprocess.check_output(f'cmd /d /s /c "{line}"', cwd=tmp_path, stdin=subprocess.DEVNULL)
+    assert json.loads(printed) == words
+    assert [each.name for each in tmp_path.iterdir()] == ["echo.py"]
