@@ -76,6 +76,11 @@ def _is_write_in(column: Column) -> bool:
     """Few rows have an answer, and most answers stand alone, as under "Other (please specify)"."""
     if not _ENOUGH_ANSWERS <= len(column.labels) <= len(column) / 2 + 1:
         return False
+    sampled = np.bincount(spread_sample(column.values) + 1, minlength=2)[1:]
+    if _MOST * (sampled.sum() - sampled.max()) > len(
+        column.labels
+    ):  # too many answers for most to stand alone
+        return False
     counts = np.bincount(column.values + 1, minlength=2)[1:]
     commonest = int(counts.argmax())
     if re.match(_NO_ANSWER, str(column.labels[commonest]).strip()):

@@ -148,7 +148,7 @@ class Problem:
         )
         is_scale = self.outcome.kind is Kind.ORDERED and len(self.outcome.labels) > 2
         wants_more = asked.event is not None or asked.monotone or asked.criterion
-        if is_scale and chooses and asked.method == "auto" and not wants_more:
+        if is_scale and chooses and not wants_more:
             return "order"
         return "rates" if asked.event is not None or (chooses and self.favours_rates()) else "classes"
 

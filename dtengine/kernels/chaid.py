@@ -1,26 +1,20 @@
-"""CHAID's contingency tables, their tests, and the merging of their categories (Kass 1980; Biggs, de Ville and
-Suen 1991), in the order of IBM's "CHAID and Exhaustive CHAID Algorithms".
-
-A table has a line of sums for each category: the weight of each class or, for a number, the weight, the sum
-and the sum of squares. Lines are merged by adding them.
+"""The merging of an input's categories in CHAID (Kass 1980; Biggs, de Ville and Suen 1991), in the order of
+IBM's "CHAID and Exhaustive CHAID Algorithms". The tables are those of `contingency`.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Ints, kernel, step, whole
-from dtengine.kernels.tails import log_chi_square_tail, log_f_tail
+from dtengine.kernels.compiled import Flags, Floats, Ints, kernel, step, whole
+from dtengine.kernels.contingency import ROUNDING, LineTest, compare_lines, rows_in
 
-_ROUNDING = 1e-12
 _TIE_STEPS = 1e9
 """Logarithms of p are compared in steps this fine, so that rounding does not settle a tie."""
+_UNLIKE = -1e300
 
 
 class MergeRules(NamedTuple):
-    is_numeric: bool
-    """Of the target."""
     is_ordered: bool
     """Whether only neighbours may merge."""
     floats: bool
@@ -42,91 +36,31 @@ class Groups(NamedTuple):
     """The logarithm of that pair's p."""
     best_leader: Ints
     listed: Ints
-
-
-@kernel
-def count_cells(
-    codes: NDArray[np.uint16], starts: Ints, classes: Ints, numbers: Floats, weights: Floats, tables: Floats
-) -> None:
-    """Add each row of codes to the table of each of its columns. The tables lie one under another, from `starts`.
-
-    Either `classes` or `numbers` is empty.
-    """
-    for row in range(np.uint64(len(codes))):
-        weight = weights[row]
-        if len(classes):
-            column = np.uint32(classes[row])
-            for k in range(np.uint64(codes.shape[1])):
-                tables[np.uint32(starts[k] + codes[row, k]), column] += weight
-        else:
-            weighted, squared = weight * numbers[row], weight * numbers[row] ** 2
-            for k in range(np.uint64(codes.shape[1])):
-                line = np.uint32(starts[k] + codes[row, k])
-                tables[line, 0] += weight
-                tables[line, 1] += weighted
-                tables[line, 2] += squared
+    test: LineTest
 
 
 @step
-def _rows_in(sums: Floats, line: int, is_numeric: bool) -> float:
-    rows = 0.0
-    for column in range(1 if is_numeric else sums.shape[1]):
-        rows += sums[line, column]
-    return rows
-
-
-@step
-def _pearson(sums: Floats, lines: Ints) -> tuple[float, float, float, float]:
-    """Classes that none of the lines have take no degree of freedom."""
-    total, statistic, n_classes = 0.0, 0.0, 0
-    for line in lines:
-        total += _rows_in(sums, line, False)
-    for column in range(sums.shape[1]):
-        of_class = 0.0
-        for line in lines:
-            of_class += sums[line, column]
-        if of_class > 0:
-            n_classes += 1
-            for line in lines:
-                expected = _rows_in(sums, line, False) * of_class / total
-                statistic += (sums[line, column] - expected) ** 2 / expected
-    freedom = (len(lines) - 1.0) * (n_classes - 1)
-    return statistic, freedom, np.nan, log_chi_square_tail(statistic, freedom)
-
-
-@step
-def _anova(sums: Floats, lines: Ints) -> tuple[float, float, float, float]:
-    rows, total, squares, between, within = 0.0, 0.0, 0.0, 0.0, 0.0
-    for line in lines:
-        rows, total, squares = rows + sums[line, 0], total + sums[line, 1], squares + sums[line, 2]
-    for line in lines:
-        mean = sums[line, 1] / sums[line, 0]
-        between += sums[line, 0] * (mean - total / rows) ** 2
-        within += sums[line, 2] - sums[line, 1] * mean
-    first, second, noise = len(lines) - 1.0, max(rows - len(lines), 0.0), _ROUNDING * squares
-    if between <= noise or second <= _ROUNDING * rows:
-        return 0.0, first, second, 0.0
-    statistic = between / first / (max(within, noise) / second)
-    return statistic, first, second, log_f_tail(statistic, first, second)
-
-
-@kernel
-def compare_lines(sums: Floats, lines: Ints, is_numeric: bool) -> tuple[float, float, float, float]:
-    """Chi-square or F, its degrees of freedom (the second NaN for chi-square), and the logarithm of p."""
-    return _anova(sums, lines) if is_numeric else _pearson(sums, lines)
-
-
-@step
-def _log_p(groups: Groups, count: int, rules: MergeRules) -> float:
+def _log_p(groups: Groups, count: int) -> float:
     """Of the first `count` groups that are listed."""
-    log_p = compare_lines(groups.sums, groups.listed[:count], rules.is_numeric)[3]
+    log_p = compare_lines(groups.sums, groups.listed[:count], groups.test)[3]
     return np.rint(log_p * _TIE_STEPS) / _TIE_STEPS
 
 
 @step
-def _likeness(groups: Groups, one: int, other: int, rules: MergeRules) -> float:
+def _are_unlike_constants(sums: Floats, one: int, other: int) -> bool:
+    """SPSS gives such a pair p = 0, even if it is of two lone rows."""
+    mean, other_mean = sums[one, 1] / sums[one, 0], sums[other, 1] / sums[other, 0]
+    squares = sums[one, 2] + sums[other, 2]
+    within = squares - sums[one, 1] * mean - sums[other, 1] * other_mean
+    return within <= ROUNDING * squares < (mean - other_mean) ** 2 * min(sums[one, 0], sums[other, 0])
+
+
+@step
+def _likeness(groups: Groups, one: int, other: int) -> float:
+    if groups.test.is_numeric and _are_unlike_constants(groups.sums, one, other):
+        return _UNLIKE
     groups.listed[0], groups.listed[1] = one, other
-    return _log_p(groups, whole(2), rules)
+    return _log_p(groups, whole(2))
 
 
 @step
@@ -168,7 +102,7 @@ def _find_partner(groups: Groups, line: int, end: int, rules: MergeRules) -> Non
     groups.partner[line], groups.likeness[line] = -1, -np.inf
     for other in range(line + 1, end):
         if groups.leader[other] == other:
-            likeness = _likeness(groups, line, other, rules)
+            likeness = _likeness(groups, line, other)
             if likeness > groups.likeness[line]:
                 groups.partner[line], groups.likeness[line] = other, likeness
             if rules.is_ordered:
@@ -184,7 +118,7 @@ def _update_partners(groups: Groups, first: int, second: int, end: int, rules: M
         partner = whole(groups.partner[line])
         is_stale = line == first or partner in (first, second)
         if line < first and not rules.is_ordered:
-            likeness, before = _likeness(groups, line, first, rules), groups.likeness[line]
+            likeness, before = _likeness(groups, line, first), groups.likeness[line]
             if likeness > before or (likeness == before and first <= partner):
                 groups.partner[line], groups.likeness[line], is_stale = first, likeness, False
         if is_stale:
@@ -196,7 +130,7 @@ def _merge_alike(groups: Groups, table: Floats, end: int, rules: MergeRules) -> 
     """The most alike pair merges until all differ. Exhaustive CHAID goes on to two, and keeps the best stage."""
     for line in range(end):
         _find_partner(groups, line, end, rules)
-    least = _log_p(groups, _list_leaders(groups, end), rules) if rules.exhaustive else 0.0
+    least = _log_p(groups, _list_leaders(groups, end)) if rules.exhaustive else 0.0
     for _ in range(end - 2):
         first = whole(0)
         for line in range(1, end):
@@ -208,7 +142,7 @@ def _merge_alike(groups: Groups, table: Floats, end: int, rules: MergeRules) -> 
         _join(groups, first, second)
         _update_partners(groups, first, second, end, rules)
         if rules.exhaustive:
-            log_p = _log_p(groups, _list_leaders(groups, end), rules)
+            log_p = _log_p(groups, _list_leaders(groups, end))
             if log_p < least:
                 least = log_p
                 _remember(groups)
@@ -230,7 +164,7 @@ def _join_most_alike(groups: Groups, line: int, rules: MergeRules) -> None:
     best, most = whole(-1), -np.inf
     for other in range(count):
         if other != line and groups.leader[other] == other and (low <= other <= high or other == floating):
-            likeness = _likeness(groups, line, other, rules)
+            likeness = _likeness(groups, line, other)
             if likeness > most:
                 best, most = other, likeness
     _join(groups, min(line, best), max(line, best))
@@ -240,15 +174,15 @@ def _join_most_alike(groups: Groups, line: int, rules: MergeRules) -> None:
 def _place_missing(groups: Groups, table: Floats, rules: MergeRules) -> None:
     """They join the group most like them, if that makes p smaller than leaving them apart."""
     count = len(table)
-    apart = _log_p(groups, _list_leaders(groups, count), rules)
+    apart = _log_p(groups, _list_leaders(groups, count))
     _remember(groups)
     _join_most_alike(groups, count - 1, rules)
-    if _log_p(groups, _list_leaders(groups, count), rules) >= apart:
+    if _log_p(groups, _list_leaders(groups, count)) >= apart:
         _restore(groups, table)
 
 
-@kernel
-def merge_categories(table: Floats, rules: MergeRules, groups: Groups) -> tuple[int, float]:
+@step
+def _merge(table: Floats, rules: MergeRules, groups: Groups) -> tuple[int, float]:
     """Set each line's leader, and return the number of groups and the logarithm of their unadjusted p.
 
     The table has two lines or more, and none is empty.
@@ -264,11 +198,69 @@ def merge_categories(table: Floats, rules: MergeRules, groups: Groups) -> tuple[
     while n_groups > 1:
         smallest, fewest = whole(-1), rules.min_rows
         for line in groups.listed[:n_groups]:
-            rows = _rows_in(groups.sums, line, rules.is_numeric)
+            rows = rows_in(groups.sums, line, groups.test.is_numeric)
             if rows < fewest:
-                smallest, fewest = whole(line), rows * (1 - _ROUNDING)
+                smallest, fewest = whole(line), rows * (1 - ROUNDING)
         if smallest < 0:
-            return n_groups, _log_p(groups, n_groups, rules)
+            return n_groups, _log_p(groups, n_groups)
         _join_most_alike(groups, smallest, rules)
         n_groups = _list_leaders(groups, count)
     return 1, 0.0
+
+
+@step
+def _copy_filled_lines(table: Floats, is_numeric: bool, filled: Floats, places: Ints) -> int:
+    """Note the place of each among those that fit in `filled`, or -1, and count them all."""
+    count = 0
+    for line in range(len(table)):
+        places[line] = -1
+        if rows_in(table, line, is_numeric) > 0:
+            if count < len(filled):
+                places[line] = count
+                for column in range(table.shape[1]):
+                    filled[count, column] = table[line, column]
+            count += 1
+    return count
+
+
+@kernel
+def merge_categories(
+    tables: Floats,
+    is_open: Flags,
+    rules: MergeRules,
+    room: Groups,
+    filled: Floats,
+    start: int,
+    leaders: Ints,
+    figures: Floats,
+) -> None:
+    """For one input at each open node. Its lines begin at `start` in the node's table, and end with missing values.
+
+    `leaders` gets a number for each line that just those of its group share, or -1 for an empty line. `figures`
+    gets the number of filled lines, that of groups, and the logarithm of their unadjusted p. A node with more
+    filled lines than there is room for is passed over.
+    """
+    n_lines = leaders.shape[1]
+    for node in range(len(is_open)):
+        if not is_open[node]:
+            continue
+        own = leaders[node]
+        count = _copy_filled_lines(tables[node][start : start + n_lines], room.test.is_numeric, filled, own)
+        if not 2 <= count <= len(filled):
+            continue
+        groups = Groups(
+            room.leader[:count],
+            room.sums,
+            room.partner,
+            room.likeness,
+            room.best_leader,
+            room.listed,
+            room.test,
+        )
+        floats = rules.is_ordered and own[n_lines - 1] >= 0
+        here = MergeRules(rules.is_ordered, floats, rules.exhaustive, rules.log_merge_p, rules.min_rows)
+        n_groups, log_p = _merge(filled[:count], here, groups)
+        figures[node, 0], figures[node, 1], figures[node, 2] = count, n_groups, log_p
+        for line in range(n_lines):
+            if own[line] >= 0:
+                own[line] = groups.leader[own[line]]

@@ -11,6 +11,8 @@ from dtengine.objectives.objective import Answers, Objective
 from dtengine.threads import cached_property
 
 _LOTS_IN_A_PART, _MOST_LOTS = 40, 4000
+_POOL_PER_ROW, _LEAST_POOL = 25, 100_000
+"""A small sample of a large table is dealt from a random pool, whose shares are as good as the table's."""
 
 
 class Stream(IntEnum):
@@ -69,9 +71,10 @@ class Resampler:
         count = min(max(round(share * len(self)), 1), max(len(self) - 1, 1))
         if self.groups is not None:
             return self._share_out(self.groups, np.array([count, len(self) - count], float), stream) == 0
-        places = ((np.arange(count) + 0.5) * len(self) / count).astype(np.int64)
+        order = self._dealing_order(stream, max(_POOL_PER_ROW * count, _LEAST_POOL))
+        places = ((np.arange(count) + 0.5) * len(order) / count).astype(np.int64)
         chosen = np.zeros(len(self), bool)
-        chosen[self._dealing_order(stream)[places]] = True
+        chosen[order[places]] = True
         return chosen
 
     def bootstrap(self, random: np.random.Generator, positions: Longs | None = None) -> Longs:
@@ -83,8 +86,12 @@ class Resampler:
         draws = np.bincount(random.integers(count, size=count), minlength=count)
         return draws if groups is None else draws[groups]
 
-    def _dealing_order(self, stream: int) -> Longs:
-        shuffled = self.random(stream).permutation(len(self))
+    def _dealing_order(self, stream: int, most: float = np.inf) -> Longs:
+        """Shuffled within strata: all rows, or `most` of them."""
+        random = self.random(stream)
+        shuffled = (
+            random.permutation(len(self)) if len(self) <= most else random.choice(len(self), int(most), False)
+        )
         strata = self.objective.strata(self.answers[shuffled])
         return shuffled[np.argsort(strata.astype(np.int16), kind="stable")]
 

@@ -1,13 +1,14 @@
-"""The test that a split passed: Pearson's chi-square, or F for a number, with Bonferroni's adjustment."""
+"""The test that a split passed: chi-square, or F for a number, with Bonferroni's adjustment."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from dtengine.kernels.chaid import compare_lines
 from dtengine.kernels.compiled import Floats
+from dtengine.kernels.contingency import LineTest, compare_lines
 from dtengine.objectives.objective import Objective
+from dtengine.objectives.ordered import Ordered
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, WEIGHT
 
 _LEAST_P_SHOWN = 0.001
@@ -52,7 +53,17 @@ def split_test(target: Objective, stats: Floats, ess_per_weight: float, log_mult
         weight, distance = sums[:, WEIGHT], sums[:, MEAN] - sums[:1, MEAN]
         sums = np.column_stack((weight, weight * distance, sums[:, SQUARED_ERROR] + weight * distance**2))
     lines = np.arange(len(sums), dtype=np.int32)
-    statistic, freedom, within, log_p = compare_lines(sums * ess_per_weight, lines, target.is_numeric)
+    statistic, freedom, within, log_p = compare_lines(
+        sums * ess_per_weight, lines, line_test(target, len(sums))
+    )
     return SplitTest(
         statistic, max(int(freedom), 0), within if target.is_numeric else None, log_p + float(log_multiplier)
     )
+
+
+def line_test(target: Objective, n_lines: int) -> LineTest:
+    """The test that suits a target, with room for so many lines."""
+    scores = np.empty(0)
+    if isinstance(target, Ordered):
+        scores = (target.scores - target.scores[0]) / (np.ptp(target.scores) or 1) - 0.5
+    return LineTest(target.is_numeric, scores, np.empty(n_lines), np.empty((len(scores), 4)))

@@ -27,6 +27,9 @@ def survey(rows):
 
 
 TABLES = {
+    "2,500 × 20 numbers": partial(numbers, 2500, 20),
+    "2,500 × 20 categories": partial(survey, 2500),
+    "50,000 × 20 categories": partial(survey, 50_000),
     "1M × 20 numbers": partial(numbers, 1_000_000, 20),
     "1M × 20 categories": partial(survey, 1_000_000),
 }
@@ -66,7 +69,7 @@ def speed(with_peer=False):
         if with_peer:
             found["CHAID package"] = timed(package, frame)
         for learner, (seconds, cpu, leaves) in found.items():
-            print(f"| {name} | {learner} | {seconds:.2f} | {cpu:.2f} | {leaves} |", flush=True)
+            print(f"| {name} | {learner} | {seconds:.3f} | {cpu:.3f} | {leaves} |", flush=True)
 
 
 def noise():

@@ -7,6 +7,7 @@ with nearly the same values as alike as rows with the very same. Only a shared s
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,7 @@ class Sample:
         self.chance = np.empty(len(columns))
         """Of two rows having the same value."""
         for index, column in enumerate(columns):
-            _, codes, counts = np.unique(column.values[rows], return_inverse=True, return_counts=True)
+            codes, counts = _ranked(column.values[rows])
             self.codes[index], self.ranks[index] = (
                 codes,
                 ((np.cumsum(counts) - counts / 2) / len(rows))[codes],
@@ -176,10 +177,19 @@ def cells_of(columns: Sequence[Column], rows: Longs | slice = slice(None)) -> ND
     """A number for each row that those with the same values share. Those of separate columns may be added."""
     cells = np.zeros(len(columns[0].values[rows]), np.uint64)
     for column in columns:
-        salt = pd.util.hash_array(np.array([column.name], object))
-        values = np.nan_to_num(column.values[rows] + 0.0, nan=np.inf)
+        values = column.values[rows] + 0.0
+        values[np.isnan(values)] = np.inf
+        salt = np.uint64(crc32(column.name.encode(errors="replace")))
         cells += pd.util.hash_array(pd.util.hash_array(values) + salt)
     return cells
+
+
+def _ranked(values: NDArray[Any]) -> tuple[Longs, Longs]:
+    """Each value's place among the distinct ones, and their counts. Codes need no sort."""
+    if values.dtype.kind == "f" or values.max() > len(values):
+        return np.unique(values, return_inverse=True, return_counts=True)[1:]
+    counts = np.bincount(values + 1)
+    return (np.cumsum(counts > 0) - 1)[values + 1], counts[counts > 0]
 
 
 def _z_scores(differences: NDArray[Any]) -> Floats:

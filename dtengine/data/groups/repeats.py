@@ -32,7 +32,8 @@ def has_copies(sample: Sample) -> bool:
     """
     if len(sample.columns) < 3:
         return False
-    lines = np.array([cells_of([each], sample.rows) for each in sample.columns[1:]])
+    salts = np.random.default_rng(0).integers(2**63, size=(len(sample.columns) - 1, 1))
+    lines = pd.util.hash_array((sample.codes[1:] + salts).ravel()).reshape(len(salts), -1)
     whole = lines.sum(axis=0)
     equals = _others_with(whole)
     if np.count_nonzero(equals) < FEWEST_GROUPS:

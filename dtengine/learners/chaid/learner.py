@@ -61,7 +61,7 @@ class Chaid(Learner):
         assert task.reaching
         problem, kind = task.problem, split.attribute.kind
         bands = bands_of(problem, SILENT)
-        present = np.flatnonzero(np.bincount(bands.codes[problem.rows[task.reaching[0]], index]))
+        present = np.flatnonzero(np.bincount(bands.codes[index, problem.rows[task.reaching[0]]]))
         floats = is_ordered(kind) and present[-1] == bands.n_codes[index] - 1
         categories = min(max(len(present), split.n_branches), MOST_CATEGORIES)
         groups = min(split.n_branches, categories)

@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import special, stats
 
 MISSING = 10**6
+RANKS = np.int8
+"""The type of an ordered target's codes."""
 
 
 def categories(column, bands):
@@ -21,6 +23,23 @@ def categories(column, bands):
     return codes, True
 
 
+def row_effects(table, scores):
+    """The likelihood ratio of a log-linear model with a slope on the scores for each row, against independence."""
+    table, scores = table[:, table.any(axis=0)], scores[table.any(axis=0)]
+    rows, columns = (
+        np.eye(size)[each.ravel()] for size, each in zip(table.shape, np.indices(table.shape), strict=True)
+    )
+    design = np.hstack([rows, columns[:, 1:], rows[:, 1:] * (columns @ scores)[:, None]])
+    counts, independent = table.ravel(), stats.contingency.expected_freq(table).ravel()
+    fitted = independent
+    for _ in range(25):  # iteratively reweighted least squares
+        roots = np.sqrt(fitted)
+        fitted = fitted * np.exp(
+            design @ np.linalg.lstsq(design * roots[:, None], (counts - fitted) / roots)[0]
+        )
+    return 2 * counts @ np.log(fitted / independent)
+
+
 def compare(x, y, groups):
     """The statistic, its degrees of freedom, and p."""
     parts = [y[np.isin(x, group)] for group in groups]
@@ -30,13 +49,22 @@ def compare(x, y, groups):
     if y.dtype.kind == "f":
         found = stats.f_oneway(*parts)
         return found.statistic, len(parts) - 1, found.pvalue
-    found = stats.chi2_contingency([[(part == each).sum() for each in values] for part in parts], False)
+    table = np.array([[(part == each).sum() for each in values] for part in parts])
+    if y.dtype == RANKS:
+        statistic = row_effects(table, values.astype(float))
+        return statistic, len(parts) - 1, stats.chi2.sf(statistic, len(parts) - 1)
+    found = stats.chi2_contingency(table, False)
     return found.statistic, found.dof, found.pvalue
 
 
 def grouping(x, y, ordered, exhaustive, min_leaf, merge_p):
     def p(groups):
         return round(float(np.log(compare(x, y, groups)[2])), 9)
+
+    def likeness(pair):
+        parts = [y[np.isin(x, each)] for each in pair]
+        are_constants = y.dtype.kind == "f" and not any(map(np.ptp, parts))
+        return -np.inf if are_constants and parts[0][0] != parts[1][0] else p(pair)
 
     def joined(groups, i, j):
         return [each + groups[j] if k == i else each for k, each in enumerate(groups) if k != j]
@@ -47,8 +75,8 @@ def grouping(x, y, ordered, exhaustive, min_leaf, merge_p):
             for i, j in combinations(range(len(groups)), 2)
             if (not ordered or j == i + 1 or groups[j] == [MISSING]) and including in (None, i, j)
         ]
-        i, j = max(pairs, key=lambda pair: p([groups[each] for each in pair]))
-        return joined(groups, i, j), p([groups[i], groups[j]])
+        i, j = max(pairs, key=lambda pair: likeness([groups[each] for each in pair]))
+        return joined(groups, i, j), likeness([groups[i], groups[j]])
 
     present = np.unique(x).tolist()
     floats = ordered and MISSING in present
@@ -56,8 +84,8 @@ def grouping(x, y, ordered, exhaustive, min_leaf, merge_p):
         return None
     stages = [[[each] for each in present[: len(present) - floats]]]
     while len(stages[-1]) > 2:
-        fewer, likeness = most_alike(stages[-1])
-        if not exhaustive and likeness <= np.log(merge_p):
+        fewer, log_p = most_alike(stages[-1])
+        if not exhaustive and log_p <= np.log(merge_p):
             break
         stages.append(fewer)
     groups = min(stages, key=p) if exhaustive else stages[-1]
@@ -83,6 +111,8 @@ def plain_chaid(frame, target, min_leaf, exhaustive=False, merge_p=0.05, bands=1
     """For each node in preorder: its rows, and None or its input, statistic, degrees of freedom and adjusted p."""
     inputs = {name: categories(frame[name], bands) for name in frame if name != target}
     y = frame[target].to_numpy() if frame[target].dtype.kind == "f" else pd.factorize(frame[target])[0]
+    if getattr(frame[target].dtype, "ordered", False):
+        y = frame[target].cat.codes.to_numpy(RANKS)
 
     def grow(rows, depth):
         found = {}

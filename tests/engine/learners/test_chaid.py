@@ -4,17 +4,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import special, stats
+from sklearn.datasets import load_iris
 
 import dtengine as dt
 from dtengine.edit.sizes import Sizes
-from dtengine.kernels.chaid import compare_lines
-from dtengine.learners.chaid.bands import band_gaps
+from dtengine.grow.problem import Problem
+from dtengine.kernels.contingency import LineTest, compare_lines
+from dtengine.learners.chaid import grower
+from dtengine.learners.chaid.bands import bands_of
 from dtengine.learners.fit import build
+from dtengine.progress import SILENT
 from dtengine.project.archive import Archive
 from dtengine.project.models import read_model, write_model
 from dtengine.settings import Settings
-from tests.engine.learners.plain_chaid import plain_chaid
+from tests.engine.learners.plain_chaid import plain_chaid, row_effects
 from tests.tables import mixed
+
+PEARSON = LineTest(False, np.empty(0), np.empty(0), np.empty((0, 4)))
 
 
 def survey(rows, seed, classes):
@@ -40,7 +46,24 @@ def splits(tree):
     [(0, 2, {}), (1, 3, {"merge_p": 0.3}), (2, 0, {"bands": 6}), (3, 3, {"exhaustive": True, "bands": 5})],
 )
 def test_equals_a_plain_implementation_with_scipys_statistics(seed, classes, settings):
-    frame = survey(400, seed, classes)
+    assert_is_plain(survey(400, seed, classes), **settings)
+
+
+def test_an_ordered_target_is_tested_by_its_row_effects():
+    frame = survey(400, 2, 0)[["smooth", "colour", "y"]]
+    noisy = frame.y + np.random.default_rng(0).normal(0, frame.y.std(), len(frame))
+    assert_is_plain(frame.assign(y=pd.qcut(noisy, 4, labels=list("abcd"))), 1e-6, bands=4, merge_p=0.1)
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        table, scores = rng.poisson(rng.uniform(2, 300, rng.integers(2, 7, 2))) + 1.0, rng.random(6)
+        scores = np.sort(scores[: table.shape[1]])
+        spread = (scores - scores[0]) / np.ptp(scores) - 0.5
+        test = LineTest(False, spread, np.empty(len(table)), np.empty((len(scores), 4)))
+        found = compare_lines(table, np.arange(len(table), dtype=np.int32), test)[0]
+        assert found == pytest.approx(row_effects(table, scores), rel=1e-7)
+
+
+def assert_is_plain(frame, precision=1e-8, **settings):
     tree, expected = chaid(frame, min_leaf=25, **settings), plain_chaid(frame, "y", 25, **settings)
     visits = tree.route(frame)
     assert len(tree) == len(expected) > 4
@@ -50,7 +73,7 @@ def test_equals_a_plain_implementation_with_scipys_statistics(seed, classes, set
         test = tree.test_at(node)
         assert (test and tree.split_at(node).attribute.name) == (split and split[0])
         if test:
-            assert (test.statistic, test.freedom, test.p) == pytest.approx(split[1:], rel=1e-8, abs=0)
+            assert (test.statistic, test.freedom, test.p) == pytest.approx(split[1:], rel=precision, abs=0)
 
 
 def test_p_equals_scipys_and_still_ranks_where_that_underflows():
@@ -59,26 +82,67 @@ def test_p_equals_scipys_and_still_ranks_where_that_underflows():
         lines, rows = np.arange(rng.integers(2, 12), dtype=np.int32), 10 ** rng.uniform(1, 6)
         table = rng.poisson(rows + rng.uniform(0, 4, (len(lines), rng.integers(2, 9))) * rows**0.5) + 1.0
         expected = np.log(stats.chi2_contingency(table, correction=False).pvalue)
-        assert compare_lines(table, lines, False)[3] == pytest.approx(expected, rel=1e-8, abs=1e-10)
+        assert compare_lines(table, lines, PEARSON)[3] == pytest.approx(expected, rel=1e-8, abs=1e-10)
         means = rng.normal(size=len(lines)) * rng.uniform(0, 5) / rows**0.5
         f, *freedom, log_p = compare_lines(
-            rows * np.column_stack((means**0, means, means**2 + 1)), lines, True
+            rows * np.column_stack((means**0, means, means**2 + 1)), lines, PEARSON._replace(is_numeric=True)
         )
         assert log_p == pytest.approx(stats.f.logsf(f, *freedom), rel=1e-6, abs=1e-7)
-    statistic, *_, log_p = compare_lines(np.array([[9e5, 1e5], [1e5, 9e5]]), lines[:2], False)
+    statistic, *_, log_p = compare_lines(np.array([[9e5, 1e5], [1e5, 9e5]]), lines[:2], PEARSON)
     assert log_p == pytest.approx(np.log(2) + special.log_ndtr(-(statistic**0.5)))
 
 
-def test_bands_follow_the_rank_rule_with_ties_and_counts():
+def test_equals_the_tree_that_spss_grew_on_iris():
+    """SPSS 26, with nodes of any size: iris.xml in github.com/SqRoots/SPSS_Decision_Tree_Visualization."""
+    iris = load_iris(as_frame=True)
+    tree = chaid(iris.data.assign(y=iris.target_names[iris.target]), min_leaf=1)
+    assert tree.counts.tolist() == [150, 48, 30, 28, 2, 26, 20, 1, 19, 6, 46, 6, 5, 1, 40]
+    assert [(name[:7], cuts) for name, cuts, *_ in splits(tree)] == [
+        ("petal w", (0.4, 1.3, 1.7)),
+        ("sepal w", (3,)),
+        ("petal l", (4.9,)),
+        ("sepal l", (5,)),
+        ("petal l", (4.9,)),
+        ("sepal w", (3,)),
+    ]
+    found = [(each.statistic, each.freedom, each.p) for each in map(tree.test_at, range(len(tree))) if each]
+    expected = [
+        (258.699665551839, 6, 4.75967387732713e-51),
+        (30, 1, 2.5922778346965e-7),
+        (11.2996825396825, 1, 0.00465122067170656),
+        (20, 1, 6.19537314483533e-5),
+        (6.81481481481481, 1, 0.0271214034627571),
+        (6, 1, 0.0429176353062896),
+    ]
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
+
+
+def test_two_lone_rows_that_differ_are_not_the_most_alike_pair():
+    frame = pd.DataFrame({"x": [1, 2, *[3] * 6], "y": [50, 25, 22, 24, 26, 28, 23, 27.5]})
+    assert splits(chaid(frame, min_leaf=1, task="regression"))[0][1] == (1,)
+
+
+def test_a_level_taken_in_parts_gives_the_same_tree(monkeypatch):
+    frame = survey(1500, 1, 0)
+    whole = chaid(frame, min_leaf=20)
+    monkeypatch.setattr(grower, "_MOST_CELLS", 600)
+    assert str(chaid(frame, min_leaf=20)) == str(whole) and whole.depth == 3
+
+
+def test_bands_follow_the_rank_rule_with_ties_and_counts_on_any_part_of_a_table():
     rng = np.random.default_rng(0)
-    for _ in range(200):
-        values = np.round(rng.lognormal(size=rng.integers(1, 60)), rng.integers(0, 3))
-        counts, bands = rng.integers(1, 5, len(values)), rng.integers(2, 12)
-        copied = np.repeat(values, counts)
-        band = np.floor(stats.rankdata(copied) * bands / (len(copied) + 1))
+    for rows in rng.choice([12, 60, 3000], 40):
+        values = np.round(rng.lognormal(size=rows), rng.integers(0, 5))
+        counts, n_bands = rng.integers(1, rng.integers(2, 5), rows), int(rng.integers(2, 12))
+        frame = pd.DataFrame({"x": np.append(np.nan, values[1:]), "w": counts, "y": rng.random(rows)})
+        settings = Settings("chaid", bands=n_bands, weights="w", weight_kind="counts", group="")
+        problem = Problem.of(frame, "y", settings).part(rng.random(rows) < 0.8)
+        bands, known = bands_of(problem, SILENT), problem.rows[problem.rows > 0]
+        copied = np.repeat(values[known], counts[known])
+        band = np.floor(stats.rankdata(copied) * n_bands / (len(copied) + 1))
         expected = [copied[band == each].max() for each in np.unique(band)[:-1]]
-        assert band_gaps(np.append(copied, np.nan), None, bands)[0].tolist() == expected
-        assert band_gaps(np.append(np.nan, values), np.append(7.0, counts), bands)[0].tolist() == expected
+        assert bands.tops[0].tolist() == [*expected, np.inf]
+        np.testing.assert_array_equal(bands.codes[0, known], np.searchsorted(expected, values[known]))
 
 
 @pytest.mark.parametrize("classes", [3, 0])
@@ -96,9 +160,9 @@ def test_counts_are_copies_and_survey_weights_add_no_certainty(classes):
 
 def test_missing_values_that_differ_get_a_branch_of_their_own():
     x = np.append(np.arange(900.0), [np.nan] * 200)
-    tree = chaid(pd.DataFrame({"x": x, "y": np.select([x < 270, x >= 270], ["low", "high"], "none")}))
+    tree = chaid(pd.DataFrame({"x": x, "y": np.select([x < 270, x >= 270], ["low", "high"], "gap")}))
     assert [tree.branch_condition(each).label() for each in (1, 2, 3)] == ["≤ 269", "> 269", "missing"]
-    assert list(tree.predict(pd.DataFrame({"x": [269, np.inf, None]}))) == ["low", "high", "none"]
+    assert list(tree.predict(pd.DataFrame({"x": [269, np.inf, None]}))) == ["low", "high", "gap"]
     assert str(tree).startswith("[χ² = 2,200.00, df = 4, adj. p < 0.001]\nx ≤ 269: low")
 
 
