@@ -7,7 +7,7 @@ import numpy as np
 from dtengine.data.table import Table
 from dtengine.evaluation.shrinkage import shrunk_means
 from dtengine.evaluation.test_table import with_inputs_from
-from dtengine.evaluation.validation import Validation, is_blind_to, predictions_of
+from dtengine.evaluation.validation import Validation, is_blind_to
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally_visits
 from dtengine.kernels.compiled import Floats
@@ -73,9 +73,15 @@ def unseen_figures(
 
 
 def _counted(tree: Tree, scored: Problem, answers: np.ndarray, where: str) -> UnseenFigures:
-    visits = scored.route(tree)
-    stats = tally_visits(tree, visits, answers, scored.weights)
-    misses = scored.weights * tree.target.errors(answers, predictions_of(tree, scored).decisions)
+    return counted_figures(tree, scored.route(tree), answers, scored.weights, where)
+
+
+def counted_figures(
+    tree: Tree, visits: Visits, answers: np.ndarray, weights: Floats, where: str
+) -> UnseenFigures:
+    """Of rows that this very tree never saw."""
+    stats = tally_visits(tree, visits, answers, weights)
+    misses = weights * tree.target.errors(answers, tree.decide(visits))
     scores = NodeScores(
         stats, tree.target.weight(stats), _errors(tree, stats, _at_leaves(tree, visits, misses))
     )

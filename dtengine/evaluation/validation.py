@@ -251,7 +251,12 @@ def validate_problem(
     middle = len(usual.each) / (len(usual.each) + len(latest.each))
     found = validate_rounds(*usual, progress.part(0, middle), watched)
     later = on_latest(latest, progress.part(middle, 1))
-    if _is_worse(later, found, bool(problem.timeline and problem.timeline.name in tested)):
+    return worse_of(found, later, bool(problem.timeline and problem.timeline.name in tested))
+
+
+def worse_of(found: Validation, later: Validation, splits_on_time: bool) -> Validation:
+    """The usual figures, unless those of the latest rows are clearly worse. Either names the other."""
+    if _is_worse(later, found, splits_on_time):
         remark = f"Rows of all periods give {found.score_text} ({found.scheme}), but new rows come later."
         return replace(later, other_test=f"{remark} The latest rows do worse, so the figures are theirs.")
     return replace(

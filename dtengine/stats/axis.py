@@ -18,7 +18,7 @@ from dtengine.errors import DataError
 MOST_VALUES = 50
 """A column with more categories has its rarest folded into "Other"."""
 BANDS = 5
-_MOST_UNBANDED = 20
+MOST_UNBANDED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def axis_of(
         return _banded(column, checked_edges(column, edges))
     if column.kind.coded:
         return _categories(column, most_values, weights)
-    numbers = _few_numbers(column, min(most_values, _MOST_UNBANDED))
+    numbers = _few_numbers(column, min(most_values, MOST_UNBANDED))
     if numbers is None:
         return _banded(column, equal_count_edges(column, min(BANDS, most_values)))
     labels = [value_text(column, number) for number in numbers]
