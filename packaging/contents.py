@@ -2,10 +2,14 @@
 
 import re
 import sys
-from pathlib import PurePath
+from pathlib import Path, PurePath
+
+from launch import say
 
 Entry = tuple[str, str, str]
 """PyInstaller's record of a file: its place in the bundle, its source and its kind."""
+
+MOST_BYTES = 240_000_000
 
 UNUSED_MODULES = [
     *("readline", "curses", "dbm", "tkinter", "setuptools", "pkg_resources", "pip", "pydoc_data"),
@@ -35,6 +39,7 @@ _UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/|opengl32sw|libavif|mpl-data/sample_data/|sklearn/datasets/(data|images)/"
     r"|pyarrow/(include|includes|src|tests)/|arrow_(python_)?flight|/tests/|\.(pxd|pxi|pyx|tp|lib)$"
     r"|arrow_(azure|gcs|s3)\.|lxml/(includes|isoschematron)/|direct_url\.json$"
+    r"|qtawesome/fonts/(?!phosphor)|^(api-ms-win-.*|ucrtbase)\.dll$"  # The last are part of Windows 10.
 )
 # The rest of a Linux system's libraries must match its drivers and settings, so they are never taken along.
 _SYSTEM_LIBRARIES_TAKEN = re.compile(
@@ -64,3 +69,10 @@ def qt_library(path: PurePath) -> str | None:
 def is_from_system(entry: Entry) -> bool:
     _, source, kind = entry
     return sys.platform == "linux" and kind == "BINARY" and bool(re.match(r"(/usr)?/lib(64)?/", source))
+
+
+def check_size(installer: Path) -> None:
+    size = installer.stat().st_size
+    say(f"{installer}: {size / 1e6:.0f} MB")
+    if size > MOST_BYTES:
+        sys.exit(f"That is over the limit of {MOST_BYTES / 1e6:.0f} MB.")

@@ -15,6 +15,18 @@ from dtengine.resources import resource
 _BUNDLE = FROZEN / "branchwork"
 PROGRAM = _BUNDLE / "branchwork"
 _XZ_LEVEL = 5  # 6% smaller than level 3, in twice the time. The size limit needs that.
+# These come with many symbols for debuggers. Stripping everything would break some that auditwheel patched.
+_WITH_SYMBOLS = (
+    *("libpython3", "llvmlite/binding/", "typst/", "pyarrow/libarrow", "pyarrow/libparquet"),
+    *("kiwisolver/", "fontTools/*/", "pyreadstat/", "chardet/"),
+)
+
+
+def strip_symbols(bundle: Path) -> None:
+    found = [path for start in _WITH_SYMBOLS for path in bundle.glob(f"_internal/{start}*.so*")]
+    subprocess.run(
+        ["strip", "--strip-unneeded", *(path for path in found if not path.is_symlink())], check=True
+    )
 
 
 def pack(version: str) -> list[Path]:

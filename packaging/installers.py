@@ -9,8 +9,11 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+from contents import check_size
+from for_linux import strip_symbols
 from launch import say
 from licences import check_bundle
+from PIL import Image
 from places import DIST, FROZEN, ICON, PACKAGING, WORK
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -19,12 +22,23 @@ from dtengine.kernels.digest import SHIPPED
 from dtengine.kernels.shipped import RECORDING, processor_levels
 from dtengine.resources import resource
 
-MOST_BYTES = 240_000_000
 _PLATFORMS = {"linux": "for_linux", "win32": "for_windows", "darwin": "for_macos"}
 
 
 def main() -> None:
     platform = import_module(_PLATFORMS[sys.platform])
+    prepare()
+    freeze()
+    if sys.argv[1:] == ["--freeze-only"]:  # for try-windows, which packs and tests outside Wine
+        return
+    say("Running the frozen program's self-test")
+    run(platform.PROGRAM, "--self-test")
+    say("Packing")
+    for installer in platform.pack(version("branchwork")):
+        check_size(installer)
+
+
+def prepare() -> None:
     shutil.rmtree(WORK, ignore_errors=True)
     WORK.mkdir(parents=True)
     DIST.mkdir(exist_ok=True)
@@ -32,18 +46,15 @@ def main() -> None:
     os.umask(0o022)  # Every user must be able to read what is installed.
     compile_kernels()
     draw_icon()
+
+
+def freeze() -> None:
     say("Freezing")
     spec = PACKAGING / "branchwork.spec"
     run(sys.executable, "-m", "PyInstaller", "--log-level", "WARN", "--distpath", FROZEN, spec)
     check_bundle(FROZEN / "branchwork")
-    say("Running the frozen program's self-test")
-    run(platform.PROGRAM, "--self-test")
-    say("Packing")
-    for installer in platform.pack(version("branchwork")):
-        size = installer.stat().st_size
-        say(f"{installer}: {size / 1e6:.0f} MB")
-        if size > MOST_BYTES:
-            sys.exit(f"That is over the limit of {MOST_BYTES / 1e6:.0f} MB.")
+    if sys.platform == "linux":
+        strip_symbols(FROZEN / "branchwork")
 
 
 def compile_kernels() -> None:
@@ -61,12 +72,13 @@ def compile_kernels() -> None:
 
 
 def draw_icon() -> None:
-    """PyInstaller turns this into the formats of Windows and macOS."""
+    """PyInstaller turns the PNG into the formats of Windows and macOS. NSIS needs the ICO."""
     image = QImage(1024, 1024, QImage.Format.Format_ARGB32)
     image.fill(0)
     with QPainter(image) as painter:
         QSvgRenderer(str(resource("icons/branchwork.svg"))).render(painter)
     image.save(str(ICON))
+    Image.open(ICON).save(ICON.with_suffix(".ico"))
 
 
 def run(*command: str | Path, **variables: str) -> None:

@@ -1,9 +1,10 @@
 """The notices that a bundle needs, and the check that it holds nothing that is under the GPL alone."""
 
+import json
 import re
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Sequence
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -17,18 +18,31 @@ _GPL_FILES = re.compile(r"readline|gdbm|libdb-|virtualkeyboard|qtcharts|datavisu
 _PROGRAM_CODE = re.compile(r"\.(so|dll|pyd|dylib)(\.|$)")
 
 
-def notice_files(binaries: Iterable[Entry]) -> list[Entry]:
+def notice_files(binaries: Sequence[Entry]) -> list[Entry]:
     """Notices for Python and for the system's libraries, and one file that has every notice."""
-    homes = (sysconfig.get_path("stdlib"), sys.base_prefix)
-    python = next(path for home in homes if (path := Path(home, "LICENSE.txt")).exists())
+    homes, names = (sysconfig.get_path("stdlib"), sys.base_prefix), ("LICENSE.txt", "LICENSE_PYTHON.txt")
+    python = next(path for home in homes for name in names if (path := Path(home, name)).exists())
     owners = sorted({owner_of(Path(entry[1])) for entry in binaries if is_from_system(entry)})
     added = {"Python": python} | {name: Path("/usr/share/doc", name, "copyright") for name in owners}
+    added |= conda_licences(Path(sys.base_prefix), binaries)
     texts = [(notice.title, notice.read()) for notice in notices()]
     texts += [(title, path.read_text(encoding="utf-8")) for title, path in added.items()]
     whole = "\n\n".join(f"{'=' * 80}\n{title}\n{'=' * 80}\n\n{text}" for title, text in texts)
     (WORK / "NOTICES.txt").write_text(whole, encoding="utf-8")
     shown = [(f"branchwork_resources/notices/{name}.txt", str(path), "DATA") for name, path in added.items()]
     return [*shown, ("NOTICES.txt", str(WORK / "NOTICES.txt"), "DATA")]
+
+
+def conda_licences(environment: Path, binaries: Sequence[Entry]) -> dict[str, Path]:
+    """The licence of conda's Python, unlike python.org's, leaves out those of OpenSSL and its other libraries."""
+    taken, found = {Path(source) for _, source, _ in binaries}, {}
+    for record in sorted(environment.glob("conda-meta/*.json")):
+        package = json.loads(record.read_bytes())
+        if package["name"] != "python" and any(environment / name in taken for name in package["files"]):
+            files = sorted(Path(package["extracted_package_dir"]).glob("info/licenses/*"))
+            texts = [each for each in files if each.suffix.lower() not in (".docx", ".rtf")]
+            found |= {f"{package['name']} {each.name.removesuffix('.txt')}": each for each in texts}
+    return found
 
 
 def check_bundle(folder: Path) -> None:

@@ -4,11 +4,15 @@ import os
 import sys
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from dtengine.data.read.options import WORKER_FLAG
 
 
 def main() -> int:
     _spare_other_programs()
+    # matplotlib's list of fonts goes where the uninstaller finds it, and the user's own styles stay out.
+    os.environ["MPLCONFIGDIR"] = str(user_cache_path("Branchwork", appauthor=False) / "matplotlib")
     if sys.argv[1:] == [WORKER_FLAG]:
         from dtengine.data.read.formats.isolated import serve
 

@@ -1,9 +1,13 @@
 ; Installs for one user, with no need for an administrator.
-; for_windows.py defines BUNDLE, ICON, VERSION and INSTALLER.
+; for_windows.py defines BUNDLE, ICON, VERSION, INSTALLER and COMPRESSOR.
 Unicode true
+; Debian's NSIS can make a 64-bit installer, which needs no 32-bit Wine. The one for Windows cannot.
+!if /FileExists "${NSISDIR}\Stubs\lzma_solid-amd64-unicode"
+    Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
-SetCompressor /SOLID lzma
+SetCompressor /SOLID ${COMPRESSOR}
 
 !include FileFunc.nsh
 !include LogicLib.nsh
@@ -76,6 +80,8 @@ Section Uninstall
     !insertmacro RemoveBundle
     Delete "$INSTDIR\uninstall.exe"
     RMDir "$INSTDIR"
+    RMDir /r "$LOCALAPPDATA\Branchwork\Cache"
+    RMDir "$LOCALAPPDATA\Branchwork" ; unless it holds preferences
     Delete "$SMPROGRAMS\Branchwork.lnk"
     DeleteRegKey HKCU "Software\Classes\.branchwork"
     DeleteRegKey HKCU "Software\Classes\${PROJECT_TYPE}"

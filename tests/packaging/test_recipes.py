@@ -23,8 +23,8 @@ def bundle(tmp_path):
 
 @needs("makensis")
 def test_the_windows_installer_compiles_without_warnings(bundle, tmp_path):
-    Image.new("RGBA", (256, 256), "teal").save(tmp_path / "icon.png")
-    for_windows.compile_installer(bundle, tmp_path / "icon.png", "1.2.3", tmp_path / "branchwork-setup.exe")
+    Image.new("RGBA", (256, 256), "teal").save(icon := tmp_path / "icon.ico")
+    for_windows.compile_installer(bundle, icon, "1.2.3", tmp_path / "branchwork-setup.exe", "lzma")
     installer = (tmp_path / "branchwork-setup.exe").read_bytes()
     assert installer.startswith(b"MZ")
     assert b'level="asInvoker"' in installer
