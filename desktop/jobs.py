@@ -131,6 +131,11 @@ class Jobs(QObject):
                 self._after_writing = None
             self.changed.emit()
 
+    def drop_all(self) -> None:
+        """But those that write a file."""
+        for key in [key for key in self._wanted if not isinstance(key, Path)]:
+            self.drop(key)
+
     def cancel(self) -> None:
         """Stop every job that the user can see."""
         stopped = self.activities

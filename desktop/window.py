@@ -100,6 +100,8 @@ class Window(QMainWindow):
         document.jobs.failed.connect(self.problem.say)
         document.history.moved.connect(self.problem.hide)
         document.changed.connect(self._refresh)
+        for follow in (self.problem.hide, self.welcome.list_recent, self._refresh):
+            document.closed.connect(follow)
         document.jobs.changed.connect(self._refresh)
         self.saver.saved.connect(self.problem.hide)
         self.saver.saved.connect(lambda path: self.status.say(saved_text(path)))

@@ -1,11 +1,11 @@
 """Which part of a layout a view shows, and how large."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from dtengine.kernels.compiled import Floats
+from dtengine.threads import cached_property
 
 MARGIN = 14.0
 MOST_ZOOM = 4.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from dtengine.graph.fans import Fanned, fanned
 from dtengine.graph.labels import Labels
 from dtengine.graph.sizes import Sizes
 from dtengine.kernels.compiled import Ints
+from dtengine.threads import cached_property
 from dtengine.tree.nodes import Cut
 from dtengine.tree.outline import certainty_text, cut_reason
 from dtengine.tree.tree import Tree

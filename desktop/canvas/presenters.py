@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from dtengine.objectives.ordered import Ordered, OrderSummary, score_text
 from dtengine.objectives.rates import Rates, RateSummary
 from dtengine.objectives.regression import MEAN, Regression
 from dtengine.stats.intervals import wilson_interval
+from dtengine.threads import cached_property
 from dtengine.tree.outline import certainty_text
 from dtengine.tree.tree import Tree
 

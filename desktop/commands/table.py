@@ -103,8 +103,14 @@ COMMANDS = (
         has_rows,
     ),
     _file(
-        "&Quit", "Leave Branchwork", lambda context: context.window.close(), ("Ctrl+Q",), starts_group=True
+        "&Close",
+        "Close this work, and go back to the start screen",
+        lambda context: context.document.close(),
+        ("Ctrl+W",),
+        is_open,
+        starts_group=True,
     ),
+    _file("&Quit", "Leave Branchwork", lambda context: context.window.close(), ("Ctrl+Q",)),
     _edit(
         "&Undo",
         "Take back the last change",

@@ -46,7 +46,9 @@ class _Edit:
 
 class Document(QObject):
     opened = Signal()
-    """Other work is open. It comes before the first `changed`, so pages can forget the old."""
+    """Pages should forget the old work. It comes before the first `changed` of the next, and before `closed`."""
+    closed = Signal()
+    """Nothing is open any more, so there is no `state`."""
     changed = Signal()
     """`state`, `built`, `is_building` or `is_dirty` may be different, or an edit has ended."""
     refused = Signal(str)
@@ -161,6 +163,10 @@ class Document(QObject):
 
         self.guard(start, False)
 
+    def close(self) -> None:
+        """Go back to having nothing open, once the guard allows it."""
+        self.guard(self._end, False)
+
     def edit(self, label: str, change: Change, merge: bool = False) -> None:
         """Run `change` on a worker, after earlier edits, and make its result an undo step.
 
@@ -228,12 +234,23 @@ class Document(QObject):
         if self.is_open:
             self.changed.emit()
 
-    def _begin(self, work: Resumed) -> None:
+    def _let_go(self) -> None:
         self._edits.clear()
         self.jobs.drop("edit")
         self.select_node(None)
         self.set_focus(None)
         self.built = None
+
+    def _end(self) -> None:
+        self._let_go()
+        self.opened.emit()
+        self.jobs.drop_all()
+        self.history.begin(None)
+        self._saved = self.file = None
+        self.closed.emit()
+
+    def _begin(self, work: Resumed) -> None:
+        self._let_go()
         self.history.begin(work.state)
         self._saved, self.file = self.history.step if work.is_saved else None, work.file
         self.opened.emit()

@@ -26,10 +26,10 @@ class History(QUndoStack):
         self.setUndoLimit(_STEPS_KEPT)
         self.step: Step | None = None
 
-    def begin(self, state: State) -> None:
+    def begin(self, state: State | None) -> None:
         """Start afresh. The caller emits `moved` when it is ready."""
         self.clear()
-        self.step = Step(state)
+        self.step = Step(state) if state else None
 
     def add(self, label: str, state: State, merge: bool) -> None:
         self.push(_Swap(self, label, Step(state), merge))

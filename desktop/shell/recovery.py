@@ -26,6 +26,7 @@ class Autosave:
         self._delay = QTimer(document, interval=DELAY_MS, singleShot=True)
         self._delay.timeout.connect(self._keep)
         document.opened.connect(self._end)
+        document.closed.connect(self._finish_discarding)
         document.changed.connect(self._follow)
 
     def carry_on_with(self, draft: Draft) -> None:
@@ -41,6 +42,11 @@ class Autosave:
         self._delay.stop()
         for draft in filter(None, [self._draft, *self._ended]):
             draft.discard()
+
+    def _finish_discarding(self) -> None:
+        """Closing the work stops every job, and so also these."""
+        for draft in list(self._ended):
+            self.discard(draft)
 
     def _follow(self) -> None:
         document = self._document

@@ -51,6 +51,7 @@ class StatusBar(Panel):
         self._ticks.timeout.connect(self._show_work)
         document.jobs.changed.connect(self._watch_work)
         document.changed.connect(self._show_summary)
+        document.closed.connect(self._forget_work)
         document.jobs.written.connect(self._offer_written)
         document.history.moved.connect(self._forget_remark)
 
@@ -78,6 +79,12 @@ class StatusBar(Panel):
     def _forget_remark(self) -> None:
         self.remark.clear()
         self.open.hide()
+
+    def _forget_work(self) -> None:
+        self._forget_remark()
+        self.summary.clear()
+        self.check.hide()
+        self.change.hide()
 
     def _show_summary(self) -> None:
         document, state = self._document, self._document.state

@@ -7,6 +7,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog
 
+from desktop.document.edits import set_setting
+from desktop.folders import drafts_folder
+from desktop.pages.registry import PAGES
+from desktop.shell.saving import UnsavedDialog
+from desktop.theme.style import apply_theme
 from dtengine.samples import sample
 
 LEFT = Qt.MouseButton.LeftButton
@@ -87,3 +92,36 @@ def test_cancelling_the_file_keeps_it_open_for_good(window, start_saving, gate, 
     start_saving("Python function", tmp_path / "other.py")
     settle()
     assert window.isVisible()
+
+
+def test_close_asks_about_unsaved_work_and_returns_to_the_start_screen(
+    window, document, opened, settle, qtbot
+):
+    opened("golf")
+    for page in PAGES:
+        document.show_page(page)
+        settle()
+    window.workspace.toggle_settings()
+    document.edit("Depth", set_setting("max_depth", 1))
+    qtbot.waitUntil(lambda: any(drafts_folder().glob("*/about.json")))
+
+    def close(answer):
+        qtbot.keyClick(window, Qt.Key.Key_W, Qt.KeyboardModifier.ControlModifier)
+        [dialog] = [each for each in window.findChildren(UnsavedDialog) if each.isVisible()]
+        qtbot.mouseClick(getattr(dialog, answer), Qt.MouseButton.LeftButton)
+        settle()
+
+    close("cancel")
+    assert document.state.settings.max_depth == 1
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    document.edit("Depth", set_setting("max_depth", 2))  # still on its way when the work is let go
+    close("discard")
+    assert not document.is_open and window.welcome.isVisible()
+    assert (window.windowTitle(), window.status.summary.text()) == ("Branchwork", "")
+    assert not any(window.menus.actions[name].isEnabled() for name in ("Close", "Save", "Undo"))
+    assert not list(drafts_folder().glob("*/"))
+    apply_theme("dark")
+    assert len(opened("restaurant").table) == 12 and window.workspace.pages["Tree"].isVisible()
+    window.menus.actions["Close"].trigger()
+    assert not document.is_open

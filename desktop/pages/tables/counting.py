@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from desktop.widgets.crosstab.display import Display, mean_wording
 from desktop.widgets.crosstab.subject import Subject
@@ -11,6 +10,7 @@ from dtengine.data.steps.bands import Edges
 from dtengine.data.text import rounded_text
 from dtengine.stats.crosstab import Measure, crosstab
 from dtengine.stats.outcome import class_codes
+from dtengine.threads import cached_property
 
 Names = tuple[str, ...]
 

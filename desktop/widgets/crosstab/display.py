@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from dtengine.data.column import Attribute
 from dtengine.data.text import SECONDS_PER_DAY, count_text, figure_text, rounded_text, share_text
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Crosstab, Measure
+from dtengine.threads import cached_property
 
 _UNUSUAL, _STRIKING = 2, 6
 """Residuals."""

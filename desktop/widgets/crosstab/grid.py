@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from desktop.widgets.text import ElidedLabel, plain_tip
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Measure
 from dtengine.stats.layout import Figure
+from dtengine.threads import cached_property
 
 _LONGEST_UNBROKEN = 8
 _LINE, _NAME_LINE, _PADDING = 28, 20, 10
