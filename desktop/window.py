@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from desktop.commands.command import Context
 from desktop.commands.menus import Menus
+from desktop.commands.trees import TREES
 from desktop.dialogs.files import save_chart, saved_text
 from desktop.document.document import Document
 from desktop.document.opening import open_file
@@ -20,6 +21,7 @@ from desktop.shell.recovery import Autosave, RecoveryBanner
 from desktop.shell.saving import Saver
 from desktop.shell.sidebar import Sidebar
 from desktop.shell.status import StatusBar
+from desktop.shell.trees import TreesButton
 from desktop.shell.workspace import Workspace
 from desktop.theme.style import apply_theme, chosen_appearance
 from desktop.widgets.chart import ChartWidget
@@ -41,7 +43,8 @@ class Window(QMainWindow):
         self.sidebar = Sidebar(document)
         self.workspace = Workspace(document)
         self.menus = menus = Menus(Context(self, document, self.workspace, self.status, self.saver))
-        self.header = Header(document, menus.actions["Settings"], menus.in_header, menus.exports)
+        trees = TreesButton(document, [menus.actions[each.name] for each in TREES])
+        self.header = Header(document, menus.actions["Settings"], trees, menus.in_header, menus.exports)
         self.welcome, self.problem = WelcomePage(document), ProblemBanner(document)
         self._opening = EmptyState("file-arrow-down", "Opening…", "The tree follows in a moment.")
         self._work = panel(row(self.sidebar, self.workspace, spacing=0))

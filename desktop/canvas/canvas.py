@@ -1,6 +1,6 @@
 """The widget that shows a tree, and turns the pointer and keys into moves of its viewer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -86,6 +86,11 @@ class TreeCanvas(QWidget):
     def set_matches(self, nodes: NDArray[np.intp]) -> None:
         if self.viewer.scene:
             self._emphasise(matches=np.unique(self.viewer.scene.places_of(nodes)))
+
+    def set_rings(self, rings: Iterable[tuple[NDArray[np.intp], QPen]]) -> None:
+        """Draw round these nodes with these pens, until the scene changes."""
+        if scene := self.viewer.scene:
+            self._emphasise(rings=tuple((np.unique(scene.places_of(nodes)), pen) for nodes, pen in rings))
 
     def point_of(self, node: int) -> QPointF:
         """Where a node of the real tree is in the widget."""

@@ -36,6 +36,7 @@ class Emphasis:
     """From the root to the selected node."""
     matches: Places = field(default_factory=lambda: np.empty(0, np.intp))
     hovered: int | None = None
+    rings: tuple[tuple[Places, QPen], ...] = ()
 
 
 class TreePainter:
@@ -151,11 +152,11 @@ class TreePainter:
         return sizes
 
     def _paint_emphasis(self, painter: QPainter, camera: Camera, emphasis: Emphasis) -> None:
-        matches = self._on_screen(camera, emphasis.matches)
-        if len(matches) > _MOST_RINGS:
-            self._fill(painter, camera, self._one_per_cell(camera, matches), self.palette.text, grow=1)
-        else:
-            self._ring(painter, camera, matches, QPen(self.palette.text, 2), gap=3.5)
+        for places, pen in (*emphasis.rings, (emphasis.matches, QPen(self.palette.text, 2))):
+            if len(places := self._on_screen(camera, places)) > _MOST_RINGS:
+                self._fill(painter, camera, self._one_per_cell(camera, places), pen.color(), grow=1)
+            else:
+                self._ring(painter, camera, places, pen, gap=min(3.5 * camera.zoom, 3.5))
         if emphasis.hovered is not None:
             self._ring(painter, camera, np.array([emphasis.hovered]), QPen(self.palette.muted, 1.5))
         self._ring(painter, camera, emphasis.path[-1:], QPen(self.palette.accent, 2.5))

@@ -38,6 +38,10 @@ def compare_samples(context: Context) -> None:
     _open(context, "samples:SamplesDialog")
 
 
+def show_side_by_side(context: Context) -> None:
+    _open(context, "side_by_side:SideBySide", context.document.state.trees[-1].name)
+
+
 def show_sql(context: Context) -> None:
     _open(context, "exporting.code:SqlDialog", context.document.state)
 

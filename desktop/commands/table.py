@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from desktop.commands.command import Command, can_regrow, has_rows, has_settled_tree, is_open
 from desktop.commands.dialogs import add_rows, check_new_rows, compare_samples, score_a_file, show_help
 from desktop.commands.exports import EXPORTS
+from desktop.commands.trees import TREES
 from desktop.dialogs.about import AboutDialog
 from desktop.dialogs.files import choose_file, choose_folder
 from desktop.dialogs.help import TOPICS
@@ -136,6 +137,7 @@ COMMANDS = (
         lambda context: context.workspace.shows_settings,
         starts_group=True,
     ),
+    *TREES,
     _edit(
         "&Best of several samples…",
         "Grow a tree on each of several samples, and keep one",

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton
 
 from desktop.document import edits
 from desktop.document.document import Document
 from desktop.document.state import State
-from desktop.widgets.buttons import button
+from desktop.shell.trees import TreesButton
+from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label
@@ -21,18 +22,24 @@ if TYPE_CHECKING:
 
 _CLASS_AIMS = {"classes": "Classes", "order": "Mean scores"}
 _NUMBER_AIMS = {"means": "Means", "medians": "Medians"}
-_ROOM_FOR_CAPTIONS = 1100
+_ICONS = {"Undo": "arrow-u-up-left", "Redo": "arrow-u-up-right"}
+_ROOM_FOR_CAPTIONS = 1180
 _EVENT, _EXPOSURE = "=", "/"
 """They start the values of the other aims, since a class or a column may have any name."""
 
 
 class Header(Panel):
     def __init__(
-        self, document: Document, settings: QAction, actions: Mapping[str, QAction], exports: QMenu
+        self,
+        document: Document,
+        settings: QAction,
+        trees: TreesButton,
+        actions: Mapping[str, QAction],
+        exports: QMenu,
     ) -> None:
         """`actions` have a button each, on the right, under these captions."""
         super().__init__("top")
-        self._document = document
+        self._document, self.trees = document, trees
         self._captions: list[Label] = []
         self.name, self.extent = ElidedLabel(look="heading"), ElidedLabel(look="small")
         self.target = Choice("The column that the tree predicts", characters=10)
@@ -52,6 +59,8 @@ class Header(Panel):
         on_the_right = {name: _button_for(name, action) for name, action in actions.items()}
         on_the_right["Export"] = _export_button(exports)
         self.buttons = {"Settings": _button_for("Settings", settings), **on_the_right}
+        undoing = [each for name, each in on_the_right.items() if name in _ICONS]
+        others = [each for name, each in on_the_right.items() if name not in _ICONS]
         title = panel(column(self.name, self.extent, spacing=1))
         title.setMinimumWidth(100)
         title.setMaximumWidth(280)
@@ -65,7 +74,7 @@ class Header(Panel):
                     self.method,
                     self.buttons["Settings"],
                 ),
-                *(STRETCH, *on_the_right.values()),
+                *(STRETCH, *undoing, trees, *others),
                 margins=(20, 9, 16, 9),
             )
         )
@@ -156,8 +165,13 @@ def _number_aims(tree: "Tree", state: State) -> tuple[dict[str, str], str]:
     return aims, "medians" if (state.settings.aim or tree.target.key) == "medians" else "means"
 
 
-def _button_for(text: str, action: QAction) -> QPushButton:
-    made = button(text, action.toolTip(), action.trigger)
+def _button_for(text: str, action: QAction) -> QAbstractButton:
+    made: QAbstractButton
+    if text in _ICONS:
+        made = icon_button(_ICONS[text], action.toolTip(), action.trigger, "flat")
+        made.setAccessibleName(text)
+    else:
+        made = button(text, action.toolTip(), action.trigger)
     made.setCheckable(action.isCheckable())
     made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)

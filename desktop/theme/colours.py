@@ -30,6 +30,8 @@ class Colours:
     accent_soft: str
     warning: str
     danger: str
+    difference: str
+    """Marks what one tree has and another lacks. No scale runs through it."""
     classes: tuple[str, ...]
     """After Okabe and Ito's and Paul Tol's palettes, which colour-blind readers can tell apart."""
 
@@ -66,6 +68,7 @@ LIGHT = Colours(
     accent_soft="#e2f3ec",
     warning="#a86400",
     danger="#c0362c",
+    difference="#b0229b",
     classes=(
         *("#e08a28", "#2777b8", "#1f9e7a", "#cc79a7", "#56b4e9"),
         *("#882255", "#c9b826", "#4b3f9e", "#b8480f", "#7d8794"),
@@ -85,6 +88,7 @@ DARK = Colours(
     accent_soft="#1e3a33",
     warning="#e8b04e",
     danger="#f0837a",
+    difference="#f078dc",
     classes=(
         *("#eb9c42", "#4595d8", "#35b891", "#d98fb8", "#8fd0f5"),
         *("#b8477f", "#dccd4a", "#8577dd", "#d9642a", "#98a2b0"),

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from desktop.document.document import Document
 from desktop.document.policy_edits import name_actions, policy_of
+from desktop.widgets.naming import ask_for_name
 from desktop.widgets.text import plain_caption
 from dtengine.tree.tree import Tree
+
+_QUESTION = "What should be done with these cases?"
 
 
 def offer_action_names(menu: QMenu, owner: QWidget, document: Document, nodes: Sequence[int]) -> None:
@@ -21,18 +24,9 @@ def offer_action_names(menu: QMenu, owner: QWidget, document: Document, nodes: S
     for action in filter(None, dict.fromkeys((policy.above, policy.below, "Refer", *tree.actions))):
         menu.addAction(plain_caption(action), partial(name, action))
     menu.addSeparator()
-    menu.addAction("Another action…", partial(_ask, owner, name))
+    menu.addAction("Another action…", partial(ask_for_name, owner, "Name the action", _QUESTION, name))
     menu.addAction("No action", partial(name, ""))
 
 
 def _name(document: Document, tree: Tree, nodes: Sequence[int], action: str) -> None:
     document.edit("Name the action", name_actions(tree, dict.fromkeys(nodes, action)))
-
-
-def _ask(owner: QWidget, name: partial[None]) -> None:
-    dialog = QInputDialog(owner)
-    dialog.setLabelText("What should be done with these cases?")
-    dialog.setWindowTitle("Name the action")
-    dialog.textValueSelected.connect(lambda text: name(text))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()

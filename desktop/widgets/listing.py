@@ -48,9 +48,9 @@ class Listing(PlainTable):
         for section in range(len(headings)):
             self.setColumnWidth(section, min(self.columnWidth(section) + 12, _WIDEST))
 
-    def fit_height(self) -> None:
+    def fit_height(self, most: int = _LINES_IN_VIEW) -> None:
         """Just tall enough for its first lines, and a scroll bar."""
-        lines = _LINE * min(len(self.lines), _LINES_IN_VIEW)
+        lines = _LINE * min(len(self.lines), most)
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + lines + 14)
 
 

@@ -1,6 +1,9 @@
 """How a tree differs from a pruned, regrown or edited version of it: its splits, and which nodes remain."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,6 +26,7 @@ class SplitChange:
     before: str
     after: str
     rows: float
+    earlier_node: int
 
 
 @dataclass(frozen=True)
@@ -35,20 +39,29 @@ class SplitChanges:
     """At how many places a split moved, was replaced, appeared or went."""
     largest: tuple[SplitChange, ...]
     """The places that most rows reach."""
+    pairs: Sequence[tuple[int, int]] = ()
+    """Each earlier node that was followed, with the later one."""
+    moved: Sequence[tuple[int, int]] = ()
+    """Those of the pairs that are reached by another cut of the same attribute."""
 
 
 def split_changes(before: Tree, after: Tree) -> SplitChanges:
-    same, differing, waiting = 0, [], [(0, 0)]
-    while waiting:
-        old_node, new_node = waiting.pop()
+    same, differing, moved, pairs = 0, [], [], [(0, 0)]
+    for old_node, new_node in pairs:  # It grows as it is followed.
         old, new = before.split_at(old_node), after.split_at(new_node)
-        branches = _matching_branches(old, new) if old and new else []
-        if old and new and branches and old.cuts == new.cuts:
-            same += 1
-        elif old or new:
-            differing.append((old_node, new_node))
+        if old is None or new is None:
+            differing += [(old_node, new_node)] * (old is not new)
+            continue
         old_children, new_children = before.shape.children(old_node), after.shape.children(new_node)
-        waiting += [(old_children[i], new_children[j]) for i, j in enumerate(branches)]
+        branches = _matching_branches(old, new)
+        if len(branches) == old.n_branches == new.n_branches and old.cuts == new.cuts:
+            same += 1
+        else:
+            differing.append((old_node, new_node))
+        for i, j in branches:
+            pairs.append((int(old_children[i]), int(new_children[j])))
+            if old.cuts and _ranges(old)[i] != _ranges(new)[j]:
+                moved.append(pairs[-1])
     differing.sort(key=lambda pair: (-after.counts[pair[1]], pair[1]))
     largest = [
         SplitChange(
@@ -57,27 +70,41 @@ def split_changes(before: Tree, after: Tree) -> SplitChanges:
             node_text(before, old),
             node_text(after, new),
             float(after.counts[new]),
+            old,
         )
         for old, new in differing[:_MOST_LISTED]
     ]
-    return SplitChanges(same, len(differing), tuple(largest))
+    return SplitChanges(same, len(differing), tuple(largest), pairs, moved)
 
 
-def _matching_branches(old: Split, new: Split) -> list[int]:
-    """For each old branch the new one that goes on from it, or nothing if the question is another."""
-    if old.attribute.name != new.attribute.name or old.n_branches != new.n_branches:
+def _matching_branches(old: Split, new: Split) -> list[tuple[int, int]]:
+    """Old branches, each with the new one that goes on from it. None does if the question is another."""
+    if old.attribute.name != new.attribute.name or bool(old.cuts) != bool(new.cuts):
         return []
-    if old.cuts or new.cuts:
-        return [] if old.groups or new.groups else list(range(new.n_branches))
-    labels = new.attribute.labels
-    branch_of = {
-        label_text(labels[code]): branch for branch, codes in enumerate(new.groups) for code in codes
-    }
-    branches: list[int] = []
-    for branch, codes in enumerate(old.groups):
-        taken = {branch_of.get(label_text(old.attribute.labels[code]), -1) for code in codes} - {-1}
-        branches += taken or [branch]
-    return branches if sorted(branches) == list(range(new.n_branches)) else []
+    if old.cuts and old.n_branches == new.n_branches:
+        return [(branch, branch) for branch in range(new.n_branches)]
+    if old.cuts:
+        later = {bounds: branch for branch, bounds in enumerate(_ranges(new))}
+        return [(branch, later[bounds]) for branch, bounds in enumerate(_ranges(old)) if bounds in later]
+    # A category that only one of the trees met here makes no difference.
+    old_groups, new_groups = _groups(old), _groups(new)
+    shared = frozenset().union(*old_groups) & frozenset().union(*new_groups)
+    branch_of = {group & shared: branch for branch, group in enumerate(new_groups) if group & shared}
+    pairs = []
+    for branch, group in enumerate(old_groups):
+        if group & shared in branch_of:
+            pairs.append((branch, branch_of[group & shared]))
+        elif not group & shared and branch < new.n_branches and not new_groups[branch] & shared:
+            pairs.append((branch, branch))
+    return pairs
+
+
+def _ranges(split: Split) -> list[tuple[float, float]]:
+    return list(pairwise((-math.inf, *split.cuts, math.inf)))
+
+
+def _groups(split: Split) -> list[frozenset[str]]:
+    return [frozenset(label_text(split.attribute.labels[code]) for code in codes) for codes in split.groups]
 
 
 def counterparts(tree: Tree, other: Tree) -> Ints:

@@ -16,6 +16,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 
 if TYPE_CHECKING:
+    from dtengine.evaluation.validation import Validation
     from dtengine.learners.learner import Model
 
 
@@ -100,11 +101,15 @@ class TreeSpec:
 
 @dataclass(frozen=True, eq=False)
 class NamedTree:
-    """A tree kept under a name, to be compared with others or brought back."""
+    """One of a project's other trees, to be compared with the present one or switched to."""
 
     name: str
     spec: TreeSpec
     model: "Model"
+    grown_on: str = ""
+    """A digest of its rows. While it matches, the model need not be grown again."""
+    validation: "Validation | None" = None
+    """As it was when the tree was set aside. It is not saved."""
 
     @classmethod
     def of(cls, name: str, spec: TreeSpec, model: "Model") -> Self:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from dtengine.stats.table_spec import TableSpec
     from dtengine.tree.tree import Tree
 
+FIRST_NAME = "Tree 1"
+
 
 @dataclass(frozen=True, eq=False)
 class _Fields:
@@ -36,6 +38,8 @@ class _Fields:
     validation: Validation | None = None
     validated: bool = False
     """Whether validation is over. It gives nothing for a table with too few rows."""
+    name: str = FIRST_NAME
+    """Of the tree that is being worked on."""
     trees: tuple[NamedTree, ...] = ()
     """The other trees, each with its spec and model."""
     policy: Policy = field(default_factory=Policy)
@@ -88,9 +92,14 @@ class Project(_Fields):
     def costs(self) -> Costs:
         return self.spec.costs
 
+    @property
+    def names(self) -> list[str]:
+        """Of all its trees, the present one's first."""
+        return [self.name, *(each.name for each in self.trees)]
+
     def tree(self, name: str | None = None) -> Tree:
         """The tree that was on screen, or one kept under a name, ready to score and export."""
-        return tree_among(self.model, self.trees, name)
+        return tree_among(self.model, self.trees, None if name == self.name else name)
 
     def evidence(self, progress: Progress = SILENT) -> Evidence:
         from dtengine.decide.evidence import Evidence
@@ -156,11 +165,15 @@ class Project(_Fields):
         return replace(self, model=self.model if is_retested else None, validation=None, validated=False)
 
 
-def tree_among(present: Model | None, trees: tuple[NamedTree, ...], name: str | None) -> Tree:
-    models = {each.name: each.model for each in trees}
-    if name is not None and name not in models:
-        others = suggestion(name, models) if models else "It has no named trees."
+def named_tree(trees: tuple[NamedTree, ...], name: str) -> NamedTree:
+    by_name = {each.name: each for each in trees}
+    if name not in by_name:
+        others = suggestion(name, by_name) if by_name else "It has no named trees."
         raise DataError(f"The project has no tree named “{name}”. {others}")
-    if (model := present if name is None else models[name]) is None:
+    return by_name[name]
+
+
+def tree_among(present: Model | None, trees: tuple[NamedTree, ...], name: str | None) -> Tree:
+    if (model := present if name is None else named_tree(trees, name).model) is None:
         raise DataError("The project was saved without a tree. Open it, let the tree grow, and save it.")
     return model.tree

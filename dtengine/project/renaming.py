@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dtengine.costs.prices import Costs
-from dtengine.learners.spec import TreeSpec
+from dtengine.learners.spec import NamedTree, TreeSpec
 from dtengine.project.project import Project
 from dtengine.settings import Settings
 
@@ -20,7 +20,7 @@ _NAMING_A_COLUMN = ("weights", "group", "time", "partition", "exposure")
 def renamed(project: Project, names: Mapping[str, str]) -> Project:
     """All but its dataset, and the present model, which is grown again."""
     trees = (
-        replace(each, spec=_spec(each.spec, names), model=_model(each.model, names)) for each in project.trees
+        NamedTree(each.name, _spec(each.spec, names), _model(each.model, names)) for each in project.trees
     )
     tables = tuple(each.renamed(names) for each in project.tables)
     return replace(project, spec=_spec(project.spec, names), trees=tuple(trees), tables=tables)

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from dtengine.data.column import Column
+from dtengine.data.frames import unique_names
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.table import Table
 from dtengine.decide.policy import Policy
@@ -21,7 +22,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.project.archive import Archive, unpacking
 from dtengine.project.marks import CONTENTS, is_project
 from dtengine.project.models import read_model, read_validation, write_model, write_validation
-from dtengine.project.project import Project, tree_among
+from dtengine.project.project import FIRST_NAME, Project, tree_among
 from dtengine.project.saved_tree import load_tree
 from dtengine.project.tables import _read_table, _write_table, dataset_to_json, read_dataset, write_rows
 from dtengine.project.values import (
@@ -55,14 +56,16 @@ def save_project(
 
     tests: dict[Table, int] = {}
 
-    def listed(name: str | None, spec: TreeSpec, model: Model | None) -> dict[str, Any]:
+    def listed(name: str, spec: TreeSpec, model: Model | None) -> dict[str, Any]:
         models = {"model": number(model), "locks": number(spec.locks), "actions": number(spec.actions)}
         test = None if spec.test is None else tests.setdefault(spec.test, len(tests) + 1)
         about = fields_to_json(spec, without=("locks", "actions", "test"))
         return {"name": name} | about | models | {"test": test}
 
-    trees = [listed(None, project.spec, project.model)]
-    trees += [listed(each.name, each.spec, each.model) for each in project.trees]
+    trees = [listed(project.name, project.spec, project.model)]
+    trees += [
+        listed(each.name, each.spec, each.model) | {"grown_on": each.grown_on} for each in project.trees
+    ]
     # A test file is quickly scored again, and may hold classes that the tree's target lacks.
     validation = project.validation if project.model and project.spec.test is None else None
     contents = {
@@ -91,11 +94,13 @@ def load_project(path: PathLike, progress: Progress = SILENT, rows_in: PathLike 
     """`rows_in` is another project with the same tables, for a file that was saved without them."""
     with _opened(path) as (archive, contents), _opened(rows_in or path) as (rows, _):
         dataset = read_dataset(rows, entry(contents, "dataset", dict), progress.part(0, 0.7))
-        spec, model, trees = _read_trees(archive, contents, progress.part(0.7, 1))
+        name, spec, model, trees = _read_trees(archive, contents, progress.part(0.7, 1))
         require(not spec.target or spec.target in dataset.table, "its target is not a column")
         policy = from_json(Policy, contents.get("policy", {}), "policy")
         tables = from_json(tuple[TableSpec, ...], contents.get("tables", []), "tables")
-        project = Project(dataset, spec=spec, model=model, trees=trees, policy=policy, tables=tables)
+        project = Project(
+            dataset, spec=spec, model=model, name=name, trees=trees, policy=policy, tables=tables
+        )
         if not (model and entry(contents, "has_validation", bool)):
             return project
         validation = read_validation(archive, model.tree.target, len(dataset.table))
@@ -119,8 +124,8 @@ def tree_in(path: PathLike, name: str | None = None) -> Tree:
             raise DataError(f"“{path}” is not a project, so it has no named trees. Leave the name out.")
         return load_tree(path)
     with _opened(path) as (archive, contents):
-        _, model, trees = _read_trees(archive, contents, SILENT)
-        return tree_among(model, trees, name)
+        present, _, model, trees = _read_trees(archive, contents, SILENT)
+        return tree_among(model, trees, None if name == present else name)
 
 
 def joining_dataset(path: PathLike) -> Dataset | None:
@@ -137,8 +142,8 @@ def joining_dataset(path: PathLike) -> Dataset | None:
 
 def _read_trees(
     archive: Archive, contents: Any, progress: Progress
-) -> tuple[TreeSpec, Model | None, tuple[NamedTree, ...]]:
-    """The first in the list is the one being worked on, and the others have names."""
+) -> tuple[str, TreeSpec, Model | None, tuple[NamedTree, ...]]:
+    """The first in the list is the one being worked on. Only it may lack a name or a model."""
 
     @cache
     def numbered(number: int | None) -> Model | None:
@@ -153,7 +158,7 @@ def _read_trees(
         actions = numbered(from_json(int | None, data.get("actions"), "actions"))
         test = test_table(from_json(int | None, data.get("test"), "test"))
         return fields_from_json(
-            TreeSpec, data, ("name", "model"), locks=locks, actions=actions, test=test
+            TreeSpec, data, ("name", "model", "grown_on"), locks=locks, actions=actions, test=test
         ), model
 
     listed, trees = entry(contents, "trees", list), []
@@ -164,8 +169,11 @@ def _read_trees(
             raise Damaged("a named tree has no model")
         if archive.version == 1:  # It left a named tree's inputs and locks to be found in the model.
             spec = spec.pinned_to(model)
-        trees.append(NamedTree(entry(data, "name", str), spec, model))
-    return *read(listed[0]), tuple(trees)
+        grown_on = from_json(str, data.get("grown_on", ""), "grown_on")
+        trees.append(NamedTree(entry(data, "name", str), spec, model, grown_on))
+    spec, model = read(listed[0])
+    name = from_json(str | None, listed[0].get("name"), "name") or FIRST_NAME
+    return unique_names([*(each.name for each in trees), name])[-1], spec, model, tuple(trees)
 
 
 @contextmanager

@@ -6,39 +6,46 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
+from desktop.dialogs.side_by_side import SideBySide
+from desktop.document import tree_edits
 from desktop.document.document import Document
-from desktop.document.state import State
-from desktop.jobs import Jobs
 from desktop.pages.evaluate.findings import Findings
 from desktop.pages.evaluate.studies import Shown, Study, shown_comparison
 from desktop.pages.evaluate.swaps import Swaps
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.listing import name_list
+from desktop.widgets.naming import LONGEST_NAME
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.data.text import count_text
 from dtengine.evaluation.comparison import compare_trees
 from dtengine.learners.spec import NamedTree
 from dtengine.progress import Progress
-from dtengine.project import keeping
 
 _PANEL_WIDTH = 290
-_LONGEST_NAME = 120
 
 
 class Compare(Study):
     title, icon, action, doing = "Compare", "columns", "Compare the trees", "Comparing the trees"
     question = "Which tree does best?"
-    method = "Each kept tree is grown again with its own settings and columns, and scored on the same rows."
+    method = "Each tree is grown again with its own settings and columns, and scored on the same rows."
 
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs)
+    def __init__(self, document: Document) -> None:
+        tip = "Leave this tree as it is, and go on with a copy of it on the Tree page"
+        self.another = button("Start a second tree", tip, self._start_another, "primary")
+        super().__init__(document.jobs, self.another)
+        self._document = document
         self.trees: tuple[NamedTree, ...] = ()
 
     def forget(self, problem: str = "") -> None:
-        advice = "Keep the present tree, change its settings or columns, and come back to compare the two."
+        advice = "Start a second tree, change its settings or columns, and come back to compare the two."
         super().forget(problem if self.trees else advice)
-        self.start.setEnabled(bool(self.trees))
+        self.start.setVisible(bool(self.trees))
+        self.another.setVisible(not self.trees)
+
+    def _start_another(self) -> None:
+        tree_edits.start_another(self._document)
+        self._document.show_page("Tree")
 
     def study(self, findings: Findings, progress: Progress) -> Shown:
         state, plan = findings.state, findings.plan(progress)
@@ -52,21 +59,26 @@ class KeptTrees(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.comparison = document, Compare(document.jobs)
-        self.name = QLineEdit(placeholderText="Name the present tree", maxLength=_LONGEST_NAME)
-        self.name.setToolTip("A name to keep the present tree under")
-        self.keep = button("Keep", "Keep the present tree in the project", self._keep)
+        self._document, self.comparison = document, Compare(document)
+        self.name = QLineEdit(placeholderText="Name for a copy of this tree", maxLength=LONGEST_NAME)
+        self.name.setToolTip("A name to keep a copy of the present tree under")
+        self.keep = button("Keep", "Keep a copy of the present tree in the project", self._keep)
         self.names = name_list("The trees that you have kept")
         self.names.setAccessibleName("Kept trees")
         self.about = Label(look="small", wrap=True)
-        tip = "Make it the present tree, with its columns, settings and costs. Undo takes this back."
-        self.bring_back = button("Bring back", tip, partial(self._change, "Bring back", keeping.bring_back))
+        tip = "Work on this tree. The present one stays in the project."
+        self.switch = button("Switch to it", tip, partial(self._change, tree_edits.switch_to))
+        self.beside = button(
+            "Side by side", "See it beside the present tree, with their differences", self._show_both
+        )
         self.rename = button(
             "Rename", "Give it another name", lambda: self.names.editItem(self.names.currentItem())
         )
-        self.delete = button("Delete", "Undo brings it back", partial(self._change, "Delete", keeping.delete))
-        actions = row(self.bring_back, self.rename, self.delete, spacing=4)
-        parts = (SectionHeading("Kept trees"), row(self.name, self.keep), self.names, self.about, actions)
+        self.delete = button("Delete", "Undo brings it back", partial(self._change, tree_edits.delete))
+        actions = column(
+            row(self.switch, self.beside, spacing=4), row(self.rename, self.delete, spacing=4), spacing=4
+        )
+        parts = (SectionHeading("Other trees"), row(self.name, self.keep), self.names, self.about, actions)
         side = panel(column(*parts, margins=14, grow=self.names), "left", _PANEL_WIDTH)
         self.swaps = Swaps(document)
         middle = column(self.comparison, self.swaps, spacing=0, grow=self.comparison)
@@ -103,21 +115,25 @@ class KeptTrees(QWidget):
         named = self._chosen()
         self.swaps.compare(named)
         self.about.setText(_description(named) if named else "")
-        for each in (self.bring_back, self.rename, self.delete):
+        for each in (self.switch, self.beside, self.rename, self.delete):
             each.setEnabled(named is not None)
 
     def _keep(self) -> None:
-        self._document.edit("Keep the tree", partial(keeping.keep, self.name.text().strip()))
+        tree_edits.keep(self._document, self.name.text().strip())
         self.name.clear()
 
-    def _change(self, verb: str, change: Callable[[NamedTree, State, Progress], State]) -> None:
+    def _change(self, change: Callable[[Document, str], None]) -> None:
         if named := self._chosen():
-            self._document.edit(f"{verb} “{named.name}”", partial(change, named))
+            change(self._document, named.name)
+
+    def _show_both(self) -> None:
+        if (named := self._chosen()) and self._document.state.model:
+            SideBySide(self._document, self, named.name).open()
 
     def _rename(self, item: QListWidgetItem) -> None:
-        named, name = self.comparison.trees[self.names.row(item)], item.text().strip()[:_LONGEST_NAME]
+        named, name = self.comparison.trees[self.names.row(item)], item.text().strip()[:LONGEST_NAME]
         if name and name != named.name:
-            self._document.edit(f"Rename “{named.name}”", partial(keeping.rename, name, named))
+            tree_edits.rename(self._document, named.name, name)
         else:
             item.setText(named.name)
 

@@ -25,6 +25,7 @@ class EvaluatePage(Page):
         super().__init__(document)
         self.findings: Findings | None = None
         self._asked: tuple[object, ...] = ()
+        self._must_compare = False
         self.results, self.kept = Results(document), KeptTrees(document)
         self.importance, self.learning = Importance(document.jobs), LearningCurve(document.jobs)
         self.stability, self.baselines = Stability(document.jobs), Baselines(document.jobs)
@@ -56,6 +57,13 @@ class EvaluatePage(Page):
             self._notice_stop()
         else:
             self.document.jobs.run(self, partial(find, state), self._show_findings, on_stop=self._stop)
+
+    def receive(self, payload: object) -> None:
+        """The title of the comparison, which starts as soon as the tree has been checked."""
+        if payload == self.kept.title:
+            self.tabs.set_value(self.kept.title)
+            self._must_compare = True
+            self._show_view()
 
     def _wait(self) -> None:
         """The last results stay in view, disabled, so that a quick change does not flash."""
@@ -95,6 +103,9 @@ class EvaluatePage(Page):
     def _show_view(self) -> None:
         chosen = next(view for view in self._views if view.title == self.tabs.value)
         self._stack.setCurrentWidget(chosen if self.findings else self.absence)
+        if self._must_compare and self.findings and self.kept.isEnabled():
+            self._must_compare = False
+            self.kept.comparison.run()
 
     def _forget(self) -> None:
         self.document.jobs.drop(self)

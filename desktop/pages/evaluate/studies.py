@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import ClassVar
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from desktop.jobs import Jobs
 from desktop.loading import importing
@@ -50,14 +50,12 @@ class Study(QStackedWidget):
     action: ClassVar[str]
     doing: ClassVar[str]
 
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs, *others: QWidget) -> None:
         super().__init__()
         self._jobs = jobs
         self._findings: Findings | None = None
-        self.start = button(
-            self.action, "This may take a while, and can be cancelled", self._start, "primary"
-        )
-        self.invitation = EmptyState(self.icon, self.question, self.method, self.start)
+        self.start = button(self.action, "This may take a while, and can be cancelled", self.run, "primary")
+        self.invitation = EmptyState(self.icon, self.question, self.method, self.start, *others)
         self.sentence, self.notes = Label(look="heading", wrap=True), Label(look="muted", wrap=True)
         self.listing, self.chart = Listing(self.title), Chart(jobs)
         parts = (self.sentence, self.notes, self.listing, self.chart)
@@ -81,7 +79,7 @@ class Study(QStackedWidget):
         self.chart.plot(None)
         self.setCurrentWidget(self.invitation)
 
-    def _start(self) -> None:
+    def run(self) -> None:
         assert self._findings
         self.start.setEnabled(False)
         self.invitation.say(f"{self.doing}…", self.method)

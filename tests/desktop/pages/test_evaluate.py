@@ -171,10 +171,10 @@ def test_cancelled_work_can_be_started_again(qtbot, document, settle, page, clic
     assert page.findings.validation.scheme.startswith("5-fold")
 
 
-def test_trees_are_kept_renamed_compared_brought_back_and_deleted(qtbot, document, settle, page, click):
+def test_trees_are_kept_renamed_compared_switched_to_and_deleted(qtbot, document, settle, page, click):
     kept, first, accuracy = page.kept, str(document.tree), page.results.tiles[0].value.text()
     click(page.tabs.buttons["Compare"])
-    assert not kept.comparison.start.isEnabled()
+    assert kept.comparison.another.isVisible() and not kept.comparison.start.isVisible()
     click(kept.keep, kept.rename)
     editor = kept.names.findChild(QLineEdit)
     qtbot.keyClicks(editor, "<b>big")
@@ -188,10 +188,10 @@ def test_trees_are_kept_renamed_compared_brought_back_and_deleted(qtbot, documen
     assert (big[0], big[2], small[0], small[-1]) == ("<b>big", accuracy, "<b>big (2)", "the same")
     assert present[2] == "50.0%"
     kept.names.setCurrentRow(0)
-    click(kept.bring_back)
+    click(kept.switch)
     assert str(document.tree) == first
     click(kept.delete)
-    assert [each.name for each in document.state.trees] == ["<b>big (2)"]
+    assert document.state.names == ["<b>big", "Tree 1"]
     document.undo()
     document.undo()
     settle()

@@ -120,7 +120,7 @@ def test_a_new_name_reaches_the_filter_the_costs_and_the_kept_trees(visits):
     assert (project.target, list(project.costs.prices)) == ("large", ["paid"])
     assert (str(project.dataset.row_filter), project.tree("old").tested) == ("paid > 3", ["paid"])
     assert len(project.tree("old").predict(rows)) == 180
-    assert grown(keeping.bring_back(project.trees[0], project)).tree().tested == ["paid"]
+    assert grown(keeping.switch_to("old", project)).tree().tested == ["paid"]
 
 
 def test_added_rows_get_the_computed_columns_and_follow_a_change(visits):
