@@ -104,7 +104,7 @@ def _type_field(field: Field, options: ReadOptions, hints: LocaleHints) -> Typed
     else:
         reading = None if kind is None or kind.coded else _read_as(kind, field, values, options, hints, True)
     if reading is None:
-        column, more = _coded_column(field, kind, values.distinct(), options)
+        column, more = _coded_column(field, kind, values, options)
         return column, notes + more
     spelling = replace(reading.spelling, percent=reading.spelling.percent or field.percent)
     if reading.kind is Kind.DATE:
@@ -171,11 +171,14 @@ def _guess(
 def _coded_column(field: Field, kind: Kind | None, values: Values, options: ReadOptions) -> Typed:
     name, notes, marks = field.name, [], tuple[str, ...]()
     if field.labels is not None and kind is not Kind.TEXT:
-        return labels.declared_column(name, kind or Kind.CATEGORY, values, field.labels)
+        return labels.declared_column(name, kind or Kind.CATEGORY, values.distinct(), field.labels)
     if options.missing is None and not field.words and (unknown := values.among(("?",))).any():
         count = count_text(values.rows_with(unknown), "row")
         notes.append(Note(f"In {quoted(name)}, “?” was read as missing ({count}).", name, "missing"))
         values, marks = values.blanked(unknown), ("?",)
+    if kind is None and (identifiers := labels.identifier_column(name, values)):
+        return replace(identifiers, missing_marks=marks), notes
+    values = values.distinct()
     if (kind or labels.kind_of_words(values)) is Kind.TEXT:
         return replace(labels.text_column(name, values, exact=False), missing_marks=marks), notes
     column, more = labels.category_column(name, kind, values, options.merge_spellings is not False)

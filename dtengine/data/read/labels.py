@@ -12,6 +12,7 @@ from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
 from dtengine.data.parse.categories import fold_categories, match_categories, natural_key
 from dtengine.data.parse.scales import natural_order
+from dtengine.data.parse.texts import sample
 from dtengine.data.parse.values import Values
 
 _MANY_LABELS = 1_000
@@ -25,6 +26,15 @@ def kind_of_words(values: Values) -> Kind:
     long = distinct >= 10 and pc.mean(pc.utf8_length(values.texts)).as_py() >= _SENTENCE_LENGTH
     seldom_repeats = distinct > rows / 2 and (long or distinct > _MANY_LABELS)
     return Kind.TEXT if seldom_repeats or distinct > _TOO_MANY_LABELS else Kind.CATEGORY
+
+
+def identifier_column(name: str, values: Values) -> Column | None:
+    """Very many different values are free text. Sorting shows that, with no need to hash them first."""
+    some = sample(values.texts, _MANY_LABELS * 10) if len(values.written) > _TOO_MANY_LABELS else None
+    if values.codes is not None or some is None or len(pc.unique(some)) < 0.99 * len(some):
+        return None
+    column = text_column(name, values, exact=False)
+    return column if len(column.labels) > _TOO_MANY_LABELS else None
 
 
 def text_column(name: str, values: Values, exact: bool) -> Column:

@@ -68,7 +68,7 @@ def text_source(text: str, options: dict[str, Any]) -> Source:
 
 
 def read_cells(source: Source, convert: bool = False) -> Cells:
-    """With `convert`, the text of a large CSV may be turned into numbers and codes on the way."""
+    """With `convert`, the text of a large CSV or JSON file may be turned into numbers and codes on the way."""
     chosen = source.settled["format"] = source.options.format or detect_format(source)
     module = FORMATS[chosen].module
     if source.pasted is not None and module in (*_NATIVE_READERS, "c45"):
@@ -77,6 +77,8 @@ def read_cells(source: Source, convert: bool = False) -> Cells:
         module = "parquet_folder"
     elif convert and chosen == "csv":
         module = "bulk"
+    elif convert and chosen == "json" and _is_large(source):
+        module = "bulk_records"
     elif module in _NATIVE_READERS or (chosen == "json" and _is_large(source)):
         module = "isolated"
     cells: Cells = import_module(f"dtengine.data.read.formats.{module}").read(source)

@@ -22,6 +22,7 @@ from dtengine.threads import cached_property
 
 PREVIEW_ROWS = 1_000
 _PREVIEW_BYTES = 1 << 20
+_TELLING_BYTES = 1 << 16
 _CHUNK = 1 << 22
 _PEAK_PER_BYTE = 4
 _ENCODINGS = (
@@ -76,7 +77,8 @@ class Source:
         )
         if encoding is None:
             raise not_a_table()
-        is_ready = encoding in ("ascii", "utf-8") and not self.options.encoding and raw.endswith(b"\n")
+        is_whole = encoding == "ascii" or raw.endswith(b"\n")  # It does not stop inside a character.
+        is_ready = encoding in ("ascii", "utf-8") and not self.options.encoding and is_whole
         text = raw if is_ready and b"\r" not in raw else self._recoded(raw, encoding)
         if b"\0" in text:
             if 100 * text.count(b"\0") > len(text):
@@ -104,7 +106,8 @@ class Source:
         return text.getvalue()
 
     def _record(self, encoding: str, text: bytes) -> None:
-        if self.options.encoding or not text.isascii() or encoding.startswith(("utf-16", "utf-32")):
+        is_wide = encoding.startswith(("utf-16", "utf-32"))
+        if self.options.encoding or is_wide or not (encoding == "ascii" or text.isascii()):
             self.settled["encoding"] = encoding
             if not self.options.encoding and not encoding.startswith("utf"):
                 self.notes.append(Note(f"The text was read as {encoding}.", option="encoding"))
@@ -176,7 +179,9 @@ class Source:
 
 def _telling_lines(raw: bytes) -> bytes:
     """Without the lines of plain ASCII, whose digits would drown the few letters that chardet can judge by."""
-    if raw.isascii() or b"\0" in raw:  # UTF-16 cannot be cut at a byte.
+    if raw.isascii():
+        return raw[:_TELLING_BYTES]
+    if b"\0" in raw:  # UTF-16 cannot be cut at a byte.
         return raw
     return b"".join(line for line in io.BytesIO(raw) if not line.isascii())
 

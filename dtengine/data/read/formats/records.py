@@ -22,7 +22,11 @@ _DECODER = json.JSONDecoder(strict=False, parse_float=str.encode, parse_int=str.
 
 
 def read(source: Source) -> Cells:
-    text = source.text().decode().rstrip()
+    return decoded(source.text(), source)
+
+
+def decoded(content: bytes, source: Source) -> Cells:
+    text = content.decode().rstrip()
     try:
         return _gather(_records(text, source))
     except json.JSONDecodeError as error:

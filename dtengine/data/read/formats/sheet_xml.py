@@ -13,6 +13,7 @@ from dtengine.data.read.cells import Merge
 from dtengine.errors import LimitError
 
 _FILLED_CELL = re.compile(rb'r="(?<=\sr=")([A-Z]{1,3}+\d{1,9}+)"[^>]*+(?<!/)>(?!</)')
+_DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _STYLED_NUMBER = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"(?: s="(\d+)")?(?: t="n")?><[vf]')
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
 _HIDDEN_ROW = re.compile(rb'row r="(\d{1,9})"[^<>]*? hidden="(?:1|true)"')
@@ -23,6 +24,8 @@ _XLSB_FLAGS = re.compile(rb"(?s)\x83\x01\x00.*?\x99\x01.(.)")  # Of the record B
 _FORMATTED_ROWS = 1_000
 _CHUNK = 1 << 20
 _MEMORY_PER_BYTE = 3
+_BYTES_PER_CELL = 4, 500
+"""Of the XML of a table, from a sparse one to one of long texts."""
 _LARGE_AREA = 1_000_000
 _EMPTY_PER_FILLED = 200
 
@@ -82,15 +85,22 @@ class SheetXml:
             in next(self._chunks("content.xml"), b"").partition(b"<table:table ")[0]
         )
 
-    def inspect(self, name: str) -> Sheet:
-        """Refuses a sheet that is spread too far. The size that it declares includes cells that are only formatted."""
-        if "content.xml" in self._archive.namelist():
-            return self._open_document_sheet(name)
-        sheet, formulas, formats = Sheet(), [], self._formats()
+    def check_extent(self, name: str) -> None:
+        """Refuses a sheet that is spread too far.
+
+        The extent that a sheet declares includes cells that are only formatted. It is believed only of a
+        large sheet whose size bears it out.
+        """
+        part = self._parts.get(name, "")
+        if declared := _DIMENSION.search(next(self._chunks(part), b"")):
+            size, area = (
+                self._archive.getinfo(part).file_size,
+                int(declared[2]) * (_position(declared[1]) + 1),
+            )
+            if size > _CHUNK and _BYTES_PER_CELL[0] <= size / max(area, 1) <= _BYTES_PER_CELL[1]:
+                return
         height = width = filled = 0
-        for chunk in self._chunks(self._parts.get(name, "")):
-            for column, row, style in () if filled else _STYLED_NUMBER.findall(chunk):
-                sheet.formats[_position(column)][int(row) - 1] = formats.get(style, "")
+        for chunk in self._chunks(part):
             if cells := _FILLED_CELL.findall(chunk):
                 letters, rows = (
                     set(b" ".join(cells).translate(None, other.encode()).split())
@@ -99,13 +109,23 @@ class SheetXml:
                 height = max(height, *map(int, rows))
                 width = max(width, *(_position(each) + 1 for each in letters))
                 filled += len(cells)
+        check_spread(height, width, filled)
+
+    def inspect(self, name: str) -> Sheet:
+        if "content.xml" in self._archive.namelist():
+            return self._open_document_sheet(name)
+        sheet, formulas, formats = Sheet(), [], self._formats()
+        is_first = True
+        for chunk in self._chunks(self._parts.get(name, "")):
+            for column, row, style in _STYLED_NUMBER.findall(chunk) if is_first else ():
+                sheet.formats[_position(column)][int(row) - 1] = formats.get(style, "")
+            is_first = is_first and not _FILLED_CELL.search(chunk)
             for left, top, right, bottom in _MERGE.findall(chunk):
                 sheet.merges.append((int(top) - 1, _position(left), int(bottom) - 1, _position(right)))
             if b" hidden=" in chunk:
                 sheet.hidden_rows += [int(row) - 1 for row in _HIDDEN_ROW.findall(chunk)]
             if b"><f" in chunk:
                 formulas += _FORMULA.findall(chunk)
-        check_spread(height, width, filled)
         # Some writers save 0 for every result, and ask for them to be calculated on opening.
         is_stale = any(each.get("fullCalcOnLoad") for each in self._find("xl/workbook.xml", "calcPr"))
         unset = (b"", b"0") if is_stale and all(result == b"0" for *_, result in formulas) else (b"",)

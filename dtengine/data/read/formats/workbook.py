@@ -3,10 +3,10 @@
 import re
 import zipfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
-from datetime import date, time, timedelta
-from itertools import chain, islice, repeat
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
-    CellError,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -23,26 +22,17 @@ from python_calamine import (
 from dtengine.data import limits
 from dtengine.data.notes import Note, listed
 from dtengine.data.parse.dates import parse_dates, serial_seconds
-from dtengine.data.read.cells import Cells, ColumnBuilder, Field, text_column
+from dtengine.data.read.cells import Cells, Field, text_column
+from dtengine.data.read.formats.sheet_columns import SheetColumn, columns_of
 from dtengine.data.read.formats.sheet_xml import Sheet, SheetXml, check_spread
 from dtengine.data.read.source import PREVIEW_ROWS, Source, choose_sheet, other_sheets_note
 from dtengine.data.text import SECONDS_PER_DAY, clock_text, count_text, date_text
 from dtengine.errors import DataError
+from dtengine.threads import thread_map
 
 _COVER_ROWS = 20
 _XLS_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"  # The record Date1904, set, and the one after it.
 _SERIAL_DATE = re.compile(r"[2-5]\d{4}(\.\d+)?")  # 1954 to 2064.
-
-
-@dataclass
-class _Seen:
-    """What a column was found to hold."""
-
-    numbers: int = 0
-    dates: int = 0
-    times: int = 0
-    durations: int = 0
-    text_among_them: bool = False
 
 
 def read(source: Source) -> Cells:
@@ -84,10 +74,15 @@ def _first_table(
     passed = []
     is_binary = xml is None or xml.is_binary
     for name in names:
-        about = xml.inspect(name) if xml and not is_binary else Sheet()
-        sheet = book.get_sheet_by_name(name, load_merged_cells=is_binary)
-        if is_binary:
-            about.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges]
+        load = partial(book.get_sheet_by_name, name, load_merged_cells=is_binary)
+        if xml and not is_binary:
+            xml.check_extent(name)
+            with ThreadPoolExecutor(1) as pool:  # calamine releases the GIL.
+                loading = pool.submit(load)
+                about, sheet = xml.inspect(name), loading.result()
+        else:
+            sheet = load()
+            about = Sheet(merges=[(*start, *end) for start, end in sheet.merged_cell_ranges])
         if sheet.height > (1 if sheet.width > 1 else _COVER_ROWS):
             return sheet, about
         passed.append((sheet, about))
@@ -133,18 +128,15 @@ def _grid(sheet: CalamineSheet, source: Source, from_1904: bool) -> Cells:
         return Cells([], named=False)
     height, width = sheet.end[0] + 1, sheet.end[1] + 1
     limits.check_shape(height, width)
-    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     if source.preview:
         rows, source.partial = islice(rows, PREVIEW_ROWS), height > PREVIEW_ROWS
-    builder, seen, filled = ColumnBuilder(width), [_Seen() for _ in range(width)], 0
-    for row in rows:
-        padded = chain(repeat("", width - len(row)), row)
-        builder.add([_text(value, column) for value, column in zip(padded, seen, strict=True)])
-        filled += len(row) - row.count("")
+    columns = columns_of(rows, width)
     if not source.partial:
-        check_spread(height, width, filled)
-    cells = Cells([Field(column, from_1904=from_1904) for column in builder.columns()], named=False)
-    for position, (field, column) in enumerate(zip(cells.fields, seen, strict=True)):
+        check_spread(height, width, sum(column.filled for column in columns))
+    texts = thread_map(SheetColumn.texts, columns)
+    cells = Cells([Field(each, from_1904=from_1904) for each in texts], named=False)
+    for position, (field, column) in enumerate(zip(cells.fields, columns, strict=True)):
         field.stored = bool(column.numbers or column.dates) and not column.text_among_them
         field.elapsed = bool(column.durations)
         if column.dates and column.times:
@@ -157,29 +149,7 @@ def _grid(sheet: CalamineSheet, source: Source, from_1904: bool) -> Cells:
     return cells
 
 
-def _text(value: Any, column: _Seen) -> str:
-    if isinstance(value, str):
-        if value and (column.numbers or column.dates):
-            column.text_among_them = True
-        return value
-    if isinstance(value, bool):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, float | int):
-        column.numbers += 1
-        return repr(value).removesuffix(".0")
-    if isinstance(value, date):
-        column.dates += 1
-    elif isinstance(value, time):
-        column.times += 1
-    elif isinstance(value, timedelta):
-        column.durations += 1
-        return clock_text(value.total_seconds())
-    elif isinstance(value, CellError):
-        return value.value
-    return str(value)
-
-
-def _restore_dates(field: Field, column: _Seen) -> bool:
+def _restore_dates(field: Field, column: SheetColumn) -> bool:
     """A date whose cell has lost its format shows as a count of days."""
     texts = field.cells.to_pylist()
     counts = [row for row, text in enumerate(texts) if _SERIAL_DATE.fullmatch(text)]
