@@ -52,6 +52,9 @@ def _described(keys: Longs, found: Found) -> Grouping:
     elif found.period:
         unit = f"runs of {quoted(found.period)}"
         finding = f"{quoted(found.period)} starts again for each of {groups} of similar rows"
+    elif found.by_order:
+        unit = "runs of rows"
+        finding = f"Neighbouring rows have like answers, as if from one source. They form {count_text(count, 'run')}"
     elif found.shared:
         unit = "shared values"
         finding = f"{repeats} share {listed(found.shared[:_SHARED_NAMED], quoted)} far more often than chance"

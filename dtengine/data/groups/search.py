@@ -10,6 +10,7 @@ import pandas as pd
 from dtengine.data.column import Column
 from dtengine.data.groups.keys import Evidence, candidates, evidence_for, is_serial
 from dtengine.data.groups.likeness import Longs, Sample, cells_of
+from dtengine.data.groups.neighbours import runs_of_neighbours
 from dtengine.data.groups.repeats import has_copies, runs_of_periods, shared_values
 from dtengine.data.kinds import Role
 from dtengine.data.table import Table
@@ -31,7 +32,9 @@ class Found:
     shared: tuple[str, ...] = ()
     """With no key, the values that a group's rows share."""
     period: str = ""
-    """Or else the column that starts again with each group. With none of these, a group's rows are copies."""
+    """Or else the column that starts again with each group."""
+    by_order: bool = False
+    """Or else whether the groups are just runs of rows. With none of these, a group's rows are copies."""
     overruled: str = ""
     """A key that was set to be an input."""
 
@@ -73,9 +76,11 @@ def _search(outcome: Column, columns: list[Column]) -> Found:
         return _by_key(strong, rows)
     if len(sample.columns) > len(spread) + 1:
         sample = Sample([outcome, *spread], rows)
-    return _by_values(sample, inputs) or _by_key(
-        strong or {c: own for c, own in evidence.items() if own}, rows
-    )
+    weak = {each: own for each, own in evidence.items() if own}
+    found = _by_values(sample, inputs) or _by_key(strong or weak, rows)
+    if found.codes is None and not found.overruled and (runs := runs_of_neighbours(sample)) is not None:
+        return Found(runs, by_order=True)
+    return found
 
 
 def _stands_out(evidence: dict[Column, Evidence]) -> bool:

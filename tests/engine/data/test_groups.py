@@ -51,6 +51,42 @@ def test_real_inputs_are_not_groups(case):
     assert not choose_inputs(table, "left")[1]
 
 
+def loyal(rows=4000, seed=0):
+    """Purchases in order of household, with no key and no traits."""
+    random = np.random.default_rng(seed)
+    home = np.cumsum(random.random(rows) < 0.06)
+    liked = np.where(
+        random.random(rows) < 0.03, random.integers(3, size=rows), random.integers(3, size=rows)[home]
+    )
+    prices = {f"price{each}": random.integers(90, 110, rows) / 100 for each in range(3)}
+    return pd.DataFrame(prices).assign(left=np.array(list("abc"))[liked]), home
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+def test_neighbours_with_like_answers_are_held_out_in_runs(is_number):
+    frame, home = loyal()
+    if is_number:
+        frame["left"] = pd.factorize(frame.left)[0] + np.random.default_rng(1).random(len(frame)) / 2
+    grouping = find_groups(Table.from_frame(frame), "left")
+    assert grouping.unit == "runs of rows" and grouping.note.startswith("Neighbouring rows")
+    assert (pd.Series(grouping.keys).groupby(home).nunique() > 1).mean() < 0.15
+
+
+def test_sorted_tables_are_not_runs():
+    frame, home = loyal()
+    random = np.random.default_rng(1)
+    wave = np.sin(np.arange(len(frame)) / 7) + random.normal(0, 0.05, len(frame))
+    for each in (
+        frame.sample(frac=1, random_state=0),
+        frame.sort_values("left"),
+        frame.assign(store=[f"Store {each}" for each in random.permutation(len(home))[home]]),
+        frame.assign(height=np.sort(random.normal(size=len(frame)))),
+        frame.assign(heat=wave, left=wave > 0),
+        strangers().sort_values(["plan", "left", "age"]),
+    ):
+        assert find_groups(Table.from_frame(each), "left") is None
+
+
 def test_natural_repeats_are_not_groups():
     few = pd.DataFrame(np.random.default_rng(0).choice(list("abcd"), (4000, 5))).add_prefix("x")
     design = pd.MultiIndex.from_product([range(5)] * 5).to_frame(index=False).add_prefix("x")
