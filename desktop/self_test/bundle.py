@@ -18,6 +18,8 @@ from dtengine.cli.main import COMMANDS
 from dtengine.kernels.shipped import ShippedCache
 
 _PATIENCE_SECONDS = 600
+_OPTIONAL_PACKAGES = ("sqlalchemy", "pyspark")
+"""No installer holds these."""
 
 
 def import_everything() -> None:
@@ -62,7 +64,14 @@ def require_all_kernels() -> None:
 
 def _modules(package: str) -> list[ModuleType]:
     found = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
-    return [import_module(each.name) for each in found if not each.name.endswith(".__main__")]
+    modules = []
+    for name in (each.name for each in found if not each.name.endswith(".__main__")):
+        try:
+            modules.append(import_module(name))
+        except ModuleNotFoundError as error:
+            if error.name not in _OPTIONAL_PACKAGES:
+                raise
+    return modules
 
 
 def _dtengine(*arguments: str) -> str:
