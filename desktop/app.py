@@ -22,8 +22,9 @@ from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
 from desktop.theme.icons import app_icon, load_icons
 from desktop.window import Window
+from dtengine.kernels.digest import COMPILING
 from dtengine.progress import Progress
-from dtengine.warmup import COMPILING, kernels_are_compiled
+from dtengine.warmup import kernels_are_compiled
 
 
 class Application(QApplication):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from threading import Event, Lock, RLock
 
 from dtengine.progress import Progress
-from dtengine.warmup import load_kernels
+from dtengine.warmup import compile_kernels, load_kernels
 
 _SECONDS_BETWEEN_CHECKS = 0.02
 
@@ -30,6 +30,7 @@ def load_engine(progress: Progress) -> None:
         progress.check()
     try:
         if not _kernels_loaded.is_set():
+            compile_kernels(progress)
             with importing():
                 import dtengine.learners.fit  # noqa: F401
             load_kernels(progress)

@@ -1,21 +1,25 @@
 """Compiling the kernels once, ahead of the work that needs them. Light to import."""
 
+import gc
 import hashlib
+import logging
 import multiprocessing
+import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from dtengine.kernels.digest import kernels_are_shipped, source_digest
+from dtengine.kernels.digest import COMPILING, kernels_are_shipped, source_digest
 from dtengine.progress import SILENT, Progress
 
-COMPILING = "Preparing the engine for this computer. This happens once and takes about 20 seconds."
-
 _KERNELS = Path(__file__).with_name("kernels")
-_EXPECTED_SECONDS = 20.0
+_EXPECTED_SECONDS = 12.0
+_ROWS = {"x": [0.5, 1.5, 0.5, 2.5], "y": list("abab"), "z": list("ccdc")}
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -24,16 +28,20 @@ def kernels_are_compiled() -> bool:
 
 
 def load_kernels(progress: Progress = SILENT) -> None:
-    """Compiling holds the GIL for seconds on end, so other processes do it and this one loads their cache."""
-    if not kernels_are_compiled():
-        _compile_elsewhere(progress)
+    """So that no later work waits for them."""
+    _run_grower()
     progress.check()
     _run_tree_kernels()
 
 
-def _compile_elsewhere(progress: Progress) -> None:
+def compile_kernels(progress: Progress = SILENT) -> None:
+    """Compiling holds the GIL for seconds on end, so other processes do it and this one loads their cache."""
+    if kernels_are_compiled():
+        return
     context = multiprocessing.get_context("spawn")
-    workers = [context.Process(target=work, daemon=True) for work in (_run_tree_kernels, _run_table_kernels)]
+    # The grower takes longer than all the others together.
+    shares = [_run_grower], [_run_tree_kernels, _run_table_kernels]
+    workers = [context.Process(target=_run_quietly, args=share, daemon=True) for share in shares]
     waited = 0.0
     try:
         for worker in workers:
@@ -56,33 +64,60 @@ def _compile_elsewhere(progress: Progress) -> None:
 
 
 def _marker() -> Path:
-    identity = [
-        str(_KERNELS),
-        sys.version,
-        version("numba"),
-        source_digest(_KERNELS),
-        source_digest(_KERNELS / "grower"),
-    ]
-    return (
-        user_cache_path("Branchwork", appauthor=False)
-        / "compiled"
-        / hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    )
+    """It lies with numba's cache where it can, so that whatever removes the one removes the other."""
+    digests = source_digest(_KERNELS), source_digest(_KERNELS / "grower")
+    identity = hashlib.sha256(repr((str(_KERNELS), sys.version, version("numba"), digests)).encode())
+    usual = _KERNELS / "__pycache__"
+    if not os.access(usual if usual.exists() else _KERNELS, os.W_OK):
+        usual = user_cache_path("Branchwork", appauthor=False)
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or usual) / f"compiled-{identity.hexdigest()[:16]}"
+
+
+def _run_quietly(*works: Callable[[], None]) -> None:
+    logging.disable()  # whoever waits has said so
+    gc.disable()
+    for work in works:
+        work()
+
+
+def _run_grower() -> None:
+    import pandas as pd
+
+    from dtengine.learners.fit import fit
+
+    fit(pd.DataFrame(_ROWS).drop(columns="x"), "y", method="cart", prune="none")
 
 
 def _run_tree_kernels() -> None:
+    """On CHAID's trees, which need no grower."""
+    import numpy as np
     import pandas as pd
 
     from dtengine.graph.layout import tidy_layout
+    from dtengine.grow.problem import Problem
+    from dtengine.grow.tally import recounted
+    from dtengine.kernels.route import EVERY_BRANCH
+    from dtengine.kernels.shape import shrink_downward
     from dtengine.learners.fit import fit
-    from dtengine.rules.prune import warm_up
+    from dtengine.prune.path import limit_leaves
+    from dtengine.prune.pessimistic import prune_pessimistic
+    from dtengine.rules.prune import prune_rules
+    from dtengine.settings import Settings
 
-    frame = pd.DataFrame({"x": [0.5, 1.5, 0.5, 2.5], "y": list("abab")})
-    warm_up()
-    fit(frame, "x", method="cart", task="regression", folds=2)
-    fit(frame, "y", method="chaid", max_p=1).test_at(0)
-    tidy_layout(tree := fit(frame, "y", method="c45", min_leaf=1))
-    tree.predict(frame)
+    frame, problem = pd.DataFrame(_ROWS), Problem.of(pd.DataFrame(_ROWS), "y", Settings(method="c45"))
+    numeric = fit(frame, "x", method="chaid", task="regression", max_p=1, min_leaf=1)
+    tree = fit(frame, "y", method="chaid", aim="classes", max_p=1, min_leaf=1)
+    for each in (numeric, tree):
+        each.test_at(0)
+        each.predict(frame)
+        recounted(each, Problem.of(frame, each.target.name, Settings(task=each.target.task)))
+    shared = np.full(len(tree), EVERY_BRANCH, np.int32)
+    replace(tree, nodes=replace(tree.nodes, missing_branch=shared)).predict(frame)
+    shrink_downward(tree.shape.parent, np.ones(len(tree)), 1.0, np.ones((len(tree), 1)))
+    tidy_layout(tree)
+    limit_leaves(tree, 1)
+    prune_pessimistic(tree, problem)
+    prune_rules(tree, frame)
 
 
 def _run_table_kernels() -> None:

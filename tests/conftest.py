@@ -23,10 +23,9 @@ def pytest_configure(config):
     config.stash[_STDERR] = os.dup(2)  # before it is captured
     if workers := getattr(config.option, "numprocesses", None):
         from dtengine.threads import thread_count
-        from dtengine.warmup import kernels_are_compiled, load_kernels
+        from dtengine.warmup import compile_kernels
 
-        if not kernels_are_compiled():
-            load_kernels()
+        compile_kernels()
         # At least two, so that the engine's threaded paths are still the ones tested.
         os.environ.setdefault("BRANCHWORK_THREADS", str(max(thread_count() // workers, 2)))
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

@@ -17,7 +17,7 @@ from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
 from desktop.widgets.text import Label
-from dtengine.warmup import COMPILING
+from dtengine.kernels.digest import COMPILING
 
 _BUILD_TIP = "Grow the tree for the present data and settings"
 _QUICK_BUILD_MS = 150

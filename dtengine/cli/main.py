@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -47,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A command is short and mostly imports, so garbage collection, also at exit, would only delay it.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        # Notes wait for the end of the work, but word that the engine is compiling must not.
+        logging.getLogger("dtengine").addHandler(logging.StreamHandler())
     prepare_streams()
     given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:

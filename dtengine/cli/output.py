@@ -136,8 +136,9 @@ def _bar() -> Iterator[Progress]:
 
 
 def _compile_once(progress: Progress) -> None:
-    from dtengine.warmup import COMPILING, kernels_are_compiled, load_kernels
+    from dtengine.kernels.digest import COMPILING
+    from dtengine.warmup import compile_kernels, kernels_are_compiled
 
     if not kernels_are_compiled():
         tell(COMPILING)
-        load_kernels(progress)
+        compile_kernels(progress)

@@ -2,17 +2,19 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.core import caching
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from dtengine.kernels.digest import kernels_are_shipped, source_digest
+from dtengine.kernels.pipeline import Compiler, Kernel, LargeCompiler, register_step
 from dtengine.kernels.shipped import ShippedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,11 +25,7 @@ Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 whole = cast(Callable[[Any], int], np.int64)
-"""Makes a literal or a narrow integer an ordinary one, for which a step is not compiled a second time."""
-
-# Without numba's runtime a kernel cannot allocate, so callers pass in every array. In return it counts no
-# references, which was most of the time at small nodes, and compiles faster.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+"""Makes a narrow or unsigned integer an ordinary one."""
 
 
 class _FolderStamp:
@@ -48,22 +46,35 @@ class _FolderCacheImpl(caching.CompileResultCacheImpl):
 class _FolderCache(caching.FunctionCache):
     _impl_class = _FolderCacheImpl
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, which kernels without its runtime do not need.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
-def kernel(function: Function) -> Function:
+
+def kernel(function: Function, pipeline: type[Compiler] = Compiler) -> Function:
     """Compiled, cached on disk, and called from Python."""
-    compiled = njit(**_OPTIONS)(function)
-    compiled._cache = (ShippedCache if kernels_are_shipped() else _FolderCache)(function)
+    compiled = Kernel(function, pipeline)
+    with suppress(RuntimeError):  # with no folder to write to, each run compiles it again
+        compiled._cache = (ShippedCache if kernels_are_shipped() else _FolderCache)(function)
     return cast(Function, compiled)
+
+
+def large_kernel(function: Function) -> Function:
+    """One that takes so long to compile that the user is told."""
+    return kernel(function, LargeCompiler)
 
 
 def step(function: Function) -> Function:
     """Compiled into the kernels of the same folder that call it."""
-    return cast(Function, njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
+    register_step(function, is_inlined=False)
+    return function
 
 
 def inlined(function: Function) -> Function:
     """A step so short, and called so often, that the call would cost more than its work."""
-    return cast(Function, njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    register_step(function, is_inlined=True)
+    return function
 
 
 def addresses_of(columns: Sequence[NDArray[Any] | None]) -> Longs:

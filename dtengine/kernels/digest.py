@@ -4,12 +4,14 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+COMPILING = "Preparing the engine for this computer. This happens once and takes about 15 seconds."
 SHIPPED = Path(__file__).with_name("machine_code")
+_COMPILER = "compiled.py", "lowering.py", "pipeline.py"
 
 
 @cache
 def source_digest(folder: Path) -> str:
-    sources = sorted({*folder.glob("*.py"), Path(__file__).with_name("compiled.py")})
+    sources = sorted({*folder.glob("*.py"), *map(Path(__file__).with_name, _COMPILER)})
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 

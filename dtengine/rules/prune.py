@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
@@ -25,7 +24,7 @@ from dtengine.evaluation.validation import (
 )
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Longs
-from dtengine.learners.fit import fit, solve
+from dtengine.learners.fit import solve
 from dtengine.learners.learner import Model
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.path import limit_leaves
@@ -73,12 +72,6 @@ def pruned_list(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Ru
         Draft(tuple(coverage.conditions[test] for test in each.tests), nodes[each.leaf]) for each in kept
     ]
     return RuleList([*drafts, Draft(())], problem, progress.part(0.9, 1))
-
-
-def warm_up() -> None:
-    """Compile or load the kernel that pruning needs."""
-    rows = pd.DataFrame({"x": [0.5, 1.5, 0.5, 2.5], "y": list("abab")})
-    prune_rules(fit(rows, "y", prune="none"), rows)
 
 
 def _ordered(coverage: Coverage, progress: Progress) -> list[Candidate]:

@@ -9,8 +9,9 @@ import dtengine as dt
 from dtengine.data.steps.append import append_rows
 from dtengine.edit.update import update_tree
 from dtengine.evaluation.best_sample import best_of_samples
-from dtengine.rules.prune import prune_rules, validate_rules, warm_up
+from dtengine.rules.prune import prune_rules, validate_rules
 from dtengine.rules.rule import rules_of
+from dtengine.warmup import load_kernels
 from tests.tables import mixed
 
 
@@ -27,7 +28,7 @@ def pruning(name, table, tree):
 
 
 def main():
-    warm_up()
+    load_kernels()
     print("| Work | Seconds |\n| --- | --- |")
     if corpus := os.environ.get("BRANCHWORK_CORPUS"):
         adult = dt.read_table(Path(corpus, "tables", "adult.csv"))

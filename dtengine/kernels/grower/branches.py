@@ -14,13 +14,13 @@ from dtengine.kernels.grower.state import (
     LEARNED,
     MISSING_BRANCH,
     MISSING_LEFT,
-    MOST_BRANCHES,
     N_BINS,
     N_BRANCHES,
     N_CELLS,
     N_CODES,
     ORDERED,
     SAW_MISSING,
+    SHARED,
     SIZE,
     STAND_IN,
     UNSEEN_BRANCH,
@@ -96,13 +96,14 @@ def _assign_by_threshold(
 
 @inlined
 def _tally(branches: Ints, weights: Floats, n_branches: int, is_two_way: bool, tallies: Floats) -> None:
-    """The last column, where EVERY_BRANCH points, tallies the rows that go down every branch."""
-    for branch in range(-1, n_branches):
+    tallies[WEIGHT, SHARED] = tallies[SIZE, SHARED] = 0.0
+    for branch in range(n_branches):
         tallies[WEIGHT, branch] = tallies[SIZE, branch] = 0.0
     if not is_two_way:
         for position in range(len(weights)):
-            tallies[WEIGHT, branches[position]] += weights[position]
-            tallies[SIZE, branches[position]] += 1
+            branch = SHARED if branches[position] == EVERY_BRANCH else branches[position]
+            tallies[WEIGHT, branch] += weights[position]
+            tallies[SIZE, branch] += 1
         return
     left, right, n_right = 0.0, 0.0, 0
     for position in range(np.uint64(len(weights))):
@@ -170,4 +171,4 @@ def assign_branches(
         missing_branch = heaviest
     facts[N_BRANCHES], facts[N_CODES], facts[SAW_MISSING] = n_branches, n_codes, saw_missing
     facts[MISSING_BRANCH], facts[UNSEEN_BRANCH] = missing_branch, heaviest
-    return len(node.rows) + (n_branches - 1) * int(tallies[SIZE, MOST_BRANCHES])
+    return len(node.rows) + (n_branches - 1) * int(tallies[SIZE, SHARED])

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Ints, kernel, step, whole
+from dtengine.kernels.compiled import Floats, Ints, large_kernel, step, whole
 from dtengine.kernels.grower.branches import assign_branches
 from dtengine.kernels.grower.choice import choose_attribute
 from dtengine.kernels.grower.constraints import note_present_classes
@@ -123,7 +123,7 @@ def _draw(attributes: Ints, start: int, end: int, random_state: int) -> int:
     return random_state
 
 
-@kernel
+@large_kernel
 def grow_nodes(
     inputs: Inputs,
     classes: Ints,
@@ -142,7 +142,8 @@ def grow_nodes(
 
     Returns the nodes and group entries written, the new height, and the rows that the frontier lacked room for.
     """
-    labels, values, cells, scratch, ratings, tallies, drawn = room[:7]
+    labels, values, cells, scratch = room.labels, room.values, room.cells, room.scratch
+    ratings, tallies, drawn = room.ratings, room.tallies, room.drawn
     n_nodes = n_codes = 0
     while height > 0 and budget > 0 and n_nodes < len(grown.facts) and not stop[0]:
         entry = height - 1

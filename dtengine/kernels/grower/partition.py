@@ -4,6 +4,7 @@ import numpy as np
 
 from dtengine.kernels.compiled import Floats, Ints, inlined
 from dtengine.kernels.grower.state import (
+    SHARED,
     SIZE,
     WEIGHT,
     Frontier,
@@ -49,11 +50,9 @@ def push_children(
     for branch in range(n_branches - 1, -1, -1):
         child = entry + n_branches - 1 - branch
         slots[branch] = frontier.start[child]
-        frontier.start[child + 1] = frontier.start[child] + int(
-            tallies[SIZE, branch] + tallies[SIZE, EVERY_BRANCH]
-        )
+        frontier.start[child + 1] = frontier.start[child] + int(tallies[SIZE, branch] + tallies[SIZE, SHARED])
         known_weight += tallies[WEIGHT, branch]
-    if n_branches == 2 and not tallies[SIZE, EVERY_BRANCH]:
+    if n_branches == 2 and not tallies[SIZE, SHARED]:
         _part_in_two(node, branches, rows, weights)
         return
     for position in range(len(node.rows)):

@@ -140,6 +140,8 @@ CLASS_ROWS, CLASS_OUTCOME, ROWS, OUTCOME = range(7, 11)
 N_SUMS = 11
 WEIGHT, SIZE = range(2)
 """The rows of the tallies, which have a column for each branch."""
+SHARED = MOST_BRANCHES
+"""Their last column, for the rows that go down every branch."""
 
 
 class Room(NamedTuple):
