@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 from desktop.commands.command import Context
 from desktop.commands.menus import Menus
 from desktop.commands.trees import TREES
+from desktop.dialogs.advice import Advice
 from desktop.dialogs.files import save_chart, saved_text
 from desktop.document.document import Document
 from desktop.document.opening import open_file
@@ -45,7 +46,8 @@ class Window(QMainWindow):
         self.menus = menus = Menus(Context(self, document, self.workspace, self.status, self.saver))
         trees = TreesButton(document, [menus.actions[each.name] for each in TREES])
         self.header = Header(document, menus.actions["Settings"], trees, menus.in_header, menus.exports)
-        self.welcome, self.problem = WelcomePage(document), ProblemBanner(document)
+        self.welcome, self.problem = WelcomePage(document), ProblemBanner(document, self.saver.save_as)
+        Advice.within(self.workspace.stand_in, document)
         self._opening = EmptyState("file-arrow-down", "Opening…", "The tree follows in a moment.")
         self._work = panel(row(self.sidebar, self.workspace, spacing=0))
         self._body = stack(self.welcome, self._opening, self._work)

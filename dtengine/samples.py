@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dtengine.decide.policy import Policy
 from dtengine.errors import DataError, suggestion
 from dtengine.resources import resource
 from dtengine.settings import Settings
@@ -30,7 +31,8 @@ class Sample:
     cost_unit: str | None = None
     """Set if the sample comes with prices."""
     settings: Settings = field(default_factory=Settings)
-    """What the window opens it with."""
+    policy: Policy = field(default_factory=Policy)
+    """The window opens it with these two."""
 
     @property
     def path(self) -> Path:
@@ -50,7 +52,30 @@ class Sample:
         return replace(read_costs(self.path.with_stem(f"{self.name}-costs")), unit=self.cost_unit)
 
 
+_GENERATED = "Generated for Branchwork. Nobody in it is real."
+
 SAMPLES = (
+    Sample(
+        name="loans",
+        title="Loans",
+        question="Who is likely to default? Find the risky segments, and the cut-off that earns most.",
+        target="status",
+        rows=7000,
+        shows="a rare event",
+        credit=_GENERATED,
+        settings=Settings(test_share=0.25, latest=True),
+        policy=Policy("status", worths={"Accept": {"good": "0.09 × amount", "bad": "-0.6 × amount"}}),
+    ),
+    Sample(
+        name="survey",
+        title="Survey",
+        question="Which customers are satisfied, and why? Segment them by CHAID, and make a banner.",
+        target="satisfaction",
+        rows=2400,
+        shows="weights, scales and a tick-all set",
+        credit=_GENERATED,
+        settings=Settings(method="chaid", weights="weight"),
+    ),
     Sample(
         name="penguins",
         title="Penguins",

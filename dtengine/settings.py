@@ -31,7 +31,6 @@ CHOICES: dict[str, tuple[str, ...]] = {
 }
 
 METHOD_TITLES = {"auto": "Automatic", "id3": "ID3", "c45": "C4.5", "cart": "CART", "chaid": "CHAID"}
-COST_RULE_TITLES = {"eg2": "EG2", "cs_id3": "CS-ID3", "idx": "IDX"}
 WEIGHT_KIND_TITLES = {"survey": "Survey weights", "counts": "Counts of rows"}
 
 FEWEST_ROWS_TO_VALIDATE = 40

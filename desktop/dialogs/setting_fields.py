@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from desktop.document.cost_edits import RULE_CAPTIONS
 from dtengine.setting_help import SETTING_HELP
-from dtengine.settings import COST_RULE_TITLES, WEIGHT_KIND_TITLES, Settings
+from dtengine.settings import WEIGHT_KIND_TITLES, Settings
 
 METHOD_SUMMARIES = {
     "auto": "Automatic searches for a small, accurate tree.",
@@ -140,7 +141,7 @@ FOLDED = {
         Field("min_split", "Rows to split", applies=_is_chaid),
     ),
     "Costs": (
-        Field("cost_rule", "Cost rule", COST_RULE_TITLES, needs_costs=True),
+        Field("cost_rule", "Cost rule", RULE_CAPTIONS, needs_costs=True),
         Field("cost_weight", "Weight of costs", step=0.1, needs_costs=True),
         Field("cost_cap", "Cost cap", unset="No limit", needs_costs=True),
         Field("cost_budget", "Budget per case", unset="No limit", needs_costs=True),

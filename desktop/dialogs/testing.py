@@ -71,7 +71,7 @@ class TestingMenu(Menu):
         action.setToolTip("Scores this very tree on the file's rows, which are saved with the project")
         action.setCheckable(True)
         action.setChecked(test is not None)
-        action.triggered.connect(self._pick_file)
+        action.triggered.connect(lambda: choose_test_file(self._document, self._asker))
 
         self.addSeparator()
         kept = {"latest": settings.latest, "time": settings.time}
@@ -105,6 +105,7 @@ class TestingMenu(Menu):
     def _choose(self, changes: dict[str, Any], _checked: bool = False) -> None:
         self._document.edit("Change the test", set_testing(changes))
 
-    def _pick_file(self) -> None:
-        if path := ask_which_file(self._asker, "Choose a test file", self._document.state):
-            self._document.edit("Choose a test file", set_test_file(path))
+
+def choose_test_file(document: Document, asker: QWidget) -> None:
+    if path := ask_which_file(asker, "Choose a test file", document.state):
+        document.edit("Choose a test file", set_test_file(path))

@@ -76,4 +76,4 @@ def _read_sample(sample: Sample, progress: Progress) -> State:
         from dtengine.data.steps.dataset import Dataset
         from dtengine.learners.spec import TreeSpec
     dataset = Dataset(sample.table(), FileSource(sample.path))
-    return State(dataset, spec=TreeSpec(sample.target, sample.settings, sample.costs()))
+    return State(dataset, spec=TreeSpec(sample.target, sample.settings, sample.costs()), policy=sample.policy)

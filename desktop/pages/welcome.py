@@ -21,7 +21,11 @@ from dtengine.samples import SAMPLES, Sample
 _WIDEST = 1080
 _RECENT_SHOWN = 5
 _RECENT_WIDTH = 400
+_JOBS = 2
+"""So many samples come first, and stand for the work that most people come with."""
 _ICONS = {
+    "loans": "bank",
+    "survey": "clipboard-text",
     "heart": "heartbeat",
     "penguins": "bird",
     "concrete": "wall",
@@ -36,7 +40,8 @@ class WelcomePage(QFrame):
         tip = "Choose a table, a project or a saved tree"
         self.open_button = button("Open a file…", tip, partial(choose_file, document, self), "primary")
         self.cards = {sample.name: _SampleCard(document, sample) for sample in SAMPLES}
-        cards = row(*self.cards.values(), spacing=12)
+        cards = list(self.cards.values())
+        samples = column(row(*cards[:_JOBS], spacing=12), row(*cards[_JOBS:], spacing=12), spacing=12)
         self.recent = [_RecentFile(document) for _ in range(_RECENT_SHOWN)]
         heading = row(SectionHeading("Recent"), margins=(8, 2, 8, 4))
         self._recent_card = panel(
@@ -44,9 +49,9 @@ class WelcomePage(QFrame):
         )
         drop_zone = self._drop_zone()
         starts = row(drop_zone, self._recent_card, spacing=12, grow=drop_zone)
-        content = panel(column(_title(), 16, starts, 16, SectionHeading("Or try a sample"), cards))
+        content = panel(column(_title(), 8, starts, 8, SectionHeading("Or try a sample"), samples))
         content.setMaximumWidth(_WIDEST)
-        centred = column(STRETCH, row(0, content, 0, grow=content), STRETCH, margins=24)
+        centred = column(STRETCH, row(0, content, 0, grow=content), STRETCH, margins=(24, 12, 24, 12))
         self.setLayout(column(scrolling(panel(centred, "canvas"))))
         self.list_recent()
 
@@ -65,7 +70,7 @@ class WelcomePage(QFrame):
             ),
             self.open_button,
         ]
-        layout = column(*lines[:-1], 6, lines[-1], margins=(24, 32, 24, 32))
+        layout = column(*lines[:-1], 6, lines[-1], margins=(24, 18, 24, 18))
         for line in lines:
             layout.setAlignment(line, Qt.AlignmentFlag.AlignHCenter)
         return panel(layout, "drop")
@@ -100,7 +105,7 @@ class _SampleCard(QPushButton):
         super().__init__()
         self.setProperty("look", "card")
         self.setAccessibleName(sample.title)
-        self.setToolTip(plain_tip(f"Open this sample and predict “{sample.target}”"))
+        self.setToolTip(plain_tip(f"Open this sample and predict “{sample.target}”\n{sample.credit}"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -110,7 +115,8 @@ class _SampleCard(QPushButton):
             Label(sample.question, wrap=True),
             STRETCH,
             Label(sample.credit, "credit", wrap=True),
-            margins=14,
+            margins=(14, 12, 14, 12),
+            spacing=5,
         )
         self.setLayout(self._content)
         self.clicked.connect(lambda: open_sample(document, sample))
@@ -122,5 +128,7 @@ class _SampleCard(QPushButton):
 def _title() -> QFrame:
     logo = QLabel()
     logo.setPixmap(app_icon().pixmap(60))
-    promise = Label("Turn a table into a decision tree that you can read, trust and afford.", "muted")
+    promise = Label(
+        "Find who is likely to default, leave or respond, and decide what to do about them.", "muted"
+    )
     return panel(row(logo, column(Label("Branchwork", "title"), promise, spacing=2), STRETCH, spacing=14))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from desktop.document import edits, flags
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.loading import importing
+from desktop.shell.saving import NOT_SAVED
 from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
 from dtengine.data.notes import Note
@@ -25,15 +27,17 @@ _NOTES_SHOWN = 5
 class ProblemBanner(Banner):
     """Says what was refused, and offers the import preview where other options might read a file."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, save_as: Callable[[], object]) -> None:
         super().__init__("danger")
         self._document, self._origin = document, FileSource()
         self.options = self.add_link("Import options…", "See the file and choose how to read it", self._offer)
+        self.save_as = self.add_link("Save as…", "Save the work in another file", save_as)
         document.unreadable.connect(self._examine)
 
     def say(self, text: str) -> None:
         super().say(text)
         self.options.hide()
+        self.save_as.setVisible(text.startswith(NOT_SAVED))
         self._document.jobs.drop(self)
 
     def _examine(self, origin: FileSource) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton
 
+from desktop.dialogs.advice import TARGET_LIST
 from desktop.document import edits
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -44,6 +45,7 @@ class Header(Panel):
         self.name, self.extent = ElidedLabel(look="heading"), ElidedLabel(look="small")
         self.target = Choice("The column that the tree predicts", characters=10)
         self.target.setMinimumWidth(110)  # narrower than it asks for, in a small window
+        self.target.setObjectName(TARGET_LIST)
         self.target.setPlaceholderText("Choose a column")
         self.aim = Choice(
             "What the leaves should be right about: a class or its rate, a score, a mean, a median or a count",

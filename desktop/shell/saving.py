@@ -24,6 +24,7 @@ from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX
 
 Proceed = Callable[[], object]
+NOT_SAVED = "The project was not saved."
 
 # A cancelled save can still be ending, and must not land on top of the next one.
 _writing = Lock()
@@ -123,7 +124,7 @@ class Saver(QObject):
     def _give_up(self, message: str) -> None:
         self._wanted.clear()
         self._afterwards = None
-        self._document.jobs.failed.emit(f"The project was not saved. {message}".strip())
+        self._document.jobs.failed.emit(f"{NOT_SAVED} {message}".strip())
 
 
 def _write(state: State, path: Path, own: ProjectFile | None, progress: Progress) -> ProjectFile:

@@ -34,6 +34,7 @@ class Banner(Panel):
     """A strip across the top of a page, hidden while it has nothing to say."""
 
     dismissed = Signal()
+    said = Signal(str)
 
     def __init__(self, tone: Tone = "note", closable: bool = True) -> None:
         super().__init__(tone)
@@ -48,12 +49,16 @@ class Banner(Panel):
 
     def add_link(self, text: str, tip: str, on_click: Callable[[], object]) -> QWidget:
         link = button(text, tip, on_click, "link")
-        self._row.insertWidget(2, link)
+        self.add(link)
         return link
+
+    def add(self, control: QWidget) -> None:
+        self._row.insertWidget(2, control)
 
     def say(self, text: str) -> None:
         self.label.setText(text)
         self.setVisible(bool(text))
+        self.said.emit(text)
 
     def _dismiss(self) -> None:
         self.say("")
@@ -63,6 +68,8 @@ class Banner(Panel):
 class EmptyState(Panel):
     """Stands in for content that is not there, and says what to do next."""
 
+    said = Signal(str)
+
     def __init__(self, icon_name: str, title: str = "", advice: str = "", *buttons: QWidget) -> None:
         super().__init__("canvas")
         self.title, self.advice = Label(title, "heading"), Label(advice, "muted", wrap=True)
@@ -71,9 +78,13 @@ class EmptyState(Panel):
         self.advice.setMaximumWidth(460)
         glyph = row(STRETCH, Glyph(icon_name, 44, "disabled"), STRETCH)
         advised = row(0, self.advice, 0, grow=self.advice)
-        actions = row(STRETCH, *buttons, STRETCH)
-        self.setLayout(column(STRETCH, glyph, self.title, advised, 6, actions, STRETCH, margins=24))
+        self._actions = row(STRETCH, *buttons, STRETCH)
+        self.setLayout(column(STRETCH, glyph, self.title, advised, 6, self._actions, STRETCH, margins=24))
+
+    def add(self, control: QWidget) -> None:
+        self._actions.insertWidget(1, control)
 
     def say(self, title: str, advice: str) -> None:
         self.title.setText(title)
         self.advice.setText(advice)
+        self.said.emit(advice)

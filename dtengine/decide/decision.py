@@ -19,6 +19,7 @@ from dtengine.decide.profit import Profit
 from dtengine.decide.ranking import Cases, Segments, class_names, event_code, outcomes_of, ratio, so_far
 from dtengine.decide.trial import Trial
 from dtengine.errors import DataError
+from dtengine.evaluation.ranking import top_segments
 from dtengine.evaluation.unseen import UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.progress import SILENT, Progress
@@ -47,6 +48,8 @@ class Decision:
     """What the tried rows are."""
     scheme: str = ""
     unseen: UnseenFigures | None = None
+    top: tuple[float, float] | None = None
+    """The shares of the rows and of the events that the tree's one-line summary quotes too."""
 
     @classmethod
     def of(cls, evidence: Evidence, policy: Policy) -> "Decision":
@@ -58,8 +61,9 @@ class Decision:
         found = cls._tried(segments, policy, evidence.cases, evidence.trial(segments))
         if validation is None:
             return found
+        top = None if event is None else top_segments(tree, validation, event)
         return replace(
-            found, rows_text=validation.rows_text, scheme=validation.scheme, unseen=evidence.unseen
+            found, rows_text=validation.rows_text, scheme=validation.scheme, unseen=evidence.unseen, top=top
         )
 
     @classmethod

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dtengine.data.text import count_text, share_text
+from dtengine.data.text import count_text, share_text, whole_share_text
 from dtengine.decide.measures import Measure
 from dtengine.decide.policy import JOBS
 from dtengine.decide.ranking import Segments
+from dtengine.evaluation.ranking import TOP_SHARE
 from dtengine.kernels.compiled import Floats
 
 if TYPE_CHECKING:
     from dtengine.decide.decision import Decision
 
 _CATEGORIES_LISTED = 6
-_TOP_SHARE = 0.2
 
 
 class Column(NamedTuple):
@@ -42,8 +42,11 @@ def sentence(decision: Decision) -> str:
         return "The tree is a single leaf, so all rows are one segment"
     elif decision.profit and any(decision.actions) and decision.profit.best() == 0:
         return f"No segment earns more with “{above}” than with “{decision.policy.below}”"
+    elif decision.top:
+        share, held = map(whole_share_text, decision.top)
+        return f"The top {share} of the rows hold {held} of {events_text(segments)}"
     else:
-        top = 1 + np.abs(segments.rows_so_far[:-1] - _TOP_SHARE).argmin()
+        top = 1 + np.abs(segments.rows_so_far[:-1] - TOP_SHARE).argmin()
         picked, subject, effect = np.arange(len(segments)) < top, "The top", "hold"
     rows, events = decision.tried_rows, decision.tried_events
     words = f"{subject} {_percent(rows[picked].sum() / rows.sum())} of the {_unit(segments)}"

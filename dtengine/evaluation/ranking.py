@@ -15,6 +15,9 @@ from dtengine.kernels.compiled import Floats, Longs
 
 if TYPE_CHECKING:
     from dtengine.evaluation.validation import Validation
+    from dtengine.tree.tree import Tree
+
+TOP_SHARE = 0.2
 
 
 def auc_terms(found: Validation, code: int) -> Floats:
@@ -43,6 +46,21 @@ def found_in_top(found: Validation, code: int, share: float) -> float:
         caught += np.interp(share * picked[-1], picked, np.append(0, cases.cumsum()))
         total += cases.sum()
     return float(caught / total) if total else share
+
+
+def top_segments(tree: Tree, found: Validation, code: int) -> tuple[float, float] | None:
+    """The point of the gains curve to quote: the share of rows in the highest segments that come nearest to a
+    fifth, and the share of the class that so many rows hold. None for a single segment.
+    """
+    leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts > 0))
+    if len(leaves) < 2:
+        return None
+    counts = tree.counts[leaves]
+    shares = (
+        counts[np.argsort(-tree.nodes.stats[leaves, code] / counts, kind="stable")].cumsum() / counts.sum()
+    )
+    share = float(shares[np.abs(shares[:-1] - TOP_SHARE).argmin()])
+    return share, found_in_top(found, code, share)
 
 
 def _rounds(found: Validation, code: int) -> Iterator[tuple[Longs, Longs, Floats, Floats]]:

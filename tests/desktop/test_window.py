@@ -1,4 +1,5 @@
 import random
+import re
 import subprocess
 import sys
 import threading
@@ -81,9 +82,36 @@ def test_one_click_on_a_sample_shows_its_validated_tree(window, document, settle
     settle()
     assert window.workspace.pages["Tree"].isVisible()
     summary = window.status.summary.text()
-    assert summary.startswith(f"{document.tree.n_leaves} leaves")
+    assert summary.startswith(
+        f"{document.tree.n_leaves} {'segments' if chosen.name == 'loans' else 'leaves'}"
+    )
     assert "unseen rows" in summary
     assert ("per case" in summary) == bool(chosen.cost_unit)
+
+
+def test_three_clicks_lead_from_launch_to_a_credit_policy_that_an_expert_would_accept(
+    window, document, settle, qtbot
+):
+    assert len(window.sidebar.buttons) <= 7 and next(iter(window.welcome.cards)) == "loans"
+    qtbot.mouseClick(window.welcome.cards["loans"], LEFT)
+    settle()
+    tree, found = document.tree, document.state.validation
+    assert tree.target.event_text == "bad" and 5 <= tree.n_leaves <= 16
+    assert {"credit score", "debt to income"} <= set(tree.tested) and "issued" not in tree.tested
+    assert found.unseen and "the latest" in found.where and found.score > 0.7
+    assert window.workspace.pages["Tree"].viewer.camera.zoom >= FULL_ZOOM
+
+    qtbot.mouseClick(window.sidebar.buttons["Segments"], LEFT)
+    settle()
+    page = window.workspace.pages["Segments"]
+    quoted = [
+        re.search(r"top (\d+%) of .*?rows hold (\d+%)", each.text()).groups()
+        for each in (page.sentence, window.status.summary)
+    ]
+    assert quoted[0] == quoted[1]
+    qtbot.mouseClick(page.worths.best, LEFT)
+    settle()
+    assert set(document.tree.actions) == {"Decline", "Accept"} and page.decision.added > 0
 
 
 def test_a_bad_file_gets_a_message_and_the_open_work_stays(window, document, opened, settle, tmp_path):

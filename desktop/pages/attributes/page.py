@@ -6,7 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from desktop.document.cost_edits import RULE_FORMULAS, set_rule, type_prices
+from desktop.dialogs.advice import Advice
+from desktop.document.cost_edits import RULE_CAPTIONS, RULES_TIP, set_rule, type_prices
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
@@ -24,10 +25,9 @@ from dtengine.data.text import count_text
 from dtengine.grow.problem import Problem
 from dtengine.learners.gain_table import Ranking
 from dtengine.progress import Progress
-from dtengine.settings import COST_RULE_TITLES, RANGES, Settings
+from dtengine.settings import RANGES, Settings
 
 _SEARCH_WIDTH = 170
-_RULE_TIP = "\n".join(f"{COST_RULE_TITLES[rule]}: {formula}" for rule, formula in RULE_FORMULAS.items())
 _WEIGHT_TIP = "At 0, costs are ignored. The higher the weight, the more cheap attributes are favoured."
 _TICKS_PER_UNIT, _SLIDER_END, _SLIDER_WIDTH = 20, 3, 150
 
@@ -48,6 +48,7 @@ class AttributesPage(Page):
         self.notes = ElidedLabel(look="small")
         self.again = button("Rank the attributes", "Start the ranking again", self._rate, "primary")
         self.notice = EmptyState("chart-bar-horizontal", "", "", self.again)
+        Advice.within(self.notice, document)
 
         listed = panel(column(self.bars, self.notes, margins=(8, 4, 8, 6), spacing=4), "card")
         cards = CardSplitter("attributes", Qt.Orientation.Vertical, {listed: 56, self.detail: 44})
@@ -148,7 +149,7 @@ class Weighing(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.rule = Choice(_RULE_TIP, COST_RULE_TITLES, characters=5)
+        self.rule = Choice(RULES_TIP, RULE_CAPTIONS, characters=14)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_SLIDER_END * _TICKS_PER_UNIT)
         self.slider.setToolTip(plain_tip(_WEIGHT_TIP))

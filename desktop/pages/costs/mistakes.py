@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QHeaderView, QWidget
 
+from desktop.dialogs.advice import Advice
 from desktop.document import cost_edits
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -30,9 +31,14 @@ class MistakesPanel(QWidget):
         self.view.verticalHeader().setMaximumWidth(160)
         self.view.verticalHeader().show()
         self.view.hide()
-        self.advice = Label(look="small", wrap=True)
+        self.advice, self.remedy = Label(look="small", wrap=True), Advice(document)
         figure = row(Label("A mistake costs"), self.each, STRETCH, self.by_class)
-        parts = (SectionHeading("Mistakes"), figure, self.view, self.advice)
+        parts = (
+            SectionHeading("Mistakes"),
+            figure,
+            self.view,
+            row(self.advice, self.remedy, grow=self.advice),
+        )
         self.setLayout(column(*parts, margins=(16, 10, 12, 12), spacing=6))
         self.each.entered.connect(self._set_each)
         self.by_class.toggled.connect(self.view.setVisible)
@@ -56,6 +62,7 @@ class MistakesPanel(QWidget):
             bar = self.view.horizontalScrollBar().sizeHint().height() * (len(labels) > 2)
             self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows + bar + 2)
         self.advice.setText(_advice(state, lacks_classes, mistakes is not None))
+        self.remedy.follow(self.advice.text())
 
     def _set_each(self, amount: float | None) -> None:
         self._document.edit("Change the cost of a mistake", cost_edits.set_error_cost(amount or 0.0))
@@ -73,7 +80,7 @@ def _advice(state: State, lacks_classes: bool, is_priced: bool) -> str:
     if not is_priced:
         return "Price both tests and mistakes to get the tree with the lowest total cost."
     if state.settings.cost_budget is not None:
-        return "The budget picks the tree. Empty it to get the one with the lowest total cost."
+        return "The budget picks the tree, and not the lowest total cost."
     if state.model and state.model.settings.prune == "none":
         return "Pruning is off, so tests stay even where they cost more than they save."
     return "A test stays only where it saves more than it costs."

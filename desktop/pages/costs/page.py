@@ -14,20 +14,18 @@ from desktop.pages.costs.mistakes import MistakesPanel
 from desktop.pages.costs.prices import Prices
 from desktop.pages.costs.trade_off import TradeOff
 from desktop.pages.page import Page
-from desktop.widgets.buttons import Segments
 from desktop.widgets.figures import paid_text
+from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.text import count_text
 from dtengine.learners.ranking import rank_attributes
 from dtengine.progress import Progress
-from dtengine.settings import COST_RULE_TITLES
 
 _LEFT_WIDTH = 490
 _STEPS_PER_UNIT = 20
 _USUAL_RANGE = 3
 _RANKED = 5
-_RULES = [(rule, title, cost_edits.RULE_FORMULAS[rule]) for rule, title in COST_RULE_TITLES.items()]
 
 
 class CostsPage(Page):
@@ -73,7 +71,8 @@ class RulePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.rule = Segments(_RULES)
+        self.rule = Choice(cost_edits.RULES_TIP, cost_edits.RULE_CAPTIONS, characters=14)
+        self.meaning = ElidedLabel(look="muted")
         self.weight = QSlider(Qt.Orientation.Horizontal)
         self.weight.setMaximum(_USUAL_RANGE * _STEPS_PER_UNIT)
         self.weight.setPageStep(_STEPS_PER_UNIT // 4)
@@ -85,7 +84,17 @@ class RulePanel(QWidget):
         controls = row(self.rule, 12, Label("Weight", "muted"), self.weight, self.figure, grow=self.weight)
         self._controls = panel(controls)
         heading = SectionHeading("Cost rule: how much to favour cheap tests")
-        self.setLayout(column(heading, self._controls, self.ranking, self.outcome, margins=(16, 14, 16, 12)))
+        self.setLayout(
+            column(
+                heading,
+                self._controls,
+                self.meaning,
+                self.ranking,
+                self.outcome,
+                margins=(16, 14, 16, 12),
+                spacing=6,
+            )
+        )
         self.rule.chosen.connect(
             lambda rule: document.edit("Change the cost rule", cost_edits.set_rule(cost_rule=rule))
         )
@@ -93,9 +102,10 @@ class RulePanel(QWidget):
 
     def show_state(self, state: State) -> None:
         weight = state.settings.cost_weight
-        for part in (self._controls, self.ranking):
+        for part in (self._controls, self.meaning, self.ranking):
             part.setEnabled(bool(state.costs))
-        self.rule.set_value(state.settings.cost_rule or "eg2")
+        self.rule.set_value(rule := state.settings.cost_rule or "eg2")
+        self.meaning.setText(cost_edits.RULE_MEANINGS[rule])
         if not self.weight.isSliderDown() and not self._document.is_editing:
             with QSignalBlocker(self.weight):
                 self.weight.setMaximum(max(self.weight.maximum(), round(weight * _STEPS_PER_UNIT)))

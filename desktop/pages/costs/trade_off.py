@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from desktop.dialogs.advice import Advice
 from desktop.document import cost_edits
 from desktop.document.document import Document
 from desktop.document.edits import set_setting
@@ -60,6 +61,7 @@ class TradeOff(QWidget):
         )
         self._retry = button("Try again", _TRYING, self._start_again, "primary")
         self.empty = EmptyState("tag", "", "", self._import, self._retry)
+        Advice.within(self.empty, document)
         self._stack = stack(self.empty, self.chart)
         self.budget = AmountBox(document, "The budget", _BUDGET_TIP, "No limit")
         self.cap = AmountBox(document, "The cap", _CAP_TIP, "No limit")

@@ -17,6 +17,7 @@ from desktop.pages.data.grid import Grid
 from desktop.pages.data.sheet import Cell, Feed, Sheet, Sort
 from desktop.pages.data.toolbar import Toolbar
 from desktop.pages.page import Page
+from desktop.widgets.buttons import button
 from desktop.widgets.layout import column, row, stack
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
@@ -43,7 +44,8 @@ class DataPage(Page):
         self.feed = Feed(document, self.sheet, self)
         self.grid, self.menu = Grid(self.sheet), Menu(self)
         self.toolbar, self.panel = Toolbar(document, self.sheet), ColumnPanel(document, self.sheet)
-        self._no_rows = EmptyState("table", "No rows here", "Choose Show all rows, above, to see the table.")
+        show_all = button("Show all rows", "Go back to the whole table", partial(document.set_focus, None))
+        self._no_rows = EmptyState("table", "No rows here", "No row is in this selection.", show_all)
         self.columns = ColumnList(document, self.sheet)
         self._views = stack(self.grid, self._no_rows, self.columns)
         body = row(self._views, self.panel, spacing=0, grow=self._views)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from desktop.dialogs.advice import Advice
 from desktop.dialogs.testing import TESTING_TIP, TestingMenu
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -37,6 +38,8 @@ class EvaluatePage(Page):
         self.notes = Banner("warning", closable=False)
         self.retry = button("Check again", "Score the tree on unseen rows", document.build, "primary")
         self.absence = EmptyState("target", "", "", self.retry)
+        self.advice = Advice.within(self.notes, document)
+        Advice.within(self.absence, document)
         self._stack = stack(*self._views, self.absence)
         bar = row(self.tabs, STRETCH, self.change, margins=(16, 8, 16, 8))
         body = panel(column(self._stack), "canvas")

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
+from desktop.dialogs.advice import Advice
 from desktop.document.document import Document
 from desktop.document.state import Focus
 from desktop.pages.evaluate import charts
@@ -15,7 +16,7 @@ from desktop.pages.evaluate.findings import Findings
 from desktop.theme.colours import colours
 from desktop.theme.fonts import NORMAL, font
 from desktop.widgets.chart import Chart
-from desktop.widgets.layout import Panel, column, panel, row
+from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.listing import Listing
 from desktop.widgets.models import Answers, Index, Role, TableModel
 from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
@@ -67,6 +68,7 @@ class Results(QWidget):
         self._findings: Findings | None = None
         self._shown: Validation | None = None
         self.verdict, self.scheme = ElidedLabel(look="heading"), ElidedLabel(look="muted")
+        self.advice = Advice(document)
         self.tiles = [Tile() for _ in range(_MOST_MEASURES)]
         self.matrix, self.curves, self.residuals = ConfusionView(), CurvesCard(document), Chart(document.jobs)
         advice = ElidedLabel("True classes down, predicted across. Click a cell for its rows.", "small")
@@ -87,7 +89,7 @@ class Results(QWidget):
         for line in (tiles, cards):
             for place in range(line.count()):
                 line.setStretch(place, 1)
-        top = row(self.verdict, self.scheme, spacing=16, grow=self.verdict)
+        top = row(self.verdict, self.advice, STRETCH, self.scheme, spacing=16)
         self.setLayout(column(top, tiles, cards, margins=(16, 12, 16, 14), spacing=12, grow=cards))
         self.curves.moved.connect(self._decide)
         self.matrix.cell_chosen.connect(self._open_rows)
@@ -119,6 +121,7 @@ class Results(QWidget):
     def _show_figures(self, figures: list[Measure], sentence: str) -> None:
         assert self._findings and self._findings.state.model
         self.verdict.setText(sentence)
+        self.advice.follow(sentence)
         guess = self._findings.validation.scorecard.guess_name.removeprefix("the ").capitalize()
         for place, tile in enumerate(self.tiles):
             tile.setVisible(place < len(figures))

@@ -32,7 +32,7 @@ _TABS = (
     ("tree", "Tree's rules", "One rule for each leaf"),
     ("pruned", "Pruned list", "Drop the conditions and rules that do not help, and put the rest in order"),
 )
-_NO_WORTHS = "To see the profit, say what a case is worth: a number, or a formula such as −0.68 × amount."
+_NO_WORTHS = "Profit needs a worth for each outcome: a number, or a formula such as −0.68 × amount."
 
 
 class SegmentsPage(Page):
@@ -57,6 +57,9 @@ class SegmentsPage(Page):
         self.copy = button("Copy or save ▾", "The table, or the selected segment's WHERE clause or rows")
         self.copy.setMenu(self.commands.menu)
         self.ks, self._no_worths = Label(look="small"), Label(_NO_WORTHS, "muted", wrap=True)
+        self.price = button(
+            "Say what a case is worth", "Go to the first worth", self.worths.start_typing, "link"
+        )
         self._titles = SectionHeading(), SectionHeading()
         self._stand_in = EmptyState("list-bullets")
         self._lay_out()
@@ -96,7 +99,8 @@ class SegmentsPage(Page):
         self._events = panel(row(Label("Rate of", "muted"), self.event_choice))
         self._tools = panel(row(self._events, self.measure, self.copy))
         self._no_worths.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._profit = stack(self._no_worths, self.profit)
+        invitation = column(STRETCH, self._no_worths, row(STRETCH, self.price, STRETCH), STRETCH, spacing=2)
+        self._profit = stack(panel(invitation), self.profit)
         tops = row(self._titles[0], self.ks, self.lift, grow=self._titles[0]), row(self._titles[1])
         self._titles[1].setMinimumHeight(self.lift.sizeHint().height())
         charts = row(spacing=GAP)

@@ -76,6 +76,13 @@ class WorthsCard(Panel):
                 box.setCursorPosition(0)
         self.problem.show_text(decision.problem)
 
+    def start_typing(self) -> None:
+        """In the line of the action that has the stake: it is the loans that are accepted that gain and lose."""
+        policy, boxes = self._policy, self.boxes
+        action = policy.below if policy.above == "Decline" else policy.above
+        if box := next((box for (name, _), box in boxes.items() if name == action), None):
+            box.setFocus()
+
     def _name_box(self, tip: str, names: list[str]) -> QComboBox:
         box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         box.setItemDelegate(QStyledItemDelegate(box))  # the default one ignores the stylesheet

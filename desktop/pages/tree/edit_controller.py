@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from desktop.document.document import Document
 from desktop.document.state import State
+from desktop.document.tree_edits import keep_rows_aside
 from dtengine.edit.editor import TreeEditor
 from dtengine.errors import DataError
 from dtengine.grow.problem import Problem
 from dtengine.learners.learner import Model
-from dtengine.learners.reserve import SHARE_KEPT_ASIDE
 from dtengine.progress import Progress
 from dtengine.settings import TESTING
 from dtengine.tree.tree import Tree
@@ -70,11 +70,7 @@ class EditController(QObject):
         self.document.edit("Forget all edits", _without_edits)
 
     def keep_rows_aside(self) -> None:
-        def change(state: State, _: Progress) -> State:
-            settings = replace(state.settings, test_share=state.settings.test_share or SHARE_KEPT_ASIDE)
-            return replace(state.with_spec(settings=settings, locks=None), model=None)
-
-        self.document.edit("Keep rows aside and start afresh", change)
+        self.document.edit("Keep rows aside and start afresh", keep_rows_aside)
 
     def _arrive(self, prepared: _Prepared) -> None:
         self._prepared = prepared

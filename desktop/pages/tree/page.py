@@ -9,6 +9,7 @@ from desktop.canvas.canvas import TreeCanvas
 from desktop.canvas.diagram import Ghosts
 from desktop.canvas.outline import Outline
 from desktop.canvas.viewer import Viewer
+from desktop.dialogs.advice import Advice
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.pages.page import Page
@@ -18,7 +19,7 @@ from desktop.pages.tree.inspector import Inspector
 from desktop.pages.tree.size_strip import SizeStrip
 from desktop.pages.tree.toolbar import Toolbar
 from desktop.widgets.buttons import button
-from desktop.widgets.layout import SIDE_PANEL_WIDTH, column, panel, row, stack
+from desktop.widgets.layout import SIDE_PANEL_WIDTH, STRETCH, column, panel, row, stack
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.edit.editor import TreeEditor
 from dtengine.learners.learner import Model
@@ -42,9 +43,10 @@ class TreePage(Page):
         self.edits, self.sizes = EditsBar(self.controller), SizeStrip(self.controller)
         self.notes, self.shown = ElidedLabel(look="small"), Label(look="small")
         self.expand = button("Expand all", "Show every node", self.viewer.expand_all, "link")
+        self.advice = Advice(document)
         self._views = stack(self.canvas, self.outline)
         self._footer = panel(
-            row(self.notes, self.shown, self.expand, margins=(16, 0, 12, 2), grow=self.notes)
+            row(self.notes, self.advice, STRETCH, self.shown, self.expand, margins=(16, 0, 12, 2))
         )
         self._footer.setFixedHeight(self.expand.sizeHint().height() + 2)
         parts = (self.edits, self.toolbar, self._views, self._footer, self.sizes)
@@ -154,6 +156,7 @@ class TreePage(Page):
     def _take_scene(self) -> None:
         tree = self.viewer.tree
         self.notes.setText(" ".join(tree.notes) if tree else "")
+        self.advice.follow(self.notes.text())
         self._count_shown()
         # The document forgets a selection whose number has changed. The viewer has found the node again.
         if self.document.selected_node is not None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dtengine.data.notes import quoted
 from dtengine.data.text import count_text, share_text, whole_share_text
-from dtengine.evaluation.ranking import auc_terms, found_in_top
+from dtengine.evaluation.ranking import TOP_SHARE, auc_terms, found_in_top, top_segments
 from dtengine.evaluation.scorecards.classification import ClassScorecard, auc_measure, auc_text
 from dtengine.evaluation.scorecards.scorecard import (
     Measure,
@@ -22,8 +22,6 @@ from dtengine.stats.intervals import Estimate, wilson_interval
 if TYPE_CHECKING:
     from dtengine.evaluation.validation import Validation
     from dtengine.tree.tree import Tree
-
-_TOP_SHARE = 0.2
 
 
 class RateScorecard(ClassScorecard):
@@ -58,11 +56,8 @@ class RateScorecard(ClassScorecard):
             return parts
         if found.unseen and not found.beats_guess:
             return [*parts, f"{found.score_text}, which could be chance"]
-        if top := tree.counts[is_segment] @ (rates > level.values[0]) / tree.counts[0]:
-            held = found_in_top(found, self.target.level_column, top)
-            parts.append(
-                f"the top {whole_share_text(top)} of rows hold {whole_share_text(held)} of the cases"
-            )
+        if top := top_segments(tree, found, self.target.level_column):
+            parts.append("the top {} of rows hold {} of the cases".format(*map(whole_share_text, top)))
         return [*parts, found.score_text]
 
     def headline(self, found: Validation) -> Measure:
@@ -70,14 +65,14 @@ class RateScorecard(ClassScorecard):
 
     def other_measures(self, found: Validation) -> list[Measure]:
         code, skill = self.target.level_column, _brier_skill(found)
-        held = found_in_top(found, code, _TOP_SHARE)
+        held = found_in_top(found, code, TOP_SHARE)
         cases = found.effective_rows * float(np.average(found.answers == code, weights=found.weights))
         caught = Estimate(held, *wilson_interval(held * cases, cases))
         of_skill = "How much of the overall rate's squared error the tree's probabilities remove"
-        of_top = f"The share of all {self._event} rows that are among the {_TOP_SHARE:.0%} ranked highest"
+        of_top = f"The share of all {self._event} rows that are among the {TOP_SHARE:.0%} ranked highest"
         return [
             Measure("brier_skill", "Brier skill", of_skill, skill, 0.0, "{:z.1%}".format),
-            Measure("top_fifth", "Found in the top fifth", of_top, caught, _TOP_SHARE, share_text),
+            Measure("top_fifth", "Found in the top fifth", of_top, caught, TOP_SHARE, share_text),
         ]
 
     def unlisted_measures(self, found: Validation) -> list[Measure]:
@@ -92,7 +87,7 @@ class RateScorecard(ClassScorecard):
         return self.text(lead) + " of AUC" * named
 
     def praise(self, found: Validation) -> str:
-        held = found_in_top(found, self.target.level_column, _TOP_SHARE)
+        held = found_in_top(found, self.target.level_column, TOP_SHARE)
         ranking = (
             f"The tree ranks better than chance: its top fifth holds {held:.0%} of the {self._event} rows."
         )

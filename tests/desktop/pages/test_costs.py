@@ -124,7 +124,7 @@ def test_exported_prices_come_back(visit, qtbot, document, settle, monkeypatch, 
 def test_the_weight_moves_ranking_and_tree_but_not_the_frontier(visit, qtbot, document, settle):
     page = visit("heart")
     frontier, ranking, cost = page.trade_off.frontier, shown(page, RANK), document.tree.mean_cost
-    qtbot.mouseClick(page.rule.rule.buttons["idx"], LEFT)
+    qtbot.keyClick(page.rule.rule, Qt.Key.Key_End)
     qtbot.keyClick(page.rule.weight, Qt.Key.Key_Home)
     settle()
     assert (document.state.settings.cost_rule, document.state.settings.cost_weight) == ("idx", 0)
