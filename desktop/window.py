@@ -10,6 +10,7 @@ from desktop.commands.command import Context
 from desktop.commands.menus import Menus
 from desktop.commands.trees import TREES
 from desktop.dialogs.advice import Advice
+from desktop.dialogs.database.starting import open_from_database
 from desktop.dialogs.files import save_chart, saved_text
 from desktop.document.document import Document
 from desktop.document.opening import open_file
@@ -101,6 +102,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         document = self.document
         document.opened.connect(lambda: document.show_page(FIRST_PAGE))
+        document.database_opened.connect(lambda path: open_from_database(document, self, path))
         document.refused.connect(self.problem.say)
         document.jobs.failed.connect(self.problem.say)
         document.history.moved.connect(self.problem.hide)

@@ -68,6 +68,9 @@ _HOMES = {
     "fit": "learners.fit",
     "rank_attributes": "learners.ranking",
     "read_costs": "costs.files",
+    "connect": "large.connecting",
+    "read_sql": "data.database.reading",
+    "reconnect": "project.preparing",
     "read_table": "data.read.reader",
     "to_networkx": "graph.digraph",
 }

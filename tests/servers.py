@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from dtengine.data.database import passwords
+
 PASSWORD = "s3cret-Zebra"
 
 
@@ -57,6 +59,24 @@ class Server:
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@pytest.fixture(autouse=True)
+def _no_passwords():
+    passwords._held.clear()
+
+
+@pytest.fixture
+def keyring(monkeypatch):
+    """A dictionary that stands in for the system's."""
+    import keyring
+
+    held = {}
+    monkeypatch.setattr(keyring, "get_keyring", object)
+    monkeypatch.setattr(keyring, "get_password", lambda _, name: held.get(name))
+    monkeypatch.setattr(keyring, "set_password", lambda _, name, secret: held.update({name: secret}))
+    monkeypatch.setattr(keyring, "delete_password", lambda _, name: held.pop(name))
+    return held
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from desktop.commands.dialogs import add_rows, check_new_rows, compare_samples, 
 from desktop.commands.exports import EXPORTS
 from desktop.commands.trees import TREES
 from desktop.dialogs.about import AboutDialog
+from desktop.dialogs.database.starting import open_from_database
 from desktop.dialogs.files import choose_file, choose_folder
 from desktop.dialogs.help import TOPICS
 from desktop.dialogs.importing import paste_table, show_import_options
@@ -57,6 +58,12 @@ COMMANDS = (
         "Open a table, a project or a saved tree",
         lambda context: choose_file(context.document, context.window),
         (Key.Open,),
+    ),
+    _file(
+        "Open from a data&base…",
+        "Connect, and open a table or a query",
+        lambda context: open_from_database(context.document, context.window),
+        ("Ctrl+Shift+O",),
     ),
     _file(
         "Open a Parquet fo&lder…",

@@ -13,6 +13,7 @@ from desktop.document.opening import open_file
 from desktop.document.state import State
 from desktop.folders import preferences
 from desktop.widgets.chart import ChartWidget
+from dtengine.data.database.address import FILE_EXTENSIONS
 from dtengine.data.read.options import EXTENSIONS
 from dtengine.data.read.options import FORMATS as READ_FORMATS
 from dtengine.export.formats import FORMATS
@@ -25,11 +26,13 @@ Kinds = Mapping[str, Sequence[str]]
 """The endings of files, by what they are called."""
 
 TABLES: Kinds = {"All tables": EXTENSIONS}
+DATABASES: Kinds = {"SQLite and DuckDB databases": FILE_EXTENSIONS}
 _OPENABLE: Kinds = {
-    "Tables, projects and saved trees": (*EXTENSIONS, SUFFIX),
+    "Tables, projects and saved trees": (*EXTENSIONS, *FILE_EXTENSIONS, SUFFIX),
     "Projects": (SUFFIX,),
     "Saved trees": (".json",),
     **{each.title: each.extensions for each in READ_FORMATS.values()},
+    **DATABASES,
 }
 
 

@@ -10,12 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView, QWidget
 
+from desktop.dialogs.database.starting import run_query_again
 from desktop.dialogs.frame import JobDialog, text_view
 from desktop.dialogs.read_fields import OptionChoice, ReadForm
 from desktop.document.document import Document
-from desktop.document.opening import open_source
-from desktop.document.state import State
-from desktop.loading import importing
+from desktop.document.opening import open_source, read_again
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, column, panel, row, scrolling
@@ -46,7 +45,10 @@ _COLUMN_WIDTH, _NAME_WIDTH = 132, 108
 
 
 def show_import_options(document: Document, parent: QWidget) -> None:
-    ImportDialog(document, document.state.dataset.source, parent, again=True).open()
+    if isinstance(source := document.state.dataset.source, FileSource):
+        ImportDialog(document, source, parent, again=True).open()
+    else:
+        run_query_again(document, parent, source)
 
 
 def paste_table(document: Document, parent: QWidget) -> None:
@@ -165,7 +167,7 @@ class ImportDialog(JobDialog):
         self.confirm.setFocus()  # a number that is still being typed is taken when its box loses the keyboard
         origin = self.origin
         if self._again:
-            self.document.edit(f"Read {origin.name} again", partial(_read_again, origin))
+            read_again(self.document, origin)
         else:
             open_source(self.document, origin)
         self.accept()
@@ -178,12 +180,6 @@ def _preview_with_rows(origin: FileSource, progress: Progress) -> Preview:
         return preview
     unquoted = origin.with_options(replace(origin.options, quote=""))
     return replace(preview, rows=unquoted.preview(progress).rows)
-
-
-def _read_again(origin: FileSource, state: State, progress: Progress) -> State:
-    with importing():
-        from dtengine.project.preparing import read_again
-    return read_again(origin, state, progress)
 
 
 def _confirmation(document: Document, again: bool) -> tuple[str, str]:

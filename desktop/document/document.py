@@ -55,6 +55,8 @@ class Document(QObject):
     """An edit or a file came to nothing, for this reason ("" if it was cancelled). The state is as it was."""
     unreadable = Signal(object)
     """Follows `refused` with the FileSource that could not be opened."""
+    database_opened = Signal(object)
+    """The file at this path is a database, so its rows have yet to be chosen."""
     selection_changed = Signal()
     focus_changed = Signal()
     page_requested = Signal(str, object)

@@ -97,9 +97,9 @@ class Draft:
     def resume(self, progress: Progress) -> Resumed:
         assert self.about
         state = read_state(self.folder / self.about.work, progress, rows_in=self.folder / self.about.rows)
-        dataset = state.dataset.with_source(
-            FileSource(self.about.origin, options=state.dataset.source.options)
-        )
+        dataset = state.dataset
+        if isinstance(dataset.source, FileSource):
+            dataset = dataset.with_source(FileSource(self.about.origin, options=dataset.source.options))
         self._tables = dataset.tables_read
         return Resumed(replace(state, dataset=dataset), self.about.file, is_saved=False)
 

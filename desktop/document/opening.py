@@ -10,7 +10,8 @@ from desktop.document.edits import set_target
 from desktop.document.state import ProjectFile, Resumed, State, read_state, tree_state
 from desktop.folders import remember
 from desktop.loading import importing
-from dtengine.data.steps.sources import FileSource
+from dtengine.data.database.address import FILE_EXTENSIONS
+from dtengine.data.steps.sources import AnySource, DatabaseSource, FileSource
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX, is_project
@@ -19,16 +20,36 @@ from dtengine.settings import Settings
 
 
 def open_file(document: Document, path: Path, target: str | None = None) -> None:
-    """A table, a project or a saved tree."""
+    """A table, a project, a saved tree or a database."""
     path = path.absolute()
+    if path.suffix.lower() in FILE_EXTENSIONS:
+        document.database_opened.emit(path)
+        return
     as_table = None if path.suffix.lower() == SUFFIX else FileSource(path)
     document.open(
         f"Opening {path.name}", partial(_read_file, path, target), as_table, partial(remember, path)
     )
 
 
-def open_source(document: Document, source: FileSource) -> None:
-    document.open(f"Opening {source.name}", partial(_read, source, None), source)
+def open_source(document: Document, source: AnySource) -> None:
+    def remember_file() -> None:
+        if isinstance(source, DatabaseSource) and source.address.is_file:
+            remember(Path(source.address.database))
+
+    as_file = source if isinstance(source, FileSource) else None
+    document.open(f"Opening {source.name}", partial(_read, source, None), as_file, remember_file)
+
+
+def read_again(document: Document, source: AnySource) -> None:
+    """The open work, with this source's present rows."""
+
+    def change(state: State, progress: Progress) -> State:
+        with importing():
+            from dtengine.project import preparing
+
+        return preparing.read_again(source, state, progress)
+
+    document.edit(f"Read {source.name} again", change)
 
 
 def open_sample(document: Document, sample: Sample) -> None:
@@ -56,7 +77,7 @@ def _read_project(path: Path, target: str | None, progress: Progress) -> Resumed
     return Resumed(changed.after(state), file, is_saved=False)
 
 
-def _read(source: FileSource, target: str | None, progress: Progress) -> State:
+def _read(source: AnySource, target: str | None, progress: Progress) -> State:
     with importing():
         import dtengine.data.read.preview  # noqa: F401
         from dtengine.data.roles import propose_target

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy
 
+from desktop.dialogs.database.starting import open_from_database
 from desktop.dialogs.files import choose_file
 from desktop.document.document import Document
 from desktop.document.opening import open_file, open_sample
@@ -39,6 +40,9 @@ class WelcomePage(QFrame):
         super().__init__()
         tip = "Choose a table, a project or a saved tree"
         self.open_button = button("Open a file…", tip, partial(choose_file, document, self), "primary")
+        self.database_button = button(
+            "Connect to a database…", "Open a table or a query", partial(open_from_database, document, self)
+        )
         self.cards = {sample.name: _SampleCard(document, sample) for sample in SAMPLES}
         cards = list(self.cards.values())
         samples = column(row(*cards[:_JOBS], spacing=12), row(*cards[_JOBS:], spacing=12), spacing=12)
@@ -68,7 +72,7 @@ class WelcomePage(QFrame):
             Label(
                 "CSV, Excel, Parquet, JSON, SPSS, Stata, SAS and more. It stays on this computer.", "muted"
             ),
-            self.open_button,
+            panel(row(self.open_button, self.database_button)),
         ]
         layout = column(*lines[:-1], 6, lines[-1], margins=(24, 18, 24, 18))
         for line in lines:

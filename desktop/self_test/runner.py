@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtWidgets import QApplication
 
 from desktop.jobs import put_ui_thread_first
-from desktop.self_test import bundle, engine, files
+from desktop.self_test import bundle, databases, engine, files
 from desktop.self_test.tour import Tour
+from dtengine.data.database.address import SYSTEMS
 from dtengine.data.read.options import FORMATS as READ_FORMATS
 from dtengine.export.formats import FORMATS as EXPORT_FORMATS
 from dtengine.kernels.digest import kernels_are_shipped
@@ -61,6 +62,9 @@ def _checks(folder: Path) -> Iterator[Check]:
         yield "notices", bundle.read_notices
         for name in READ_FORMATS:
             yield f"read {name}", partial(files.read_back, name, folder)
+        for name in SYSTEMS:
+            yield f"driver for {name}", partial(databases.use_driver, name, folder)
+        yield "keyrings", databases.find_keyrings
         for name in EXPORT_FORMATS:
             yield f"export {name}", partial(files.export, name, folder)
         yield "reports", partial(files.write_reports, folder)

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
-from dtengine.cli.options import AsJson, ModelFile, Reading, TableFile, TreeName
+from dtengine.cli.options import AsJson, ModelFile, TreeName
+from dtengine.cli.origin import Origin
 from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
+from dtengine.data.steps.sources import DatabaseSource
 
 CHANGED = 3
 """The exit status. A mistake in the command or the data is 2, and a crash 1."""
@@ -15,8 +17,7 @@ _MOST_NODES = 40
 
 def drift(
     model: ModelFile,
-    file: TableFile,
-    reading: Reading,
+    origin: Origin,
     time: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Check by the periods of this column. Default: found."),
@@ -30,15 +31,20 @@ def drift(
     """Say whether a saved tree still holds on new rows. Exits with 3 if something has changed."""
     import pandas as pd
 
-    from dtengine.monitor.check import drift_of_file
+    from dtengine.monitor import check
     from dtengine.monitor.sheets import sheets, summary_line
     from dtengine.project.saved_project import joining_dataset, tree_in
 
     with working() as progress:
-        tree, dataset = tree_in(model, tree_name), joining_dataset(model)
-        found = drift_of_file(
-            tree, file, time=time, weights=weights, dataset=dataset, progress=progress, **asdict(reading)
-        )
+        tree = tree_in(model, tree_name)
+        if isinstance(origin.source, DatabaseSource):
+            rows = origin.source.read(progress.part(0, 0.7))
+            found = check.drift(tree, rows, time=time, weights=weights, progress=progress.part(0.7, 1))
+        else:
+            options = {"dataset": joining_dataset(model), **asdict(origin.reading)}
+            found = check.drift_of_file(
+                tree, origin.path, time=time, weights=weights, progress=progress, **options
+            )
     tell_notes(found.notes)
     if as_json:
         show_json(found.figures())

@@ -10,15 +10,15 @@ from dtengine.cli.inputs import Data, DataOptions, Prices, Pricing, table_and_sp
 from dtengine.cli.options import (
     AsJson,
     ModelFile,
-    Reading,
-    TableFile,
     TargetName,
     TestFile,
     TreeName,
     TreeSettings,
     output_option,
 )
+from dtengine.cli.origin import Origin
 from dtengine.cli.output import check_output, show, show_exactly, show_json, tell_notes, working
+from dtengine.data.steps.sources import DatabaseSource
 from dtengine.errors import DataError
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.formats import FORMATS, export_to, format_of
@@ -38,8 +38,7 @@ _Sections = Annotated[
 
 def predict(
     model: ModelFile,
-    file: TableFile,
-    reading: Reading,
+    origin: Origin,
     output: Annotated[
         Path | None, output_option("FILE", "A .csv, .tsv, .xlsx or .parquet file to write.")
     ] = None,
@@ -55,21 +54,27 @@ def predict(
 ) -> None:
     """Add a saved tree's predictions to the rows of a file."""
     from dtengine.data.text import count_text
-    from dtengine.export.scoring import score_file
+    from dtengine.export.scoring import score_file, score_query
     from dtengine.project.saved_project import joining_dataset, tree_in
 
     check_output(output, model)
     with working() as progress:
-        scored = score_file(
-            tree_in(model, tree_name),
-            file,
-            output,
-            overwrite_input=overwrite_input,
-            force=force,
-            dataset=joining_dataset(model),
-            progress=progress,
-            **asdict(reading),
-        )
+        tree = tree_in(model, tree_name)
+        if isinstance(origin.source, DatabaseSource):
+            scored = score_query(tree, origin.source, force=force, progress=progress.part(0, 0.8))
+            if output:
+                scored.write(output, progress=progress.part(0.8, 1))
+        else:
+            scored = score_file(
+                tree,
+                origin.path,
+                output,
+                overwrite_input=overwrite_input,
+                force=force,
+                dataset=joining_dataset(model),
+                progress=progress,
+                **asdict(origin.reading),
+            )
     tell_notes(scored.notes)
     if as_json:
         result = {"rows": len(scored), "unseen": scored.unseen, "notes": [note.text for note in scored.notes]}

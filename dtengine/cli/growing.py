@@ -268,7 +268,7 @@ def update(
             model = Model(replace(tree, costs=costs) if costs or costs.mistakes else tree, settings)
         else:
             model = build(table, target_of(table, target), settings, costs, progress.part(0.1, 0.3))
-        new = read_addition(new_file, whole, data.reading, progress.part(0.3, 0.4))
+        new = read_addition(new_file, whole, data.origin.reading, progress.part(0.3, 0.4))
         joined = append_rows(
             whole, new, needed=[model.tree.target.name, *model.tree.tested], skip_repeats=skip_repeats
         )

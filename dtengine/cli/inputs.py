@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dtengine.cli.groups import Group
-from dtengine.cli.options import Reading, TableFile, Texts, repeatable
+from dtengine.cli.options import Texts, repeatable
+from dtengine.cli.origin import Origin
 from dtengine.cli.output import tell_notes
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
@@ -33,8 +34,11 @@ _TEST = r"\s*(==|!=|<=|>=|<|>|=)\s*(.*)|\s+(between|contains|missing|present)\b\
 
 @dataclass(frozen=True)
 class DataOptions:
-    path: TableFile
-    reading: Reading
+    origin: Origin
+    connect: Annotated[
+        bool,
+        typer.Option("--connect", help="Run a project's query again, and use its database's present rows."),
+    ] = False
     step: Annotated[
         Texts,
         repeatable(
@@ -71,23 +75,30 @@ class DataOptions:
         False
     )
 
+    @property
+    def path(self) -> Path:
+        return self.origin.path
+
     @cached_property
     def project(self) -> "Project | None":
         if not is_project(self.path):
+            if self.connect:
+                raise DataError("--connect is for a project that was made from a database. Leave it out.")
             return None
+        from dtengine.project.preparing import reconnect
         from dtengine.project.saved_project import load_project
 
-        return load_project(self.path)
+        project = load_project(self.path)
+        return reconnect(project) if self.connect else project
 
     def load(self, progress: Progress) -> "Table":
         """A file's or a project's table, as analysed. What the reader guessed goes to standard error."""
         from dtengine.data.steps.prepare import prepare
-        from dtengine.data.steps.sources import FileSource
 
         if not self.project:
-            table = FileSource(self.path, options=self.reading).read(progress)
+            table = self.origin.source.read(progress)
             tell_notes(table.notes)
-        elif self.reading == ReadOptions():
+        elif self.origin.source.options == ReadOptions():
             table = self.project.table
         else:
             raise DataError("A project's rows are read already. Leave out the options for reading a file.")

@@ -16,8 +16,10 @@ from dtengine.cli.exploring import describe, rank, table
 from dtengine.cli.exporting import export, predict, report
 from dtengine.cli.groups import with_groups_expanded
 from dtengine.cli.growing import fit, frontier, rules, samples, update
+from dtengine.cli.origin import ask_for_password, without_secrets
 from dtengine.cli.output import prepare_streams, tell
 from dtengine.cli.segments import segments
+from dtengine.data.database.passwords import PasswordError
 from dtengine.errors import DataError
 
 _FUNCTIONS = (
@@ -53,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        return _app()(given, prog_name="dtengine", standalone_mode=False) or 0
+        return _run(list(map(without_secrets, given)))
     except DataError as error:
         tell(f"Error: {error}")
     except typer.TyperException as error:
@@ -63,6 +65,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         tell("Error: Memory ran out. Close other programs, or use fewer rows or columns.")
     return _USER_ERROR
+
+
+def _run(arguments: list[str]) -> int:
+    while True:
+        try:
+            return _app()(arguments, prog_name="dtengine", standalone_mode=False) or 0
+        except PasswordError as error:
+            if not ask_for_password(error):
+                raise
 
 
 def _app() -> typer.Typer:

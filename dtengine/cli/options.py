@@ -84,9 +84,6 @@ Reading = Annotated[ReadOptions, _READING]
 TreeSettings = Annotated[Settings, _SETTINGS]
 Texts = list[str] | None
 
-TableFile = Annotated[
-    Path, typer.Argument(metavar="FILE", help="A table: CSV, a workbook, Parquet and more.")
-]
 ModelFile = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A saved tree, as from “fit -o”, or a project.")
 ]

@@ -141,7 +141,7 @@ def _decision(
             tree, table, asked.policy(saved, tree, settings.event), settings.weights
         )
     table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
-    is_as_saved = project and spec == project.spec and data == DataOptions(data.path, data.reading)
+    is_as_saved = project and spec == project.spec and data == DataOptions(data.origin)
     if project and project.model and project.validated and is_as_saved:
         built, validation = project.model, project.validation
     else:

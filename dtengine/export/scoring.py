@@ -25,6 +25,7 @@ from dtengine.data.read.replay import column_names
 from dtengine.data.read.source import Source
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.newer import read_rows
+from dtengine.data.steps.sources import DatabaseSource
 from dtengine.data.table import Rows, Table, also_in_place
 from dtengine.data.text import count_text, value_text
 from dtengine.errors import DataError
@@ -217,6 +218,23 @@ def score_file(
     if output is not None:
         scored.write(output, overwrite_input=overwrite_input, progress=progress.part(0.6, 1))
     return scored
+
+
+def score_query(
+    tree: Tree, source: DatabaseSource, *, force: bool = False, progress: Progress = SILENT
+) -> ScoredFile:
+    """Reads a database's rows and scores them here, ready to be written to a file."""
+    from dtengine.data.database.connection import Database
+    from dtengine.data.database.reading import fetch
+    from dtengine.data.read.formats.parquet import typed_cells
+
+    database = Database(source.address)
+    result = fetch(database, source.rows, progress.part(0, 0.6))
+    table = database.typed(result, progress.part(0.6, 0.7), options=source.options)
+    scores = score(tree, table, progress.part(0.7, 1, "Scoring"), force=force)
+    place = Source(Path(source.address.database), source.options, settled={"format": "database"})
+    originals = typed_cells(result, pa.schema([])).fields
+    return ScoredFile(scores.added, scores.unseen, (*table.notes, *scores.notes), place, originals, Style())
 
 
 def _style(cells: Cells, source: Source) -> Style:

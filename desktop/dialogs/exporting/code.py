@@ -18,6 +18,7 @@ from desktop.widgets.inputs import Choice, text_box
 from desktop.widgets.layout import STRETCH, panel, row
 from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label
+from dtengine.data.steps.sources import DatabaseSource
 from dtengine.data.steps.written import line_of
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.export.code.rebuild import command_line, gives, python_lines, spec_for
@@ -128,6 +129,9 @@ class RebuildDialog(CodeDialog):
         self._asked = state.dataset, spec_for(state.spec, state.model.tree)
         self.way.chosen.connect(self._show)
         self._show()
+        if isinstance(state.dataset.source, DatabaseSource):
+            self.remark.setText("Not checked, since that would run the query. No password is in these lines.")
+            return
         self.remark.setText("Checking that the file still gives this tree…")
         check = partial(gives, *self._asked, state.model.tree)
         self.jobs.run(self, check, self._conclude, "Rebuilding the tree", self._refuse)
@@ -149,7 +153,8 @@ def _obstacle(state: State) -> str:
         return "A saved tree holds neither its rows nor its settings. Open the table that it was grown from."
     if state.model and state.model.is_edited:
         return f"It was shaped by hand, and no command repeats those edits. {_WAY_OUT}"
-    if state.dataset.source.path is None or not all(map(line_of, state.dataset.reshaping)):
+    is_named = state.dataset.source.path or isinstance(state.dataset.source, DatabaseSource)
+    if not is_named or not all(map(line_of, state.dataset.reshaping)):
         return (
             "Its rows were pasted, added to or kept in a project, which does not record where its table was. "
             f"For these lines, open the table's own file. {_WAY_OUT}"

@@ -82,8 +82,20 @@ class Address:
         return f"{self.scheme}://{user}{self.host}{port}/{database}{options}"
 
 
+def rows_title(address: Address, rows: str) -> str:
+    """For a table's name or a query. A query is not quoted, since titles go into reports and files' names."""
+    if re.match(r"(?i)\s*(\(|--|/\*|(select|with|from|values|table|(un)?pivot)[\s(*])", rows):
+        return f"Query on {address.name}"
+    return re.sub(r'["`\[\]]', "", rows.strip())
+
+
 def is_url(text: object) -> bool:
     return isinstance(text, str) and _SCHEME.match(text) is not None
+
+
+def is_like_url(text: object) -> bool:
+    """Also one that is mistyped, or that Path has taken a slash from, and that has a password in it."""
+    return is_url(text) or re.match(r"[\w+]{2,}:[/\\]?[^/\\\s:]*:\S*@", str(text)) is not None
 
 
 def file_system(path: PathLike) -> str | None:

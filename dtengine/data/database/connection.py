@@ -151,13 +151,7 @@ class Database:
             raise DataError(
                 f"The URL has an option that {system.title} lacks. It takes {', '.join(system.options)}."
             )
-        try:
-            return import_module("dtengine.data.database.drivers.alchemy").Driver
-        except ImportError:
-            raise DataError(
-                f"This {address.scheme} URL needs SQLAlchemy and its driver. Install them with pip beside "
-                "Branchwork, or use postgresql, mysql, mssql, sqlite or duckdb."
-            ) from None
+        return import_module("dtengine.data.database.drivers.alchemy").Driver
 
     def _run(self, work: Callable[[Session], Result], progress: Progress, writing: bool = False) -> Result:
         progress.check()

@@ -5,8 +5,9 @@ import os
 from contextlib import suppress
 from urllib.parse import quote, quote_plus
 
-from dtengine.data.database.address import Address, Secrets
+from dtengine.data.database.address import Address, Secrets, parse_url
 from dtengine.errors import DataError
+from dtengine.files import PathLike
 
 PASSWORD_VARIABLE = "BRANCHWORK_DATABASE_PASSWORD"
 
@@ -21,10 +22,20 @@ class PasswordError(DataError):
         super().__init__(message)
         self.address = address
 
+    def __str__(self) -> str:
+        return f"{self.args[0]} Give it in the URL, or in the variable {PASSWORD_VARIABLE}."
+
 
 def hold(address: Address, secrets: Secrets) -> None:
     if secrets:
         _held[address] = {**_held.get(address, {}), **secrets}
+
+
+def without_secrets(url: PathLike) -> str:
+    """A URL that can be shown and saved, and that goes on working until the program ends."""
+    address, secrets = parse_url(url)
+    hold(address, secrets)
+    return str(address)
 
 
 def secrets_of(address: Address) -> Secrets:
@@ -33,7 +44,7 @@ def secrets_of(address: Address) -> Secrets:
         return {}
     if address not in _held:
         password = os.environ.get(PASSWORD_VARIABLE)
-        _held[address] = {"password": password} if password else _from_keyring(address)
+        _held[address] = {"password": password} if password else remembered(address)
     return _held[address]
 
 
@@ -70,7 +81,8 @@ def scrubbed(text: str, secrets: Secrets) -> str:
     return text
 
 
-def _from_keyring(address: Address) -> Secrets:
+def remembered(address: Address) -> Secrets:
+    """Those in the keyring."""
     import keyring
 
     with suppress(Exception):  # There is none, or it is locked: the password is then asked for.

@@ -1,6 +1,7 @@
 """What a user types to say which rows are meant: the name of a table, or one query that only reads."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 import sqlglot
@@ -14,6 +15,24 @@ _NAME_PART = r"""(?:"(?:[^"]|"")+"|`[^`]+`|\[[^\]]+\]|[^\s.;()'"`\[\]]+)"""
 _NAME = re.compile(rf"{_NAME_PART}(?:\.{_NAME_PART}){{0,2}}")
 _QUERY_STARTS = ("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(")
 _WRITING = (exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Lock, exp.NextValueFor)
+_TSQL_STATEMENTS = {
+    *(
+        "ALTER",
+        "BACKUP",
+        "BEGIN",
+        "CHECKPOINT",
+        "COMMIT",
+        "CREATE",
+        "DBCC",
+        "DECLARE",
+        "DELETE",
+        "DENY",
+        "DROP",
+    ),
+    *("EXEC", "EXECUTE", "GRANT", "INSERT", "KILL", "RECONFIGURE", "RESTORE", "REVERT", "REVOKE", "ROLLBACK"),
+    *("SETUSER", "SHUTDOWN", "TRUNCATE", "UPDATE"),
+}
+_BRACKETS = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 _ONLY_QUERIES = "Only a single query that reads can be run, such as SELECT * FROM orders."
 
 
@@ -51,11 +70,17 @@ def single_query(text: str, dialect: str, server_guards: bool) -> str:
     kinds = {each.token_type for each in tokens}
     if TokenType.SEMICOLON in kinds:
         raise DataError(f"This is more than one statement. {_ONLY_QUERIES}")
+    depths = list(accumulate(_BRACKETS.get(each.token_type, 0) for each in tokens))
+    if min(depths) < 0 or depths[-1]:
+        raise DataError("The query's brackets do not match. Add or remove one.")
     query = text[tokens[0].start : tokens[-1].end + 1]
     # MySQL runs what is inside /*! */, and INTO OUTFILE writes even in a read-only transaction.
     is_hidden = dialect == "mysql" and re.search(r"/\*M?!", query)
     if tokens[0].text.upper() not in _QUERY_STARTS or TokenType.INTO in kinds or is_hidden:
         raise DataError(f"This is not a query. {_ONLY_QUERIES}")
+    # SQL Server needs no semicolon between statements, and sqlglot would take such a word for an alias.
+    if dialect == "tsql" and any(_is_statement(each, text) for each in tokens):
+        raise DataError(f"This is more than one statement. {_ONLY_QUERIES}")
     try:
         writes = sqlglot.parse_one(query, dialect).find(*_WRITING) is not None
     except (SqlglotError, RecursionError) as error:
@@ -70,6 +95,10 @@ def single_query(text: str, dialect: str, server_guards: bool) -> str:
     if writes:
         raise DataError(f"This query would change or lock rows. {_ONLY_QUERIES}")
     return query
+
+
+def _is_statement(token: Token, text: str) -> bool:
+    return text[token.start : token.end + 1].upper() in _TSQL_STATEMENTS
 
 
 def _tokens(text: str, dialect: str) -> list[Token]:

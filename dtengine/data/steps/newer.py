@@ -21,7 +21,7 @@ from dtengine.data.read.source import Source
 from dtengine.data.steps.compute import Compute, Rename
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.join import Join
-from dtengine.data.steps.sources import FileSource
+from dtengine.data.steps.sources import AnySource, FileSource
 from dtengine.data.steps.step import Step
 from dtengine.data.steps.summaries import Summarise
 from dtengine.data.table import Table
@@ -100,7 +100,7 @@ def replaced_by(path: PathLike, dataset: Dataset, progress: Progress = SILENT) -
     return FileSource(source.path, options=replace(options, sheet=source.options.sheet))
 
 
-def with_sheets_of(source: FileSource, steps: Sequence[Step], progress: Progress = SILENT) -> list[Step]:
+def with_sheets_of(source: AnySource, steps: Sequence[Step], progress: Progress = SILENT) -> list[Step]:
     """The steps, with each sheet that they join taken from this source's workbook."""
     renewed = []
     for step, part in progress.parts(steps):

@@ -6,9 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
+from dtengine.data.database.address import Address, is_url, parse_url, rows_title
+from dtengine.data.database.passwords import without_secrets
 from dtengine.data.read.options import ReadOptions
+from dtengine.errors import DataError
 from dtengine.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -51,5 +54,39 @@ class FileSource(Struct, frozen=True, tag="file", forbid_unknown_fields=True, om
         return reader(self.path or self.pasted, progress=progress, **asdict(self.options))
 
 
-AnySource = FileSource
-"""To add a source, make this a union with another tagged Struct that has `name`, `read` and `shareable`."""
+class DatabaseSource(Struct, frozen=True, tag="database", forbid_unknown_fields=True, omit_defaults=True):
+    """A table or a query, read into memory. Any secrets are taken out of the URL as it is made."""
+
+    url: str
+    rows: str
+    """The table's name, or the query."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def __post_init__(self) -> None:
+        if not is_url(self.url):
+            raise DataError("A database's source needs a URL, such as sqlite:///shop.db.")
+        structs.force_setattr(self, "url", without_secrets(self.url))
+
+    @property
+    def address(self) -> Address:
+        return parse_url(self.url)[0]
+
+    @property
+    def path(self) -> None:
+        """A project may name any file, and none is looked at before the user asks for its rows."""
+
+    @property
+    def name(self) -> str:
+        return rows_title(self.address, self.rows)
+
+    def shareable(self) -> DatabaseSource:
+        return self
+
+    def read(self, progress: Progress = SILENT, most_rows: int | None = None) -> Table:
+        from dtengine.data.database.reading import read_sql
+
+        return read_sql(self.url, self.rows, most_rows=most_rows, progress=progress, **asdict(self.options))
+
+
+AnySource = FileSource | DatabaseSource
+"""To add a source, add a tagged Struct that has `path`, `options`, `name`, `read` and `shareable`."""

@@ -15,6 +15,7 @@ from dtengine.costs.prices import Costs, Price
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.prepare import prepare
+from dtengine.data.steps.sources import DatabaseSource
 from dtengine.data.steps.written import line_of
 from dtengine.data.text import date_text, label_text
 from dtengine.export.code.flags import STEP_FLAGS, joined, read_flag, setting_flag
@@ -60,8 +61,11 @@ def _quoted_for_cmd(word: str) -> str:
 
 
 def command_arguments(dataset: Dataset, spec: TreeSpec) -> list[str]:
-    path = str(dataset.source.path)
-    words = ["dtengine", "fit", f".{os.sep}{path}" if path.startswith("-") else path, "--target", spec.target]
+    if isinstance(source := dataset.source, DatabaseSource):
+        rows = [source.url, "--table" if source.name == source.rows else "--query", source.rows]
+    else:
+        rows = [f".{os.sep}{source.path}" if str(source.path).startswith("-") else str(source.path)]
+    words = ["dtengine", "fit", *rows, "--target", spec.target]
     for name, value in _read_options(dataset).items():
         words += _option(read_flag(name), _pairs(value) if name == "kinds" else value)
     words += [*_option("--step", _lines(dataset)), *_column_words(dataset)]
@@ -75,7 +79,10 @@ def command_arguments(dataset: Dataset, spec: TreeSpec) -> list[str]:
 
 def python_lines(dataset: Dataset, spec: TreeSpec) -> str:
     imports, costs, row_filter = ["import dtengine as dt"], spec.costs, dataset.row_filter
-    lines = [f"table = dt.read_table({_arguments([str(dataset.source.path)], _read_options(dataset))})"]
+    if isinstance(source := dataset.source, DatabaseSource):
+        lines = [f"table = dt.read_sql({_arguments([source.url, source.rows], _read_options(dataset))})"]
+    else:
+        lines = [f"table = dt.read_table({_arguments([str(source.path)], _read_options(dataset))})"]
     tests = [(each.column, each.operator.value, list(each.values)) for each in row_filter.conditions]
     kept = f", {tests!r}" if tests else ""
     if row_filter.match_any and tests[1:]:

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import sqlalchemy
-
 from dtengine.data.database.address import Address, Secrets
 from dtengine.data.database.queries import TableName
 from dtengine.data.database.session import Session
@@ -17,10 +15,19 @@ class Driver(Session):
     guards = False
 
     def __init__(self, address: Address, secrets: Secrets, writing: bool) -> None:
+        try:
+            import sqlalchemy
+        except ImportError:
+            raise DataError(
+                f"This {address.scheme} URL needs SQLAlchemy and a driver, which pip can install and the installed "
+                "app lacks. Built in are postgresql, mysql, mssql, sqlite and duckdb, with their own options."
+            ) from None
         options = {**dict(address.options), **secrets}
         password = options.pop("password", None)
-        parts = (address.user, password, address.host.strip("[]"), address.port, address.database)
-        url = sqlalchemy.URL.create(address.scheme, *(each or None for each in parts), options)  # type: ignore[arg-type]
+        user, host, database = (
+            each or None for each in (address.user, address.host.strip("[]"), address.database)
+        )
+        url = sqlalchemy.URL.create(address.scheme, user, password, host, address.port, database, options)
         try:
             self._engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
         except (ImportError, sqlalchemy.exc.NoSuchModuleError):
@@ -31,7 +38,9 @@ class Driver(Session):
             self._outer.exec_driver_sql("SET TRANSACTION READ ONLY")
 
     def tables(self) -> list[TableName]:
-        inspector = sqlalchemy.inspect(self._outer)
+        from sqlalchemy import inspect
+
+        inspector = inspect(self._outer)
         return [
             TableName("" if schema == inspector.default_schema_name else schema, name)
             for schema in inspector.get_schema_names()

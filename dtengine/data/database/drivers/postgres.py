@@ -86,7 +86,7 @@ class Driver(Session):
 
     @staticmethod
     def wants_password(error: Exception) -> bool:
-        return _fields(error).get("C") == "28P01" or "no password was provided" in str(error)
+        return _fields(error).get("C") == "28P01"
 
     @staticmethod
     def is_lost(error: Exception) -> bool:
@@ -104,7 +104,7 @@ def _login(address: Address, secrets: Secrets) -> dict[str, Any]:
     host = options.get("host") or address.host.strip("[]") or "localhost"
     return {
         "user": address.user or getpass.getuser(),
-        "password": secrets.get("password"),
+        "password": secrets.get("password", ""),
         "database": address.database or None,
         "ssl_context": _encryption(options.get("sslmode", "prefer"), options.get("sslrootcert")),
         "timeout": CONNECT_SECONDS,

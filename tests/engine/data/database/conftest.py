@@ -5,13 +5,6 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 
-from dtengine.data.database import passwords
-
-
-@pytest.fixture(autouse=True)
-def no_passwords(monkeypatch):
-    monkeypatch.setattr(passwords, "_held", {})
-
 
 @pytest.fixture(params=["sqlite", "duckdb", "postgresql", "mariadb"])
 def system(request, tmp_path):

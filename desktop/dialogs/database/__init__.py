@@ -1,0 +1,1 @@
+"""Choosing rows in a database, and scoring those that stay there."""
