@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 
 from dtengine.data.table import Table
 from dtengine.kernels.compiled import Floats, Longs
-from dtengine.kernels.count import Bits, Codes, count_pairs, group_rows, score_by_bits, score_by_rows
+from dtengine.kernels.count import (
+    Bits,
+    Codes,
+    count_pairs,
+    group_rows,
+    score_by_bits,
+    score_by_rows,
+    score_by_steps,
+)
 from dtengine.progress import Progress
 from dtengine.settings import WeightKind
 from dtengine.stats.axis import axis_of
@@ -17,7 +25,7 @@ from dtengine.stats.chance import expected_maximum
 from dtengine.stats.information import x_log_x
 from dtengine.stats.outcome import Outcome
 from dtengine.stats.weights import ess_per_weight, row_weights
-from dtengine.threads import thread_map
+from dtengine.threads import cached_property, thread_map
 
 _WORD = 64
 _MOST_LEVELS = 16
@@ -26,6 +34,8 @@ _WORDS_PER_ROW = 4
 """Counting this many words takes about as long as counting one row without bitsets."""
 _WORDS_PER_CELL = 16
 """And scoring one class of one cell takes about as long as counting this many."""
+_ROWS_PER_VISIT = 2
+"""Without bitsets, scoring one class of one cell takes about as long as this many rows."""
 _NO_LEVEL = 255
 _KNOWN_LOGS = 1 << 16
 
@@ -77,10 +87,11 @@ class Bitsets:
     def score(self, tables: Longs, logs: Floats, curve: Floats, total: float) -> Floats:
         a, b, c = np.diff(self.starts)[tables.max(axis=0)]
         both = np.empty(((a - 1) * (b - 1), self.bits.shape[1]), np.uint64)
+        shared = np.empty((len(both), c), np.int64)
         counts = np.empty((a, b, c, self.pairs.shape[2]), np.int64)
         scores = np.empty((len(tables), 2))
         held = self.starts, self.bits, self.class_words, self.pairs
-        score_by_bits(tables, *held, logs, curve, total, both, counts, scores)
+        score_by_bits(tables, *held, logs, curve, total, both, shared, counts, scores)
         return scores
 
 
@@ -171,6 +182,33 @@ class JointScorer:
             ends = np.zeros(self.levels[a] * self.levels[b] + 1, np.int64)
             group_rows(self._by_attribute[a], self._by_attribute[b], self.levels[b], ends, order)
             levels = self.levels[c : c + stop - start]
-            sums, sizes = np.zeros((2, len(levels), levels[-1]))
-            score_by_rows(order, ends, self._by_row, c, levels, *target, sums, sizes, scores[start:stop])
+            if terms.class_rows is not None and self._has_small_cells(ends, levels):
+                scores[start:stop] = self._score_by_steps(order, ends, c, levels)
+            else:
+                sums, sizes = np.zeros((2, len(levels), levels[-1]))
+                score_by_rows(order, ends, self._by_row, c, levels, *target, sums, sizes, scores[start:stop])
         return scores
+
+    def _has_small_cells(self, ends: Longs, levels: Longs) -> bool:
+        """So small that visiting them would take longer than counting the rows."""
+        sizes = np.diff(ends, prepend=0)
+        runs = np.count_nonzero(sizes) * (
+            int(self._terms.labels[-1]) + 2
+        )  # one for each class, and the sizes
+        return bool(sizes.max() < len(self._logs) and runs * levels[-1] * _ROWS_PER_VISIT > self.rows)
+
+    def _score_by_steps(self, order: NDArray[np.uint32], ends: Longs, first: int, levels: Longs) -> Floats:
+        steps, unit = self._steps
+        counters = np.zeros(levels[-1], np.uint32)
+        scores = np.zeros((len(levels), 2), np.int64)
+        score_by_steps(order, ends, self._by_row, first, self._terms.labels, steps, counters, scores)
+        return scores * unit
+
+    @cached_property
+    def _steps(self) -> tuple[Longs, float]:
+        """With their unit, which is as small as leaves room for the sum over all rows."""
+        sizes, curve = np.arange(len(self._logs)), self._terms.chance_curve
+        by_chance = np.interp(sizes, np.arange(len(curve) - 1), curve[:-1]) * (1 - sizes / self._total)
+        unit = self.rows * np.log(self.rows + 1) / 2**60
+        amounts = np.rint(np.column_stack([self._logs, by_chance]) / unit).astype(np.int64)
+        return np.diff(amounts, axis=0), unit

@@ -84,6 +84,7 @@ def warm_up() -> None:
     rows = np.arange(1024)
     frame = pd.DataFrame({"a": rows % 2, "b": rows // 2 % 2, "c": rows % 19, "target": rows % 3 > 0})
     rank_tables(frame, "target", size=2)
+    rank_tables(frame[:20], "target", size=3)  # Most of these cells are empty.
 
 
 class _Search:

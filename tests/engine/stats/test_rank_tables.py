@@ -11,6 +11,7 @@ from scipy import stats
 from dtengine.errors import Cancelled, DataError
 from dtengine.kernels import count
 from dtengine.progress import Progress
+from dtengine.stats import joint
 from dtengine.stats.chance import class_curve
 from dtengine.stats.rank_tables import count_tables, rank_tables, warm_up
 
@@ -58,6 +59,19 @@ def test_gains_equal_a_plain_count(rows, levels, classes, weighted, size):
             plain_gain(known[0], part, known[1]) for part in combinations(table.attributes, size - 1)
         )
         assert (table.gain, table.synergy) == pytest.approx((gain, gain - best_part), abs=1e-8)
+
+
+@pytest.mark.parametrize("classes", [2, 7])
+def test_every_way_of_counting_gives_the_same_figures(classes, monkeypatch):
+    def figures(words_per_row, rows_per_visit):
+        monkeypatch.setattr(joint, "_WORDS_PER_ROW", words_per_row)
+        monkeypatch.setattr(joint, "_ROWS_PER_VISIT", rows_per_visit)
+        ranked = rank_tables(noise(2000, [2, 4, 5, 8, 7, 4], classes), "y", 3)
+        return ranked.set_index("attributes").sort_index().to_numpy()
+
+    by_rows = figures(1e-9, 0)
+    np.testing.assert_allclose(figures(1e9, 0), by_rows, atol=1e-10)
+    np.testing.assert_allclose(figures(1e-9, 1e9), by_rows, atol=1e-10)
 
 
 @pytest.mark.parametrize("by", ["gain", "synergy"])
@@ -149,5 +163,11 @@ def test_bad_options_are_refused(options):
 
 def test_warming_up_compiles_each_kernel_once():
     warm_up()
-    kernels = count.count_pairs, count.score_by_bits, count.group_rows, count.score_by_rows
-    assert [len(kernel.signatures) for kernel in kernels] == [1] * 4
+    kernels = (
+        count.count_pairs,
+        count.score_by_bits,
+        count.group_rows,
+        count.score_by_rows,
+        count.score_by_steps,
+    )
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * 5
