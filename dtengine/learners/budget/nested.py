@@ -25,6 +25,8 @@ _NEGLIGIBLE_SHARE = 2e-4
 """A node with less of the root's loss is not split. On a large table, such nodes would be most of the work."""
 _FIVE_FOLDS_UP_TO = 5000
 _TWO_REPEATS_UP_TO = 1000
+_NESTED_UP_TO = 200_000
+"""Of more rows, a third are enough to tell the members apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,8 @@ class Trials:
     @classmethod
     def of(cls, problem: Problem, progress: Progress) -> "Trials":
         problem = problem.with_settings_fixed()
+        if problem.resampler.units > _NESTED_UP_TO:
+            return cls(Family.of(problem, progress.part(0, 0.6)), *_held_out(problem, progress.part(0.6, 1)))
         n_repeats = 2 if len(problem) <= _TWO_REPEATS_UP_TO else 1
         whole, share = Family.of(problem, progress.part(0, 0.1)), 0.9 / n_repeats
         repeats = [
@@ -126,6 +130,20 @@ def _nested(problem: Problem, stream: int, progress: Progress) -> tuple[Floats, 
         inner_losses[first] += family.losses(held_out[second])
         inner_losses[second] += family.losses(held_out[first])
     return np.array(costs), np.array(losses), inner_losses
+
+
+def _held_out(problem: Problem, progress: Progress) -> tuple[Floats, Floats, Floats]:
+    """One family is made without two folds of six, each of which does the choosing for the other."""
+    folds = problem.resampler.folds(6, Stream.FRONTIER)
+    family = Family.of(problem.part(folds >= 2), progress)
+    losses = np.array([family.losses(problem.part(folds == fold)) for fold in range(2)])
+    # The losses are scaled up to all rows, by what a guess loses on each.
+    whole, own = (
+        problem.target.reference_loss(each.answers, each.weights)[1]
+        for each in (problem, problem.part(folds < 2))
+    )
+    losses *= whole / own if own else 3
+    return np.array([family.costs()] * 2), losses, losses[::-1]
 
 
 def _losses(tree: Tree, stats: Floats) -> Floats:

@@ -9,6 +9,7 @@ import dtengine as dt
 from dtengine.costs.prices import as_costs
 from dtengine.errors import Cancelled
 from dtengine.evaluation.validation import validate
+from dtengine.learners.budget import nested
 from dtengine.progress import Progress
 from tests import tables
 
@@ -127,3 +128,14 @@ def test_one_cost_for_every_mistake_does_not_move_the_frontier():
         dt.cost_frontier(heart.table(), heart.target, heart.costs(), error_cost=each) for each in (None, 1000)
     )
     assert [(p.cost, p.accuracy) for p in plain] == [pytest.approx((p.cost, p.accuracy)) for p in priced]
+
+
+@pytest.mark.parametrize("target", ["y", "smooth"])
+def test_a_held_out_third_gives_the_line_that_nested_folds_give(target, monkeypatch):
+    frame = tables.mixed(12_000)
+    prices = {name: price for name, price in PRICES.items() if name not in (target, "skewed")}
+    by_folds = dt.cost_frontier(frame, target, prices)
+    monkeypatch.setattr(nested, "_NESTED_UP_TO", 0)
+    by_third = dt.cost_frontier(frame, target, prices)
+    for budget in (0, 5, 20, 100):
+        assert by_third.within(budget).accuracy == pytest.approx(by_folds.within(budget).accuracy, abs=0.025)
