@@ -13,12 +13,17 @@ from dtengine.export.code.flags import parted
 from dtengine.settings import Settings
 
 if TYPE_CHECKING:
+    from dtengine.data.table import Table
     from dtengine.stats.layout import Layout
 
 Weights = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of row weights.")]
 KindOfWeights = Annotated[
     Literal["survey", "counts"] | None,
     typer.Option(help="Whether the weights are a survey's, the default, or count repeated rows."),
+]
+Group = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="Whose rows the tests do not take as independent. Empty for none."),
 ]
 MostValues = Annotated[
     int | None, typer.Option(metavar="N", min=2, help="Past this, rare categories become “Other”.")
@@ -38,6 +43,7 @@ def banner(
     ] = None,
     weights: Weights = None,
     weight_kind: KindOfWeights = None,
+    group: Group = None,
     most_values: MostValues = None,
     alpha: Annotated[float, typer.Option(metavar="P", help="The significance level of the letters.")] = 0.05,
     with_counts: WithCounts = False,
@@ -59,14 +65,13 @@ def banner(
         raise DataError("--set takes a name and its columns, such as owns=car,bike.")
     with working(needs_kernels=False) as progress:
         rows = data.load(progress.part(0, 0.4))
-        saved = data.project.settings if data.project else Settings()
-        weights, weight_kind = saved.weights if weights is None else weights, weight_kind or saved.weight_kind
+        chosen = counting_settings(data, rows, weights=weights, weight_kind=weight_kind, group=group)
         if kept:
             if not (data.project and data.project.tables):
                 raise DataError(
                     f"“{data.path}” keeps no tables. Keep some on the Tables page, and save the project."
                 )
-            layouts = [each.counted(rows, weights, weight_kind) for each in data.project.tables]
+            layouts = [each.counted(rows, chosen) for each in data.project.tables]
         else:
             named = (each.partition("=") for each in sets or ())
             counted = count(
@@ -75,8 +80,9 @@ def banner(
                 by or (),
                 sets={name: parted(members) for name, _, members in named} or None,
                 most_values=most_values or MOST_VALUES,
-                weights=weights,
-                weight_kind=weight_kind,
+                weights=chosen.weights,
+                weight_kind=chosen.weight_kind,
+                group=chosen.group,
                 alpha=alpha,
                 with_counts=with_counts,
                 progress=progress.part(0.4, 0.6),
@@ -89,6 +95,19 @@ def banner(
     elif not output:
         for layout in layouts:
             show_layout(layout)
+
+
+def counting_settings(data: Data, rows: "Table", **given: str | None) -> Settings:
+    """Those that are given, over a project's."""
+    from dtengine.data.groups.grouping import key_column
+
+    saved = data.project.settings if data.project else Settings()
+    chosen = saved.changed({name: value for name, value in given.items() if value is not None})
+    return (
+        chosen.changed({"group": key_column(rows, data.project.target, chosen.group)})
+        if data.project
+        else chosen
+    )
 
 
 def show_layout(layout: "Layout") -> None:

@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from dtengine.cli.banner import KindOfWeights, MostValues, Published, Weights, WithCounts, show_layout
+from dtengine.cli.banner import (
+    Group,
+    KindOfWeights,
+    MostValues,
+    Published,
+    Weights,
+    WithCounts,
+    counting_settings,
+    show_layout,
+)
 from dtengine.cli.inputs import Data, Prices, table_and_spec
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
-from dtengine.settings import Settings
 
 _MEASURES = "count, row_share, column_share, total_share, expected, residual, mean"
 _TABLES_LISTED = 20
@@ -50,6 +58,10 @@ def table(
     with_counts: WithCounts = False,
     weights: Weights = None,
     weight_kind: KindOfWeights = None,
+    group: Group = None,
+    exposure: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Make the mean a rate per unit of this.")
+    ] = None,
     include_missing: Annotated[
         bool, typer.Option("--include-missing", help="Test Missing as a level. Default: valid rows only.")
     ] = False,
@@ -65,13 +77,15 @@ def table(
     check_output(output, data.path)
     with working(needs_kernels=False) as progress:
         rows = data.load(progress)
-        saved = data.project.settings if data.project else Settings()
+        chosen = counting_settings(data, rows, weights=weights, weight_kind=weight_kind, group=group)
         counted = crosstab(
             rows,
             columns,
             most_values=most_values or MOST_VALUES,
-            weights=saved.weights if weights is None else weights,
-            weight_kind=weight_kind or saved.weight_kind,
+            weights=chosen.weights,
+            weight_kind=chosen.weight_kind,
+            group=chosen.group,
+            exposure=exposure,
             mean_of=mean_of,
             include_missing=include_missing,
         )
@@ -154,6 +168,7 @@ def rank(
                 weights=settings.weights,
                 weight_kind=settings.weight_kind,
                 task=settings.task,
+                exposure=settings.exposure,
                 progress=step,
             )
     name, weights = row_weights(table, settings.weights)

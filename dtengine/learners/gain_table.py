@@ -95,7 +95,7 @@ def _table(target: Objective, stats: Floats, nodes: Longs, rows: Axis) -> Crosst
 def _means(target: Regression, stats: Floats, nodes: Longs, rows: Axis) -> Crosstab:
     counts = target.weight(stats[nodes])
     sums = np.column_stack([counts * stats[nodes, MEAN], counts, stats[nodes, SQUARED_ERROR]])
-    return Crosstab((rows,), counts, mean_of=target.name, sums=sums)
+    return Crosstab((rows,), counts, mean_of=target.name, sums=sums, exposure=target.exposure)
 
 
 def _axis(name: str, labels: list[str], folded: int = 0) -> Axis:

@@ -15,7 +15,7 @@ from dtengine.grow.task import GrowTask
 from dtengine.kernels.compiled import Floats
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.bottom_up import split_p_values
-from dtengine.settings import Settings
+from dtengine.settings import Aim, Settings
 from dtengine.stats.information import entropies
 from dtengine.tree.outline import branches_text, split_text
 from dtengine.tree.tree import Tree
@@ -78,7 +78,9 @@ def rank_attributes(
 
 def rate_attributes(problem: Problem, progress: Progress = SILENT) -> list[Rating]:
     """By the textbook, whatever the tree's method: a branch per category or one cut, with missing as a value."""
-    plain = problem.under(Settings(aim="classes", categories="each", min_leaf=0), costs=None)
+    aim: Aim = "medians" if problem.asked.aim == "medians" else "classes"
+    textbook = Settings(aim=aim, exposure=problem.asked.exposure, categories="each", min_leaf=0)
+    plain = problem.under(textbook, costs=None)
     tasks = [GrowTask(plain, levels=1, candidates=[index]) for index in range(len(plain.inputs))]
     ratings = []
     for attribute, values, growth in zip(plain.inputs, plain.values, grow(tasks, progress), strict=True):

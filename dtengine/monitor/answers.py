@@ -12,16 +12,14 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from dtengine.data.notes import quoted
 from dtengine.data.text import share_text
 from dtengine.grow.tally import tally_visits
 from dtengine.kernels.compiled import Flags, Floats
 from dtengine.kernels.shape import shrink_downward
 from dtengine.monitor.findings import ALPHA, Finding
 from dtengine.objectives.objective import Answers
-from dtengine.objectives.regression import spreads
 from dtengine.stats.intervals import design_effect
-from dtengine.stats.stability import Sample, two_shares_p
+from dtengine.stats.stability import Sample
 from dtengine.threads import cached_property
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
@@ -29,7 +27,7 @@ from dtengine.tree.tree import Tree
 _CUTS_TRIED = 10
 """About how many independent tries the thresholds of one input amount to."""
 _FEWEST_ROWS, _NOTABLE_SHARE = 10, 0.05
-_NOTABLE_FALL, _NOTABLE_RMSE = 0.03, 1.1
+NOTABLE_FALL = 0.03
 _NOTABLE_OVERALL, _NOTABLE_AT_NODE = 0.1, 0.2
 """In standard deviations. For a rate, 0.1 is a change of about a fifth in its odds."""
 
@@ -100,6 +98,10 @@ class AnswerCheck(ABC):
     key: ClassVar[str]
     """The figure that is shown for each node."""
 
+    @classmethod
+    def of(cls, tree: Tree, sober: Sober, visits: Visits, answers: Answers, sample: Sample) -> "AnswerCheck":
+        return cls(tree, sober, visits, answers, sample)
+
     @property
     @abstractmethod
     def title(self) -> str: ...
@@ -126,12 +128,21 @@ class AnswerCheck(ABC):
     def _units(self, expected: Floats) -> Floats:
         """What stands for a standard deviation in judging whether a difference matters."""
 
-    @abstractmethod
-    def _mean_clause(self, column: int, new: float, expected: float) -> str: ...
+    def _mean_clause(self, node: int, column: int) -> str:
+        new, expected = self.text(self.means[node, 0]), self.text(self._trained[node, 0])
+        return f"the {self.title} is {new}, where {expected} was expected"
 
     @cached_property
     def stats(self) -> Floats:
         return tally_visits(self.tree, self.visits, self.answers, self.sample.weights)
+
+    @property
+    def new_levels(self) -> Floats:
+        return self.levels(self.stats)
+
+    @property
+    def old_levels(self) -> Floats:
+        return self.levels(self.tree.nodes.stats)
 
     @cached_property
     def counts(self) -> Floats:
@@ -213,7 +224,7 @@ class AnswerCheck(ABC):
             column = self.event
             if p.shape[1] > 2:
                 column = int(np.argmin(np.where(changed[node], p[node], np.inf)))
-            return self._mean_clause(column, self.means[node, column], self._trained[node, column])
+            return self._mean_clause(node, column)
 
         if changed[0].any():
             found.append(Finding("calibration", clause(0)))
@@ -224,159 +235,17 @@ class AnswerCheck(ABC):
         return found
 
 
-class ClassCheck(AnswerCheck):
-    key = "accuracy"
-
-    @property
-    def title(self) -> str:
-        return "accuracy"
-
-    def levels(self, stats: Floats) -> Floats:
-        tree = self.tree
-        right = tree.shape.subtree_sums(stats[np.arange(len(tree)), tree.decisions] * tree.shape.is_leaf)
-        counts = tree.target.weight(stats)
-        return right / np.where(counts > 0, counts, np.nan)
-
-    @cached_property
-    def expected_levels(self) -> Floats:
-        return self.levels(self.sober.means * self.counts[:, None])
-
-    @cached_property
-    def performance(self) -> Performance:
-        training, new = (float(self.levels(each)[0]) for each in (self.tree.nodes.stats, self.stats))
-        expected = float(self.expected_levels[0])
-        p = float(two_shares_p(expected, self.old_rows[0], new, self.rows[0]))
-        return Performance("accuracy", training, expected, new, p, expected - new >= _NOTABLE_FALL)
-
-    def _p_values(self, expected: Floats) -> Floats:
-        return two_shares_p(expected, self.old_rows[:, None], self.means, self.rows[:, None])
-
-    def _units(self, expected: Floats) -> Floats:
-        variances = expected * (1 - expected)
-        return 2 * np.maximum(variances, variances[0])
-
-    def _mean_clause(self, column: int, new: float, expected: float) -> str:
-        label = quoted(self.tree.target.text(column))
-        return f"the rate of {label} is {share_text(new)}, where {share_text(expected)} was expected"
-
-
-class RateCheck(ClassCheck):
-    """One class against the rest."""
-
-    key = "rate"
-
-    @property
-    def title(self) -> str:
-        return f"rate of {quoted(self.tree.target.text(self.event))}"
-
-    def levels(self, stats: Floats) -> Floats:
-        counts = self.tree.target.weight(stats)
-        return stats[:, self.event] / np.where(counts > 0, counts, np.nan)
-
-    @cached_property
-    def expected_levels(self) -> Floats:
-        return self._trained[:, self.event]
-
-    def score_text(self, score: float) -> str:
-        return "–" if math.isnan(score) else f"{score:.3f}"
-
-    @cached_property
-    def performance(self) -> Performance:
-        training = self._auc(self.tree.nodes.stats)[0]
-        expected, *null = self._auc(self.sober.means * self.counts[:, None])
-        new, *seen = self._auc(self.stats)
-        if math.isnan(expected - new):
-            return Performance("AUC", training, expected, new, 1.0, False)
-        rates = np.array([self.levels(each)[0] for each in (self.tree.nodes.stats, self.stats)])
-        rows = np.array([self.old_rows[0], self.rows[0]])
-        of_events, of_others = np.maximum(null, seen)
-        error = math.sqrt((of_events / (rates * rows) + of_others / ((1 - rates) * rows)).sum())
-        p = _normal_p(expected - new, error)
-        return Performance("AUC", training, expected, new, p, expected - new >= _NOTABLE_FALL)
-
-    def _auc(self, stats: Floats) -> tuple[float, float, float]:
-        """From the leaves' counts, with DeLong's (1988) variances for one event and for one other row."""
-        leaves, event = self.tree.shape.is_leaf, self.event
-        ranks = np.unique(self.tree.estimates[leaves, event], return_inverse=True)[1]
-        events = np.bincount(ranks, stats[leaves, event])
-        others = np.bincount(ranks, np.delete(stats[leaves], event, axis=1).sum(axis=1))
-        if not (events.any() and others.any()):
-            return math.nan, math.nan, math.nan
-        events, others = events / events.sum(), others / others.sum()
-        beaten, beating = np.cumsum(others) - others / 2, 1 - np.cumsum(events) + events / 2
-        auc = float(events @ beaten)
-        return auc, float(events @ (beaten - auc) ** 2), float(others @ (beating - auc) ** 2)
-
-
-class NumberCheck(AnswerCheck):
-    key = "mean"
-
-    @property
-    def title(self) -> str:
-        return f"mean of {quoted(self.tree.target.name)}"
-
-    def levels(self, stats: Floats) -> Floats:
-        return np.where(self.tree.target.weight(stats) > 0, self.tree.target.means(stats)[:, 0], np.nan)
-
-    def text(self, level: float) -> str:
-        return "–" if math.isnan(level) else self.tree.target.text(level)
-
-    def score_text(self, score: float) -> str:
-        return self.tree.target.error_text(score)
-
-    @cached_property
-    def _squared_errors(self) -> Floats:
-        """Expected. What a leaf fitted by chance left its training error, and is added to that of new rows."""
-        tree = self.tree
-        return self.mixed(tree.spreads[:, None] ** 2 + 2 * self.sober.by_chance[:, None])
-
-    @cached_property
-    def performance(self) -> Performance:
-        tree, visits, leaves = self.tree, self.visits, self.tree.shape.is_leaf
-        training = math.sqrt(np.average(tree.spreads[leaves] ** 2, weights=tree.counts[leaves]))
-        errors = tree.target.errors(self.answers[visits.position], tree.decisions[visits.leaf])
-        weights = self.sample.weights[visits.position] * visits.share
-        mean = float(np.average(errors, weights=weights))
-        new, expected, p = math.sqrt(mean), math.sqrt(self._squared_errors[0, 0]), 1.0
-        if new > expected:
-            # On a log scale, and no surer than normal errors allow, since squared errors have long tails.
-            variance = max(float(np.average((errors / mean - 1) ** 2, weights=weights)), 2)
-            error = math.sqrt(variance * (1 / self.rows[0] + 1 / self.old_rows[0]))
-            p = _normal_p(2 * math.log(new / expected), error) if expected else 0.0
-        return Performance(
-            "RMSE", training, expected, new, p, new > _NOTABLE_RMSE * expected + self._rounding
-        )
-
-    @property
-    def _rounding(self) -> float:
-        return 1e-9 * float(np.abs(self.tree.decisions).max())
-
-    def _p_values(self, expected: Floats) -> Floats:
-        from scipy.special import stdtr
-
-        variances = np.maximum(self._squared_errors[:, 0], spreads(self.stats) ** 2)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.abs(self.means - expected)[:, 0] / np.sqrt(variances * (1 / self.rows + 1 / self.old_rows))
-            return 2 * stdtr(np.minimum(self.rows, self.old_rows) - 1, -t)[:, None]
-
-    def _units(self, expected: Floats) -> Floats:
-        return np.maximum(self.tree.spreads, max(self.tree.spreads[0], self._rounding))[:, None]
-
-    def _mean_clause(self, column: int, new: float, expected: float) -> str:
-        return f"the {self.title} is {self.text(new)}, where {self.text(expected)} was expected"
-
-
-_BY_OBJECTIVE: dict[str, type[AnswerCheck]] = {
-    "classification": ClassCheck,
-    "rates": RateCheck,
-    "regression": NumberCheck,
-}
-
-
-def check_for(tree: Tree) -> type[AnswerCheck] | None:
-    """None for a kind of target whose answers cannot be checked."""
-    return RateCheck if len(tree.classes) == 2 else _BY_OBJECTIVE.get(tree.target.key)
-
-
-def _normal_p(difference: float, error: float) -> float:
+def normal_p(difference: float, error: float) -> float:
     return 2 * NormalDist().cdf(-abs(difference) / error) if error else float(not difference)
+
+
+def ranking_auc(ranked_by: Floats, events: Floats, others: Floats) -> tuple[float, float, float]:
+    """From the leaves' counts, with DeLong's (1988) variances for one event and for one other row."""
+    ranks = np.unique(ranked_by, return_inverse=True)[1]
+    events, others = np.bincount(ranks, events), np.bincount(ranks, others)
+    if not (events.any() and others.any()):
+        return math.nan, math.nan, math.nan
+    events, others = events / events.sum(), others / others.sum()
+    beaten, beating = np.cumsum(others) - others / 2, 1 - np.cumsum(events) + events / 2
+    auc = float(events @ beaten)
+    return auc, float(events @ (beaten - auc) ** 2), float(others @ (beating - auc) ** 2)

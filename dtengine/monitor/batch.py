@@ -9,14 +9,30 @@ from dtengine.data.notes import quoted
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, share_text
 from dtengine.kernels.compiled import Floats, Ints
-from dtengine.monitor.answers import AnswerCheck, Sober, arrivals, check_for, old_rows
+from dtengine.monitor.answers import AnswerCheck, Sober, arrivals, old_rows
+from dtengine.monitor.class_answers import ClassCheck, RateCheck
 from dtengine.monitor.columns import ColumnCheck, NewColumn
 from dtengine.monitor.findings import ALPHA, Finding, has_shifted
+from dtengine.monitor.number_answers import CountCheck, MedianCheck, NumberCheck, ScoreCheck
 from dtengine.objectives.objective import Answers
 from dtengine.stats.stability import Sample, Shift, two_shares_p
 from dtengine.threads import cached_property
 from dtengine.tree.routing import Values, Visits
 from dtengine.tree.tree import Tree
+
+_BY_OBJECTIVE: dict[str, type[AnswerCheck]] = {
+    "classification": ClassCheck,
+    "rates": RateCheck,
+    "order": ScoreCheck,
+    "regression": NumberCheck,
+    "medians": MedianCheck,
+    "count": CountCheck,
+}
+
+
+def check_for(tree: Tree) -> type[AnswerCheck] | None:
+    """None for a kind of target whose answers cannot be checked."""
+    return RateCheck if len(tree.classes) == 2 else _BY_OBJECTIVE.get(tree.target.key)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +100,7 @@ class Batch:
         if not known.any():
             return None
         part = self if known.all() else self.part(self.rows[known])
-        return kind(self.tree, self.sober, part.visits, answers[known], part.sample)
+        return kind.of(self.tree, self.sober, part.visits, answers[known], part.sample)
 
     @cached_property
     def findings(self) -> list[Finding]:

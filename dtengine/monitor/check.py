@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtengine.data.column import Column
 from dtengine.data.conform import conform
 from dtengine.data.derived import completed
+from dtengine.data.kinds import Kind
 from dtengine.data.notes import listed, quoted
 from dtengine.data.periods import find_timeline
 from dtengine.data.read.cells import Cells
@@ -20,10 +22,11 @@ from dtengine.data.text import count_text
 from dtengine.errors import DataError
 from dtengine.files import PathLike
 from dtengine.grow.problem import learning_weights
-from dtengine.monitor.answers import Sober, check_for
-from dtengine.monitor.batch import Batch
+from dtengine.monitor.answers import Sober
+from dtengine.monitor.batch import Batch, check_for
 from dtengine.monitor.findings import Finding
 from dtengine.monitor.periods import periods_of
+from dtengine.objectives.counts import per_exposure
 from dtengine.progress import SILENT, Progress
 from dtengine.stats.stability import Sample
 from dtengine.threads import cached_property
@@ -93,8 +96,8 @@ class Drift:
         figures |= {"old_rows": tree.counts, "new_rows": batch.counts}
         figures |= {"old_share": batch.old_shares, "new_share": batch.new_shares}
         if answered := batch.answered:
-            figures[f"old_{answered.key}"] = answered.levels(tree.nodes.stats)
-            figures[f"new_{answered.key}"] = answered.levels(answered.stats)
+            figures[f"old_{answered.key}"] = answered.old_levels
+            figures[f"new_{answered.key}"] = answered.new_levels
             figures |= {"p": answered.p, "changed": answered.changed}
         return pd.DataFrame(figures)
 
@@ -125,9 +128,9 @@ def _figures(batch: Batch) -> dict[str, Any]:
         "holds": not batch.findings,
     }
     if answered := batch.answered:
-        score, name = answered.performance, answered.performance.name.lower()
+        score, name = answered.performance, answered.performance.name.lower().replace(" ", "_")
         figures |= {f"expected_{answered.key}": answered.expected_levels[0]}
-        figures |= {answered.key: answered.levels(answered.stats)[0]}
+        figures |= {answered.key: answered.new_levels[0]}
         figures |= {f"training_{name}": score.training, f"expected_{name}": score.expected, name: score.new}
     return figures
 
@@ -185,9 +188,11 @@ def new_batch(tree: Tree, table: Table, given: Rows, weights: str | None) -> tup
     values, profile, target, notes = tree.router.values_in(given), tree.profile, tree.target, []
     if not len(table) or not tree.counts[0]:
         raise DataError("There are no rows to compare. Choose a table that has some.")
-    if weights is None and profile and (weights := profile.weights) and weights not in table:
-        notes.append(f"The new rows have no {quoted(weights)}, the tree's weights, so each counts once.")
-        weights = ""
+    if weights is None and profile and profile.weights != target.exposure:
+        weights = profile.weights
+        if weights and weights not in table:
+            notes.append(f"The new rows have no {quoted(weights)}, the tree's weights, so each counts once.")
+            weights = ""
     groups = None
     if profile and profile.group in table:
         keys = table[profile.group]
@@ -199,6 +204,17 @@ def new_batch(tree: Tree, table: Table, given: Rows, weights: str | None) -> tup
         answers = conform(table[target.name], target.attribute)
         if check_for(tree) is None:
             notes.append("The answers are not checked for this kind of target.")
+    if (exposure := target.exposure) and exposure not in table:
+        notes.append(
+            f"The new rows have no {quoted(exposure)}, so each counts once and no answer is checked."
+        )
+        answers = None
+    elif exposure:
+        counts = np.full(len(table), np.nan) if answers is None else answers
+        rates, exposed = per_exposure(
+            table, exposure, Column(name=target.name, kind=Kind.NUMBER, values=counts), sample.weights
+        )
+        answers, sample = None if answers is None else rates.values, replace(sample, weights=exposed)
     rows = np.flatnonzero(sample.weights > 0).astype(np.int32)
     batch = Batch(tree, Sober.of(tree), table, values, answers, sample, rows)
     if batch.answered and (left_out := len(rows) - len(batch.answered.answers)):

@@ -35,8 +35,8 @@ def _nodes(found: Drift, most: int) -> Sheet:
         "New share": [share_text(each) for each in batch.new_shares[shown]],
     }
     if answered:
-        for age, stats in {"Old": tree.nodes.stats, "New": answered.stats}.items():
-            columns[f"{age} {answered.key}"] = [answered.text(each) for each in answered.levels(stats)[shown]]
+        for age, levels in {"Old": answered.old_levels, "New": answered.new_levels}.items():
+            columns[f"{age} {answered.key}"] = [answered.text(each) for each in levels[shown]]
         columns["Expected"] = [
             answered.text(each)
             for each in np.where(answered.counts > 0, answered.expected_levels, np.nan)[shown]
@@ -77,7 +77,7 @@ def _periods(found: Drift) -> Sheet:
     for name, batch in reversed(found.by_period.items()):
         line = [name, f"{batch.n_rows:,}", f"{batch.shift.psi:.3f}"]
         if own := batch.answered:
-            line += [own.text(own.expected_levels[0]), own.text(own.levels(own.stats)[0])]
+            line += [own.text(own.expected_levels[0]), own.text(own.new_levels[0])]
             line.append(own.score_text(own.performance.new))
         line = [*line, *["–"] * len(headings)][: len(headings)]
         lines.append([*line, batch.findings[0].text if batch.findings else ""])

@@ -23,6 +23,7 @@ from dtengine.objectives.regression import MEAN, WEIGHT, NumberSummary, Regressi
 from dtengine.objectives.summary import Figure, Level, Summary
 from dtengine.settings import Settings
 from dtengine.stats.significance import chi_square_p
+from dtengine.stats.weights import exposures
 from dtengine.topology import Shape
 
 DEVIANCE = 2
@@ -156,16 +157,7 @@ def per_exposure(
     """Counts as rates, and weights times the exposure. A row without exposure has no weight."""
     if not exposure:
         return counts, weights
-    column = table[exposure]
-    if column.name == counts.name or column.kind is not Kind.NUMBER:
-        raise DataError(
-            f"“{exposure}” cannot be the exposure. Choose a column of numbers other than the target."
-        )
-    if (column.values < 0).any() or np.isinf(column.values).any():
-        raise DataError(f"The exposure “{exposure}” has negative or infinite values. Filter those rows out.")
-    amounts = np.nan_to_num(column.values)
-    if not amounts.any():
-        raise DataError(f"The exposure “{exposure}” is zero or missing in every row. Choose another column.")
+    amounts = exposures(table, exposure, counts.name)
     return replace(counts, values=counts.values / np.where(amounts > 0, amounts, 1)), weights * amounts
 
 
@@ -173,9 +165,9 @@ def events(stats: Floats) -> Floats:
     return stats[..., WEIGHT] * stats[..., MEAN]
 
 
-def poisson_sums(rates: Answers, exposures: Floats, cells: np.ndarray, n_cells: int) -> Floats:
+def poisson_sums(rates: Answers, exposed: Floats, cells: np.ndarray, n_cells: int) -> Floats:
     """For each cell its exposure, its events, and the sum of each row's events times the log of its rate."""
-    terms = exposures, exposures * rates, _x_log_y(exposures * rates, rates)
+    terms = exposed, exposed * rates, _x_log_y(exposed * rates, rates)
     return np.column_stack([np.bincount(cells, each, n_cells) for each in terms]).astype(np.float64)
 
 

@@ -115,9 +115,11 @@ class Project(_Fields):
         return Decision.of(self.evidence(progress), self.policy)
 
     def kept_tables(self, progress: Progress = SILENT) -> list[Layout]:
-        """Counted on the present rows, with the present weights."""
-        weighting = self.settings.weights, self.settings.weight_kind
-        return [each.counted(self.table, *weighting, part) for each, part in progress.parts(self.tables)]
+        """Counted on the present rows, with the present weights and groups."""
+        from dtengine.data.groups.grouping import key_column
+
+        settings = replace(self.settings, group=key_column(self.table, self.target, self.settings.group))
+        return [each.counted(self.table, settings, part) for each, part in progress.parts(self.tables)]
 
     def with_table(self, spec: TableSpec) -> Self:
         from dtengine.data.frames import unique_names

@@ -1,7 +1,7 @@
 """Banner tables: many questions against several groups, with letters for significant differences.
 
 The columns of a group are compared in pairs, by z tests of proportions and t tests of means with Bonferroni's
-correction. Under survey weights the tests rest on Kish's effective bases.
+correction. The tests rest on effective bases: Kish's under survey weights, and less where rows are in groups.
 """
 
 import math
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from dtengine.data.column import Column
 from dtengine.data.kinds import Kind
+from dtengine.data.notes import quoted
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError, LimitError, suggestion
 from dtengine.progress import SILENT, Progress
@@ -23,15 +24,16 @@ from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
 from dtengine.stats.layout import SMALL_MARK, Block, Figure, Heading, Layout, Line
 from dtengine.stats.questions import (
     Scale,
+    is_coded_one_two,
     question_text,
     questions_in,
     scale_of,
     set_wording,
     suggest_sets,
-    ticked_values,
+    ticks_in,
 )
 from dtengine.stats.significance import Floats, pairwise_means_p, pairwise_proportions_p
-from dtengine.stats.weights import ess_per_weight, row_weights, weights_text
+from dtengine.stats.weights import Clusters, ess_per_weight, row_weights, weights_text
 
 SMALL_BASE = 30
 MOST_COLUMNS = 500
@@ -62,6 +64,7 @@ def banner(
     most_values: int = MOST_VALUES,
     weights: str | None = None,
     weight_kind: WeightKind = "survey",
+    group: str | None = None,
     alpha: float = 0.05,
     with_counts: bool = False,
     progress: Progress = SILENT,
@@ -76,9 +79,14 @@ def banner(
         raise DataError(f"The significance level must be between 0 and 1, such as 0.05, not {alpha}.")
     weighted_by, amounts = row_weights(table, weights)
     ess_per_weight(None, weight_kind)  # refuses an unknown kind
+    clusters = Clusters.of(table, group, amounts, weight_kind)
     known = suggest_sets(table) if sets is None else {name: tuple(_listed(sets[name])) for name in sets}
     if questions is None:
-        questions = [name for name in questions_in(table, known) if name not in (*by, weighted_by)]
+        questions = [
+            name
+            for name in questions_in(table, known)
+            if name not in (*by, weighted_by, clusters and clusters.name)
+        ]
     if not (questions := _listed(questions)):
         raise DataError("A banner needs a question. Choose one or more columns.")
     edges = {table.stored_column(name).name: tuple(each) for name, each in (bands or {}).items()}
@@ -88,7 +96,7 @@ def banner(
 
     if overlapping := [name for name in by if name in known and name not in table]:
         raise DataError(f"“{overlapping[0]}” is a set, whose boxes overlap. Group by one of its columns.")
-    columns = _Columns([axis(name) for name in by], len(table), amounts, weight_kind, alpha)
+    columns = _Columns([axis(name) for name in by], len(table), amounts, weight_kind, alpha, clusters)
     blocks = []
     for name in progress.each(questions):
         if name in known:
@@ -109,6 +117,8 @@ def banner(
         )
     if weighted_by:
         notes.append(f"Weighted by {weights_text(weight_kind, weighted_by)}.")
+    if clusters:
+        notes.append(f"The tests allow for rows with the same {quoted(clusters.name)} being alike.")
     base = "Effective base" if columns.has_effective_bases else "Base"
     notes.append(f"{SMALL_MARK} {base} under {SMALL_BASE}: not tested.")
     return Banner(
@@ -120,15 +130,22 @@ class _Columns:
     """Total and the levels of each group: adds rows up in them, and compares them."""
 
     def __init__(
-        self, groups: Sequence[Axis], n_rows: int, weights: Floats | None, kind: WeightKind, alpha: float
+        self,
+        groups: Sequence[Axis],
+        n_rows: int,
+        weights: Floats | None,
+        kind: WeightKind,
+        alpha: float,
+        clusters: Clusters | None,
     ) -> None:
         if (count := sum(axis.valid_levels for axis in groups)) > MOST_COLUMNS:
             raise LimitError(
                 f"This banner has {count:,} columns, past the limit of {MOST_COLUMNS}. Use fewer groups."
             )
         self.weights, self._alpha = weights, alpha
-        self.has_effective_bases = weights is not None and kind == "survey"
-        self._squares = None if weights is None else weights**2
+        self._groups, self._clusters = groups, clusters
+        self.has_effective_bases = (weights is not None and kind == "survey") or clusters is not None
+        self._squares = weights**2 if weights is not None and kind == "survey" else weights
         self._counted = None if weights is None or weights.all() else (weights > 0).astype(np.float64)
         self._crossings = _crossings(groups, n_rows)
         self.headings, self._spans = [Heading("", "Total")], []
@@ -146,11 +163,24 @@ class _Columns:
             parts.append(sums.transpose(0, 2, 1)[:, :-1] @ membership)
         return np.concatenate(parts, axis=2)
 
-    def tally(self, codes: NDArray[Any], n_levels: int) -> Floats:
-        """The sums of the weights, of their squares and of the rows, each by level and column."""
+    def tally(self, codes: NDArray[Any], n_levels: int, averaged: Sequence[Floats] = ()) -> Floats:
+        """The sums of the weights, of their squares and of the rows, each by level and column.
+
+        Groups enlarge the squares, by the largest design effect of the levels and of the numbers to be `averaged`.
+        """
         if self.weights is None:
-            return self.sums(codes, n_levels, None).repeat(3, axis=0)
-        return self.sums(codes, n_levels, self.weights, self._squares, self._counted)
+            tally = self.sums(codes, n_levels, None).repeat(3, axis=0)
+        else:
+            tally = self.sums(codes, n_levels, self.weights, self._squares, self._counted)
+        if clusters := self._clusters:
+            answered = codes < n_levels
+            of_means = (clusters.of_means(answered, each) for each in averaged)
+            tally[1, :, 0] *= max([clusters.of_counts(answered, [codes]), *of_means])
+            for axis, span in zip(self._groups, self._spans, strict=True):
+                tested = answered & (axis.codes < axis.valid_levels)
+                of_means = (clusters.of_means(tested, each, axis.codes) for each in averaged)
+                tally[1][:, span] *= max([clusters.of_counts(tested, [codes, axis.codes]), *of_means])
+        return tally
 
     def effective(self, base: Floats) -> Floats:
         """`base` is a tally summed over some levels."""
@@ -229,7 +259,7 @@ def _crossings(groups: Sequence[Axis], n_rows: int) -> list[tuple[NDArray[np.int
 
 
 def _lines(column: Column, axis: Axis, columns: _Columns) -> list[Line]:
-    tally = columns.tally(axis.codes, axis.valid_levels)
+    tally = columns.tally(axis.codes, axis.valid_levels, [column.values] * (column.kind is Kind.NUMBER))
     base = tally.sum(axis=1)
     lines = columns.share_lines(axis.labels[: axis.valid_levels], tally[0], base)
     if column.kind is Kind.NUMBER and not (missing := column.missing).all():
@@ -242,7 +272,10 @@ def _lines(column: Column, axis: Axis, columns: _Columns) -> list[Line]:
 
 
 def _scale_lines(scale: Scale, table: Table, columns: _Columns) -> list[Line]:
-    tally = columns.tally(scale.codes if table.rows is None else scale.codes[table.rows], len(scale.labels))
+    codes = scale.codes if table.rows is None else scale.codes[table.rows]
+    # Answers beside the scale take its middle, where they weigh least.
+    ranks = np.where(codes < len(scale.scores), codes, (len(scale.scores) - 1) / 2)
+    tally = columns.tally(codes, len(scale.labels), [ranks])
     base, steps, scores = tally.sum(axis=1), tally[:, : len(scale.scores)], np.array(scale.scores)
     lines = columns.share_lines(scale.labels, tally[0], base)
     if len(scores) >= 2 * _BOX:
@@ -261,20 +294,22 @@ def _scale_lines(scale: Scale, table: Table, columns: _Columns) -> list[Line]:
 def _set_block(name: str, members: Sequence[str], table: Table, columns: _Columns) -> Block:
     if not members:
         raise DataError(f"The set “{name}” is empty. List its columns.")
-    counts, unanswered = [], np.ones(len(table), bool)
-    for member in members:
-        if (ticks := ticked_values(table.stored_column(member))) is None:
+    boxes, unanswered = [], np.ones(len(table), bool)
+    for member, ticks in zip(members, ticks_in([table.stored_column(each) for each in members]), strict=True):
+        if ticks is None:
             raise DataError(
-                f"Cannot tell which value of “{member}” is a tick. Make its values yes and no, 1 and 0, or one "
-                f"value and blanks, or leave it out of “{name}”."
+                f"Cannot tell which value of “{member}” is a tick. Make its values yes and no, 1 and 0, 1 and 2, or "
+                f"one value and blanks, or leave it out of “{name}”."
             )
         column = table[member]
         unanswered &= column.missing
-        counts.append(columns.sums(~np.isin(column.values, ticks), 1, columns.weights)[0, 0])
-    base = columns.tally(unanswered, 1)[:, 0]
+        boxes.append(np.isin(column.values, ticks))
+    counts = [columns.sums(~each, 1, columns.weights)[0, 0] for each in boxes]
+    base = columns.tally(unanswered.view(np.uint8), 1, [each.astype(np.float64) for each in boxes])[:, 0]
     title, labels = set_wording(name, [table.stored_column(member) for member in members])
     lines = columns.share_lines(labels, np.array(counts), base) + columns.base_lines(base)
-    return Block(f"{title} (all that apply)", lines, name)
+    coding = "; 1 is a tick and 2 none" * any(is_coded_one_two(table.stored_column(each)) for each in members)
+    return Block(f"{title} (all that apply{coding})", lines, name)
 
 
 def _listed(names: str | Sequence[str]) -> list[str]:

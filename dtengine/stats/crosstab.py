@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from dtengine.data.column import Column
 from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
+from dtengine.data.notes import quoted
 from dtengine.data.retype import read_typed, typed_texts
-from dtengine.data.table import Rows, also_in_place, as_table
+from dtengine.data.table import Rows, Table, also_in_place, as_table
 from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError, LimitError, suggestion
 from dtengine.settings import WeightKind
@@ -27,7 +28,7 @@ from dtengine.stats.association import (
     mean_test,
 )
 from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
-from dtengine.stats.weights import ess_per_weight, row_weights, weights_text
+from dtengine.stats.weights import Clusters, ess_per_weight, exposures, row_weights, weights_text
 from dtengine.threads import cached_property
 
 MOST_CELLS = 5_000_000
@@ -73,6 +74,10 @@ class Crosstab:
     weight_kind: WeightKind = "survey"
     _per_weight: tuple[float, float] = 1.0, 1.0
     """Effective rows for a unit of weight: in the test of counts, and in that of means."""
+    grouped_by: str = ""
+    """The column whose groups of rows the tests allow for."""
+    exposure: str = ""
+    """Set if the means are rates: totals of `mean_of` per unit of this."""
 
     def __repr__(self) -> str:
         return repr(self.grid())
@@ -106,9 +111,14 @@ class Crosstab:
         rows = count_text(self.total, "row")
         if not math.isclose(tested := counts[self._tested].sum(), self.total):
             rows = f"{count_text(tested, 'valid row')} of {count_text(self.total)}"
-        return (
-            f"{rows}, with {weights_text(self.weight_kind, self.weighted_by)}" if self.weighted_by else rows
-        )
+        if of_means and self.exposure:
+            rows = f"{count_text(tested)} of {quoted(self.exposure)}"
+        if self.weighted_by:
+            rows += f", with {weights_text(self.weight_kind, self.weighted_by)}"
+        if self.grouped_by:
+            worth = count_text(round(tested * self._per_weight[of_means]), "independent row")
+            rows += f", grouped by {quoted(self.grouped_by)} and worth {worth}"
+        return rows
 
     def is_share(self, measure: Measure) -> bool:
         return measure.endswith("_share") or (measure is Measure.MEAN and self.share_of is not None)
@@ -116,6 +126,8 @@ class Crosstab:
     def heading(self, measure: Measure) -> str:
         if measure is not Measure.MEAN:
             return _HEADINGS[measure]
+        if self.exposure:
+            return f"{self.mean_of} per {self.exposure}"
         return f"Mean {self.mean_of}" if self.share_of is None else f"% {self.mean_of} is {self.share_of}"
 
     def side_by_side(self, measure: Measure) -> list[Measure]:
@@ -224,13 +236,16 @@ def crosstab(
     mean_of: str | None = None,
     share_of: object = None,
     include_missing: bool = False,
+    group: str | None = None,
+    exposure: str | None = None,
 ) -> Crosstab:
     """Counts the rows by one, two or three attributes.
 
     `bands` gives edges for numbers and dates. Past `most_values`, the rarest categories become "Other".
     `weights` names a column, by default the one whose role that is. `mean_of` names a number to average.
     With `share_of`, one of that column's values, the mean is the share of the rows that have the value.
-    Tests leave out the rows that lack one of the attributes, unless `include_missing` is set.
+    Tests leave out the rows that lack one of the attributes, unless `include_missing` is set. They allow for
+    the rows of one `group` being alike. With an `exposure`, the mean is the total per unit of that column.
     """
     table = as_table(table)
     names = [names] if isinstance(names, str) else list(names)
@@ -252,27 +267,51 @@ def crosstab(
     def add_up(each_row: NDArray[np.float64] | None) -> Counts:
         return np.bincount(cells, each_row, size).astype(np.float64).reshape(shape)
 
-    sums, known = None, amounts
+    clusters = Clusters.of(table, group, amounts, weight_kind)
+    tested = np.ones(len(cells), bool)
+    if (weighted_by or clusters or exposure) and not include_missing:
+        tested = np.all([axis.codes < axis.valid_levels for axis in axes], axis=0)
+    of_counts = of_means = ess_per_weight(None if amounts is None else amounts[tested], weight_kind)
+    if clusters:
+        of_counts /= clusters.of_counts(tested, [axis.codes for axis in axes], len(axes) == 1)
+    sums = None
     if mean_of is not None:
-        numbers = table[mean_of] if share_of is None else _indicator(table[mean_of], share_of)
-        if numbers.kind.coded or numbers.kind is Kind.DATE:
-            raise DataError(f"“{mean_of}” has no mean, since it is not a number. Choose a number column.")
-        known = np.where(numbers.missing, 0.0, 1.0 if amounts is None else amounts)
-        values = np.where(known, numbers.values, 0)
+        values, known = _averaged(table, mean_of, share_of, exposure, amounts)
+        if weighted_by or exposure:
+            of_means = ess_per_weight(known[tested], "survey" if exposure else weight_kind)
+        if clusters:
+            of_means /= replace(clusters, weights=known).of_means(tested, values, cells)
         totals, counts = add_up(values * known), add_up(known)
         values -= (totals / np.where(counts > 0, counts, 1)).take(cells)
         with np.errstate(over="ignore", invalid="ignore"):
             sums = np.stack([totals, counts, add_up(known * values * values)], axis=-1)
-    value = None if share_of is None else label_text(share_of)
-    tested: slice | NDArray[np.bool_] = slice(None)
-    if weighted_by and not include_missing:
-        tested = np.all([axis.codes < axis.valid_levels for axis in axes], axis=0)
-    of_counts, of_means = (
-        ess_per_weight(each[tested] if weighted_by and each is not None else None, weight_kind)
-        for each in (amounts, known)
+    return Crosstab(
+        axes,
+        add_up(amounts),
+        weighted_by,
+        mean_of or "",
+        None if share_of is None else label_text(share_of),
+        sums,
+        include_missing,
+        weight_kind,
+        (of_counts, of_means),
+        clusters.name if clusters else "",
+        (mean_of and exposure) or "",
     )
-    about = weighted_by, mean_of or "", value, sums, include_missing, weight_kind
-    return Crosstab(axes, add_up(amounts), *about, (of_counts, of_means))
+
+
+def _averaged(
+    table: Table, name: str, share_of: object, exposure: str | None, weights: Counts | None
+) -> tuple[Counts, Counts]:
+    """Each row's number, and its weight in the mean, which is 0 if it has none."""
+    numbers = table[name] if share_of is None else _indicator(table[name], share_of)
+    if numbers.kind.coded or numbers.kind is Kind.DATE:
+        raise DataError(f"“{name}” has no mean, since it is not a number. Choose a number column.")
+    known, values = np.where(numbers.missing, 0.0, 1.0 if weights is None else weights), numbers.values
+    if exposure:
+        exposed = exposures(table, exposure, numbers.name)
+        known, values = known * exposed, values / np.where(exposed > 0, exposed, 1)
+    return np.where(known, values, 0), known
 
 
 def _indicator(column: Column, value: object) -> Column:

@@ -4,14 +4,18 @@ Rows in groups count for less, by the design effect (Kish, 1965) of a cluster-ro
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 _Z = NormalDist().inv_cdf(0.975)
+
+_DENSE = 8
 
 Groups = NDArray[np.int64] | None
 
@@ -47,6 +51,48 @@ def design_effect(values: NDArray[Any], weights: NDArray[np.float64], groups: Gr
     together = np.square(np.bincount(groups, parts)).sum() * count / max(count - 1, 1)
     apart = np.square(parts).sum() * len(parts) / max(len(parts) - 1, 1)
     return max(float(together / apart), 1.0) if apart else 1.0
+
+
+class Factor(NamedTuple):
+    """One side of a table. Each array has an entry for each row."""
+
+    codes: NDArray[Any]
+    shares: NDArray[np.float64]
+    """That of the row's level, if the null hypothesis holds."""
+
+    @classmethod
+    def of(
+        cls, codes: NDArray[Any], weights: NDArray[np.float64], layers: NDArray[Any] | None = None
+    ) -> "Factor":
+        """With the shares that are observed in each layer."""
+        if layers is None:
+            return cls(codes, (np.bincount(codes, weights) / weights.sum())[codes])
+        cells = codes * (np.int64(layers.max()) + 1) + layers
+        return cls(codes, np.bincount(cells, weights)[cells] / np.bincount(layers, weights)[layers])
+
+
+def table_design_effect(
+    factors: Sequence[Factor], amounts: NDArray[np.float64], groups: NDArray[np.int64], repeats: Any = 1.0
+) -> float:
+    """How many times larger the groups make a test's statistic by chance (Rao and Scott, 1981). At least 1.
+
+    The statistic is the squared length of a sum over the rows: of their amounts, times their centred indicator in
+    each factor. Its mean is taken with each group's rows summed first, and then with each row alone. The amounts
+    are the weights, or for a test of means the weighted residuals. A row may stand for several `repeats`.
+    """
+    together, alone = 0.0, amounts**2 / repeats
+    for factor in factors:
+        alone = alone * (1 / factor.shares - 1)
+    for is_kept in product((True, False), repeat=len(factors)):
+        cells, scaled = groups, amounts
+        for factor in (each for each, kept in zip(factors, is_kept, strict=True) if kept):
+            cells = cells * (np.int64(factor.codes.max()) + 1) + factor.codes
+            scaled = scaled / np.sqrt(factor.shares)
+        cells = cells if cells.max() < _DENSE * len(cells) else pd.factorize(cells)[0]
+        together += (-1) ** is_kept.count(False) * float(np.square(np.bincount(cells, scaled)).sum())
+    return (
+        max(together / float(alone.sum()), 1.0) if alone.sum() > 1e-9 * np.sum(amounts**2 / repeats) else 1.0
+    )
 
 
 def mean_interval(

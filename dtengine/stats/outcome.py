@@ -20,7 +20,7 @@ from dtengine.progress import Progress
 from dtengine.settings import Task
 from dtengine.stats.chance import class_curve, number_curve
 from dtengine.stats.information import x_log_x
-from dtengine.stats.weights import row_weights
+from dtengine.stats.weights import exposures, row_weights
 
 Floats = NDArray[np.float64]
 
@@ -133,10 +133,22 @@ def outcome_type(table: Table, target: str, task: Task | None = None) -> type[Ou
     return _OUTCOMES[task or guess_task(table.stored_column(target))]
 
 
-def outcome_of(table: Table, target: str, weights: str | None = None, task: Task | None = None) -> Outcome:
+def outcome_of(
+    table: Table,
+    target: str,
+    weights: str | None = None,
+    task: Task | None = None,
+    exposure: str | None = None,
+) -> Outcome:
+    """With an `exposure`, the values are rates and it is a part of their weights."""
     kind = outcome_type(table, target, task)
     column = for_regression(table[target]) if kind is Numbers else table[target]
     weighted_by, amounts = row_weights(table, weights)
+    if exposure:
+        exposed = exposures(table, exposure, column.name)
+        column = replace(column, values=column.values / np.where(exposed > 0, exposed, 1))
+        amounts = exposed * (1 if amounts is None else amounts)
+        weighted_by, amounts = weighted_by or exposure, amounts / amounts[amounts > 0].mean()
     rows = np.flatnonzero(~column.missing if amounts is None else ~column.missing & (amounts > 0))
     if not len(rows):
         raise DataError(f"No row that counts has a value for “{target}”. Choose another target or more rows.")

@@ -21,8 +21,14 @@ from dtengine.data.unfit import spread_sample
 Sets = dict[str, tuple[str, ...]]
 
 _FEWEST_STEPS, _HIGHEST_RATING, _MOST_STEPS = 3, 10, 20
-_UNTICKED = re.compile(r"0|n|no|non|nein|false|off|un(checked|ticked|selected)|not .+|no to\b.*")
-_TICKED = re.compile(r"\d+|x|y|yes|true|on|checked|ticked|selected|mentioned|✓")
+_CODE = r"(?:\(?\d\W+)?"
+"""Before a label, as in "2. No"."""
+_UNTICKED = re.compile(
+    rf"0|{_CODE}(n|no|non|nee|nein|não|false|off|un(checked|ticked|selected)|not .+|no to\b.*)"
+)
+_TICKED = re.compile(
+    rf"\d+|{_CODE}(x|y|yes|ja|oui|s[ií]m?|true|on|checked|ticked|selected|mentioned|quoted|✓)"
+)
 _STEMS = tuple(
     re.compile(pattern, re.DOTALL)
     for pattern in (
@@ -71,16 +77,36 @@ def _number_scale(stored: Column) -> Scale | None:
     return Scale([label_text(each) for each in scores], scores, codes)
 
 
-def ticked_values(stored: Column) -> list[float] | None:
+def ticked_values(stored: Column, has_two_for_no: bool = False) -> list[float] | None:
     """The stored value that means a tick, or none if nobody ticked. None if the column is no box to tick."""
+    if (texts := _few_values(stored)) is None:
+        return None
+    unticked = {"2"} if has_two_for_no or is_coded_one_two(stored) else set()
+    ticks = [value for value, text in texts.items() if text not in unticked and not _UNTICKED.fullmatch(text)]
+    return ticks if len(ticks) <= 1 else None
+
+
+def ticks_in(members: Sequence[Column]) -> list[list[float] | None]:
+    """Of each box of a set. Where one is coded 1 and 2, a box that holds only 2 was never ticked."""
+    has_two_for_no = any(map(is_coded_one_two, members))
+    return [ticked_values(each, has_two_for_no) for each in members]
+
+
+def is_coded_one_two(stored: Column) -> bool:
+    """Questionnaires number yes before no."""
+    return set((_few_values(stored) or {}).values()) == {"1", "2"}
+
+
+def _few_values(stored: Column) -> dict[float, str] | None:
+    """The stored values with their text in lower case, if there are at most two."""
     if stored.kind.coded and len(stored.labels) <= 2:
-        texts = {float(code): label_text(label) for code, label in enumerate(stored.labels)}
+        labels = dict(enumerate(stored.labels))
     elif stored.kind is Kind.NUMBER and len(pd.unique(spread_sample(stored.values))) <= 3:
-        texts = {value: label_text(value) for value in pd.unique(stored.values[~stored.missing])[:3].tolist()}
+        labels = {value: value for value in pd.unique(stored.values[~stored.missing])[:3].tolist()}
     else:
         return None
-    ticks = [value for value, text in texts.items() if not _UNTICKED.fullmatch(text.strip().casefold())]
-    return ticks if len(ticks) <= 1 and len(texts) <= 2 else None
+    texts = {float(value): label_text(label).strip().casefold() for value, label in labels.items()}
+    return texts if len(texts) <= 2 else None
 
 
 def suggest_sets(rows: Rows) -> Sets:
@@ -89,10 +115,17 @@ def suggest_sets(rows: Rows) -> Sets:
     for column in table.stored:
         stem, _ = _parts(column.label if _restates(column.name, column.label) else column.name)
         if stem and column.role not in (Role.IGNORED, Role.WEIGHT) and ticked_values(column) is not None:
-            found[stem].append(column.name)
+            found[stem].append(column)
+    sets = {stem: tuple(each.name for each in _coded_alike(columns)) for stem, columns in found.items()}
     return {
-        f"{stem} (set)" if stem in table else stem: tuple(names) for stem, names in found.items() if names[1:]
+        f"{stem} (set)" if stem in table else stem: tuple(names) for stem, names in sets.items() if names[1:]
     }
+
+
+def _coded_alike(boxes: Sequence[Column]) -> list[Column]:
+    """Beside boxes that are coded another way, a column of 1 and 2 is a question of its own."""
+    texts = {text for each in boxes for text in (_few_values(each) or {}).values()}
+    return [each for each in boxes if texts <= {"1", "2"} or not is_coded_one_two(each)]
 
 
 def questions_in(table: Table, sets: Sets) -> list[str]:

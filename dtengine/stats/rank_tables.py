@@ -36,9 +36,11 @@ Scored = tuple[Longs, Floats]
 """Tables, and their figures."""
 
 
-def count_tables(table: Rows, target: str, size: int, weights: str | None = None) -> int:
+def count_tables(
+    table: Rows, target: str, size: int, weights: str | None = None, exposure: str | None = None
+) -> int:
     """How many tables `rank_tables` would rank."""
-    return math.comb(len(_inputs(as_table(table), target, size, weights)), size)
+    return math.comb(len(_inputs(as_table(table), target, size, weights, exposure)), size)
 
 
 def rank_tables(
@@ -53,6 +55,7 @@ def rank_tables(
     weights: str | None = None,
     weight_kind: WeightKind = "survey",
     task: Task | None = None,
+    exposure: str | None = None,
     on_best: Callable[[pd.DataFrame], None] | None = None,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
@@ -62,11 +65,13 @@ def rank_tables(
     smaller subset. `on_best` hears the best so far a few times a second. `attrs["tables"]` is their number.
     """
     table = as_table(table)
-    names = _inputs(table, target, size, weights)
+    names = _inputs(table, target, size, weights, exposure)
     count = math.comb(len(names), size)
     bands = {table.stored_column(name).name: edges for name, edges in (bands or {}).items()}
     _check(by, top, count, max([most_values, *(len(edges) + 1 for edges in bands.values())]))
-    outcome = outcome_of(table, target, weights, task)
+    if exposure:
+        task, weight_kind = "count", "survey"
+    outcome = outcome_of(table, target, weights, task, exposure)
     grouping = progress.part(0, 0.05, "Grouping values")
     scorer = JointScorer(table, names, outcome, size, bands, most_values, weight_kind, grouping)
     search = _Search(scorer, names, size, _SORTED_BY[by], top)
@@ -169,10 +174,11 @@ def _all_tables(attributes: int, size: int) -> Iterator[Longs]:
         yield tables
 
 
-def _inputs(table: Table, target: str, size: int, weights: str | None) -> list[str]:
+def _inputs(table: Table, target: str, size: int, weights: str | None, exposure: str | None) -> list[str]:
     if not isinstance(size, int | np.integer) or not 1 <= size <= 3:
         raise DataError(f"Tables have 1, 2 or 3 attributes, not {size}.")
-    return choose_inputs(table, table.stored_column(target).name, [row_weights(table, weights)[0]])[0]
+    no_inputs = [row_weights(table, weights)[0], exposure or ""]
+    return choose_inputs(table, table.stored_column(target).name, no_inputs)[0]
 
 
 def _check(by: str, top: int, count: int, levels: int) -> None:

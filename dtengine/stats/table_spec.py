@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from dtengine.data.table import Table
 from dtengine.errors import DataError
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import WeightKind
+from dtengine.settings import Settings
 from dtengine.stats.axis import MOST_VALUES
 from dtengine.stats.banner import banner
 from dtengine.stats.crosstab import Measure, crosstab
@@ -29,6 +29,7 @@ class TableSpec:
     share_of: str | None = None
     include_missing: bool = False
     title: str = ""
+    exposure: str | None = None
 
     @property
     def usual_title(self) -> str:
@@ -48,6 +49,7 @@ class TableSpec:
             sets={name: renamed(members) for name, members in self.sets.items()},
             bands={new_names.get(name, name): edges for name, edges in self.bands.items()},
             mean_of=self.mean_of and new_names.get(self.mean_of, self.mean_of),
+            exposure=self.exposure and new_names.get(self.exposure, self.exposure),
         )
 
     def bands_in(self, table: Table) -> dict[str, tuple[float, ...]]:
@@ -55,20 +57,17 @@ class TableSpec:
         present = (name for name in self.bands if name in table)
         return {name: self.bands[name] for name in present if not table.stored_column(name).kind.coded}
 
-    def counted(
-        self, table: Table, weights: str | None, weight_kind: WeightKind, progress: Progress = SILENT
-    ) -> Layout:
+    def counted(self, table: Table, settings: Settings, progress: Progress = SILENT) -> Layout:
+        """Of the settings, the weights and the group count."""
         try:
-            layout = self._layout(table, weights, weight_kind, progress)
+            layout = self._layout(table, settings, progress)
         except DataError as error:
             if not self.title:
                 raise
             raise DataError(f"The kept table “{self.title}” cannot be counted. {error}") from error
         return replace(layout, title=self.title or self.usual_title)
 
-    def _layout(
-        self, table: Table, weights: str | None, weight_kind: WeightKind, progress: Progress
-    ) -> Layout:
+    def _layout(self, table: Table, settings: Settings, progress: Progress) -> Layout:
         if self.by is not None:
             return banner(
                 table,
@@ -77,8 +76,9 @@ class TableSpec:
                 sets=self.sets,
                 bands=self.bands_in(table),
                 most_values=self.most_values,
-                weights=weights,
-                weight_kind=weight_kind,
+                weights=settings.weights,
+                weight_kind=settings.weight_kind,
+                group=settings.group,
                 alpha=self.alpha,
                 with_counts=self.with_counts,
                 progress=progress,
@@ -88,10 +88,12 @@ class TableSpec:
             self.names,
             bands=self.bands_in(table),
             most_values=self.most_values,
-            weights=weights,
-            weight_kind=weight_kind,
+            weights=settings.weights,
+            weight_kind=settings.weight_kind,
+            group=settings.group,
             mean_of=self.mean_of,
             share_of=self.share_of,
+            exposure=self.exposure,
             include_missing=self.include_missing,
         )
         return layout_of(counted, self.measure, self.with_counts)

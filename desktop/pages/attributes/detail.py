@@ -24,6 +24,7 @@ from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Crosstab, Measure
 
 _LARGE_UNITS = {1e6: "m", 1e9: "bn", 1e12: "tn"}
+_IMPURITIES = {"regression": "Variance", "medians": "Rank variance", "count": "Deviance"}
 _MOST_STEPS = 4
 _SUMS_WIDTH = 184
 _SUMS_TIP = "The figure before is that of all the rows. After, it is each branch's times its share, added up."
@@ -40,7 +41,8 @@ class Working:
     @classmethod
     def of(cls, rating: Rating) -> "Working":
         table, steps = gain_table(rating)
-        name, text = ("Variance", _variance_text) if table.mean_of else ("Entropy", gain_text)
+        name = _IMPURITIES.get(rating.stump.target.key, "Entropy")
+        text = _variance_text if table.mean_of else gain_text
         display = _display(table, rating.stump.target)
         margin = display.figures[Measure.COUNT].shape[1] - 1
 
@@ -54,7 +56,7 @@ class Working:
         ]
         sums = [(f"{name} before", text(steps.before)), (f"− {name} after", text(steps.after))]
         if table.mean_of:
-            sums += [("= Variance removed", text(steps.gain)), ("Share explained", share_text(rating.gain))]
+            sums += [("= Removed", text(steps.gain)), ("Share explained", share_text(rating.gain))]
         else:
             sums.append(("= Gain", f"{text(steps.gain)} bits"))
         return cls(display, columns, sums)

@@ -40,7 +40,11 @@ class Field(NamedTuple):
 
 FIELDS = (
     Field("attribute", "Attribute", "A column that the tree may test", False),
-    Field("gain", "Gain", "What the best split tells about the target: bits, or the share of variance"),
+    Field(
+        "gain",
+        "Gain",
+        "What the best split tells about the target: bits, or the share of variance or deviance",
+    ),
     Field(
         "gain_ratio", "Gain ratio", "The gain over the entropy of the branch sizes, to be fair to few values"
     ),

@@ -202,9 +202,13 @@ class Weighing(QWidget):
 def _ranking(subject: Subject, progress: Progress) -> Ranking:
     assert subject.target
     load_engine(progress)
-    # As in the tables, a count is a plain number here.
     settings = Settings(
-        task="regression" if subject.task == "count" else subject.task, weights=subject.weights
+        task=subject.task,
+        aim="medians" if subject.aims_at_medians else None,
+        exposure=subject.exposure,
+        weights=subject.weights,
+        weight_kind=subject.weight_kind,
+        group=subject.group,
     )
     problem = Problem.of(subject.rows, subject.target, settings, None, progress.part(0, 0.4))
     return Ranking.of(problem, progress.part(0.4, 1))

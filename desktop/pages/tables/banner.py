@@ -1,15 +1,16 @@
 """The Tables page's other view: many questions against several groups."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QApplication, QCheckBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QLocale, Signal
+from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
 from desktop.document.document import Document
 from desktop.pages.tables.counting import Levels, Names
 from desktop.pages.tables.kept import save_layout
+from desktop.pages.tables.sets import SetEditor
+from desktop.pages.tables.tick_list import TickList
 from desktop.widgets.buttons import button, icon_button
 from desktop.widgets.crosstab.banner_grid import BannerGrid
 from desktop.widgets.crosstab.subject import Subject
@@ -19,7 +20,14 @@ from desktop.widgets.messages import EmptyState
 from desktop.widgets.text import Label, SectionHeading, plain_tip
 from dtengine.progress import Progress
 from dtengine.stats.layout import Layout
-from dtengine.stats.questions import Sets, question_text, questions_in, set_wording, suggest_sets
+from dtengine.stats.questions import (
+    Sets,
+    question_text,
+    questions_in,
+    set_wording,
+    suggest_sets,
+    ticked_values,
+)
 from dtengine.stats.table_spec import TableSpec
 
 _WIDTH = 244
@@ -30,62 +38,6 @@ _SETS_TIP = (
 )
 
 
-class TickList(QListWidget):
-    """A click anywhere on a line ticks it."""
-
-    ticks_changed = Signal()
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._names: list[str] = []
-        self.setProperty("look", "names")
-        self.ensurePolished()
-        self.setAccessibleName(name)
-        self.setUniformItemSizes(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._pressed_state = Qt.CheckState.Unchecked
-        self.itemPressed.connect(self._note_state)
-        self.itemClicked.connect(self._toggle)
-        self.itemChanged.connect(lambda: self.ticks_changed.emit())
-
-    @property
-    def ticked(self) -> Names:
-        states = (self.item(place).checkState() for place in range(self.count()))
-        return tuple(
-            name for name, state in zip(self._names, states, strict=True) if state == Qt.CheckState.Checked
-        )
-
-    @property
-    def current_name(self) -> str | None:
-        return self._names[self.currentRow()] if self.currentRow() >= 0 else None
-
-    def offer(self, captions: Mapping[str, str], ticked: Collection[str]) -> None:
-        with QSignalBlocker(self):
-            self.clear()
-            self._names = list(captions)
-            for name, caption in captions.items():
-                item = QListWidgetItem(" ".join(caption.splitlines()), self)
-                item.setToolTip(plain_tip(caption))
-                item.setCheckState(_state(name in ticked))
-
-    def tick_all(self, is_ticked: bool) -> None:
-        with QSignalBlocker(self):
-            for place in range(self.count()):
-                self.item(place).setCheckState(_state(is_ticked))
-        self.ticks_changed.emit()
-
-    def _note_state(self, item: QListWidgetItem) -> None:
-        self._pressed_state = item.checkState()
-
-    def _toggle(self, item: QListWidgetItem) -> None:
-        if item.checkState() == self._pressed_state:  # or the click was on the box, and Qt has done it
-            item.setCheckState(_state(item.checkState() != Qt.CheckState.Checked))
-
-
-def _state(is_ticked: bool) -> Qt.CheckState:
-    return Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
-
-
 @dataclass(frozen=True)
 class _Offer:
     """What can be ticked, with its captions."""
@@ -94,13 +46,18 @@ class _Offer:
     groups: dict[str, str]
     sets: Sets
     has_sets: bool
+    boxes: dict[str, str]
+    """The columns that a set could hold."""
 
     @classmethod
-    def of(cls, subject: Subject, joins_sets: bool, wanted: TableSpec | None, _: Progress) -> "_Offer":
+    def of(
+        cls, subject: Subject, joins_sets: bool, own: Sets, wanted: TableSpec | None, _: Progress
+    ) -> "_Offer":
         table = subject.table
-        found = suggest_sets(table)
-        if wanted:
-            found |= {name: own for name, own in wanted.sets.items() if all(each in table for each in own)}
+        own = {name: members for name, members in own.items() if all(each in table for each in members)}
+        used = {each for members in own.values() for each in members}
+        found = {name: members for name, members in suggest_sets(table).items() if used.isdisjoint(members)}
+        found = {name: members for name, members in (found | own).items() if members}
         sets = found if joins_sets else {}
         asked, by = (wanted.names, wanted.by or ()) if wanted else ((), ())
 
@@ -116,7 +73,8 @@ class _Offer:
             return f"{title} ({len(boxes)} boxes)"
 
         questions = captions(questions_in(table, sets), asked)
-        return cls(questions, captions(questions_in(table, {}), by), sets, bool(found))
+        boxes = {each.name: question_text(each) for each in table.stored if ticked_values(each) is not None}
+        return cls(questions, captions(questions_in(table, {}), by), sets, bool(found), boxes)
 
 
 class BannerView(QWidget):
@@ -128,11 +86,14 @@ class BannerView(QWidget):
         self._document, self._levels = document, Levels()
         self._subject: Subject | None = None
         self._sets: Sets = {}
+        self._own_sets: Sets = {}
+        """Those that the user made. A set that was found and then parted has no columns."""
+        self._boxes: dict[str, str] = {}
         self._wanted: TableSpec | None = None
         self.spec: TableSpec | None = None
         """Of the banner on screen."""
         self.questions, self.groups = TickList("Questions"), TickList("Groups")
-        self.join_sets, self.with_counts = QCheckBox("Join tick-all sets"), QCheckBox("Counts")
+        self.join_sets, self.with_counts = QCheckBox("Tick-all sets"), QCheckBox("Counts")
         self.join_sets.setChecked(True)
         self.join_sets.setToolTip(plain_tip(_SETS_TIP))
         self.with_counts.setToolTip(plain_tip("Show each percentage with its count"))
@@ -147,6 +108,11 @@ class BannerView(QWidget):
         self.grid, self.notes, self.notice = BannerGrid(), Label(look="small", wrap=True), EmptyState("table")
         self.all = button("All", "Tick every question", partial(self.questions.tick_all, True), "link")
         self.none = button("None", "Tick no question", partial(self.questions.tick_all, False), "link")
+        self.new_set = button(
+            "New set…", "Join columns of your choice as one question", self._edit_set, "link"
+        )
+        self.set_editor = SetEditor(self)
+        self.set_editor.chosen.connect(self._take_set)
         self.level_buttons = {each: self._level_button(each) for each in (self.questions, self.groups)}
         self._lay_out()
         for signal in (self.questions.ticks_changed, self.groups.ticks_changed, self.with_counts.clicked):
@@ -168,6 +134,7 @@ class BannerView(QWidget):
         self._document.jobs.drop(self)
         self._document.jobs.drop(self.questions)
         self._say("Counting…", "")
+        self._own_sets = self._own_sets | dict(spec.sets) if spec else {}
         if spec:
             self.with_counts.setChecked(spec.with_counts)
             self.alpha.offer(_LEVELS | {str(spec.alpha): f"{100 * (1 - spec.alpha):g}% level"})
@@ -182,15 +149,34 @@ class BannerView(QWidget):
             )
 
     def _level_button(self, names: TickList) -> QWidget:
-        tip = "Change the bands of the selected line, or how many values are shown"
-        made = icon_button(
-            "sliders-horizontal", tip, lambda: self.levels_wanted.emit(names.current_name, made), "flat"
-        )
+        def edit() -> None:
+            if (name := names.current_name) and name in self._sets:
+                self._edit_set(name)
+            else:
+                self.levels_wanted.emit(name, made)
+
+        tip = "Change the selected line: its bands, how many values are shown, or the columns of its set"
+        made = icon_button("sliders-horizontal", tip, edit, "flat")
         made.setEnabled(False)
-        names.currentRowChanged.connect(
-            lambda: made.setEnabled(names.current_name not in (None, *self._sets))
-        )
+        names.currentRowChanged.connect(lambda: made.setEnabled(names.current_name is not None))
         return made
+
+    def _edit_set(self, name: str = "") -> None:
+        if self._subject:
+            taken = [*self._subject.table.names, *self._sets]
+            self.set_editor.open_for(name, self._sets.get(name, ()), self._boxes, taken, self.questions)
+
+    def _take_set(self, before: str, name: str, members: Names) -> None:
+        """The set is ticked in the place of its columns."""
+        self._own_sets = (
+            self._own_sets | ({before: ()} if before else {}) | ({name: members} if members else {})
+        )
+        if (wanted := self._wanted) and members:
+            others = (each for each in wanted.names if each not in (before, *members))
+            sets = {other: own for other, own in wanted.sets.items() if other != before}
+            self._wanted = replace(wanted, names=(*others, name), sets=sets)
+        self.join_sets.setChecked(True)
+        self._list()
 
     def _lay_out(self) -> None:
         top = row(self.alpha, self.with_counts, STRETCH, self.copy, self.save)
@@ -200,7 +186,7 @@ class BannerView(QWidget):
         choices = column(
             row(SectionHeading("Questions"), STRETCH, self.all, self.none, questions, spacing=2),
             self.questions,
-            self.join_sets,
+            row(self.join_sets, STRETCH, self.new_set),
             row(SectionHeading("Groups across"), STRETCH, groups),
             self.groups,
             margins=(14, 8, 10, 10),
@@ -211,7 +197,7 @@ class BannerView(QWidget):
 
     def _list(self) -> None:
         if self._subject:
-            work = partial(_Offer.of, self._subject, self.join_sets.isChecked(), self._wanted)
+            work = partial(_Offer.of, self._subject, self.join_sets.isChecked(), self._own_sets, self._wanted)
             self._document.jobs.run(self.questions, work, self._offer)
 
     def _offer(self, offer: _Offer) -> None:
@@ -224,7 +210,8 @@ class BannerView(QWidget):
         else:
             by = tuple(name for name in offer.groups if name == self._subject.target)
             asked = [name for name in offer.questions if name not in by][:_FIRST_QUESTIONS]
-        self._sets = offer.sets
+        self._sets, self._boxes = offer.sets, offer.boxes
+        self.new_set.setVisible(len(offer.boxes) > 1)
         self.join_sets.setVisible(offer.has_sets)
         self.questions.offer(offer.questions, asked)
         self.groups.offer(offer.groups, by)
@@ -251,7 +238,10 @@ class BannerView(QWidget):
                 "Tick the questions to show", "Then tick the groups to compare, such as age and region."
             )
             return
-        work = partial(spec.counted, subject.rows, subject.weights, subject.weight_kind)
+
+        def work(progress: Progress) -> Layout:
+            return spec.counted(subject.rows, subject.settings, progress)
+
         refuse = partial(self._say, "This banner cannot be shown")
         self._document.jobs.run(self, work, partial(self._show, spec), on_stop=refuse)
 

@@ -96,7 +96,13 @@ class TableCard(Panel):
         table = display.table
         captions = {each.value: table.heading(each) for each in table.measures}
         if table.mean_of:
-            captions[Measure.MEAN.value] = "Target mean" if table.share_of is None else "% in class"
+            captions[Measure.MEAN.value] = (
+                "% in class"
+                if table.share_of is not None
+                else "Target rate"
+                if table.exposure
+                else "Target mean"
+            )
         shares = [each for each in table.measures if each.endswith("_share") and len(table.axes) > 1]
         captions |= {_WITH_COUNTS + each: f"Count and {table.heading(each)}" for each in shares}
         self.measure.offer(captions)

@@ -72,6 +72,8 @@ class Counter:
             include_missing=include_missing,
             mean_of=target if is_averaged else None,
             share_of=share_of if is_averaged else None,
+            group=self.subject.settings.group,
+            exposure=self.subject.exposure if is_averaged else None,
         )
         measure = measure if measure in table.measures else Measure.COUNT
         text = rounded_text if target is None else mean_wording(table, rows.stored_column(target).attribute)

@@ -145,7 +145,7 @@ class _Search:
         subject = self.counter.subject
         assert subject.target
         self.of_variance = not outcome_type(subject.table, subject.target, subject.task).in_bits
-        self.tables = count_tables(subject.rows, subject.target, self.size, subject.weights)
+        self.tables = count_tables(subject.rows, subject.target, self.size, subject.weights, subject.exposure)
         load_engine(progress)
         ranking = rank_tables(
             subject.rows,
@@ -157,6 +157,7 @@ class _Search:
             weights=subject.weights,
             weight_kind=subject.weight_kind,
             task=subject.task,
+            exposure=subject.exposure,
             on_best=self._hear,
             progress=progress,
         )

@@ -172,6 +172,7 @@ class TablesPage(Page):
             mean_of=table.mean_of if is_averaged else None,
             share_of=table.share_of if is_averaged else None,
             include_missing=table.include_missing,
+            exposure=table.exposure if is_averaged and table.exposure else None,
         )
 
     def _open_kept(self, spec: TableSpec) -> None:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from desktop.document.document import Document
+from dtengine.data.groups.grouping import key_column
 from dtengine.data.table import Table
-from dtengine.settings import Task, WeightKind
+from dtengine.settings import Settings, Task, WeightKind
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,15 @@ class Subject:
     weight_kind: WeightKind
     event: str | None = None
     """The class whose rate the tree finds."""
+    group: str | None = None
+    exposure: str | None = None
+    aims_at_medians: bool = False
+
+    @property
+    def settings(self) -> Settings:
+        """For counting. It may search for the groups, so ask on a worker."""
+        group = key_column(self.table, self.target, self.group)
+        return Settings(weights=self.weights, weight_kind=self.weight_kind, group=group)
 
     @classmethod
     def of(cls, document: Document) -> "Subject":
@@ -27,5 +37,6 @@ class Subject:
         tree = document.tree
         has_rates = tree and tree.target.key == "rates" and tree.target.name == state.target
         event = tree.target.text(tree.target.level_column) if tree and has_rates else None
-        counting = settings.task, settings.weights, settings.weight_kind
-        return cls(state.table, document.rows, state.target, *counting, event)
+        counting = "count" if settings.exposure else settings.task, settings.weights, settings.weight_kind
+        others = settings.group, settings.exposure, settings.aim == "medians"
+        return cls(state.table, document.rows, state.target, *counting, event, *others)

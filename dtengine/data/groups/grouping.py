@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dtengine.data.groups.keys import candidates, repeats
 from dtengine.data.groups.likeness import Longs
+from dtengine.data.groups.names import Hint, hint_of
 from dtengine.data.groups.search import Found, codes_of, search
 from dtengine.data.kinds import Role
 from dtengine.data.notes import listed, quoted
@@ -15,7 +17,7 @@ from dtengine.data.table import Table
 from dtengine.data.text import count_text
 from dtengine.errors import DataError
 
-_SHARED_NAMED = 3
+_SHARED_NAMED, _GLANCE = 3, 512
 _KEPT_TOGETHER = "they stay together and the tree is tested on groups that it never saw"
 
 
@@ -45,7 +47,7 @@ def find_groups(table: Table, target: str, group: str | None = None) -> Grouping
 def _described(keys: Longs, found: Found) -> Grouping:
     sizes = np.bincount(keys)
     count = int(np.count_nonzero(sizes))
-    groups, repeats = count_text(count, "group"), count_text(sizes[sizes > 1].sum(), "row")
+    groups, repeated = count_text(count, "group"), count_text(sizes[sizes > 1].sum(), "row")
     column = found.keys[0] if found.keys else ""
     if column:
         unit, finding = quoted(column), f"Rows with the same {quoted(column)} form {groups}"
@@ -57,9 +59,11 @@ def _described(keys: Longs, found: Found) -> Grouping:
         finding = f"Neighbouring rows have like answers, as if from one source. They form {count_text(count, 'run')}"
     elif found.shared:
         unit = "shared values"
-        finding = f"{repeats} share {listed(found.shared[:_SHARED_NAMED], quoted)} far more often than chance"
+        finding = (
+            f"{repeated} share {listed(found.shared[:_SHARED_NAMED], quoted)} far more often than chance"
+        )
     else:
-        unit, finding = "repeated rows", f"{repeats} repeat, far more than chance would give"
+        unit, finding = "repeated rows", f"{repeated} repeat, far more than chance would give"
     outcome = _KEPT_TOGETHER if count > 1 else "the figures say nothing of other groups"
     return Grouping(keys, column, unit, f"{finding}, so {outcome}.")
 
@@ -68,6 +72,28 @@ def named_group(table: Table, group: str | None) -> str:
     """The column that the setting or a role names, or ""."""
     declared = (each.name for each in table.stored if each.role is Role.GROUP)
     return next(declared, "") if group is None else group
+
+
+def person_column(table: Table) -> str:
+    """The key that can be told without a target: by its role, or by a name such as customer_id. Else ""."""
+    if named := named_group(table, None):
+        return named
+    automatic = [
+        each for each in table.stored if each.role is not Role.INPUT and hint_of(each) is Hint.PERSON
+    ]
+    likely = (
+        candidates(automatic, np.linspace(0, len(table.stored[0]) - 1, _GLANCE, dtype=np.int64))
+        if automatic and len(table)
+        else []
+    )
+    return next((each.name for each in likely if repeats(each)), "")
+
+
+def key_column(table: Table, target: str | None, group: str | None) -> str | None:
+    """The column that a tree of this target is grouped by, as the `group` of a table."""
+    if group is not None or target is None:
+        return group
+    return named_group(table, None) or next(iter(search(table, target).keys), "")
 
 
 def key_columns(table: Table, target: str, group: str | None) -> list[str]:

@@ -53,10 +53,10 @@ def evidence_for(sample: Sample, index: int) -> Evidence:
     if len(likeness.row) < 2:
         return Evidence.NONE
     if hint is Hint.PERSON:
-        return Evidence.PERSON if _repeats(column) else Evidence.NONE
+        return Evidence.PERSON if repeats(column) else Evidence.NONE
     if hint is Hint.IDENTIFIER:
         is_key = likeness.has_many_cells or likeness.has_periods or _runs(column)
-        return Evidence.NAMED if is_key and _repeats(column) else Evidence.NONE
+        return Evidence.NAMED if is_key and repeats(column) else Evidence.NONE
     if not (likeness.has_many_cells or (likeness.has_periods and _runs(column))):
         return Evidence.NONE
     evidence = _evidence_of_rows(likeness)
@@ -102,7 +102,7 @@ def _is_flat(sample: Sample, index: int) -> bool:
     return bool(upper - lower >= _EVEN_SPREAD * (high - low))
 
 
-def _repeats(column: Column) -> bool:
+def repeats(column: Column) -> bool:
     values = column.values[~column.missing]
     return len(values) - len(pd.unique(values)) >= _LEAST_REPEATS * len(column)
 

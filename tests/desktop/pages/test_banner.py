@@ -90,6 +90,31 @@ def test_a_banner_is_ticked_together_kept_and_saved(
     assert document.state.tables == ()
 
 
+def test_a_set_of_ones_own_is_made_renamed_and_parted(page, click, tick, qtbot):
+    view, editor = page.banner, page.banner.set_editor
+    click(page.views.buttons["banner"])
+    click(view.new_set)
+    qtbot.keyClicks(editor.name, "trust")
+    tick(editor.boxes, "Q5_2")
+    tick(editor.boxes, "Q5_1")
+    assert not editor.join.isEnabled() and "has that name" in editor.advice.text()
+    qtbot.keyClicks(editor.name, "ed brands")
+    click(editor.join)
+    assert view.spec.sets == {"trusted brands": ("Q5_1", "Q5_2")} and "Q5" not in view.spec.names
+    assert view.grid.lines.banner.blocks[-1].title.endswith("(all that apply)")
+
+    view.questions.setCurrentRow(view.questions.count() - 1)
+    click(view.level_buttons[view.questions])
+    editor.name.selectAll()
+    qtbot.keyClicks(editor.name, "Q5")
+    click(editor.join)
+    assert list(view.spec.sets) == ["Q5"]
+    view.questions.setCurrentRow(view.questions.count() - 1)
+    click(view.level_buttons[view.questions])
+    click(editor.part)
+    assert not view.spec.sets and view.spec.names[-2:] == ("Q5_1", "Q5_2")
+
+
 def test_a_table_shows_count_and_percent_and_is_kept_so(page, document, choose_kept, qtbot, settle):
     def pick(choice, caption):
         choice.showPopup()

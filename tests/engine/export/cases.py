@@ -57,6 +57,15 @@ def with_dates_as_target(frame):
     return frame.assign(y=pd.Timestamp("2021-01-01") + pd.to_timedelta((frame.y * 90).round(), "D"))
 
 
+def with_scale_as_target(frame):
+    return frame.assign(y=pd.qcut(frame.y, 4, labels=["poor", "fair", "good", "great"]))
+
+
+def with_claims(frame):
+    years = np.linspace(0.1, 1, len(frame))
+    return frame.assign(years=years, y=np.floor(years * frame.y.abs()))
+
+
 def fractional(tree):
     routes = np.where(tree.shape.is_leaf, 0, EVERY_BRANCH).astype(np.int32)
     return replace(tree, nodes=replace(tree.nodes, missing_branch=routes))
@@ -144,6 +153,12 @@ CASES = {
     "regression, fractional": lambda: grown(0, missing="fractional"),
     "date target": lambda: grown(0, change=with_dates_as_target),
     "date target, fractional": lambda: grown(0, change=with_dates_as_target, missing="fractional"),
+    "ordered": lambda: grown(0, change=with_scale_as_target, aim="order"),
+    "ordered, fractional": lambda: grown(0, change=with_scale_as_target, aim="order", missing="fractional"),
+    "medians, fractional": lambda: grown(0, aim="medians", missing="fractional"),
+    "counts, fractional": lambda: grown(0, change=with_claims, exposure="years", missing="fractional"),
+    "medians": lambda: grown(0, aim="medians"),
+    "counts": lambda: grown(0, change=with_claims, exposure="years"),
     "other types": lambda: grown(
         choices={"count": {"type": "category", "missing": [3]}}, change=with_other_types
     ),

@@ -227,3 +227,37 @@ def test_computed_columns_are_made_again_from_a_file(tmp_path):
     found = dt.drift_of_file(tree, tmp_path / "new.csv")
     assert "ratio" in found.columns["column"].tolist()
     assert (found.holds, found.psi) == (True, dt.drift(tree, NEW).psi)
+
+
+def of_kind(kind, count, seed, shift=0.0, slope=1.0):
+    random = np.random.default_rng(seed)
+    x, years = random.normal(size=count), random.uniform(0.2, 1, count)
+    level = shift + slope * np.sign(x) / 2
+    noisy = level + random.normal(size=count)
+    answers = {
+        "score": pd.cut(noisy, [-np.inf, -1, 0, 1, np.inf], labels=list("abcd")),
+        "median": np.exp(2 * noisy),
+        "rate": random.poisson(years * np.exp(level - 1) * random.gamma(2, 0.5, count)),
+    }
+    return pd.DataFrame({"x": x, "years": years, "y": answers[kind]})
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("score", {"aim": "order"}), ("median", {"aim": "medians"}), ("rate", {"exposure": "years"})],
+)
+def test_the_answers_of_ordered_skewed_and_counted_targets_are_checked(kind, settings):
+    tree = dt.fit(of_kind(kind, 4000, 0), "y", **SMALL | {"max_depth": 2}, **settings)
+    assert all(dt.drift(tree, of_kind(kind, 2000, seed)).holds for seed in range(1, 9))
+    assert "performance" in dict(kinds(dt.drift(tree, of_kind(kind, 3000, 1, slope=-0.5))))
+    higher = of_kind(kind, 3000, 1, shift=0.5)
+    found = dt.drift(tree, higher)
+    assert any(each.kind == "calibration" and f"{kind} of “y”" in each.text for each in found.findings)
+    overall = {
+        "score": lambda: higher.y.cat.codes.mean() + 1,
+        "median": higher.y.median,
+        "rate": lambda: higher.y.sum() / higher.years.sum(),
+    }
+    assert found.nodes[f"new_{kind}"][0] == pytest.approx(overall[kind](), rel=0.005)
+    assert found.figures()[f"expected_{kind}"] == pytest.approx(found.nodes[f"old_{kind}"][0], rel=0.15)
+    assert not dt.drift(tree, higher.drop(columns="y")).findings

@@ -222,3 +222,28 @@ def test_the_commands(tmp_path, capsys):
     assert main(["banner", path, "own", "--set", "own=Q5_1,Q5_2", "-o", str(tmp_path / "b.xlsx")]) == 0
     assert main(["table", path, "region", "-o", str(tmp_path / "t.xlsx")]) == 0
     assert (tmp_path / "b.xlsx").exists() and (tmp_path / "t.xlsx").exists()
+
+
+@pytest.mark.parametrize(
+    "coding",
+    [(1, 2), ("Yes", "No"), ("Selected", "Not selected"), ("1. Yes", "2. No"), (True, False), ("Ja", "Nein")],
+)
+def test_sets_are_found_however_their_ticks_are_coded(coding):
+    ticks = np.random.default_rng(0).random((200, 3)) < (0.2, 0.7, 0)
+    frame = pd.DataFrame(np.where(ticks, *coding), columns=["Q1_1", "Q1_2", "Q1_3"])
+    cells = dt.banner(frame).to_frame()
+    assert cells.answer.tolist() == [*frame, "Base"]
+    assert cells.value[:3].tolist() == pytest.approx(ticks.mean(axis=0))
+
+
+def test_repeating_each_persons_row_earns_no_letters():
+    frame = survey().drop(columns="w")
+    repeated = frame.loc[frame.index.repeat(6)].rename_axis("respondent_id").reset_index()
+    once, again, apart = (
+        dt.banner(rows, ["trust", "spend", "Q5"], ["region", "sex"], group=group).to_frame()
+        for rows, group in ((frame, None), (repeated, None), (repeated, ""))
+    )
+    bases = again[again.answer == "Effective base"].value.to_numpy()
+    np.testing.assert_allclose(bases, once[once.answer == "Base"].value)
+    assert again[again.unit != "count"].marks.tolist() == once[once.unit != "count"].marks.tolist()
+    assert apart.marks.str.len().sum() > once.marks.str.len().sum()

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
+import dtengine as dt
 from dtengine.data.steps.prepare import prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
@@ -203,3 +204,47 @@ def test_no_single_weight_changes_what_kind_the_weights_are():
     before, after = (crosstab(each, ["a", "b"], weights="w") for each in (frame, changed))
     assert after.association.chi_square == pytest.approx(before.association.chi_square, rel=0.03)
     assert after.basis().endswith("“w” as survey weights")
+
+
+@pytest.mark.parametrize("names", [["a"], ["a", "b"], ["a", "b", "c"]])
+def test_repeating_each_persons_row_adds_no_certainty(names):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(list("xyz"), (300, 3)), columns=list("abc"))
+    frame = frame.assign(y=rng.normal(size=300), w=rng.uniform(0.5, 2, 300), customer_id=np.arange(300))
+    once = dt.crosstab(frame, names, mean_of="y", weights="w")
+    repeated = dt.crosstab(frame.loc[frame.index.repeat(5)], names, mean_of="y", weights="w")
+    assert repeated.association.p == pytest.approx(once.association.p)
+    assert repeated.mean_test.p == pytest.approx(once.mean_test.p)
+    assert "grouped by “customer_id”" in repeated.basis() and "grouped" not in once.basis()
+    counted = dt.crosstab(
+        frame.loc[frame.index.repeat(2)].assign(n=3), names, weights="n", weight_kind="counts"
+    )
+    assert counted.association.p == pytest.approx(dt.crosstab(frame, names).association.p)
+
+
+def test_groups_keep_chance_findings_near_one_in_twenty_and_cost_nothing_within_them():
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(80), 8)
+    found = []
+    for _ in range(100):
+        answer = np.where(rng.random(640) < 0.7, rng.integers(3, size=80)[who], rng.integers(3, size=640))
+        columns = {"trait": rng.integers(3, size=80)[who], "varying": rng.integers(3, size=640)}
+        table = dt.Table.from_frame(pd.DataFrame(columns | {"answer": answer, "who": who}))
+        tests = (("trait", "who"), ("trait", ""), ("varying", "who"))
+        found.append(
+            [dt.crosstab(table, [name, "answer"], group=group).association.p for name, group in tests]
+        )
+    grouped, plain, within = (np.array(found) < 0.05).mean(axis=0)
+    assert grouped <= 0.1 and plain > 0.4 and 0 < within <= 0.1
+
+
+def test_with_an_exposure_the_means_are_rates_and_tables_rank_by_them():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(list("ab"), (3000, 2)), columns=["risk", "term"])
+    frame["years"] = np.where(frame.term == "a", 0.2, 2.0)
+    frame["claims"] = rng.poisson(frame.years * np.where(frame.risk == "a", 0.5, 0.8))
+    totals = frame.groupby("risk")[["claims", "years"]].sum()
+    table = dt.crosstab(frame, "risk", mean_of="claims", exposure="years")
+    assert table.cells("mean").ravel() == pytest.approx(totals.claims / totals.years)
+    ranked = dt.rank_tables(frame, "claims", 1, exposure="years").attributes.tolist()
+    assert ranked == [("risk",), ("term",)]
+    assert dt.rank_attributes(frame, "claims", exposure="years").attribute.tolist() == ["risk", "term"]
