@@ -242,7 +242,7 @@ def normal_p(difference: float, error: float) -> float:
 def ranking_auc(ranked_by: Floats, events: Floats, others: Floats) -> tuple[float, float, float]:
     """From the leaves' counts, with DeLong's (1988) variances for one event and for one other row."""
     ranks = np.unique(ranked_by, return_inverse=True)[1]
-    events, others = np.bincount(ranks, events), np.bincount(ranks, others)
+    events, others = (np.bincount(ranks, each).astype(np.float64) for each in (events, others))
     if not (events.any() and others.any()):
         return math.nan, math.nan, math.nan
     events, others = events / events.sum(), others / others.sum()

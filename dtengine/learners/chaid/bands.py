@@ -116,7 +116,7 @@ def _band(problem: Problem, index: int, counts: Floats, codes: Codes) -> Floats:
     rows, closed = problem.rows[places], filled[~is_opened[filled]]
     values = problem.values[index][rows]
     gaps = band_gaps(np.append(values, highest[closed]), np.append(counts[places], totals[closed]), n_bands)
-    tops = _tops(*gaps, problem.binned.rounding[index])
+    tops = _tops(gaps, problem.binned.rounding[index])
     code_of_bin = np.full(N_BINS + 1, len(tops), np.uint16)
     code_of_bin[closed] = np.searchsorted(tops, highest[closed])
     recode(bins, code_of_bin, codes)
@@ -133,8 +133,9 @@ def _are_near_limits(totals: Floats, n_bands: int) -> Flags:
     return is_near
 
 
-def _tops(below: Floats, above: Floats, rounding: int) -> Floats:
+def _tops(gaps: Floats, rounding: int) -> Floats:
     """SPSS cuts at a value of the data. One that is too long to read gives way to a round one in the gap."""
+    below, above = gaps
     is_short = [float(f"{each:.{_DIGITS_READ}g}") == each or each.is_integer() for each in below.tolist()]
     if not all(is_short):
         below = np.where(is_short, below, thresholds_between(below, above, np.full(len(below), rounding)))
