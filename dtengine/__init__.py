@@ -72,6 +72,7 @@ _HOMES = {
     "read_sql": "data.database.reading",
     "reconnect": "project.preparing",
     "read_table": "data.read.reader",
+    "differences": "graph.differences",
     "to_networkx": "graph.digraph",
 }
 __all__ = list(_HOMES)

@@ -69,12 +69,13 @@ SAMPLES = (
     Sample(
         name="survey",
         title="Survey",
-        question="Which customers are satisfied, and why? Segment them by CHAID, and make a banner.",
+        question="Who is satisfied, and why? Segment customers by CHAID, and make a banner.",
         target="satisfaction",
         rows=2400,
         shows="weights, scales and a tick-all set",
         credit=_GENERATED,
         settings=Settings(method="chaid", weights="weight"),
+        policy=Policy("satisfaction", above="Pick", below="Skip"),
     ),
     Sample(
         name="penguins",

@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from desktop.canvas.camera import FULL_ZOOM, Camera
 from desktop.canvas.colouring import NO_COLOUR
 from desktop.canvas.palette import Palette, Type, paint_bar
-from desktop.canvas.presenters import Segment
+from desktop.canvas.presenters.presenter import Segment
 from desktop.canvas.scene import Places, Scene
 from desktop.widgets.painting import rounded
-from dtengine.data.text import count_text, value_text
+from dtengine.data.text import count_text, rounded_count, value_text
 from dtengine.graph.layout import LABEL_GAP, Direction
 from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING, QUESTION_HEIGHT
 
@@ -53,6 +53,7 @@ class Cards:
 
     def __init__(self, scene: Scene, palette: Palette) -> None:
         self._scene, self._palette = scene, palette
+        self._is_narrowed = bool((scene.sizes[:, 0] < scene.diagram.sizes.node_width[scene.nodes]).any())
         self._card = lru_cache(_CARDS_KEPT)(self._describe)
         self._edge_text = lru_cache(_CARDS_KEPT)(self._fit_edge)
         self._edge_texts = lru_cache(_CARDS_KEPT)(self._list_edge)
@@ -149,6 +150,7 @@ class Cards:
         texts = list(dict.fromkeys(map(condition.label, _CATEGORIES_TRIED)))
         others = len(condition.codes) - 1 + condition.shows_missing if condition.codes else 0
         if not others:
+            texts += filter(None, [condition.brief()])
             return texts, texts[-1], ""
         if bound := condition.bound():
             missing = " or missing" * condition.shows_missing
@@ -191,14 +193,15 @@ class Cards:
         large, small = self._palette.headline, self._palette.small
         summary = self._scene.diagram.drawn.summary
         figure, unit = summary.headline(node)
-        figure = large.fitted(figure, room - (small.width(unit) + _SPACE) * summary.unit_varies)
+        unit = unit if summary.needs_unit or not self._is_narrowed else ""
+        figure = large.fitted(figure, room - (small.width(unit) + _SPACE) * summary.needs_unit)
         spare = room - large.width(figure) - _SPACE
         return figure, small.fitted(unit, spare) if spare >= min(small.width(unit), _SHORTEST_UNIT) else ""
 
     def _footer(self, node: int, room: float) -> tuple[str, str]:
         """The rows, and the figure that the colour stands for if the headline is not that. The fullest that fit."""
         diagram, scale, small = self._scene.diagram, self._palette.scale, self._palette.small
-        count, corners = diagram.drawn.counts[node], [diagram.drawn.summary.corner(node)]
+        count, corners = rounded_count(diagram.drawn.counts[node]), [diagram.drawn.summary.corner(node)]
         if scale and scale.unit:
             has_figure = self._palette.shade[node] != NO_COLOUR
             figure = scale.text(scale.values[diagram.real[node]]) if has_figure else ""

@@ -64,7 +64,7 @@ class OutlineModel(QAbstractItemModel):
             return _SIDES[section]
         if role != Role.DisplayRole:
             return None
-        certainty = self.diagram.presenter.certainty_name if self.diagram else ""
+        certainty = self.diagram.tree.summary.certainty_heading if self.diagram else ""
         return ("Branch", "Prediction", certainty, "Rows")[section]
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:

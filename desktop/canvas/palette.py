@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from desktop.canvas.colouring import NO_COLOUR, SHADES, Scale
 from desktop.canvas.diagram import Diagram
-from desktop.canvas.presenters import Segment
+from desktop.canvas.presenters.presenter import Segment
 from desktop.theme.colours import Colours, mixed
 from desktop.theme.fonts import font
 

@@ -42,6 +42,9 @@ class SideBySide(JobDialog):
         self.sides = [_Side(document, list(self._trees), name) for name in (other, document.state.name)]
         self.sentence, self.listing = ElidedLabel(look="heading"), Listing("Where the trees differ")
         self.listing.setToolTip("Click a line to see that place in both trees")
+        self.listing.setTextElideMode(
+            Qt.TextElideMode.ElideMiddle
+        )  # Neighbouring rules differ at their ends.
         tip = "Grow each tree again and score them on the same unseen rows, on the Evaluate page"
         self.accuracy = button("Compare their accuracy", tip, self._compare_accuracy)
         self._lay_out()
@@ -49,6 +52,7 @@ class SideBySide(JobDialog):
             side.choice.chosen.connect(self._compare)
             side.work_on.clicked.connect(partial(self._work_on, side))
             self.finished.connect(side.viewer.clear)
+        self.setFocus()  # or Qt would ring the first button
         self.listing.selectionModel().currentRowChanged.connect(lambda line, _: self._visit(line.row()))
         self._compare()
 

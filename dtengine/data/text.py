@@ -69,6 +69,11 @@ def count_text(count: float, noun: str = "", plural: str = "") -> str:
     return f"{digits} {noun if digits == '1' else plural or noun + 's'}" if noun else digits
 
 
+def rounded_count(count: float) -> float:
+    """For reading at a glance, where the fractions that weights give matter only in a small count."""
+    return round(count) if count >= 20 else count
+
+
 def whole_share_text(share: float) -> str:
     """Never rounded to none or all when it is not."""
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"

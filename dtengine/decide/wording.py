@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dtengine.data.text import count_text, share_text, whole_share_text
+from dtengine.data.text import count_text, rounded_count, share_text, whole_share_text
 from dtengine.decide.measures import Measure
 from dtengine.decide.policy import JOBS
 from dtengine.decide.ranking import Segments
@@ -106,7 +106,7 @@ def columns(decision: Decision) -> list[Column]:
     listed = [
         Column("node", "Node", "The leaf's number, here and in every export", lambda line: str(nodes[line])),
         Column("rule", "Segment", "What its rows have in common", rule),
-        _figures("rows", unit.title(), "The training rows, by weight", segments.rows, count_text),
+        _figures("rows", unit.title(), "The training rows, by weight", segments.rows, _rows_text),
         _figures("rate", heading, "Among its training rows", segments.rates, rate),
         Column("interval", "Interval", "The 95% interval of that figure", interval),
     ]
@@ -139,6 +139,10 @@ def _measure(measure: Measure, segments: Segments) -> Column:
 
 def _figures(key: str, heading: str, meaning: str, values: Floats, text: Callable[[float], str]) -> Column:
     return Column(key, heading, meaning, lambda line: "–" if np.isnan(values[line]) else text(values[line]))
+
+
+def _rows_text(count: float) -> str:
+    return count_text(rounded_count(count))
 
 
 def _percent(share: float) -> str:

@@ -11,7 +11,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from dtengine.data.kinds import Kind
-from dtengine.data.text import SECONDS_PER_DAY, count_text, label_text
+from dtengine.data.text import SECONDS_PER_DAY, count_text, label_text, rounded_count
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.tree.tree import Tree
 
@@ -39,7 +39,7 @@ class Sizes:
 
     @classmethod
     def of(cls, tree: Tree) -> "Sizes":
-        footer = _footer_width(tree, tree.target.size_text(tree.counts[0]))
+        footer = _footer_width(tree, tree.target.size_text(rounded_count(tree.counts[0])))
         node_width = np.clip(np.maximum(_headline_widths(tree), footer) + 2 * NODE_PADDING, *_NODE_WIDTHS)
         label_width = np.clip(_label_letters(tree) * _LABEL_LETTER + 2 * LABEL_PADDING, *_LABEL_WIDTHS)
         label_width[0] = 0
@@ -48,13 +48,14 @@ class Sizes:
 
     def narrowed(self, tree: Tree) -> "Sizes":
         """Without the words that every card repeats, for a tree that is a little too wide to be read whole."""
-        footer = _footer_width(tree, count_text(tree.counts[0]))
-        content = np.maximum(_headline_widths(tree, with_unit=tree.summary.unit_varies), footer)
+        footer = _footer_width(tree, count_text(rounded_count(tree.counts[0])))
+        content = np.maximum(_headline_widths(tree, with_unit=tree.summary.needs_unit), footer)
         node_width = np.minimum(content + 2 * NODE_PADDING, self.node_width)
         is_range = ~np.isnan(tree.nodes.threshold[tree.shape.parent])  # cut short, it would lose a bound
+        brief = _label_letters(tree, is_brief=True) * _LABEL_LETTER + 2 * LABEL_PADDING
         return Sizes(
             node_width,
-            np.where(is_range, self.label_width, self.label_width.clip(max=_NARROW_LABEL)),
+            np.where(is_range, self.label_width.clip(max=brief), self.label_width.clip(max=_NARROW_LABEL)),
             self.question_width.clip(max=_NARROW_QUESTION),
         )
 
@@ -85,28 +86,33 @@ def _headline_widths(tree: Tree, with_unit: bool = True) -> Floats:
     return letter_widths(figures)[tree.summary.tints] * _HEADLINE_LETTER + small + 1.5 * _SMALL_LETTER
 
 
-def _label_letters(tree: Tree) -> Floats:
+def _label_letters(tree: Tree, is_brief: bool = False) -> Floats:
     nodes, shape = tree.nodes, tree.shape
-    letters = _category_letters(tree) + _range_letters(tree)
+    letters = _category_letters(tree) + _range_letters(tree, is_brief)
     shows_missing = nodes.saw_missing[shape.parent] & (nodes.missing_branch[shape.parent] == shape.branch)
-    return np.where(letters > 0, letters + shows_missing * len(" or missing"), len("any other value"))
+    missing = len(" or n/a" if is_brief else " or missing")
+    return np.where(letters > 0, letters + shows_missing * missing, len("any other value"))
 
 
-def _range_letters(tree: Tree) -> Floats:
+def _range_letters(tree: Tree, is_brief: bool) -> Floats:
     """Each cut is named on the branch below it and on the one above."""
     nodes, shape = tree.nodes, tree.shape
     above, cuts = nodes.lower_bounds(shape)
     owner = shape.parent[above]
     is_date = np.array([each.kind is Kind.DATE for each in tree.inputs], bool)[nodes.attribute[owner]]
     has_time = np.nan_to_num(cuts, posinf=0) % SECONDS_PER_DAY > 0
+    digits = np.array([len(repr(each).removesuffix(".0" * is_brief)) for each in cuts.tolist()])
     letters = np.where(
         is_date,
         len("on or before 2000-01-01") + has_time * len(" 00:00:00"),
-        np.array([len(repr(each)) for each in cuts.tolist()]) * 1.1 + len("≤ %"),
+        digits * 1.1 + len("≤ %"),
     )
     children = np.append(shape.all_children[shape.child_start[owner] + shape.branch[above] - 1], above)
     is_between = np.bincount(children, minlength=len(tree)) > 1
-    return np.bincount(children, np.tile(letters, 2), len(tree)) + is_between * float(len("and"))
+    joint = np.full(len(tree), float(len("and")))
+    if is_brief:  # "to" takes the place of both signs
+        joint[children[~np.tile(is_date, 2)]] = len(" to ") - 2 * len("≤ ")
+    return np.bincount(children, np.tile(letters, 2), len(tree)) + is_between * joint
 
 
 def _category_letters(tree: Tree) -> Floats:

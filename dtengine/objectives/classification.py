@@ -262,7 +262,7 @@ class Classification(Objective):
 
 
 class ClassSummary(Summary):
-    title, certainty_heading, unit_varies = "{name}", "Right", True
+    title, certainty_heading, needs_unit = "{name}", "Right", True
     reading = "A box names the class that it predicts, and its bar shows all. The last on the path is tinted."
     gain_heading, gain_meaning, gain_format = "Gain, in bits", "its information gain", ".3f"
 

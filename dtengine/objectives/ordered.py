@@ -149,7 +149,7 @@ class Ordered(Classification):
 class OrderSummary(ClassSummary):
     target: Ordered
 
-    title, certainty_heading = "Mean score of {name}", "Mean score"
+    title, certainty_heading, needs_unit = "Mean score of {name}", "Mean score", False
     reading = (
         "A box gives the mean score of its rows, and the median answer, which is what it predicts. "
         "Warm boxes lie above the overall score, and cool ones below."

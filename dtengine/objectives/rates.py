@@ -97,7 +97,7 @@ class RateSummary(ClassSummary):
     """Rates are as observed, so that a reader can check them against the rows."""
 
     target: Rates
-    certainty_heading, unit_varies = "Index", False
+    certainty_heading, needs_unit = "Index", False
     reading = (
         "A box gives the rate among its rows, and as an index, how many times the overall rate that is. "
         "Warm boxes lie above the overall rate, and cool ones below."

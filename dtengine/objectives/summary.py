@@ -45,8 +45,8 @@ class Summary(ABC):
     """Of a picture. Here and in `reading`, {name} stands for the target's name."""
     reading: ClassVar[str]
     """How to read a picture's boxes."""
-    unit_varies: ClassVar[bool] = False
-    """Whether the second part of a headline differs from card to card."""
+    needs_unit: ClassVar[bool] = False
+    """Whether a headline says too little without its second part, which a narrow card would drop."""
     certainty_heading: ClassVar[str]
     gain_heading: ClassVar[str]
     gain_meaning: ClassVar[str]

@@ -100,6 +100,13 @@ class Condition:
             return f"≤ {high}"
         return f"≥ {low}" if last == len(self.attribute.labels) - 1 else f"{low} to {high}"
 
+    def brief(self) -> str:
+        """A range of numbers in fewer letters, for a crowded picture: "10 to 14 or n/a". Else empty."""
+        if self.attribute.kind is not Kind.NUMBER or self.above >= self.up_to:
+            return ""
+        ends = [value_text(self.attribute, end) for end in (self.above, self.up_to) if math.isfinite(end)]
+        return (" to ".join(ends) if ends[1:] else self._interval()) + " or n/a" * self.shows_missing
+
     def _interval(self) -> str:
         words = ("after", "on or before") if self.attribute.kind is Kind.DATE else (">", "≤")
         bounds = zip(words, (self.above, self.up_to), strict=True)

@@ -44,21 +44,23 @@ def loans(count: int = 7000) -> pd.DataFrame:
         + 0.15 * (inquiries >= 3)
         + 0.1 * (late > 0)
     )
+    status = np.where(random.rand(count) < expit(log_odds), "bad", "good")
+    amount = (income * 0.2 * np.exp(noise(0.5))).clip(1000, 40_000) // 500 * 500
     return pd.DataFrame(
         {
             "issued": pd.Timestamp("2023-01-02")
             + pd.to_timedelta(np.sort(random.randint(0, 728, count)), "D"),
-            "amount": ((income * 0.2 * np.exp(noise(0.5))).clip(1000, 40_000) // 500 * 500).astype(int),
+            "amount": [f"${each:.0f}" for each in amount],
             "purpose": purpose,
             "home": home,
-            "income": income.astype(int),
+            "income": [f"${each:.0f}" for each in income],
             "years employed": random.gamma(1.5, 4, count).clip(0, 35).astype(int),
             "credit score": pd.Series(score, dtype="Int64").mask(has_no_score),
             "debt to income": [f"{each:.0f}%" for each in debt],
             "credit used": [f"{each:.0f}%" for each in used],
             "recent inquiries": inquiries,
             "late payments": late,
-            "status": np.where(random.rand(count) < expit(log_odds), "bad", "good"),
+            "status": status,
         }
     )
 

@@ -60,7 +60,7 @@ class KeptTrees(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self.comparison = document, Compare(document)
-        self.name = QLineEdit(placeholderText="Name for a copy of this tree", maxLength=LONGEST_NAME)
+        self.name = QLineEdit(placeholderText="Name for a copy", maxLength=LONGEST_NAME)
         self.name.setToolTip("A name to keep a copy of the present tree under")
         self.keep = button("Keep", "Keep a copy of the present tree in the project", self._keep)
         self.names = name_list("The trees that you have kept")

@@ -42,6 +42,7 @@ class Inspector(Panel):
         buttons.addWidget(self.commands)
         buttons.addWidget(self.rows)
         case.addWidget(self.case)
+        self.held_out.scored.connect(self.summary.show_unseen)
         self.tabs.chosen.connect(self.show_tab)
         controller.document.opened.connect(self._suit_work)
         self._suit_work()

@@ -10,14 +10,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from desktop.canvas.legend import paint_swatch
 from desktop.canvas.palette import Type, paint_bar
-from desktop.canvas.presenters import (
-    MOST_CLASSES_SCORED,
-    ClassLine,
-    Fact,
-    Presenter,
-    presenter_of,
-    quartile_facts,
-)
+from desktop.canvas.presenters import Fact, Presenter, presenter_of
+from desktop.canvas.presenters.classes import MOST_CLASSES_SCORED
+from desktop.canvas.presenters.numbers import quartile_facts
+from desktop.canvas.presenters.presenter import ClassLine
 from desktop.document.state import Focus
 from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.theme.colours import colours
@@ -26,7 +22,7 @@ from desktop.widgets.chart import ChartWidget
 from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.data.table import Table
-from dtengine.data.text import count_text, share_text
+from dtengine.data.text import count_text, rounded_count, share_text
 from dtengine.edit.editor import TreeEditor
 from dtengine.evaluation.unseen import NodeScores, UnseenFigures, training_scores, unseen_figures
 from dtengine.evaluation.validation import Validation
@@ -38,7 +34,7 @@ from dtengine.tree.outline import cut_reason
 from dtengine.tree.tree import Tree
 
 _CATEGORIES_LISTED, _CATEGORIES_IN_TIP = 6, 100
-_MOST_FACTS = 6
+_MOST_FACTS = 7
 _ROW_PAGES = {
     "Data": ("Show these rows", "List the rows that reach this node"),
     "Tables": ("Tables for these rows", "Count the rows that reach this node by other attributes"),
@@ -116,6 +112,11 @@ class Summary(Section):
         self.setLayout(column(*parts, spacing=5))
         self._asked: TreeEditor | None = None
         self._quartiles: tuple[Tree, Floats] | None = None
+        self._unseen: tuple[Tree, UnseenFigures | None] | None = None
+
+    def show_unseen(self, tree: Tree, unseen: UnseenFigures | None) -> None:
+        self._unseen = tree, unseen
+        super().refresh()
 
     def refresh(self) -> None:
         editor = self._controller.editor
@@ -156,8 +157,10 @@ class Summary(Section):
             self.lead.setText(lead.value)
             self.interval.setText(lead.name)
             self._leading.setToolTip(plain_tip(lead.tip))
+        unseen = self._unseen[1] if self._unseen and self._unseen[0] is tree else None
         self.figures.list_facts(
             [_prediction(tree, node)] * (not lead)
+            + (presenter_of(tree).unseen_facts(node, unseen) if unseen else [])
             + _node_facts(tree, node, ess_per_weight)
             + self._quartile_facts(tree, node)
         )
@@ -224,7 +227,7 @@ def _prediction(tree: Tree, node: int) -> Fact:
 def _node_facts(tree: Tree, node: int, ess_per_weight: float) -> list[Fact]:
     count = tree.counts[node]
     share = share_text(count / tree.counts[0]).replace(".0%", "%")
-    support = f"{tree.target.size_text(count)} · {share}"
+    support = f"{tree.target.size_text(rounded_count(count))} · {share}"
     facts = [
         Fact("Support", support, "The training rows that reach this node, and their share of all"),
         *presenter_of(tree).facts(node, ess_per_weight),
@@ -297,6 +300,8 @@ class HeldOut(Section):
 
     errors_found = Signal(object, object)
     """A tree, and the scale that colours it by how it does on unseen rows."""
+    scored = Signal(object, object)
+    """A tree, and its UnseenFigures if it has any."""
 
     def __init__(self, controller: EditController) -> None:
         super().__init__(controller)
@@ -329,6 +334,7 @@ class HeldOut(Section):
 
     def _arrive(self, tree: Tree, scores: tuple[NodeScores, UnseenFigures | None]) -> None:
         self._scores = tree, *scores
+        self.scored.emit(tree, scores[1])
         if unseen := scores[1]:
             self.errors_found.emit(tree, presenter_of(tree).unseen_scale(unseen))
         self.refresh()

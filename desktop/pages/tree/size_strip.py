@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QResizeEvent,
     QShowEvent,
 )
 
@@ -43,6 +44,7 @@ _KEY_TIP = (
 _LEFT, _RIGHT, _TOP, _BOTTOM = 78, 40, 6, 22
 _TICKS = np.outer(10 ** np.arange(9), (1, 2, 3, 5)).ravel()
 _TICK_ROOM, _LABEL_ROOM = 44, 160
+_ROOM_FOR_HINT = 260
 _SNAP = 5
 _TRAINING_REACH = 0.5
 _STEPS: dict[int, int] = {
@@ -87,6 +89,9 @@ class SizeStrip(Panel):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_hint()
 
     def _follow(self) -> None:
         document, editor = self._document, self._controller.editor
@@ -140,12 +145,17 @@ class SizeStrip(Panel):
             else:
                 chart.mark(n_leaves, n_leaves)
         self.reset.setVisible(built.settings.leaves is not None)
-        self.hint.setText("" if message else "Drag to prune or regrow")
         held = None if self._held == built.model.tree.n_leaves else self._held
         found = built.validation if held is None else None
         figure = f"This tree: {found.score_text} on {found.rows_text}" if found else ""
         key = _key(sizes, held) if sizes and not message else ""
         self.key.setText("     ".join(filter(None, [figure, key])))
+        self._place_hint()
+
+    def _place_hint(self) -> None:
+        """Whole or not at all."""
+        room = self.width() - self.key.sizeHint().width()
+        self.hint.setText("Drag to prune or regrow" * (room >= _ROOM_FOR_HINT and not self.chart.message))
 
     def _hold(self, leaves: int) -> None:
         editor = self._controller.editor
