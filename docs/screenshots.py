@@ -6,17 +6,20 @@ from pathlib import Path
 
 from PIL import ImageQt
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from desktop.dialogs.side_by_side import SideBySide
+from desktop.document import edits, tree_edits
 from desktop.document.document import Document
 from desktop.document.opening import open_sample
 from desktop.jobs import put_ui_thread_first
+from desktop.pages.segments.page import SegmentsPage
 from desktop.theme.style import choose_appearance
 from desktop.window import Window
 from dtengine.samples import sample
 
 FOLDER = Path(__file__).parent / "pictures"
-SIZES = {"Tree": (1440, 900), "Attributes": (1280, 720), "Costs": (1280, 720)}
+SIZE = (1440, 810)
 QUIET_MS = 600
 """Longer than an animation, or than a page waits before it starts a job."""
 
@@ -29,9 +32,37 @@ def settle(document: Document) -> None:
     loop.exec()
 
 
-def save(window: Window, name: str) -> None:
+def save(document: Document, shown: QWidget, name: str) -> None:
     """With a palette, which takes a third of the bytes."""
-    ImageQt.fromqpixmap(window.grab()).convert("RGB").quantize().save(FOLDER / f"{name}.png", optimize=True)
+    settle(document)
+    ImageQt.fromqpixmap(shown.grab()).convert("RGB").quantize().save(FOLDER / f"{name}.png", optimize=True)
+
+
+def take_loans(window: Window, document: Document) -> None:
+    """The steps of the tour."""
+    open_sample(document, sample("loans"))
+    settle(document)
+    document.show_page("Segments")
+    settle(document)
+    window.findChild(SegmentsPage).worths.best.click()
+    save(document, window, "segments")
+    document.show_page("Tree")
+    save(document, window, "tree")
+    tree_edits.start_another(document)
+    document.edit("Fewer leaves", edits.set_setting("max_leaves", 6))
+    settle(document)
+    dialog = SideBySide(document, window, "Tree 1")
+    dialog.open()
+    save(document, dialog, "side-by-side")
+    dialog.reject()
+
+
+def take_heart(window: Window, document: Document) -> None:
+    open_sample(document, sample("heart"))
+    settle(document)
+    for page in ("Attributes", "Costs"):
+        document.show_page(page)
+        save(document, window, page.lower())
 
 
 def main() -> None:
@@ -39,16 +70,12 @@ def main() -> None:
     put_ui_thread_first(app)
     document = Document()
     window = Window(document)
+    document.guard = lambda proceed, is_agreed: proceed()
     choose_appearance("light")
-    window.resize(*SIZES["Tree"])
+    window.resize(*SIZE)
     window.show()
-    open_sample(document, sample("heart"))
-    settle(document)
-    for page, size in SIZES.items():
-        window.resize(*size)
-        document.show_page(page)
-        settle(document)
-        save(window, page.lower())
+    take_loans(window, document)
+    take_heart(window, document)
     window.close()
 
 
