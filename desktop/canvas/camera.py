@@ -11,8 +11,8 @@ MARGIN = 14.0
 MOST_ZOOM = 4.0
 FULL_ZOOM, BRIEF_ZOOM = 0.62, 0.42
 """The least zoom for each kind of card."""
-_MOST_STRETCHED = np.array((0.85, 0.7))
-"""At this width, a brief card has room for all that a full one's title says."""
+_MOST_STRETCHED = np.array((0.85, 1.3))
+"""At this width, a brief card has room for all that a full one's title says. Spare height goes to the edges."""
 
 
 @dataclass(frozen=True, eq=False)

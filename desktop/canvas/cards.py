@@ -167,7 +167,7 @@ class Cards:
         scene, palette, diagram = self._scene, self._palette, self._scene.diagram
         node, is_ghost = int(scene.nodes[place]), bool(scene.is_ghost[place])
         shade = palette.shade[node] if palette.scale or diagram.predicts[node] else NO_COLOUR
-        outline = QPen(palette.edge if shade == NO_COLOUR else palette.hues[shade])
+        outline = QPen(palette.outlines[shade])
         if is_ghost:
             outline = QPen(palette.muted, 1, Qt.PenStyle.DashLine)
         inside, is_leaf = scene.sizes[place, 0] - 2 * NODE_PADDING, diagram.predicts[node]

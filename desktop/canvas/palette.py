@@ -82,4 +82,7 @@ class Palette:
         self.shade = np.where(diagram.is_ghost, NO_COLOUR, shades[diagram.real])
         """For each drawn node, its position in `hues` and `fills`. The last is for no colour."""
         self.hues = [QColor(hue) for hue in (*hues, colours.disabled)]
+        # The palest colours of a scale would leave a card without an edge.
+        outlines = [mixed(hue, colours.edge, 0.45) for hue in hues] if scale else hues
+        self.outlines = [QColor(each) for each in (*outlines, colours.edge)]
         self.fills = [QColor(fill) for fill in (*fills, colours.surface)]

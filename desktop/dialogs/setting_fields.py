@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
 
 from desktop.document.cost_edits import RULE_CAPTIONS
 from dtengine.setting_help import SETTING_HELP
-from dtengine.settings import WEIGHT_KIND_TITLES, Settings
+from dtengine.settings import METHOD_TITLES, WEIGHT_KIND_TITLES, Settings
 
 METHOD_SUMMARIES = {
     "auto": "Automatic searches for a small, accurate tree.",
@@ -34,6 +36,13 @@ class Field:
     @property
     def explanation(self) -> str:
         return SETTING_HELP[self.name]
+
+    def text(self, value: Any) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if self.name == "monotone":
+            return ", ".join(name for name, _ in value)
+        return f"{value * 100:g}%" if self.percent else self.captions.get(value, str(value)) or "none"
 
 
 def _pruned_by(prune: str) -> Callable[[Settings], bool]:
@@ -157,3 +166,12 @@ FOLDED = {
         Field("seed", "Seed"),
     ),
 }
+
+
+def chosen_text(settings: Settings) -> str:
+    """Those that the user has set, in the panel's words: "Method: CART. Most leaves: 6"."""
+    fields = {
+        each.name: each for each in chain(MAIN, *FOLDED.values(), [Field("method", "Method", METHOD_TITLES)])
+    }
+    chosen = ((fields[name], value) for name, value in settings.chosen().items() if name in fields)
+    return ". ".join(f"{each.title}: {each.text(value)}" for each, value in chosen)

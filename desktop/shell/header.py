@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _CLASS_AIMS = {"classes": "Classes", "order": "Mean scores"}
 _NUMBER_AIMS = {"means": "Means", "medians": "Medians"}
 _ICONS = {"Undo": "arrow-u-up-left", "Redo": "arrow-u-up-right"}
-_ROOM_FOR_CAPTIONS = 1180
+_ROOM_FOR_CAPTIONS, _ROOM_FOR_SCORING = 1220, 1060
 _EVENT, _EXPOSURE = "=", "/"
 """They start the values of the other aims, since a class or a column may have any name."""
 
@@ -91,6 +91,7 @@ class Header(Panel):
         super().resizeEvent(event)
         for caption in self._captions:
             caption.setVisible(self.width() >= _ROOM_FOR_CAPTIONS)
+        self.buttons["Score a file"].setVisible(self.width() >= _ROOM_FOR_SCORING)  # It is in the menu too.
 
     def _caption(self, text: str, control: Choice) -> Label:
         control.setAccessibleName(text)

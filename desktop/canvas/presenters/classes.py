@@ -147,7 +147,7 @@ class EventRates(Classes):
     def unseen_facts(self, node: int, unseen: UnseenFigures) -> list[Fact]:
         rate = share_text(unseen.means[node, self.target.level_column])
         if unseen.scores is None:
-            return [Fact(unseen.heading, rate, unseen.source)]
+            return [Fact(f"{unseen.heading} rate", rate, unseen.source)]
         rows = count_text(rounded_count(unseen.scores.counts[node]))
         return [Fact("On unseen rows", f"{rate} of {rows}", unseen.source)]
 

@@ -135,7 +135,7 @@ class AmountBox(QLineEdit):
         self._amount: float | None = None
         self.setToolTip(plain_tip(tip))
         self.setAccessibleName(what)
-        self.setFixedWidth(92)
+        self.setFixedWidth(84)
         self.editingFinished.connect(self._finish)
 
     def show_amount(self, amount: float | None) -> None:

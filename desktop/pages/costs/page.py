@@ -22,7 +22,7 @@ from dtengine.data.text import count_text
 from dtengine.learners.ranking import rank_attributes
 from dtengine.progress import Progress
 
-_LEFT_WIDTH = 490
+_LEFT_WIDTHS = (430, 490)
 _STEPS_PER_UNIT = 20
 _USUAL_RANGE = 3
 _RANKED = 5
@@ -37,11 +37,13 @@ class CostsPage(Page):
         self.rule, self.trade_off = RulePanel(document), TradeOff(document, self.prices.choose_import)
         self._ranked: tuple[object, ...] = ()
         below = panel(column(self.mistakes), "bottom")
-        left = panel(
-            column(self.prices, below, margins=(0, 0, 1, 0), spacing=0, grow=self.prices), "left", _LEFT_WIDTH
-        )
+        left = panel(column(self.prices, below, margins=(0, 0, 1, 0), spacing=0, grow=self.prices), "left")
+        left.setMinimumWidth(_LEFT_WIDTHS[0])
+        left.setMaximumWidth(_LEFT_WIDTHS[1])
         right = column(panel(column(self.rule), "top"), self.trade_off, spacing=0, grow=self.trade_off)
-        self.setLayout(row(left, right, spacing=0, grow=right))
+        halves = row(left, right, spacing=0, grow=right)
+        halves.setStretchFactor(left, 1)
+        self.setLayout(halves)
         self.first_focus = self.prices.view
 
     def refresh(self, state: State) -> None:

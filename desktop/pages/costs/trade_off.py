@@ -69,7 +69,12 @@ class TradeOff(QWidget):
         self.cheaper = icon_button("caret-left", "Load the next cheaper tree", partial(self._step, -1))
         self.dearer = icon_button("caret-right", "Load the next better tree", partial(self._step, 1))
         self.see = button("Show the tree", "Go to the Tree page", partial(document.show_page, "Tree"))
-        limits = Label("Mean budget", "muted"), self.budget, 8, Label("Cap per case", "muted"), self.cap
+        limits = (
+            Label("Mean budget", "muted"),
+            self.budget,
+            Label("Cap per case", "muted"),
+            self.cap,
+        )
         top = row(SectionHeading("What a better tree costs"), STRETCH, *limits)
         stepping = row(self.trade, self.cheaper, self.dearer, self.see, grow=self.trade)
         parts = (top, self._stack, stepping, self.detail)

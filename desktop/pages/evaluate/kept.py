@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
+from desktop.dialogs.setting_fields import chosen_text
 from desktop.dialogs.side_by_side import SideBySide
 from desktop.document import tree_edits
 from desktop.document.document import Document
@@ -141,10 +142,8 @@ class KeptTrees(QWidget):
 def _description(named: NamedTree) -> str:
     tree = named.model.tree
     size = f"{count_text(tree.n_leaves, 'leaf', 'leaves')} and {count_text(len(tree.inputs), 'input')}"
-    settings = ", ".join(
-        f"{name.replace('_', ' ')} {value}" for name, value in named.spec.settings.chosen().items()
-    )
+    settings = chosen_text(named.spec.settings)
     return (
-        f"Predicts “{named.spec.target}” with {size}. Settings: {settings or 'the defaults'}."
+        f"Predicts “{named.spec.target}” with {size}. {settings or 'Default settings'}."
         + " Shaped by hand." * named.model.is_edited
     )

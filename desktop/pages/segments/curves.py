@@ -1,15 +1,22 @@
 """A curve with the cut-off marked on it. The mark is painted over the chart, so moving it draws nothing anew."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from desktop.jobs import Jobs
-from desktop.theme.colours import colours
+from desktop.theme.colours import Colours, colours
 from desktop.widgets.chart import Chart
 from dtengine.decide.charts import Curve
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _RADIUS = 5.5
+_ROOM_FOR_QUARTERS = 220
 
 
 class CurveChart(Chart):
@@ -25,7 +32,7 @@ class CurveChart(Chart):
 
     def show_curve(self, curve: Curve | None, cut: int) -> None:
         self.curve = curve
-        self.plot(curve and (lambda figure, theme: curve.draw(figure, theme.accent, theme.disabled, cut)))
+        self.plot(curve and partial(_draw, curve, cut))
         self.mark(cut)
 
     def mark(self, cut: int) -> None:
@@ -61,3 +68,9 @@ class CurveChart(Chart):
         if self._is_dragging:
             self._is_dragging = False
             self.dropped.emit()
+
+
+def _draw(curve: Curve, cut: int, figure: "Figure", theme: Colours) -> None:
+    curve.draw(figure, theme.accent, theme.disabled, cut)
+    if figure.get_figwidth() * 72 < _ROOM_FOR_QUARTERS:
+        figure.axes[0].set(xticks=(0, 0.5, 1), xlabel="Share of the rows")

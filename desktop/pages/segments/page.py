@@ -107,7 +107,9 @@ class SegmentsPage(Page):
         for heading, chart in zip(tops, (self.gains, self._profit), strict=True):
             card = column(heading, chart, margins=(12, 6, 12, 4), spacing=0, grow=chart)
             charts.addWidget(panel(card, "card"), 1)
-        cards = panel(row(charts, self.worths, spacing=GAP, grow=charts))
+        beneath = row(charts, self.worths, spacing=GAP, grow=charts)
+        beneath.setStretchFactor(self.worths, 1)
+        cards = panel(beneath)
         table = panel(column(self.view, margins=4), "card")
         split = CardSplitter("segments", Qt.Orientation.Vertical, {table: 58, cards: 42})
         words = column(self.sentence, self.basis, spacing=1)

@@ -16,7 +16,7 @@ from dtengine.decide.policy import ANY_OUTCOME, JOBS, Policy
 from dtengine.decide.ranking import class_names
 
 _WORTH_TIP = "A gain or a loss, such as 120 or −0.68 × amount. Any formula of the columns will do."
-_NAME_WIDTH, _CARD_WIDTH = 96, 464
+_NAME_WIDTH, _CARD_WIDTHS = 96, (370, 464)
 _MOST_ACTIONS = 12
 
 
@@ -25,7 +25,9 @@ class WorthsCard(Panel):
     capacity_given = Signal()
 
     def __init__(self, document: Document) -> None:
-        super().__init__("card", _CARD_WIDTH)
+        super().__init__("card")
+        self.setMinimumWidth(_CARD_WIDTHS[0])
+        self.setMaximumWidth(_CARD_WIDTHS[1])
         self._document, self._policy = document, Policy()
         self._shape: tuple[list[str], list[str]] = ([], [])
         self._parts: list[QWidget] = []
