@@ -202,7 +202,7 @@ class JointScorer:
         counters = np.zeros(levels[-1], np.uint32)
         scores = np.zeros((len(levels), 2), np.int64)
         score_by_steps(order, ends, self._by_row, first, self._terms.labels, steps, counters, scores)
-        return scores * unit
+        return scores.astype(np.float64) * unit
 
     @cached_property
     def _steps(self) -> tuple[Longs, float]:

@@ -15,3 +15,28 @@ READERS = {
     "Stata": "dta",
     "SAS": "xpt",
 }
+
+ON_CUSTOMERS = ("read", "look", "grow", "judge", "stability", "deliver", "costs")
+ON_LOANS = ("aims", "decide", "steps", "survey", "database")
+"""The parts of the sweep, by the table that they work on. Each can be run alone."""
+
+EVENT = "defaulted"
+AIMS = {
+    "Rates of a rare event, by groups and time": (EVENT, {}),
+    "The same, monotone": (EVENT, {"monotone": {"bureau": -1, "utilisation": 1}}),
+    "CHAID": (EVENT, {"method": "chaid"}),
+    "Counts with an exposure": ("claims", {"exposure": "years"}),
+    "Ordered classes": ("satisfaction", {"aim": "order"}),
+    "Medians": ("balance", {"aim": "medians"}),
+}
+MEASURES = {"mean amount": "avg(amount)", "middle income": "median(income)"}
+WORTHS = {"no": "0.09 * amount", "yes": "-0.7 * amount"}
+COMPUTED = "CASE WHEN years_between(issued, '2025-01-01') > 3 THEN 'old ' || purpose ELSE upper(housing) END"
+TAKEN = {"payments": "count()", "total": "sum(paid)", "last": "latest(paid)"}
+QUESTIONS = ("satisfaction", "purpose", "income", "amount", "housing", "Q7")
+GROUPS = ("state", "term", EVENT)
+QUERY = "SELECT * FROM loans WHERE amount > 0"
+
+
+def databases(folder):
+    return {"SQLite": f"sqlite:///{folder / 'loans.db'}", "DuckDB": f"duckdb:///{folder / 'loans.duckdb'}"}

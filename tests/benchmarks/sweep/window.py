@@ -8,15 +8,18 @@ from unittest import mock
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from desktop import app
-from desktop.document import edits
+from desktop.document import edits, policy_edits
 from desktop.document.document import Document
-from desktop.document.opening import open_file
+from desktop.document.opening import open_file, open_source
 from desktop.jobs import put_ui_thread_first
 from desktop.theme.icons import load_icons
 from desktop.window import Window
-from tests.benchmarks.sweep.features import PRUNINGS, READERS, TARGET
+from dtengine.settings import Settings
+from tests.benchmarks.sweep import features
+from tests.benchmarks.sweep.features import EVENT, PRUNINGS, READERS, TARGET
 from tests.benchmarks.window.stalls import timed, until_idle
 
+_CHANGE_THE_TABLE = ("steps", "database")
 _EXPORTS = {
     "python": ("Python function", "py"),
     "pmml": ("PMML model", "pmml"),
@@ -38,7 +41,7 @@ class Visit:
         self.window = Window(self.document)
         self.pages = self.window.workspace.pages
         self.document.guard = lambda proceed, _: proceed()
-        self.problems = []
+        self.problems, self.file = [], None
         for signal in (self.document.refused, self.document.jobs.failed):
             signal.connect(self.problems.append)
 
@@ -69,6 +72,29 @@ class Visit:
     def change(self, **settings):
         self.document.edit("Change", lambda state, _: edits.with_settings(state, settings))
 
+    def start_from(self, file, target):
+        """With its tree settled."""
+        if self.file != file:
+            self.file = file
+            self.run(
+                f"Open {file}, until its tree is validated",
+                open_file,
+                self.document,
+                self.folder / file,
+                target,
+            )
+
+    def until_shown(self, name, action):
+        document, shown = self.document, self.document.tree
+        grown, _, stall = timed(
+            action,
+            lambda: self.pages["Tree"].viewer.tree is document.tree is not shown,
+            lambda: document.jobs.idle,
+            quiet=0.1,
+        )
+        assert not any(self.problems), self.problems
+        self.report(name, grown, stall)
+
     def read(self):
         document, opened = self.document, []
         document.opened.connect(lambda: opened.append(True))
@@ -83,6 +109,7 @@ class Visit:
             reading, lambda: document.tree is not None, lambda: document.jobs.idle, quiet=0.1
         )
         self.report("Open a CSV file, to its first tree", first, stall)
+        self.file = "table.csv"
 
     def look(self):
         self.run("Describe the columns", self.document.show_page, "Data")
@@ -94,17 +121,11 @@ class Visit:
 
     def grow(self):
         document = self.document
+        self.run("", document.show_page, "Tree")
         trees = {f"CART, pruned by {each}": {"method": "cart", "prune": each} for each in PRUNINGS}
         trees |= {"C4.5": {"method": "c45", "prune": None}, "The default tree": {"method": "auto"}}
         for name, settings in trees.items():
-            shown = document.tree
-            grown, _, stall = timed(
-                partial(self.change, **settings),
-                lambda shown=shown: self.pages["Tree"].viewer.tree is document.tree is not shown,
-                lambda: document.jobs.idle,
-                quiet=0.1,
-            )
-            self.report(name, grown, stall)
+            self.until_shown(name, partial(self.change, **settings))
         self.run("", document.select_node, 0)
         self.run("Prune a node by hand", self.pages["Tree"].inspector.commands.prune.trigger)
         self.run("Undo", self.command, "Undo")
@@ -114,14 +135,21 @@ class Visit:
         self.run("Prune the rules", self.pages["Segments"].tabs.buttons["pruned"].click)
         self.run("Evaluate", self.document.show_page, "Evaluate")
         page = self.pages["Evaluate"]
-        studies = [page.importance, page.learning, page.stability, page.baselines]
-        for name, study in zip(("importance", "learning_curve", "stability", "rivals"), studies, strict=True):
-            page.tabs.buttons[study.title].click()
-            self.run(f"Study: {name}", study.start.click)
+        studies = {"importance": page.importance, "learning_curve": page.learning, "rivals": page.baselines}
+        for name, study in studies.items():
+            self.study(name, study)
         self.run("Best of samples", self.command, "Best of several samples")
         self.dialog().reject()
         self.run("Add a fifth more rows", self.command, "Add rows from a file", "more.csv")
         self.dialog().reject()
+
+    def study(self, name, study):
+        self.pages["Evaluate"].tabs.buttons[study.title].click()
+        self.run(f"Study: {name}", study.start.click)
+
+    def stability(self):
+        self.run("", self.document.show_page, "Evaluate")
+        self.study("stability", self.pages["Evaluate"].stability)
 
     def deliver(self):
         self.run("", self.document.show_page, "Tree")
@@ -141,20 +169,129 @@ class Visit:
         document, shown = self.document, self.document.tree
         opening = partial(open_file, document, self.folder / "window.branchwork")
         self.report("Open a project", *timed(opening, lambda: document.tree not in (None, shown)))
-        self.run("", document.show_page, "Costs")
+
+    def costs(self):
         from desktop.document.cost_edits import take_prices
         from dtengine.costs.files import read_costs
 
-        read = partial(read_costs, self.folder / "prices.csv")
-        self.run(
-            "The cost frontier",
-            document.edit,
-            "Prices",
-            take_prices(read, False),
+        document = self.document
+        self.run("", document.show_page, "Costs")
+        prices = take_prices(partial(read_costs, self.folder / "prices.csv"), False)
+        found, settled, stall = timed(
+            partial(document.edit, "Prices", prices),
+            lambda: self.pages["Costs"].trade_off.frontier is not None,
+            lambda: document.jobs.idle,
+            quiet=0.1,
         )
+        self.report("The cost frontier", found, stall)
+        self.report("The same, until the tree with prices is validated", settled, stall)
+
+    def aims(self):
+        self.run("", self.document.show_page, "Tree")
+        first, *others = features.AIMS.items()
+        for name, (target, settings) in [*others, first]:
+
+            def change(state, progress, target=target, settings=settings):
+                plain = edits.set_target(target)(state, progress).with_spec(settings=Settings())
+                return edits.with_settings(plain, settings)
+
+            self.until_shown(name, partial(self.document.edit, "Change", change))
+        self.run("Evaluate by groups and time", self.document.show_page, "Evaluate")
+
+    def decide(self):
+        def edit(changes):
+            for change in changes:
+                self.document.edit("Change", change)
+
+        def with_measures():
+            self.document.show_page("Segments")
+            edit(policy_edits.set_measure(*each) for each in features.MEASURES.items())
+
+        self.run("Segments with two measures", with_measures)
+        self.run(
+            "Give the worths",
+            edit,
+            [policy_edits.set_worth("Accept", *each) for each in features.WORTHS.items()],
+        )
+        self.run("The best cut-off", self.pages["Segments"].worths.best.click)
+        self.run("Check a fifth more rows for drift", self.command, "Check next month's rows", "next.csv")
+        assert self.dialog().found
+        self.dialog().reject()
+        self.run("", self.command, "Slides")
+        self.dialog().save.click()
+        self.run("Slides", self.choose, "slides.pptx")
+        self.dialog().reject()
+
+    def steps(self):
+        def add(title):
+            menu = self.pages["Data"].toolbar.step_menu
+            next(each for each in menu.actions() if each.text().startswith(title)).trigger()
+
+        def until_ready(name, action):
+            self.report(name, *timed(action, self.is_ready, quiet=0.1))
+
+        def apply(name):
+            """Until the table is on screen. The trees that follow are cancelled."""
+            shown = self.document.state.table
+            self.report(
+                name, *timed(self.dialog().apply.click, lambda: self.document.state.table is not shown)
+            )
+            self.run("Cancel the first tree", self.document.jobs.cancel)
+
+        def choose_payments():
+            with mock.patch.object(
+                QFileDialog, "getOpenFileName", return_value=(str(self.folder / "payments.csv"), "")
+            ):
+                self.dialog().choose.click()
+
+        self.run("", self.document.show_page, "Data")
+        self.run("", add, "Computed")
+        self.dialog().name.setText("kind")
+        until_ready(
+            "Preview a computed column", partial(self.dialog().editor.setPlainText, features.COMPUTED)
+        )
+        apply("Compute a column")
+        self.run("", add, "Join")
+        until_ready("Preview a join", choose_payments)
+        until_ready("Preview a join", self.dialog().is_before.click)
+        apply("Join a file, summarised before each date")
+        until_ready("Preview the groups", partial(add, "One row"))
+        apply("One row for each group")
+        self.file = None
+
+    def is_ready(self):
+        dialog = self.dialog()
+        assert dialog.apply.isEnabled() or not dialog.problem.isVisible(), dialog.problem.label.text()
+        return dialog.apply.isEnabled()
+
+    def survey(self):
+        self.run("", self.document.show_page, "Tables")
+        page = self.pages["Tables"]
+        self.run("", page.views.buttons["banner"].click)
+
+        def tick():
+            page.banner.questions.offer({name: name for name in features.QUESTIONS}, features.QUESTIONS)
+            page.banner.groups.offer({name: name for name in features.GROUPS}, features.GROUPS)
+            page.banner.groups.ticks_changed.emit()
+
+        self.run("A banner", tick)
+        assert page.banner.spec.by == features.GROUPS
+        page.banner.save.click()
+        self.run("Save it as a workbook", self.choose, "banner.xlsx")
+
+    def database(self):
+        from dtengine.data.steps.sources import DatabaseSource
+
+        opened, self.file = [], None
+        self.document.opened.connect(lambda: opened.append(True))
+        for name, url in features.databases(self.folder).items():
+            opened.clear()
+            reading = partial(open_source, self.document, DatabaseSource(url, features.QUERY))
+            self.report(f"Read a query from {name}", *timed(reading, lambda: bool(opened)))
+            self.run("Cancel the first tree", self.document.jobs.cancel)
 
 
-def measure(folder, report):
+def measure(folder, report, parts):
     with tempfile.TemporaryDirectory() as os.environ["BRANCHWORK_HOME"]:
         put_ui_thread_first(QApplication([]))
         load_icons()
@@ -162,6 +299,10 @@ def measure(folder, report):
         visit.window.resize(1440, 900)
         visit.window.show()
         visit.run("Start up", app.warm_up, visit.window)
-        for part in (visit.read, visit.look, visit.grow, visit.judge, visit.deliver):
-            part()
+        for part in sorted(parts, key=_CHANGE_THE_TABLE.__contains__):
+            if part not in ("read", "database"):
+                visit.start_from(
+                    *(("loans.csv", EVENT) if part in features.ON_LOANS else ("table.csv", TARGET))
+                )
+            getattr(visit, part)()
         visit.document.jobs.close()

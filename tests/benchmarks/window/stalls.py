@@ -9,15 +9,24 @@ _QUIET_SECONDS = 0.06
 """A page may wait a moment before it starts a job."""
 
 
+class Stall(float):
+    """Seconds without a turn."""
+
+    busy: float
+    """The most CPU time that the UI thread took between two turns, which other programs do not lengthen."""
+
+
 def timed(action, *conditions, quiet=0.0):
     """Seconds from an action until each condition holds, and then the longest stall.
 
     The last must go on holding for `quiet` seconds, which are not counted.
     """
     loop, timer, met, ticks = QEventLoop(), QTimer(interval=1), [], [time.perf_counter()]
+    used = [time.thread_time()]
 
     def tick():
         ticks.append(time.perf_counter())
+        used.append(time.thread_time())
         if len(met) == len(conditions) and not conditions[-1]():
             met.pop()
         while len(met) < len(conditions) and conditions[len(met)]():
@@ -30,7 +39,13 @@ def timed(action, *conditions, quiet=0.0):
     timer.start()
     loop.exec()
     timer.stop()
-    return [*(moment - ticks[0] for moment in met), max(after - before for before, after in pairwise(ticks))]
+    stall = Stall(_longest_step(ticks))
+    stall.busy = _longest_step(used)
+    return [*(moment - ticks[0] for moment in met), stall]
+
+
+def _longest_step(moments):
+    return max(after - before for before, after in pairwise(moments))
 
 
 def until_idle(document, action):
