@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CellError
 
+from dtengine.data import limits
 from dtengine.data.text import clock_text
 
 _BATCH_CELLS = 20_000
@@ -87,16 +88,32 @@ class SheetColumn:
         return str(value)
 
 
-def columns_of(rows: Iterable[list[Any]], width: int) -> list[SheetColumn]:
-    """Rows lack the empty columns on the left of the sheet."""
-    columns, rows = [SheetColumn() for _ in range(width)], iter(rows)
-    while batch := list(islice(rows, max(_BATCH_CELLS // width, _FEWEST_BATCH_ROWS))):
-        cells: list[Any] = []
-        for row in batch:
-            cells += row if len(row) == width else [None] * (width - len(row)) + row
-        for position, column in enumerate(columns):
-            column.extend(cells[position::width])
-    return columns
+@dataclass
+class SheetGrid:
+    """Rows and columns keep their places in the sheet."""
+
+    most_rows: int | None = None
+    height: int = 0
+    """Of the rows that were met, including any beyond `most_rows`."""
+    columns: list[SheetColumn] = field(default_factory=list)
+
+    @property
+    def is_partial(self) -> bool:
+        return self.most_rows is not None and self.height > self.most_rows
+
+    def add(self, rows: Iterable[list[Any]], bottom: int, width: int) -> None:
+        """The next rows, down to `bottom`. Each ends at `width`, and may lack empty cells on its left."""
+        limits.check_shape(bottom, max(width, len(self.columns)))
+        held = min(self.height, self.most_rows or self.height)
+        for _ in range(len(self.columns), width):
+            self.columns.append(SheetColumn(_runs=[pa.nulls(held, pa.string())]))
+        rows, self.height = islice(rows, self.most_rows and self.most_rows - held), bottom
+        while batch := list(islice(rows, max(_BATCH_CELLS // width, _FEWEST_BATCH_ROWS))):
+            cells: list[Any] = []
+            for row in batch:
+                cells += row if len(row) == width else [None] * (width - len(row)) + row
+            for position, column in enumerate(self.columns):
+                column.extend(cells[position::width] if position < width else [None] * len(batch))
 
 
 def _written(run: pa.Array) -> pa.Array:

@@ -4,7 +4,7 @@ import re
 import string
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -13,19 +13,19 @@ from dtengine.data.read.cells import Merge
 from dtengine.errors import LimitError
 
 _FILLED_CELL = re.compile(rb'r="(?<=\sr=")([A-Z]{1,3}+\d{1,9}+)"[^>]*+(?<!/)>(?!</)')
+_SHARED_PARTS = re.compile(r"(?i)\[Content_Types\]\.xml|(xl/)?_rels/.*|xl/[^/]*\.xml")
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 _STYLED_NUMBER = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"(?: s="(\d+)")?(?: t="n")?><[vf]')
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
 _HIDDEN_ROW = re.compile(rb'row r="(\d{1,9})"[^<>]*? hidden="(?:1|true)"')
 _FORMULA = re.compile(rb'<c r="([A-Z]{1,3}\d{1,9})"([^<>]*)><f[^<>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
+_ANY_FORMULA = re.compile(rb"f(?<=><f)")  # Quicker, since it starts with its rarest character.
 _PADDED = re.compile(r"0[-0 ]*0")
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _XLSB_FLAGS = re.compile(rb"(?s)\x83\x01\x00.*?\x99\x01.(.)")  # Of the record BrtWbProp.
 _FORMATTED_ROWS = 1_000
 _CHUNK = 1 << 20
 _MEMORY_PER_BYTE = 3
-_BYTES_PER_CELL = 4, 500
-"""Of the XML of a table, from a sparse one to one of long texts."""
 _LARGE_AREA = 1_000_000
 _EMPTY_PER_FILLED = 200
 
@@ -38,6 +38,11 @@ def check_spread(height: int, width: int, filled: int) -> None:
             "filled. Delete the stray cells far from the table."
         )
     limits.check_shape(height, width)
+
+
+def declared_area(head: bytes) -> int:
+    declared = _DIMENSION.search(head)
+    return int(declared[2]) * (_position(declared[1]) + 1) if declared else 0
 
 
 @dataclass
@@ -85,22 +90,24 @@ class SheetXml:
             in next(self._chunks("content.xml"), b"").partition(b"<table:table ")[0]
         )
 
-    def check_extent(self, name: str) -> None:
-        """Refuses a sheet that is spread too far.
-
-        The extent that a sheet declares includes cells that are only formatted. It is believed only of a
-        large sheet whose size bears it out.
-        """
+    def size(self, name: str) -> int:
+        """The bytes of a sheet's XML."""
         part = self._parts.get(name, "")
-        if declared := _DIMENSION.search(next(self._chunks(part), b"")):
-            size, area = (
-                self._archive.getinfo(part).file_size,
-                int(declared[2]) * (_position(declared[1]) + 1),
-            )
-            if size > _CHUNK and _BYTES_PER_CELL[0] <= size / max(area, 1) <= _BYTES_PER_CELL[1]:
-                return
+        return self._archive.getinfo(part).file_size if part in self._archive.namelist() else 0
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """A sheet's XML, cut between rows."""
+        return self._chunks(self._parts.get(name, ""))
+
+    def other_parts(self, name: str) -> tuple[str, dict[str, bytes]]:
+        """Where a sheet is in the archive, and the parts that give its cells their meaning."""
+        needed = filter(_SHARED_PARTS.fullmatch, self._archive.namelist())
+        return self._parts[name], {part: self._archive.read(part) for part in needed}
+
+    def check_extent(self, name: str) -> None:
+        """Refuses a sheet that is spread too far. The size that it declares includes cells that are only formatted."""
         height = width = filled = 0
-        for chunk in self._chunks(part):
+        for chunk in self.chunks(name):
             if cells := _FILLED_CELL.findall(chunk):
                 letters, rows = (
                     set(b" ".join(cells).translate(None, other.encode()).split())
@@ -111,20 +118,20 @@ class SheetXml:
                 filled += len(cells)
         check_spread(height, width, filled)
 
-    def inspect(self, name: str) -> Sheet:
+    def inspect(self, name: str, chunks: Iterable[bytes]) -> Sheet:
         if "content.xml" in self._archive.namelist():
             return self._open_document_sheet(name)
         sheet, formulas, formats = Sheet(), [], self._formats()
         is_first = True
-        for chunk in self._chunks(self._parts.get(name, "")):
+        for chunk in chunks:
             for column, row, style in _STYLED_NUMBER.findall(chunk) if is_first else ():
                 sheet.formats[_position(column)][int(row) - 1] = formats.get(style, "")
             is_first = is_first and not _FILLED_CELL.search(chunk)
-            for left, top, right, bottom in _MERGE.findall(chunk):
+            for left, top, right, bottom in () if chunk.endswith(b"row>") else _MERGE.findall(chunk):
                 sheet.merges.append((int(top) - 1, _position(left), int(bottom) - 1, _position(right)))
             if b" hidden=" in chunk:
                 sheet.hidden_rows += [int(row) - 1 for row in _HIDDEN_ROW.findall(chunk)]
-            if b"><f" in chunk:
+            if _ANY_FORMULA.search(chunk):
                 formulas += _FORMULA.findall(chunk)
         # Some writers save 0 for every result, and ask for them to be calculated on opening.
         is_stale = any(each.get("fullCalcOnLoad") for each in self._find("xl/workbook.xml", "calcPr"))

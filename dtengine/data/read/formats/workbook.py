@@ -2,28 +2,22 @@
 
 import re
 import zipfile
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
-from itertools import islice
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 from python_calamine import (
-    CalamineSheet,
     CalamineWorkbook,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
-from dtengine.data import limits
 from dtengine.data.notes import Note, listed
 from dtengine.data.parse.dates import parse_dates, serial_seconds
 from dtengine.data.read.cells import Cells, Field, text_column
-from dtengine.data.read.formats.sheet_columns import SheetColumn, columns_of
+from dtengine.data.read.formats.sheet_columns import SheetColumn, SheetGrid
+from dtengine.data.read.formats.sheet_pieces import read_in_pieces
 from dtengine.data.read.formats.sheet_xml import Sheet, SheetXml, check_spread
 from dtengine.data.read.source import PREVIEW_ROWS, Source, choose_sheet, other_sheets_note
 from dtengine.data.text import SECONDS_PER_DAY, clock_text, count_text, date_text
@@ -50,12 +44,10 @@ def read(source: Source) -> Cells:
         wanted = None if in_archive else source.options.sheet
         visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         source.sheets = source.sheets or names
-        sheet, about = _first_table(
-            book, (visible or names) if wanted is None else [choose_sheet(names, wanted)], xml
-        )
-        name = sheet.name
+        tried = (visible or names) if wanted is None else [choose_sheet(names, wanted)]
+        name, grid, about = _first_table(book, tried, xml, PREVIEW_ROWS if source.preview else None)
         file.seek(0)
-        cells = _grid(sheet, source, xml.counts_from_1904 if xml else _XLS_1904 in file.read())
+        cells = _cells(grid, source, xml.counts_from_1904 if xml else _XLS_1904 in file.read())
     for position, formats in about.formats.items():
         if position < len(cells.fields):
             _as_shown(cells.fields[position], formats)
@@ -68,27 +60,35 @@ def read(source: Source) -> Cells:
 
 
 def _first_table(
-    book: CalamineWorkbook, names: list[str], xml: SheetXml | None
-) -> tuple[CalamineSheet, Sheet]:
+    book: CalamineWorkbook, names: list[str], xml: SheetXml | None, most_rows: int | None
+) -> tuple[str, SheetGrid, Sheet]:
     """Empty sheets and covers, with a few lines in one column, are passed over if there is anything else."""
     passed = []
-    is_binary = xml is None or xml.is_binary
+    xml = None if xml is None or xml.is_binary else xml
     for name in names:
-        load = partial(book.get_sheet_by_name, name, load_merged_cells=is_binary)
-        if xml and not is_binary:
+        grid = SheetGrid(most_rows)
+        if xml and (about := read_in_pieces(xml, name, grid)) and grid.height > _COVER_ROWS:
+            return name, grid, about
+        if xml:
             xml.check_extent(name)
-            with ThreadPoolExecutor(1) as pool:  # calamine releases the GIL.
-                loading = pool.submit(load)
-                about, sheet = xml.inspect(name), loading.result()
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not xml)
+        if xml:
+            about = xml.inspect(name, xml.chunks(name))
         else:
-            sheet = load()
             about = Sheet(merges=[(*start, *end) for start, end in sheet.merged_cell_ranges])
         if sheet.height > (1 if sheet.width > 1 else _COVER_ROWS):
-            return sheet, about
+            break
         passed.append((sheet, about))
-    if not passed:
-        raise DataError("It has no sheet of cells. Choose a workbook that holds a table.")
-    return max(passed, key=lambda each: each[0].height)
+    else:
+        if not passed:
+            raise DataError("It has no sheet of cells. Choose a workbook that holds a table.")
+        sheet, about = max(passed, key=lambda each: each[0].height)
+    grid = SheetGrid(most_rows)
+    if sheet.end:
+        grid.add(
+            sheet.iter_rows(preserve_errors=True, empty_as_none=True), sheet.end[0] + 1, sheet.end[1] + 1
+        )
+    return sheet.name, grid, about
 
 
 def _as_shown(field: Field, formats: dict[int, str]) -> None:
@@ -122,18 +122,10 @@ def _unseen_notes(about: Sheet, height: int) -> list[Note]:
     return list(map(Note, notes))
 
 
-def _grid(sheet: CalamineSheet, source: Source, from_1904: bool) -> Cells:
-    """Rows and columns keep their places in the sheet."""
-    if sheet.end is None:
-        return Cells([], named=False)
-    height, width = sheet.end[0] + 1, sheet.end[1] + 1
-    limits.check_shape(height, width)
-    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
-    if source.preview:
-        rows, source.partial = islice(rows, PREVIEW_ROWS), height > PREVIEW_ROWS
-    columns = columns_of(rows, width)
+def _cells(grid: SheetGrid, source: Source, from_1904: bool) -> Cells:
+    columns, source.partial = grid.columns, grid.is_partial
     if not source.partial:
-        check_spread(height, width, sum(column.filled for column in columns))
+        check_spread(grid.height, len(columns), sum(column.filled for column in columns))
     texts = thread_map(SheetColumn.texts, columns)
     cells = Cells([Field(each, from_1904=from_1904) for each in texts], named=False)
     for position, (field, column) in enumerate(zip(cells.fields, columns, strict=True)):

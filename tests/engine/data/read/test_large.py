@@ -1,8 +1,10 @@
 """The fast paths for large sheets and long columns give what the plain ones give."""
 
 import random
+import re
 from datetime import date, datetime, time, timedelta
 from unittest import mock
+from zipfile import ZipFile
 
 import pyarrow as pa
 import pytest
@@ -10,8 +12,9 @@ import xlsxwriter
 
 from dtengine.data.kinds import Kind
 from dtengine.data.read import labels
-from dtengine.data.read.formats import sheet_columns, sheet_xml, workbook
-from dtengine.data.read.formats.sheet_columns import SheetColumn, columns_of
+from dtengine.data.read.formats import sheet_columns, sheet_pieces, sheet_xml, workbook
+from dtengine.data.read.formats.sheet_columns import SheetColumn, SheetGrid
+from dtengine.data.read.formats.sheet_xml import SheetXml
 from dtengine.data.read.reader import file_source, read_text
 from dtengine.errors import LimitError
 
@@ -32,25 +35,72 @@ def test_runs_of_cells_are_written_as_single_cells_are(seed):
         make = chance.choice(CELLS)
         values += [make(chance) if chance.random() < 0.9 else None for _ in range(chance.randrange(40))]
     with mock.patch.multiple(sheet_columns, _BATCH_CELLS=0, _FEWEST_BATCH_ROWS=5):
-        margin, column = columns_of([[value] for value in values], 2)
+        (grid := SheetGrid()).add([[value] for value in values], len(values), 2)
+    margin, column = grid.columns
     plain = SheetColumn(filled=len(values) - values.count(None))
     assert column.texts().to_pylist() == [plain._text(value) or "" for value in values]
     assert column == plain
     assert margin.texts().equals(pa.chunked_array([[""] * len(values)]))
 
 
-@pytest.mark.parametrize("stray", [False, True])
-def test_only_a_dense_sheet_is_taken_at_its_word(tmp_path, stray):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.write_column("A1", ["x", *range(200)])
-        sheet.write("Z1048576" if stray else "B1", "y")
-    with mock.patch.object(sheet_xml, "_CHUNK", 2_000):
+def in_pieces(path, preview=False, piece=1_500):
+    source = file_source(path, {})
+    source.preview = preview
+    with (
+        mock.patch.object(sheet_xml, "_CHUNK", 1_000),
+        mock.patch.object(workbook, "PREVIEW_ROWS", 30),
+        mock.patch.multiple(sheet_pieces, _PIECE_BYTES=piece, _PIECE_PER_SHARED_BYTE=0),
+    ):
+        cells = workbook.read(source)
+    fields = [vars(each) | {"cells": each.cells.to_pylist()} for each in cells.fields]
+    return fields, cells.merges, cells.notes, source.partial
+
+
+def write_sheet(path, chance, stray=None):
+    with xlsxwriter.Workbook(
+        path, {"default_date_format": "yyyy-mm-dd", "date_1904": chance.random() < 0.5}
+    ) as book:
+        book.add_worksheet("Cover").write("A1", "Title")
+        sheet, left = book.add_worksheet(), chance.randrange(3)
+        for row in sorted(chance.sample(range(200), 150)):
+            values = [
+                row / 7,
+                f"w{row % 9}",
+                date(2024, 1, 1 + row % 28),
+                chance.choice([1, "x", True, None]),
+            ]
+            sheet.write_row(row, left + (row > 170), values[: 2 if 60 < row < 110 else 4])
+        sheet.merge_range("J3:K4", "merged")
+        sheet.set_row(150, options={"hidden": True})
+        sheet.write_formula("L120", "=1+1", value="")
         if stray:
-            with pytest.raises(LimitError, match="row 1,048,576"):
-                workbook.read(file_source(tmp_path / "t.xlsx", {}))
-        else:
-            assert len(workbook.read(file_source(tmp_path / "t.xlsx", {}))) == 201
+            sheet.write(stray, "oops")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sheet_in_pieces_is_the_whole_sheet(tmp_path, seed):
+    write_sheet(path := tmp_path / "t.xlsx", random.Random(seed))
+    whole, start = in_pieces(path, piece=10**9), in_pieces(path, True, 10**9)
+    with mock.patch.object(SheetXml, "check_extent", lambda _, name: name == "Cover" or pytest.fail("whole")):
+        assert in_pieces(path) == whole
+        fields, *rest = in_pieces(path, preview=True)
+    assert (fields, *rest) == (start[0][: len(fields)], *start[1:])
+    assert not any(any(each["cells"]) for each in start[0][len(fields) :])
+
+
+@pytest.mark.parametrize("change", [(rb' r="[A-Z]*\d+"', b""), (rb"<sheetData>", b"<sheetData >")])
+def test_a_sheet_that_cannot_be_cut_is_loaded_whole(tmp_path, change):
+    write_sheet(tmp_path / "t.xlsx", random.Random(0))
+    with ZipFile(tmp_path / "t.xlsx") as plain, ZipFile(path := tmp_path / "odd.xlsx", "w") as odd:
+        for part in plain.namelist():
+            odd.writestr(part, re.sub(*change, plain.read(part)))
+    assert in_pieces(path) == in_pieces(path, piece=10**9)
+
+
+def test_a_stray_cell_is_found_in_a_large_sheet(tmp_path):
+    write_sheet(tmp_path / "t.xlsx", random.Random(0), "Z1048576")
+    with pytest.raises(LimitError, match="row 1,048,576"):
+        in_pieces(tmp_path / "t.xlsx")
 
 
 def test_identifiers_need_no_hashing():
