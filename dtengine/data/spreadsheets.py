@@ -19,8 +19,8 @@ from dtengine.errors import LimitError
 from dtengine.progress import SILENT, Progress
 
 # Python and Arrow both read these patterns.
-_FORMULA = re.compile(r"^\s*[-+=@]")
-_SIGNED_NUMBER = re.compile(r"^\s*[-+][0-9.,]*([eE][-+]?[0-9]+)?%?$")
+FORMULA = re.compile(r"^\s*[-+=@]")
+SIGNED_NUMBER = re.compile(r"^\s*[-+][0-9.,]*([eE][-+]?[0-9]+)?%?$")
 MOST_CELLS = 5_000_000
 _CELLS_AT_ONCE = 20_000
 
@@ -32,7 +32,7 @@ def inert(text: str) -> str:
 def all_inert(texts: pa.Array) -> pa.Array:
     if not may_contain(texts, b"=+-@"):
         return texts
-    matches = (pc.match_substring_regex(texts, each.pattern) for each in (_FORMULA, _SIGNED_NUMBER))
+    matches = (pc.match_substring_regex(texts, each.pattern) for each in (FORMULA, SIGNED_NUMBER))
     return pc.if_else(pc.and_not(*matches), pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
 
 
@@ -46,7 +46,7 @@ def unguarded(text: str) -> str:
 
 
 def _is_formula(text: str) -> bool:
-    return bool(_FORMULA.match(text)) and not _SIGNED_NUMBER.fullmatch(text)
+    return bool(FORMULA.match(text)) and not SIGNED_NUMBER.fullmatch(text)
 
 
 def clipboard_text(table: Table, names: Sequence[str], header: bool, progress: Progress = SILENT) -> str:

@@ -77,7 +77,7 @@ class Problem:
     ) -> "Problem":
         table = as_table(rows)
         target = table.stored_column(target).name
-        task = _task(table.stored_column(target), settings)
+        task = task_for(table.stored_column(target), settings)
         if settings.exposure:
             # Counted rows are shared out among folds, which would give every fold a row's own rate.
             settings = replace(
@@ -269,7 +269,7 @@ class Problem:
         return tree.router.route_values(self.values, self.rows, start, progress)
 
 
-def _task(target: Column, settings: Settings) -> Task:
+def task_for(target: Column, settings: Settings) -> Task:
     """The one that is asked for, or that another setting implies, or else a guess."""
     if settings.exposure and settings.task == "classification":
         raise DataError("An exposure goes with counts, not with classes. Drop it, or change the task.")
