@@ -17,7 +17,7 @@ UNUSED_MODULES = [
     *("pyarrow.flight", "pyarrow._flight", "pyarrow.substrait", "pyarrow._substrait", "pyarrow.tests"),
     *("pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._s3fs"),
     *("lxml.html", "lxml.isoschematron", "lxml.objectify", "lxml.sax", "lxml.builder", "sqlglot.executor"),
-    *("duckdb.experimental", "duckdb.query_graph", "adbc_driver_duckdb", "sqlalchemy"),
+    *("duckdb.experimental", "duckdb.query_graph", "adbc_driver_duckdb", "sqlalchemy", "pyspark"),
     *("PIL._avif", "PIL.ImageTk", "PIL._imagingtk"),
     *("PySide6.QtNetwork", "PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "PySide6.QtTest"),
 ]

@@ -58,7 +58,7 @@ class Profit:
             float(trial.weights @ trial.test_costs * scale),
             trial.gain_of_picking(by_row[policy.above] - by_row[policy.below]),
             currency_in(typed, cases.table) or tree.costs.unit,
-            int(unpriced.sum()),
+            cases.count(unpriced),
         )
 
     @property

@@ -57,6 +57,9 @@ class Cases:
     def answered(self) -> Flags:
         return np.isfinite(self.answers) if self.answers.dtype.kind == "f" else self.answers != MISSING
 
+    def count(self, which: Flags) -> int:
+        return int(which.sum())
+
     def only(self, which: Flags) -> "Cases":
         """The other rows lose their weight."""
         return replace(self, weights=self.weights * which)

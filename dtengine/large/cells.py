@@ -79,6 +79,9 @@ class Cells:
     def __getitem__(self, figure: str) -> Floats:
         return self.figures[figure].cast(pa.float64(), safe=False).to_numpy()
 
+    def total(self, place: int) -> Floats:
+        return self[f"total {place}"]
+
     def numbers(self, key: int) -> Longs:
         """A key that is a whole number in every row, such as a leaf."""
         return self.keys[key].to_numpy().astype(np.int64)
@@ -132,9 +135,9 @@ def group_by(
     weight: str = "",
     x: Number | None = None,
     y: Number | None = None,
-    total: str = "",
+    totals: Sequence[str] = (),
 ) -> Cells:
-    """One query. It gives `x` its figures "bucket" and "top", and `y` its points. `total` is summed as it is."""
+    """One query. It gives `x` its figures "bucket" and "top", and `y` its points. `totals` are summed as they are."""
     engine = stored.engine
     inner = {f"k{place}": key for place, key in enumerate(keys)}
     parted = [f"c.{name}" for name in inner]
@@ -154,8 +157,8 @@ def group_by(
             "second": "SUM(c.w * (c.y - $middle) * (c.y - $middle))",
         }
         parted += y.keys(engine, "c.y")
-    if total:
-        inner["t"], figures["total"] = total, "SUM(c.t)"
+    for place, total in enumerate(totals):
+        inner[f"t{place}"], figures[f"total {place}"] = total, f"SUM(c.t{place})"
     middle = y.middle if y else 0.0
     selected = [*parted, *(engine.sql(each, middle=engine.number(middle)) for each in figures.values())]
     query = engine.sql(

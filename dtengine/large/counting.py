@@ -1,5 +1,6 @@
 """A tree that was grown on a sample, counted on all rows and tested on those outside the sample. It is one query."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -87,7 +88,7 @@ def counted(sample: Sample, model: Model, progress: Progress = SILENT, validate:
         )
     tree = _as_in_the_sample(tree, problem)
     model = replace(model, tree=tree)
-    found = _answered(sample, tree, progress.part(0.1, 0.7, "Counting all rows into the tree"))
+    found = by_leaf_and_side(sample, tree, progress.part(0.1, 0.7, "Counting all rows into the tree"))
     exact = _within_limits(_recounted(sample, model, problem, found), sample, problem)
     if not validate:
         return Counted(exact, None)
@@ -108,22 +109,22 @@ def _as_in_the_sample(tree: Tree, problem: Problem) -> Tree:
     return recounted(replace(tree, target=problem.target), problem)
 
 
-def _answered(sample: Sample, tree: Tree, progress: Progress) -> Answered:
-    """By leaf and by stratum, where the sample's own rows are in stratum -1."""
+def by_leaf_and_side(
+    sample: Sample, tree: Tree, progress: Progress, keys: Sequence[str] = (), **figures: Any
+) -> Answered:
+    """The cells' first keys are the leaf and `Design.side`. The keywords are those of `Scan.answered`."""
     scan, design = sample.scan(progress), sample.design
     found = scan.answered(
-        [scan.leaf(tree), scan.engine.first_of([(design.is_inside, "-1")], design.stratum)],
+        [scan.leaf(tree), design.side, *keys],
         tree.target.attribute,
         scan.weight(sample.own_weights),
         tree.target.exposure,
         source=design.source,
-        total=design.check,
+        **figures,
     )
     cells, kept = found.cells, sample.unweighted.rows
-    marks, is_inside = sample.fetched.marks[slice(None) if kept is None else kept], cells.numbers(1) < 0
-    if (cells.rows[is_inside].sum(), cells["total"][is_inside].sum()) != (
-        len(marks),
-        design.checks(marks).sum(),
+    if not design.agrees(
+        sample.fetched.marks[slice(None) if kept is None else kept], cells.numbers(1), cells.rows
     ):
         raise TableChanged.of(sample.large.name)
     if sample.own_weights and not tree.target.exposure:  # as `learning_weights` scales them
@@ -199,13 +200,11 @@ def _tests_outside(sample: Sample, problem: Problem) -> bool:
 def _outside(
     sample: Sample, tree: Tree, problem: Problem, found: Answered
 ) -> tuple[Validation, UnseenFigures] | None:
-    """Where the sample took more of some rows, those that it left count for more."""
-    cells, shares = found.cells, sample.design.shares
-    strata = cells.numbers(1)
-    if not (is_tested := found.is_known & (strata[found.cell] >= 0)).any():
+    cells = found.cells
+    factors = sample.design.factors(cells.numbers(1))
+    if not (is_tested := found.is_known & (factors[found.cell] > 0)).any():
         return None
-    used, left = np.unique(found.cell[is_tested]), 1 - shares[strata]
-    factors = np.divide(left[used].max(), left, out=np.zeros(len(left)), where=left > 0)
+    used = np.unique(found.cell[is_tested])
     answers, weights = found.answers[is_tested], (found.weights * factors[found.cell])[is_tested]
     rows, leaves = round(cells.weighted_rows[used].sum()), _leaves(found, is_tested)
     grouped = f", grouped by {quoted(sample.group)}" * bool(sample.group)

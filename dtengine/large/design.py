@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtengine.kernels.compiled import Floats
+from dtengine.kernels.compiled import Floats, Longs
 from dtengine.large.engines import HASH_RANGE
 from dtengine.large.stored import StoredRows
 from dtengine.threads import cached_property
 
-_CHECK_RANGE = 65_521
+_CHECK_RANGE = 13
 
 
 class Stratum(NamedTuple):
@@ -81,26 +81,39 @@ class Design:
         )
 
     @property
-    def is_inside(self) -> str:
-        engine, lot = self.stored.engine, self.mark
-        if self.group:
-            lot = engine.first_of(
-                [(f"{self.group} IS NULL", lot)], engine.hashed.format(self.group, self.seed)
-            )
-        *limits, last = (str(round(share * HASH_RANGE)) for share in self.shares)
-        cases = [(f"{self.stratum} = {place}", limit) for place, limit in enumerate(limits)]
+    def lot(self) -> str:
+        """The hash of its group, or else its own."""
+        engine = self.stored.engine
         if not self.group:
-            cases = [(each.test, limit) for each, limit in zip(self.strata, limits, strict=True)]
-        return f"({lot} < {engine.first_of(cases, last)})"
+            return self.mark
+        return engine.first_of(
+            [(f"{self.group} IS NULL", self.mark)], engine.hashed.format(self.group, self.seed)
+        )
 
     @property
-    def check(self) -> str:
-        """Its sum over the sample changes if the sample's rows do."""
-        return self.stored.engine.sql(f"($mark % {_CHECK_RANGE})", mark=self.mark)
+    def is_inside(self) -> str:
+        *limits, last = (str(round(share * HASH_RANGE)) for share in self.shares)
+        tests = [each.test for each in self.strata]
+        tests = [f"{self.stratum} = {place}" for place in range(len(tests))] if self.group else tests
+        return f"({self.lot} < {self.stored.engine.first_of(list(zip(tests, limits, strict=True)), last)})"
+
+    @property
+    def side(self) -> str:
+        """For a row outside the sample, its stratum. For one inside, a negative number that its hash gives."""
+        engine = self.stored.engine
+        inside = engine.sql(f"-1 - $mark % {_CHECK_RANGE}", mark=self.mark)
+        return engine.first_of([(self.is_inside, inside)], self.stratum)
 
     @staticmethod
-    def checks(marks: np.ndarray) -> np.ndarray:
-        return marks % _CHECK_RANGE
+    def agrees(marks: Longs, sides: Longs, rows: Floats) -> bool:
+        """Whether these counts by `side` found the sample that has these marks. They do not if its rows changed."""
+        found = np.bincount(-1 - sides[sides < 0], rows[sides < 0], _CHECK_RANGE)
+        return np.array_equal(found, np.bincount(marks % _CHECK_RANGE, minlength=_CHECK_RANGE))
+
+    def factors(self, sides: Longs) -> Floats:
+        """Weights for testing. Where the sample took more of some rows, those that it left count for more."""
+        left = np.where(sides < 0, 0, 1 - self.shares[np.maximum(sides, 0)])
+        return np.divide(left.max(), left, out=np.zeros(len(left)), where=left > 0)
 
     @property
     def _own_stratum(self) -> str:

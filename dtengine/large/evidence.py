@@ -1,0 +1,78 @@
+"""What a cut-off is decided on, for a large table: exact rows, measures and worths by segment."""
+
+from dataclasses import dataclass, replace
+
+from dtengine.data.column import Column, Spelling
+from dtengine.data.kinds import Kind
+from dtengine.data.table import Table
+from dtengine.decide.evidence import Evidence
+from dtengine.decide.formulas import currency_in, values_of
+from dtengine.decide.policy import Policy
+from dtengine.decide.ranking import Segments
+from dtengine.decide.trial import Trial
+from dtengine.errors import DataError
+from dtengine.kernels.compiled import Floats, Longs
+from dtengine.large.counting import Counted, CountedValidation, by_leaf_and_side
+from dtengine.large.sample import Sample
+from dtengine.large.scan import Scan
+from dtengine.large.segments import CountedCases, number_of, row_weight
+from dtengine.progress import SILENT, Progress
+
+_BLOCKS = 47
+"""Into which the tested rows fall at random, for the bootstrap that `Trial` draws."""
+
+
+@dataclass(frozen=True, eq=False)
+class CountedEvidence(Evidence):
+    blocks: Longs | None = None
+    tested: Table | None = None
+    """The rows that the validation scored, if it did so in memory."""
+
+    def trial(self, segments: Segments) -> Trial:
+        if self.validation and self.tested is not None:
+            return Trial.by_rank(segments, self.tested, self.validation)
+        return Trial.by_leaf(segments, self.scored or self.cases, self.blocks)
+
+
+def evidence(
+    sample: Sample, found: Counted, policy: Policy, progress: Progress = SILENT, test: Table | None = None
+) -> Evidence:
+    """For `Decision.of` with this policy, or one with the same worths. `test` has the rows of a test file."""
+    tree, validation, scan = found.tree, found.validation, sample.scan(progress)
+    worths = _worths(scan, policy.for_tree(tree))
+    weight = row_weight(scan, tree, sample.own_weights) or "1"
+    block = scan.engine.sql(f"$lot % {_BLOCKS}", lot=sample.design.lot) if worths else "0"
+    keys = [block, *(f"({each} IS NULL)" for each in worths.values())]
+    totals = [f"{weight} * {each}" for each in worths.values()]
+    answered = by_leaf_and_side(sample, tree, progress, keys, buckets=1, totals=totals)
+    cells, cell = answered.cells, answered.cell
+    means = (cells.total(place)[cell] / cells.weights[cell] for place in range(len(worths)))
+    columns = tuple(_column(typed, own, scan.table) for typed, own in zip(worths, means, strict=True))
+    cases = CountedCases.of_cells(tree, scan, answered, sample.own_weights)
+    cases = replace(cases, table=Table(columns)) if columns else cases
+    cases = replace(cases, weights=cases.weights * answered.is_known)
+    made = CountedEvidence(tree, cases, cases.ess_per_weight, validation, None, True, found.unseen)
+    if isinstance(validation, CountedValidation):
+        scored = replace(cases, weights=cases.weights * sample.design.factors(cells.numbers(1))[cell])
+        ess = min(validation.worth, cases.ess_per_weight) if sample.group else cases.ess_per_weight
+        return replace(made, ess_per_weight=ess, scored=scored, blocks=cells.numbers(2)[cell])
+    tested = validation and (sample.table if test is None else test).take(validation.rows)
+    return replace(made, is_own=False, tested=tested)
+
+
+def _worths(scan: Scan, policy: Policy) -> dict[str, str]:
+    """The SQL of each, by what was typed. One that cannot be used is left for the decision to name."""
+    found = {}
+    for typed in dict.fromkeys(text for each in policy.worths.values() for text in each.values()):
+        try:
+            values_of(scan.table, typed)
+        except DataError:
+            continue
+        found[typed] = number_of(scan, "sum", typed)
+    return found
+
+
+def _column(typed: str, means: Floats, table: Table) -> Column:
+    """Named as the worth was typed, so that it is taken for that worth."""
+    spelling = Spelling(currency=currency_in(typed, table))
+    return Column(name=typed, kind=Kind.NUMBER, values=means, spelling=spelling)
