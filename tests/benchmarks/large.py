@@ -32,7 +32,9 @@ def events(rows, seed):
         + 0.8 * (numbers["spend"] > 50) * (numbers["age"] < 35)
     )
     texts = {
-        name: pa.DictionaryArray.from_arrays(codes[name], [f"{name} {chr(65 + each)}" for each in range(count)])
+        name: pa.DictionaryArray.from_arrays(
+            codes[name], [f"{name} {chr(65 + each)}" for each in range(count)]
+        )
         for name, count in CATEGORIES.items()
     }
     return pa.table(numbers | texts | {"left": (random.random(rows) < odds / (1 + odds)).astype(np.int32)})
