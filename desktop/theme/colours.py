@@ -42,6 +42,11 @@ class Colours:
         lightness = (0.42, 0.56, 0.68)[code % 3]
         return QColor.fromRgbF(*colorsys.hls_to_rgb(code * _GOLDEN_TURN % 1, lightness, 0.5)).name()
 
+    def on_scale(self, code: int, count: int) -> str:
+        """For ordered classes: from cool, through grey in the middle of the scale, to warm."""
+        place = 2 * code / max(count - 1, 1) - 1
+        return mixed(mixed(self.border, self.edge, 0.6), self.of_class(int(place < 0)), abs(place))
+
     def of_action(self, name: str) -> str:
         """Red to turn a case away, green to take it on, grey to leave it, and amber for all else."""
         known = dict.fromkeys(("decline", "reject", "deny", "block"), self.danger)

@@ -55,6 +55,9 @@ def table(
         str | None, typer.Option("--show", metavar="NAME", help=f"What the cells hold: {_MEASURES}.")
     ] = None,
     mean_of: Annotated[str | None, typer.Option(metavar="COLUMN", help="Average this in each cell.")] = None,
+    median_of: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Give its median in each cell.")
+    ] = None,
     with_counts: WithCounts = False,
     weights: Weights = None,
     weight_kind: KindOfWeights = None,
@@ -85,18 +88,20 @@ def table(
             weights=chosen.weights,
             weight_kind=chosen.weight_kind,
             group=chosen.group,
-            exposure=exposure,
+            **{name: each for name, each in {"exposure": exposure, "median_of": median_of}.items() if each},
             mean_of=mean_of,
             include_missing=include_missing,
         )
-    measure = measure or ("mean" if mean_of else "column_share" if with_counts and columns[1:] else "count")
+    measure = measure or (
+        "mean" if counted.mean_of else "column_share" if with_counts and columns[1:] else "count"
+    )
     if output:
         from dtengine.export.tables.publishing import save_tables
 
         save_tables(layout_of(counted, measure, with_counts), output)
     if as_json:
         cells = counted.to_frame()
-        if measure not in cells:
+        if measure not in (*cells, "mean"):
             cells[measure] = counted.cells(measure).ravel()
         result = {"total": counted.total, "cells": cells, "association": asdict(counted.association)}
         result["tested_on"] = counted.basis()
@@ -119,7 +124,9 @@ def table(
     if measure == "mean" and (means := counted.mean_test):
         between, within = means.degrees_of_freedom
         test = f"F {means.f:,.2f}, df {between:,} and {within:,.0f}, p {means.p:.3g}"
-        show(f"For the means: {test}, variance explained {means.explained:.1%}.")
+        show(
+            f"For the {'ranks' if median_of else 'means'}: {test}, variance explained {means.explained:.1%}."
+        )
     show(f"Tested on {counted.basis(of_means=measure == 'mean')}.")
 
 
@@ -169,6 +176,7 @@ def rank(
                 weight_kind=settings.weight_kind,
                 task=settings.task,
                 exposure=settings.exposure,
+                aim=settings.aim,
                 progress=step,
             )
     name, weights = row_weights(table, settings.weights)

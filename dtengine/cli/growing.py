@@ -81,6 +81,7 @@ def rules(
 ) -> None:
     """Print a tree's leaves as rules, or prune them into a shorter list."""
     from dtengine.evaluation.plan import validate_spec
+    from dtengine.evaluation.test_table import SeparateRows
     from dtengine.grow.problem import Problem
     from dtengine.learners.fit import solve
     from dtengine.rules.prune import check_list, pruned_list
@@ -99,7 +100,8 @@ def rules(
         )
         validation, checking = None, progress.part(0.6, 1)
         if check and ordered:
-            validation = check_list(ordered, model, problem, checking)
+            separate = None if spec.test is None else SeparateRows.of(spec.test, table, problem)
+            validation = check_list(ordered, model, problem, checking, separate)
         elif check:
             validation = validate_spec(table, spec, checking, model)
     found = ordered or rules_of(model.tree)

@@ -13,6 +13,7 @@ from dtengine.grow.pricing import cost_weighted
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.learners.ranking import Rating, ranking_frame, rate_attributes
+from dtengine.objectives.medians import MEDIAN, Medians, rank_moments
 from dtengine.objectives.objective import Objective
 from dtengine.objectives.regression import MEAN, SQUARED_ERROR, Regression
 from dtengine.progress import Progress
@@ -76,7 +77,11 @@ def with_few_rows(table: Crosstab) -> Crosstab:
     starts, rest = np.arange(_MOST_BARS), len(rows) - _MOST_BARS + 1
     axis = _axis(rows.name, [*rows.labels[: _MOST_BARS - 1], f"{rest:,} more"], rest)
     sums = None if table.sums is None else np.add.reduceat(table.sums, starts)
-    return replace(table, axes=(axis, *others), counts=np.add.reduceat(table.counts, starts), sums=sums)
+    medians = None if table.medians is None else table.medians[[*starts, -1]]
+    if medians is not None:
+        medians[-2] = np.nan  # those of the parts do not give that of the whole
+    counts = np.add.reduceat(table.counts, starts)
+    return replace(table, axes=(axis, *others), counts=counts, sums=sums, medians=medians)
 
 
 @singledispatch
@@ -95,7 +100,13 @@ def _table(target: Objective, stats: Floats, nodes: Longs, rows: Axis) -> Crosst
 def _means(target: Regression, stats: Floats, nodes: Longs, rows: Axis) -> Crosstab:
     counts = target.weight(stats[nodes])
     sums = np.column_stack([counts * stats[nodes, MEAN], counts, stats[nodes, SQUARED_ERROR]])
-    return Crosstab((rows,), counts, mean_of=target.name, sums=sums, exposure=target.exposure)
+    return Crosstab((rows,), counts, target.exposure, target.name, sums=sums, exposure=target.exposure)
+
+
+@_table.register
+def _medians(target: Medians, stats: Floats, nodes: Longs, rows: Axis) -> Crosstab:
+    medians = np.tile(stats[np.append(nodes, 0), MEDIAN, None, None], (1, 2, 1))
+    return replace(_means(target, rank_moments(stats), nodes, rows), medians=medians)
 
 
 def _axis(name: str, labels: list[str], folded: int = 0) -> Axis:

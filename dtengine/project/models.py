@@ -8,6 +8,7 @@ import numpy as np
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.learner import Model
+from dtengine.objectives.medians import Medians
 from dtengine.objectives.objective import Objective
 from dtengine.project.archive import Archive, Arrays, no_rows
 from dtengine.project.trees import (
@@ -25,6 +26,8 @@ from dtengine.tree.nodes import Nodes
 from dtengine.tree.tree import Tree
 
 _VALIDATION = "validation.parquet"
+_LEARNED = ("class_weights", "knots")
+"""What a validation's target took from its own training rows, and so does not share with the tree's."""
 _CURVE = {
     name: no_rows(np.int64 if name == "leaves" else np.float64)
     for name in (each.name for each in fields(SizeCurve))
@@ -56,7 +59,12 @@ def read_model(archive: Archive, folder: str) -> Model:
 def write_validation(archive: Archive, validation: Validation) -> None:
     scored = _arrays_of(validation, _scored_like(validation.target))
     about = fields_to_json(validation, without=("target", *scored))
-    archive.write_json("validation.json", about | {"class_weights": to_json(validation.target.class_weights)})
+    learned = {
+        name: to_json(getattr(validation.target, name))
+        for name in _LEARNED
+        if hasattr(validation.target, name)
+    }
+    archive.write_json("validation.json", about | learned)
     archive.write_arrays(_VALIDATION, scored)
 
 
@@ -65,6 +73,8 @@ def read_validation(archive: Archive, target: Objective, n_rows: int) -> Validat
     about = archive.read_json("validation.json")
     scored = archive.read_arrays(_VALIDATION, _scored_like(target))
     target = replace(target, class_weights=entry(about, "class_weights", Floats | None))
+    if isinstance(target, Medians) and "knots" in about:
+        target = replace(target, knots=entry(about, "knots", Floats))
     check_target(target)
     limits = {"rows": n_rows}
     if n_classes := len(target.attribute.labels):
@@ -72,7 +82,7 @@ def read_validation(archive: Archive, target: Objective, n_rows: int) -> Validat
     is_sound = all(((scored[name] >= 0) & (scored[name] < end)).all() for name, end in limits.items())
     is_sound = is_sound and all(np.isfinite(each).all() for each in scored.values())
     require(is_sound and scored["weights"].sum() > 0, "the validation does not fit the table")
-    return fields_from_json(Validation, about, ("class_weights",), target=target, **scored)
+    return fields_from_json(Validation, about, _LEARNED, target=target, **scored)
 
 
 def _scored_like(target: Objective) -> Arrays:

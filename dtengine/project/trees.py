@@ -83,6 +83,9 @@ def check_target(target: Objective) -> None:
         )
         require(has_event, "the event is not one of the classes")
         require(0 <= target.shrinkage <= _LARGEST_FIGURE, "the shrinkage is out of range")
+    if isinstance(target, Medians):
+        knots = target.knots
+        require(knots.ndim == 1 and len(knots) and _are_amounts(np.abs(knots)), "the ranks are out of range")
     for name, shape in {"class_weights": (n_classes,), "error_costs": (n_classes, n_classes)}.items():
         if (figures := getattr(target, name)) is not None:
             fits = n_classes and figures.shape == shape and _are_amounts(figures)
@@ -209,8 +212,7 @@ def _check_rates(target: Counts, stats: Floats) -> None:
 @_check_stats.register
 def _check_quartiles(target: Medians, stats: Floats) -> None:
     _check_moments(target, stats)
-    knots, quartiles = target.knots, stats[:, LOWER_QUARTILE:]
-    require(knots.ndim == 1 and len(knots) and _are_amounts(np.abs(knots)), "the ranks are out of range")
+    quartiles = stats[:, LOWER_QUARTILE:]
     require(_are_amounts(np.abs(stats[:, MEAN_RANK:])), "a rank or quartile is out of range")
     require(target.attribute.kind is not Kind.DATE or _are_dates(quartiles), "a quartile is not a date")
 

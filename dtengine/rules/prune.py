@@ -16,6 +16,7 @@ from dtengine.data.table import Rows, Table
 from dtengine.edit.changes import counterparts
 from dtengine.edit.refresh import problem_for, refreshed, was_refreshed
 from dtengine.evaluation.rounds import rounds_for
+from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import (
     Validation,
     training_figures,
@@ -190,9 +191,15 @@ def list_for(model: Model, table: Table, settings: Settings, progress: Progress)
 
 
 def check_list(
-    rules: RuleList, model: Model, problem: Problem, progress: Progress = SILENT
+    rules: RuleList,
+    model: Model,
+    problem: Problem,
+    progress: Progress = SILENT,
+    test: SeparateRows | None = None,
 ) -> Validation | None:
     """For the list pruned from a model's tree. If folds cannot repeat that tree, on the training rows."""
+    if test:
+        return test.completed(validate_rounds(test.name, [(problem, test.problem)], learn=lambda *_: rules))
     if problem.kept_aside and model.holdout_fingerprint == problem.holdout_fingerprint:
         return validate_rounds(*rounds_for(problem), learn=lambda *_: rules)
     if not (problem.kept_aside or model.is_edited or was_refreshed(model.tree)):

@@ -109,7 +109,7 @@ def banner(
             stored = table.stored_column(name)
             scale = None if name in edges else scale_of(stored)
             lines = _scale_lines(scale, table, columns) if scale else _lines(table[name], axis(name), columns)
-            blocks.append(Block(question_text(stored), lines, name))
+            blocks.append(Block(question_text(stored), columns.untested_in(name, lines), name))
     notes = ["Percentages are of those who answered."]
     if by:
         notes.append(
@@ -229,6 +229,18 @@ class _Columns:
             )
             for label, each in bases.items()
         ]
+
+    def untested_in(self, group: str, lines: list[Line]) -> list[Line]:
+        """A question differs between its own answers as a matter of course."""
+        is_own = [each.group == group for each in self.headings]
+
+        def plain(line: Line) -> Line:
+            cells = zip(line.figures, is_own, strict=True)
+            return line._replace(
+                figures=[each._replace(marks="") if own and each.is_higher else each for each, own in cells]
+            )
+
+        return list(map(plain, lines)) if any(is_own) else lines
 
     def _tested(self, rows: Floats) -> list[NDArray[np.intp]]:
         large = (span[~_is_small(rows[span])] for span in self._spans)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ from dtengine.stats.association import (
     mean_test,
 )
 from dtengine.stats.axis import MOST_VALUES, Axis, axis_of
-from dtengine.stats.weights import Clusters, ess_per_weight, exposures, row_weights, weights_text
+from dtengine.stats.weights import Clusters, ess_per_weight, exposures, mid_ranks, row_weights, weights_text
 from dtengine.threads import cached_property
 
 MOST_CELLS = 5_000_000
@@ -78,6 +79,8 @@ class Crosstab:
     """The column whose groups of rows the tests allow for."""
     exposure: str = ""
     """Set if the means are rates: totals of `mean_of` per unit of this."""
+    medians: Counts | None = None
+    """If set, they are shown in place of the means, with margins, and `sums` are those of the ranks."""
 
     def __repr__(self) -> str:
         return repr(self.grid())
@@ -124,8 +127,12 @@ class Crosstab:
         return measure.endswith("_share") or (measure is Measure.MEAN and self.share_of is not None)
 
     def heading(self, measure: Measure) -> str:
+        if measure is Measure.COUNT and self.exposure and self.weighted_by == self.exposure:
+            return self.exposure
         if measure is not Measure.MEAN:
             return _HEADINGS[measure]
+        if self.medians is not None:
+            return f"Median {self.mean_of}"
         if self.exposure:
             return f"{self.mean_of} per {self.exposure}"
         return f"Mean {self.mean_of}" if self.share_of is None else f"% {self.mean_of} is {self.share_of}"
@@ -146,6 +153,8 @@ class Crosstab:
             elif measure == Measure.RESIDUAL:
                 residuals = adjusted_residuals(tested * self._per_weight[0], self._one_way)
                 values = self._placed(np.pad(residuals, [(0, 1), (0, 1), (0, 0)], constant_values=np.nan))
+            elif measure == Measure.MEAN and self.medians is not None:
+                values = self.medians
             elif measure == Measure.MEAN and self.sums is not None:
                 sums = _with_margins(self.sums.reshape(*self._cube.shape, 3))
                 values = sums[..., 0] / sums[..., 1]
@@ -177,7 +186,7 @@ class Crosstab:
         """One row a cell, empty ones too: a column for each attribute, "count", and "mean" if asked for."""
         figures = {"count": self.counts.ravel().astype(np.float64 if self.weighted_by else np.int64)}
         if self.mean_of:
-            figures["mean"] = self.cells(Measure.MEAN).ravel()
+            figures["mean" if self.medians is None else "median"] = self.cells(Measure.MEAN).ravel()
         names = unique_names([*figures, *(axis.name for axis in self.axes)])[len(figures) :]
         places = np.indices(self.counts.shape).reshape(len(self.axes), -1)
         levels = (pd.Index(axis.values).take(place) for axis, place in zip(self.axes, places, strict=True))
@@ -191,6 +200,7 @@ class Crosstab:
             axes=tuple(axis.take(inside) for axis in self.axes[:2]),
             counts=self.counts[:, :, level],
             sums=None if self.sums is None else self.sums[:, :, level],
+            medians=None if self.medians is None else self.medians[:, :, level, None],
         )
 
     def rows(
@@ -238,6 +248,7 @@ def crosstab(
     include_missing: bool = False,
     group: str | None = None,
     exposure: str | None = None,
+    median_of: str | None = None,
 ) -> Crosstab:
     """Counts the rows by one, two or three attributes.
 
@@ -246,11 +257,15 @@ def crosstab(
     With `share_of`, one of that column's values, the mean is the share of the rows that have the value.
     Tests leave out the rows that lack one of the attributes, unless `include_missing` is set. They allow for
     the rows of one `group` being alike. With an `exposure`, the mean is the total per unit of that column.
+    `median_of` gives medians in place of means, and tests the mean ranks.
     """
     table = as_table(table)
     names = [names] if isinstance(names, str) else list(names)
     if not 1 <= len(names) <= 3 or len(set(names)) < len(names):
         raise DataError("A table takes one, two or three different attributes.")
+    if median_of and (mean_of or exposure):
+        raise DataError("A table shows means, rates or medians. Ask for one of them.")
+    mean_of = median_of or mean_of
     weighted_by, amounts = row_weights(table, weights)
     edges = {table.stored_column(name).name: each for name, each in (bands or {}).items()}
     axes = tuple(axis_of(table[name], edges.get(str(name)), most_values, amounts) for name in names)
@@ -274,9 +289,11 @@ def crosstab(
     of_counts = of_means = ess_per_weight(None if amounts is None else amounts[tested], weight_kind)
     if clusters:
         of_counts /= clusters.of_counts(tested, [axis.codes for axis in axes], len(axes) == 1)
-    sums = None
+    sums = medians = None
     if mean_of is not None:
         values, known = _averaged(table, mean_of, share_of, exposure, amounts)
+        if median_of:
+            medians, values = _medians(axes, values, known), mid_ranks(values, known)
         if weighted_by or exposure:
             of_means = ess_per_weight(known[tested], "survey" if exposure else weight_kind)
         if clusters:
@@ -297,6 +314,7 @@ def crosstab(
         (of_counts, of_means),
         clusters.name if clusters else "",
         (mean_of and exposure) or "",
+        medians,
     )
 
 
@@ -312,6 +330,26 @@ def _averaged(
         exposed = exposures(table, exposure, numbers.name)
         known, values = known * exposed, values / np.where(exposed > 0, exposed, 1)
     return np.where(known, values, 0), known
+
+
+def _medians(axes: Sequence[Axis], values: Counts, weights: Counts) -> Counts:
+    """Rows × columns × layers, with margins. NaN is an empty cell."""
+    rows = np.flatnonzero(weights)
+    rows, sizes = rows[np.argsort(values[rows])], [*map(len, axes), 1, 1]
+    zeros = np.zeros(len(rows), np.intp)
+    down, across, layer = [*(axis.codes[rows] for axis in axes), zeros, zeros][:3]
+    medians = np.full((sizes[0] + 1, sizes[1] + 1, sizes[2]), np.nan)
+    for row, column in product((down, zeros + sizes[0]), (across, zeros + sizes[1])):
+        cells = np.ravel_multi_index((row, column, layer), medians.shape).astype(
+            np.min_scalar_type(medians.size)
+        )
+        order, totals = rows[np.argsort(cells, kind="stable")], np.bincount(cells, weights[rows])
+        filled = np.flatnonzero(totals)
+        halves, running = (np.cumsum(totals) - totals / 2)[filled], np.cumsum(weights[order])
+        # Just under and just over, so that a median that falls between two values is their midpoint.
+        places = np.searchsorted(running, halves + np.outer([-1e-9, 1e-9], totals[filled]))
+        medians.flat[filled] = values[order.take(places, mode="clip")].mean(axis=0)
+    return medians
 
 
 def _indicator(column: Column, value: object) -> Column:

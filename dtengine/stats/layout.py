@@ -25,15 +25,19 @@ class Figure(NamedTuple):
     marks: str = ""
     """The letters of the columns that it is significantly above, or the mark of a small base."""
 
+    @property
+    def is_higher(self) -> bool:
+        return self.marks not in ("", SMALL_MARK)
+
     def text(self, with_count: bool = False) -> str:
         if math.isnan(self.value):
             return "–"
         if self.unit == "count":
-            return _short_count(self.value)
+            return short_count(self.value)
         if self.unit == "mean":
             return f"{self.value:.2f}" if 1 <= abs(self.value) < 1000 else rounded_text(self.value)
         share = share_text(self.value)
-        return f"{_short_count(self.weight)} ({share})" if with_count and self.weight is not None else share
+        return f"{short_count(self.weight)} ({share})" if with_count and self.weight is not None else share
 
     def marked_text(self, with_count: bool = False) -> str:
         return f"{self.text(with_count)} {self.marks}".rstrip()
@@ -142,6 +146,6 @@ def layout_of(table: Crosstab, measure: Measure | str = Measure.COUNT, with_coun
     return Layout(" × ".join(axis.name for axis in table.axes), headings, blocks, notes, with_counts)
 
 
-def _short_count(count: float) -> str:
+def short_count(count: float) -> str:
     """The decimals that weights give matter only in small counts."""
     return count_text(round(count) if count >= 10 else count)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
@@ -14,11 +15,11 @@ from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError, LimitError
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import Task, WeightKind
+from dtengine.settings import Aim, Task, WeightKind
 from dtengine.stats.axis import MOST_VALUES
 from dtengine.stats.joint import JointScorer
 from dtengine.stats.outcome import outcome_of
-from dtengine.stats.weights import row_weights
+from dtengine.stats.weights import mid_ranks, row_weights
 from dtengine.threads import thread_count, thread_map
 
 MOST_TABLES = 1_000_000_000
@@ -56,6 +57,7 @@ def rank_tables(
     weight_kind: WeightKind = "survey",
     task: Task | None = None,
     exposure: str | None = None,
+    aim: Aim | None = None,
     on_best: Callable[[pd.DataFrame], None] | None = None,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
@@ -71,7 +73,11 @@ def rank_tables(
     _check(by, top, count, max([most_values, *(len(edges) + 1 for edges in bands.values())]))
     if exposure:
         task, weight_kind = "count", "survey"
-    outcome = outcome_of(table, target, weights, task, exposure)
+    outcome = outcome_of(
+        table, target, weights, "regression" if aim == "medians" and not task else task, exposure
+    )
+    if aim == "medians" and not outcome.in_bits:
+        outcome = replace(outcome, values=mid_ranks(outcome.values, outcome.weights))
     grouping = progress.part(0, 0.05, "Grouping values")
     scorer = JointScorer(table, names, outcome, size, bands, most_values, weight_kind, grouping)
     search = _Search(scorer, names, size, _SORTED_BY[by], top)

@@ -30,6 +30,8 @@ class TableSpec:
     include_missing: bool = False
     title: str = ""
     exposure: str | None = None
+    shows_medians: bool = False
+    """Of `mean_of`."""
 
     @property
     def usual_title(self) -> str:
@@ -91,7 +93,8 @@ class TableSpec:
             weights=settings.weights,
             weight_kind=settings.weight_kind,
             group=settings.group,
-            mean_of=self.mean_of,
+            mean_of=None if self.shows_medians else self.mean_of,
+            median_of=self.mean_of if self.shows_medians else None,
             share_of=self.share_of,
             exposure=self.exposure,
             include_missing=self.include_missing,

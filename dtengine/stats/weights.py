@@ -52,6 +52,13 @@ def ess_per_weight(weights: NDArray[np.float64] | None, kind: WeightKind = "surv
     return float(relative.sum() / np.square(relative).sum() / largest)
 
 
+def mid_ranks(values: NDArray[np.float64], weights: NDArray[np.float64] | None) -> NDArray[np.float64]:
+    """From 0 to 1, by weight. Equal values share the middle of their ranks."""
+    places = np.unique(values, return_inverse=True)[1]
+    totals = np.bincount(places, weights)
+    return ((np.cumsum(totals) - totals / 2) / (totals.sum() or 1))[places]
+
+
 def weights_text(kind: WeightKind, name: str = "") -> str:
     """Such as "“w” as survey weights"."""
     return f"{quoted(name)} as " * bool(name) + WEIGHT_KIND_TITLES[kind].lower()

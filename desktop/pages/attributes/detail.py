@@ -75,7 +75,8 @@ def _variance_text(variance: float) -> str:
 def _display(table: Crosstab, target: Objective) -> Display:
     if not table.mean_of:
         classes = {target.text(code): target.hue(code) for code in range(target.width)}
-        return Display(table, Measure.COUNT, target.name, classes)
+        is_scale = target.attribute.kind is Kind.ORDERED and target.width > 2
+        return Display(table, Measure.COUNT, target.name, classes, is_scale=is_scale)
     is_date = target.attribute.kind is Kind.DATE
     text = target.text if is_date else mean_wording(table, target.attribute)
     return Display(table, Measure.MEAN, target.name, mean_text=text, of_dates=is_date)

@@ -6,9 +6,12 @@ from PySide6.QtCore import QObject, Signal
 
 from desktop.document.state import State
 from desktop.jobs import Jobs
+from dtengine.data.table import Table
+from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
 from dtengine.learners.learner import Model
+from dtengine.progress import Progress
 from dtengine.rules.ordered import RuleList
 from dtengine.rules.prune import check_list, list_for
 
@@ -22,6 +25,7 @@ class Pruning(QObject):
         super().__init__(parent)
         self._jobs = jobs
         self._model: Model | None = None
+        self._test: Table | None = None
         self.rules: RuleList | None = None
         self.validation: Validation | None = None
         self.stopped: str | None = None
@@ -33,22 +37,27 @@ class Pruning(QObject):
 
     def follow(self, state: State, is_wanted: bool) -> None:
         """Let go of an earlier tree's list, and start on this one's once it is wanted."""
-        if self._model is not state.model:
+        if self._model is not state.model or self._test is not state.spec.test:
             self._jobs.drop(_JOB)
             self._model = self.rules = self.validation = self.stopped = None
             if is_wanted:
                 self.start(state)
 
     def start(self, state: State) -> None:
-        self._model, self.stopped = state.model, None
+        self._model, self._test, self.stopped = state.model, state.spec.test, None
         if state.model:
             work = partial(list_for, state.model, state.table, state.settings)
-            done = partial(self._check, state.model)
+            done = partial(self._check, state.model, state.table)
             self._jobs.run(_JOB, work, done, "Pruning the rules", self._stop)
 
-    def _check(self, model: Model, pruned: tuple[RuleList, Problem]) -> None:
-        self.rules, problem = pruned
-        work = partial(check_list, self.rules, model, problem)
+    def _check(self, model: Model, table: Table, pruned: tuple[RuleList, Problem]) -> None:
+        (rules, problem), test = pruned, self._test
+        self.rules = rules
+
+        def work(progress: Progress) -> Validation | None:
+            separate = None if test is None else SeparateRows.of(test, table, problem)
+            return check_list(rules, model, problem, progress, separate)
+
         self._jobs.run(_JOB, work, self._finish, "Checking the rules on unseen rows", self._stop)
         self.changed.emit()
 

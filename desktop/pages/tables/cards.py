@@ -96,13 +96,8 @@ class TableCard(Panel):
         table = display.table
         captions = {each.value: table.heading(each) for each in table.measures}
         if table.mean_of:
-            captions[Measure.MEAN.value] = (
-                "% in class"
-                if table.share_of is not None
-                else "Target rate"
-                if table.exposure
-                else "Target mean"
-            )
+            figure = "rate" if table.exposure else "mean" if table.medians is None else "median"
+            captions[Measure.MEAN.value] = f"Target {figure}" if table.share_of is None else "% in class"
         shares = [each for each in table.measures if each.endswith("_share") and len(table.axes) > 1]
         captions |= {_WITH_COUNTS + each: f"Count and {table.heading(each)}" for each in shares}
         self.measure.offer(captions)
@@ -222,6 +217,8 @@ class Statistics(Panel):
         self.weight_kind.setVisible(bool(table.weighted_by))
         self.weight_kind.set_value(table.weight_kind)
         tested = f"{table.heading(Measure.MEAN)}, from cell to cell" if means else _counts_tested(table)
+        if means and table.medians is not None:
+            tested = f"the mean rank of {table.mean_of}, from cell to cell"
         self.extent.setText(f"Tested: {tested}, on {table.basis(of_means=bool(means))}.")
         folded = [f"Other holds {axis.folded:,} values of {axis.name}." for axis in table.axes if axis.folded]
         self.caveat.show_text(" ".join([_TOO_SMALL] * is_doubtful + folded))

@@ -41,6 +41,12 @@ class Counter:
         return {name: 0 if code == event else code + (code < event) for name, code in codes.items()}
 
     @property
+    def is_scale(self) -> bool:
+        subject = self.subject
+        is_ordered = subject.target and subject.table.stored_column(subject.target).kind is Kind.ORDERED
+        return bool(is_ordered) and len(self.classes) > 2 and subject.event is None
+
+    @property
     def has_means(self) -> bool:
         target = self.subject.target
         kind = None if target is None else self.subject.table.stored_column(target).kind
@@ -62,6 +68,7 @@ class Counter:
             # Of two classes the second is more often the one of interest, such as "yes" or 1.
             share_of = list(classes)[len(classes) == 2] if classes else None
         is_averaged = target not in names and (self.has_means or bool(classes))
+        has_medians = is_averaged and self.subject.aims_at_medians and not (classes or self.subject.exposure)
         table = crosstab(
             rows,
             names,
@@ -70,7 +77,8 @@ class Counter:
             weights=self.subject.weights,
             weight_kind=self.subject.weight_kind,
             include_missing=include_missing,
-            mean_of=target if is_averaged else None,
+            mean_of=target if is_averaged and not has_medians else None,
+            median_of=target if has_medians else None,
             share_of=share_of if is_averaged else None,
             group=self.subject.settings.group,
             exposure=self.subject.exposure if is_averaged else None,
@@ -78,7 +86,9 @@ class Counter:
         measure = measure if measure in table.measures else Measure.COUNT
         text = rounded_text if target is None else mean_wording(table, rows.stored_column(target).attribute)
         with_counts = with_counts and len(names) > 1 and measure.endswith("_share")
-        display = Display(table, measure, target or "", classes, text, with_counts=with_counts)
+        display = Display(
+            table, measure, target or "", classes, text, with_counts=with_counts, is_scale=self.is_scale
+        )
         _ = display.surprises, display.span, table.association, table.mean_test  # ready for the UI thread
         return display
 

@@ -158,6 +158,7 @@ class _Search:
             weight_kind=subject.weight_kind,
             task=subject.task,
             exposure=subject.exposure,
+            aim="medians" if subject.aims_at_medians else None,
             on_best=self._hear,
             progress=progress,
         )

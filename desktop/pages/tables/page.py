@@ -173,6 +173,7 @@ class TablesPage(Page):
             share_of=table.share_of if is_averaged else None,
             include_missing=table.include_missing,
             exposure=table.exposure if is_averaged and table.exposure else None,
+            shows_medians=is_averaged and table.medians is not None,
         )
 
     def _open_kept(self, spec: TableSpec) -> None:

@@ -95,7 +95,7 @@ class BannerGrid(QTableView):
             self._paint_question(painter, box, line.label, -self.verticalHeader().width())
             return
         figure = line.figures[place]
-        is_higher = figure.marks not in ("", SMALL_MARK)
+        is_higher = figure.is_higher
         painter.fillRect(box, theme.tint(theme.accent, _TINT) if is_higher else theme.surface)
         rule_below(painter, box, theme.border)
         text_box, mark_box = self._parted(box, place)

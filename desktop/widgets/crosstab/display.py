@@ -10,9 +10,10 @@ import numpy as np
 
 from desktop.theme.colours import Colours
 from dtengine.data.column import Attribute
-from dtengine.data.text import SECONDS_PER_DAY, count_text, figure_text, rounded_text, share_text
+from dtengine.data.text import SECONDS_PER_DAY, figure_text, rounded_text, share_text
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Crosstab, Measure
+from dtengine.stats.layout import short_count
 from dtengine.threads import cached_property
 
 _UNUSUAL, _STRIKING = 2, 6
@@ -44,6 +45,8 @@ class Display:
     """Whether the means are dates, which have no zero."""
     with_counts: bool = False
     """Whether the grid shows each share with its count."""
+    is_scale: bool = False
+    """Whether the classes have an order, in which their colours then run."""
 
     @cached_property
     def figures(self) -> dict[Measure, Counts]:
@@ -65,7 +68,7 @@ class Display:
             return f"{figure:+.1f}".replace("-", "−") if abs(figure) >= 0.05 else "0.0"
         if measure is Measure.EXPECTED:
             return f"{figure:,.1f}"
-        return self.mean_text(figure) if measure is Measure.MEAN else count_text(figure)
+        return self.mean_text(figure) if measure is Measure.MEAN else short_count(figure)
 
     def name_of(self, cell: Cell) -> str:
         parts = []
@@ -125,7 +128,8 @@ class Display:
         greys = [theme.muted] * bool(axis.folded) + [theme.edge] * axis.has_missing
         labels = axis.labels[: len(axis) - len(greys)]
         if axis.name == self.target and all(label in self.classes for label in labels):
-            return [theme.of_class(self.classes[label]) for label in labels] + greys
+            own = partial(theme.on_scale, count=len(self.classes)) if self.is_scale else theme.of_class
+            return [own(self.classes[label]) for label in labels] + greys
         if axis.edges is not None:
             strengths = np.linspace(1, _PALEST, len(labels))[::-1]
             return [theme.tint(theme.of_class(_AMOUNT_HUE), each) for each in strengths] + greys

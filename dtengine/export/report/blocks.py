@@ -41,6 +41,8 @@ class Heading:
     width: float = 1.0
     """Relative to the other columns'."""
     is_figure: bool = False
+    group: str = ""
+    """On slides, it spans the neighbours that share it."""
 
 
 @dataclass(init=False)

@@ -120,7 +120,7 @@ class _Deck:
         table, rows = SlideTable(grid, _BODY.width), list(grid.cells)
         while rows:
             page: list[list[Cell]] = [rows.pop(0)]
-            height = table.height(table.header) + table.height(page[0])
+            height = table.header_height + table.height(page[0])
             self.make_room(height)
             while rows and height + table.height(rows[0]) <= self._left:
                 page.append(rows.pop(0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from pptx.enum.text import MSO_ANCHOR
@@ -36,12 +37,25 @@ class SlideTable:
         return _SIZES[min((len(self.grid.headings) - 1) // _MANY_COLUMNS, len(_SIZES) - 1)]
 
     @property
-    def header(self) -> list[Cell]:
-        return [Cell(each.text) for each in self.grid.headings]
+    def spans(self) -> dict[range, str]:
+        """The columns under each group's name."""
+        runs = groupby(enumerate(self.grid.headings), lambda each: each[1].group)
+        places = [(name, [place for place, _ in run]) for name, run in runs]
+        return {range(own[0], own[-1] + 1): name for name, own in places if name}
+
+    @property
+    def header(self) -> list[list[Cell]]:
+        """Under a blank row for the groups' names, if there are any."""
+        headings = [Cell(each.text) for each in self.grid.headings]
+        return [[Cell("")] * len(headings), headings] if self.spans else [headings]
+
+    @property
+    def header_height(self) -> float:
+        return sum(map(self.height, self.header))
 
     @property
     def whole_height(self) -> float:
-        return sum(map(self.height, [self.header, *self.grid.cells]))
+        return self.header_height + sum(map(self.height, self.grid.cells))
 
     def height(self, row: Sequence[Cell]) -> float:
         cells = zip(row, self.widths, strict=True)
@@ -49,7 +63,7 @@ class SlideTable:
 
     def add(self, shapes: Any, rows: Sequence[Sequence[Cell]], x: float, y: float) -> None:
         """The header, and these rows."""
-        rows = [self.header, *rows]
+        n_above, rows = len(self.header), [*self.header, *rows]
         area = Area(x, y, self.width, sum(map(self.height, rows)))
         frame = shapes.add_table(len(rows), len(self.widths), *area.lengths)
         frame.element.xpath(".//a:tableStyleId")[0].text, frame.table.horz_banding = _NO_STYLE, False
@@ -60,14 +74,21 @@ class SlideTable:
             for box, cell, heading in zip(line.cells, row, self.grid.headings, strict=True):
                 box.margin_left = box.margin_right = Pt(_ACROSS)
                 box.margin_top = box.margin_bottom = Pt(_DOWN)
-                box.vertical_anchor = MSO_ANCHOR.MIDDLE if place else MSO_ANCHOR.BOTTOM
+                box.vertical_anchor = MSO_ANCHOR.MIDDLE if place >= n_above else MSO_ANCHOR.BOTTOM
                 side = "end" if heading.is_figure else "start"
-                write(box.text_frame, _lines(cell), self.size, INK if place else MUTED, cell.is_strong, side)
+                colour = INK if place >= n_above else MUTED
+                write(box.text_frame, _lines(cell), self.size, colour, cell.is_strong, side)
                 if cell.shade > 0:
                     fill(box, BAD if cell.is_bad else ACCENT, 0.4 * cell.shade)
                 # python-pptx has no borders.
                 box._tc.get_or_add_tcPr().insert(0, parse_xml(_RULE_BELOW))
+        for span, name in self.spans.items():
+            box = frame.table.cell(0, span.start)
+            box.merge(frame.table.cell(0, span[-1]))
+            box.text_frame.clear()
+            write(box.text_frame, [name], self.size, INK, True, "middle")
+            fill(box, RULE, 0.6 if list(self.spans).index(span) % 2 else 0.3)
 
 
 def _lines(cell: Cell) -> list[str]:
-    return [" ".join(each) for each in cell.lines] or [cell.text]
+    return [" ".join(each) for each in cell.lines] or cell.text.split("\n")

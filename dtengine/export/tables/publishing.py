@@ -15,14 +15,16 @@ from dtengine.files import PathLike, replacing
 from dtengine.progress import SILENT, Progress
 from dtengine.project.project import Project
 from dtengine.stats.crosstab import Crosstab
-from dtengine.stats.layout import Block, Figure, Layout, Line, layout_of
+from dtengine.stats.layout import SMALL_MARK, Block, Figure, Layout, Line, layout_of
 
 PUBLISHED_FILES = {".xlsx": "Excel workbook", ".pptx": "PowerPoint slides", ".csv": "CSV"}
 
 _MOST_CELLS_ON_SLIDES = 50_000
 _COLUMNS_ON_A_SLIDE = 10
+_HIGHER_SHADE = 0.3
 _LABEL_WIDTH, _FIGURE_WIDTH, _LONGEST_SHEET_NAME = 38, 12, 26
 _BAND, _RULE, _MUTED, _ACCENT = "#EEF1F5", "#C5CBD3", "#667085", "#1F5FBF"
+_HIGHER = "#E3EDFB"
 _LOOKS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 14},
     "group": {"bold": True, "align": "center", "bottom": 1, "bottom_color": _RULE},
@@ -66,8 +68,11 @@ def _workbook(layouts: Sequence[Layout], progress: Progress) -> bytes:
     with Workbook(file, {"in_memory": True}) as book:
 
         @cache
-        def look(name: str, pattern: str = "General") -> Any:
-            return book.add_format(_LOOKS[name] | {"num_format": pattern})
+        def look(name: str, pattern: str = "General", is_higher: bool = False, opens: bool = False) -> Any:
+            extras = ({"bg_color": _HIGHER} if is_higher else {}) | (
+                {"left": 1, "left_color": _RULE} if opens else {}
+            )
+            return book.add_format(_LOOKS[name] | {"num_format": pattern} | extras)
 
         for number, (layout, part) in enumerate(progress.parts(layouts), 1):
             check_fits(sum(3 * len(each.lines) + 2 for each in layout.blocks), len(layout.headings) + 1)
@@ -81,6 +86,7 @@ class _Sheet:
 
     def __init__(self, sheet: Any, look: Any, layout: Layout) -> None:
         self._sheet, self._look, self._layout, self._row = sheet, look, layout, 0
+        self._openings = {span.start + 1 for span in layout.spans[1:]}
 
     def write(self, progress: Progress) -> None:
         sheet, layout = self._sheet, self._layout
@@ -117,7 +123,10 @@ class _Sheet:
         self._put(0, label, look)
         for place, each in enumerate(figures, 1):
             if math.isfinite(each.value):
-                self._sheet.write_number(self._row, place, each.value, self._look(look, _pattern(each)))
+                own = self._look(look, _pattern(each), each.is_higher, place in self._openings)
+                self._sheet.write_number(self._row, place, each.value, own)
+            else:
+                self._put(place, "", look)
         self._row += 1
 
     def _add_texts(self, texts: Sequence[str], look: str) -> None:
@@ -126,12 +135,14 @@ class _Sheet:
         self._row += 1
 
     def _put(self, place: int, text: str, look: str) -> None:
+        is_higher = look == "marks" and text not in ("", SMALL_MARK)
+        own = self._look(look, "General", is_higher, place in self._openings)
         if text:
             # XlsxWriter takes text between these tags for its own markup.
             text += " " * (text.startswith("<r>") and text.endswith("</r>"))
-            self._sheet.write_string(self._row, place, text, self._look(look))
+            self._sheet.write_string(self._row, place, text, own)
         else:
-            self._sheet.write_blank(self._row, place, None, self._look(look))
+            self._sheet.write_blank(self._row, place, None, own)
 
 
 def _pattern(figure: Figure) -> str:
@@ -153,27 +164,35 @@ def _slides(layouts: Sequence[Layout], progress: Progress) -> bytes:
         )
     sections = [section for each in layouts for block in each.blocks for section in _sections(each, block)]
     title = layouts[0].title if len(layouts) == 1 else "Tables"
-    contents = blocks.Section("", [blocks.Paragraph(each.title) for each in layouts if layouts[1:]])
+    listed = [each.title for each in (layouts if layouts[1:] else layouts[0].blocks)]
+    contents = blocks.Section("", [blocks.Paragraph(blocks.clipped(each, 200)) for each in listed])
     return slides(title, " ".join(layouts[0].notes) * (len(layouts) == 1), [contents, *sections], progress)
 
 
 def _sections(layout: Layout, block: Block) -> Iterator[blocks.Section]:
     for places in _slide_columns(layout):
         headings = [blocks.Heading("", 2.2)]
-        headings += [
-            blocks.Heading(blocks.clipped(layout.headings[at].text), is_figure=True) for at in places
+        for each in (layout.headings[at] for at in places):
+            headings.append(
+                blocks.Heading(blocks.clipped(each.text), is_figure=True, group=blocks.clipped(each.group))
+            )
+        rows = [_slide_row(line, places, layout.with_counts) for line in block.lines]
+        content: list[blocks.Block] = [
+            blocks.Paragraph(" ".join(layout.notes), "note"),
+            blocks.Grid(headings, rows),
         ]
-        rows = []
-        for line in block.lines:
-            texts = [
-                blocks.clipped(line.label),
-                *(line.figures[at].marked_text(layout.with_counts) for at in places),
-            ]
-            rows.append([blocks.Cell(text, is_strong=line.kind == "summary") for text in texts])
-        groups = dict.fromkeys(filter(None, (layout.headings[at].group for at in places)))
-        notes = [f"Columns: {', then '.join(groups)}."] * bool(groups) + list(layout.notes)
-        content: list[blocks.Block] = [blocks.Paragraph(" ".join(notes), "note"), blocks.Grid(headings, rows)]
         yield blocks.Section(blocks.clipped(block.title, 200), content)
+
+
+def _slide_row(line: Line, places: Sequence[int], with_counts: bool) -> list[blocks.Cell]:
+    """Letters go under their figure, so that a column's figures stay in line."""
+    figures, is_strong = [line.figures[at] for at in places], line.kind == "summary"
+    has_letters = any(each.is_higher for each in figures)
+    cells = [blocks.Cell(blocks.clipped(line.label), is_strong=is_strong)]
+    for each in figures:
+        text = f"{each.text(with_counts)}\n{each.marks}" if has_letters else each.marked_text(with_counts)
+        cells.append(blocks.Cell(text, shade=_HIGHER_SHADE * each.is_higher, is_strong=is_strong))
+    return cells
 
 
 def _slide_columns(layout: Layout) -> list[list[int]]:

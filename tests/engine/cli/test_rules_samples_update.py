@@ -35,6 +35,8 @@ def test_the_pruned_list_is_shorter_and_validated(run):
     assert pruned["rules"][-1]["conditions"] == "otherwise"
     assert pruned["validation"]["unseen"]
     assert "on unseen rows" in run("rules old.csv -t y --pruned")
+    tested = run("rules old.csv -t y --method id3 --pruned --json --test new.csv")["validation"]
+    assert tested["unseen"] and "rows of new" in tested["scheme"]
 
 
 def test_samples_keeps_the_best_or_the_one_asked_for(run):

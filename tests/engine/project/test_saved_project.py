@@ -75,6 +75,20 @@ def reopened(project, folder):
     return load_project(folder / "again.branchwork")
 
 
+@pytest.mark.parametrize("asked", [{"aim": "medians"}, {"exposure": "years"}, {"aim": "order"}])
+def test_every_kind_of_target_comes_back_with_its_validation(asked, tmp_path):
+    frame = mixed(200, classes=0).assign(y=lambda rows: rows.y.abs().round(1), years=0.5)
+    if asked == {"aim": "order"}:
+        frame["y"] = pd.qcut(frame.y, 3, labels=list("abc"))
+    table, settings = Table.from_frame(frame), Settings(method="cart", max_depth=2, folds=2, cv=2, **asked)
+    model, validation = build(table, "y", settings), validate(table, "y", settings)
+    project = replace(
+        Project(table, "y", settings=settings), model=model, validation=validation, validated=True
+    )
+    again = reopened(project, tmp_path)
+    assert_same((model.tree, validation), (again.model.tree, again.validation))
+
+
 def members_of(path):
     with zipfile.ZipFile(path) as file:
         return {name: file.read(name) for name in file.namelist()}

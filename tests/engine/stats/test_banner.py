@@ -189,7 +189,9 @@ def test_text_stays_text_in_a_workbook_on_slides_and_in_csv(tmp_path):
     assert lines[at : at + 3] == [["=1+1", 0.5, 1, pytest.approx(1 / 6)], ["", 50, 40, 10], ["", "", "B", ""]]
     assert b"<f>" not in ZipFile(tmp_path / "t.xlsx").read("xl/worksheets/sheet1.xml")
     grid = next(each.table for each in Presentation(tmp_path / "t.pptx").slides[1].shapes if each.has_table)
-    assert [cell.text for cell in grid.rows[2].cells] == ["=1+1", "50 (50.0%)", "40 (100.0%) B", "10 (16.7%)"]
+    assert grid.cell(0, 2).text == "g/[x]" and grid.cell(0, 2).span_width == 2
+    texts = [cell.text.rstrip() for cell in grid.rows[3].cells]
+    assert texts == ["=1+1", "50 (50.0%)", "40 (100.0%)\nB", "10 (16.7%)"]
     assert "\n'=1+1,50 (50.0%)" in (tmp_path / "t.csv").read_text("utf-8-sig")
 
 
@@ -247,3 +249,8 @@ def test_repeating_each_persons_row_earns_no_letters():
     np.testing.assert_allclose(bases, once[once.answer == "Base"].value)
     assert again[again.unit != "count"].marks.tolist() == once[once.unit != "count"].marks.tolist()
     assert apart.marks.str.len().sum() > once.marks.str.len().sum()
+
+
+def test_a_question_is_not_tested_against_itself():
+    cells = dt.banner(survey(), "region", by="region").to_frame()
+    assert cells.value.eq(1).any() and not cells.marks.str.contains("[A-Z]").any()

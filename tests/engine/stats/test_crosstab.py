@@ -248,3 +248,26 @@ def test_with_an_exposure_the_means_are_rates_and_tables_rank_by_them():
     ranked = dt.rank_tables(frame, "claims", 1, exposure="years").attributes.tolist()
     assert ranked == [("risk",), ("term",)]
     assert dt.rank_attributes(frame, "claims", exposure="years").attribute.tolist() == ["risk", "term"]
+
+
+def test_medians_are_those_of_the_rows_that_the_weights_count_and_one_huge_value_has_no_say():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(list("xyz"), (300, 3)), columns=list("abc"))
+    frame = frame.assign(y=rng.lognormal(frame.a == "x"), w=rng.integers(0, 4, 300))
+    frame.loc[:5, "y"] = [1e9, *[np.nan] * 5]
+    copied = frame.loc[frame.index.repeat(frame.w)]
+    cells = dt.crosstab(frame, list("abc"), median_of="y", weights="w").cells("mean", margins=True)
+    for keys, found in (
+        ("abc", cells[:3, :3]),
+        ("ac", cells[:3, 3]),
+        ("bc", cells[3, :3]),
+        ("c", cells[3, 3]),
+    ):
+        expected = copied.groupby(list(keys)).y.median()
+        assert found.ravel().tolist() == expected.tolist()
+    assert (
+        dt.crosstab(frame, "a", median_of="y").mean_test.p
+        < 1e-6
+        < dt.crosstab(frame, "a", mean_of="y").mean_test.p
+    )
+    assert dt.rank_tables(frame, "y", 1, aim="medians").attributes[0] == ("a",)
