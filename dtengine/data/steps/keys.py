@@ -106,33 +106,34 @@ def _plain(texts: pa.Array) -> pa.Array:
 def suggest_keys(table: Table, other: Table) -> Keys:
     """The pair that best tells rows apart while most rows match, and more of one name if rows need them."""
     own, its = _candidates(table, other), _candidates(other, table)
-    scores = {(a, b): _score(table, other, a, b, own[a], its[b]) for a in own for b in its}
+    scores = dict.fromkeys(((a, b) for a in own for b in its), 0.0)
+    promise = {(a, b): max(own[a], its[b]) * _naming(a, b) for a, b in scores}
+    # Matching is slow, so a pair is passed over if it could not win even with every sampled row matched.
+    for a, b in sorted(promise, key=promise.__getitem__, reverse=True):
+        if promise[a, b] * np.log1p(_ROWS_SAMPLED) >= max(scores.values()) or _bare(a) == _bare(b):
+            scores[a, b] = promise[a, b] * _overlap(table, other, a, b)
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or not scores[best]:
         return ()
     keys: Keys = (best,)
-    for pair in sorted(scores, key=scores.__getitem__, reverse=True)[1:]:
-        if _is_unique(table, [a for a, _ in keys]) or _is_unique(other, [b for _, b in keys]):
-            break
-        if scores[pair] and _bare(pair[0]) == _bare(pair[1]):
-            keys += (pair,)
-    return (
-        keys
-        if _is_unique(table, [a for a, _ in keys]) or _is_unique(other, [b for _, b in keys])
-        else (best,)
-    )
+    more = sorted(scores, key=scores.__getitem__, reverse=True)[1:]
+    more = [(a, b) for a, b in more if scores[a, b] and _bare(a) == _bare(b)]
+    while not (_is_unique(table, [a for a, _ in keys]) or _is_unique(other, [b for _, b in keys])):
+        if not more:
+            return (best,)
+        keys += (more.pop(0),)
+    return keys
 
 
 def suggest_group(table: Table) -> str:
     """The column that most likely says whose each row is."""
-    shares = {
-        name: share for name, share in _candidates(table, table).items() if not _is_unique(table, [name])
-    }
+    shares = _candidates(table, table)
 
     def promise(name: str) -> tuple[bool, bool, float]:
         return _sounds_like_a_key(name), table.stored_column(name).kind.coded, shares[name]
 
-    return max(shares, key=promise, default=table.names[0])
+    ranked = sorted(shares, key=promise, reverse=True)
+    return next((name for name in ranked if not _is_unique(table, [name])), table.names[0])
 
 
 def _candidates(table: Table, other: Table) -> dict[str, float]:
@@ -150,7 +151,8 @@ def _candidates(table: Table, other: Table) -> dict[str, float]:
     return {name: shares[name] for name in sorted(shares, key=promise, reverse=True)[:_MOST_CANDIDATES]}
 
 
-def _score(table: Table, other: Table, own: str, its: str, own_share: float, its_share: float) -> float:
+def _overlap(table: Table, other: Table, own: str, its: str) -> float:
+    """Grows with the share of rows that match, and with the number of different values that they have."""
     kinds = {table.stored_column(own).kind, other.stored_column(its).kind}
     if len(kinds) > 1 and not all(each.coded or each is Kind.NUMBER for each in kinds):
         return 0.0
@@ -160,24 +162,26 @@ def _score(table: Table, other: Table, own: str, its: str, own_share: float, its
         some = Column(name=own, kind=some.kind, values=codes, labels=some.labels[used])
     found = _match(some, other[its]).own
     distinct = len(np.unique(found[found >= 0]))
-    if not distinct:
-        return 0.0
+    return float(np.mean(found >= 0) * np.log1p(distinct)) if distinct else 0.0
+
+
+def _naming(own: str, its: str) -> float:
+    """Any two columns of small whole numbers overlap, so the names must speak too."""
     a, b = _bare(own), _bare(its)
-    # Any two columns of small whole numbers overlap, so the names must speak too.
-    naming = (
-        4
-        if a == b
-        else 2
-        if a in b or b in a
-        else 1
-        if _sounds_like_a_key(own) and _sounds_like_a_key(its)
-        else 0.3
-    )
-    return float(np.mean(found >= 0) * max(own_share, its_share) * np.log1p(distinct) * naming)
+    if a in b or b in a:
+        return 4 if a == b else 2
+    return 1 if _sounds_like_a_key(own) and _sounds_like_a_key(its) else 0.3
 
 
 def _is_unique(table: Table, names: list[str]) -> bool:
-    return group_numbers([table[name].values for name in names]).max(initial=MISSING) + 1 == len(table)
+    """A repeat usually shows among the first rows."""
+    columns = [table[name].values for name in names]
+    if len(columns) == 1 and table.stored_column(names[0]).kind.coded:
+        return bool(np.bincount(columns[0] - MISSING).max(initial=0) <= 1)
+    return all(
+        group_numbers([values[:rows] for values in columns]).max(initial=MISSING) + 1 == rows
+        for rows in sorted({min(10 * _ROWS_SAMPLED, len(table)), len(table)})
+    )
 
 
 def _bare(name: str) -> str:

@@ -92,6 +92,7 @@ class Runs:
         self._order = kept[np.argsort(groups[kept], kind="stable")]
         self._groups = groups[self._order]
         self._starts = np.append(0, np.cumsum(np.bincount(self._groups)))
+        self._last: tuple[str, Column] | None = None
 
     @property
     def largest(self) -> int:
@@ -117,7 +118,11 @@ class Runs:
         return Spans(self, start, earlier, np.isnan(limits))
 
     def column(self, name: str) -> Column:
-        return as_if_read(self._table[name].take(self._order))
+        """The last is kept, since a column's summaries are asked for one after another."""
+        last = self._last
+        if last is None or last[0] != name:
+            last = self._last = name, as_if_read(self._table[name].take(self._order))
+        return last[1]
 
     def running(self, values: NDArray[np.float64], how: str) -> NDArray[np.float64]:
         """Within each group, so that a large sum in one cannot cost another its digits."""
@@ -173,7 +178,8 @@ class Spans:
         filler = {How.MIN: np.inf, How.MAX: -np.inf}.get(take.how, 0.0)
         running = {How.MIN: "cummin", How.MAX: "cummax"}.get(take.how, "cumsum")
         values = self.runs.running(np.where(is_present, column.values, filler), running)[last]
-        present = self.runs.running(is_present.astype(np.float64), "cumsum")[last]
+        so_far = np.append(0, np.cumsum(is_present))
+        present = so_far[self.stop] - so_far[self.start]
         values = values / np.maximum(present, 1) if take.how is How.MEAN else values
         values = np.where((present > 0) & np.isfinite(values), values, np.nan)
         if take.how is How.SUM:
