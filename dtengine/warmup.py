@@ -96,6 +96,7 @@ def _run_tree_kernels() -> None:
     from dtengine.graph.layout import tidy_layout
     from dtengine.grow.problem import Problem
     from dtengine.grow.tally import recounted
+    from dtengine.kernels.binning import take_rows
     from dtengine.kernels.route import EVERY_BRANCH
     from dtengine.kernels.shape import shrink_downward
     from dtengine.learners.fit import fit
@@ -112,8 +113,10 @@ def _run_tree_kernels() -> None:
         each.predict(frame)
         recounted(each, Problem.of(frame, each.target.name, Settings(task=each.target.task)))
     shared = np.full(len(tree), EVERY_BRANCH, np.int32)
-    replace(tree, nodes=replace(tree.nodes, missing_branch=shared)).predict(frame)
+    replace(tree, nodes=replace(tree.nodes, missing_branch=shared)).route(frame.shift())
     shrink_downward(tree.shape.parent, np.ones(len(tree)), 1.0, np.ones((len(tree), 1)))
+    bins = problem.binned.inputs(False).bins
+    take_rows(bins, problem.rows, np.empty_like(bins))
     tidy_layout(tree)
     limit_leaves(tree, 1)
     prune_pessimistic(tree, problem)

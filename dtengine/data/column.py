@@ -93,6 +93,14 @@ class Column(Attribute):
         values.flags.writeable = False
         object.__setattr__(self, "values", values)
 
+    @classmethod
+    def of_numbers(cls, name: str, numbers: NDArray[np.float64]) -> "Column":
+        """They may be infinite. If none is, `with_infinities` need not read them all again."""
+        column = cls(name=name, kind=Kind.NUMBER, values=(held := without_infinities(numbers)))
+        if held is numbers:
+            vars(column)["with_infinities"] = column.values
+        return column
+
     def __len__(self) -> int:
         return len(self.values)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtengine.data.column import MISSING, Column, Spelling, without_infinities
+from dtengine.data.column import MISSING, Column, Spelling
 from dtengine.data.kinds import Kind
 from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
 from dtengine.data.parse.scales import natural_order
@@ -55,9 +55,9 @@ def column_from_series(name: str, series: pd.Series) -> Column:
         numbers = series.to_numpy(np.float64, na_value=np.nan)
         if series.dtype in (np.float64, pd.Float64Dtype()):
             numbers = np.asarray(_Shared(series, numbers))
-        numbers = without_infinities(numbers)
-        if content == "floating" or not _too_wide(series, numbers, content == "decimal"):
-            return Column(name=name, kind=Kind.NUMBER, values=numbers)
+        column = Column.of_numbers(name, numbers)
+        if content == "floating" or not _too_wide(series, column.values, content == "decimal"):
+            return column
     if content not in ("string", "boolean"):
         series = series.astype(object).map(label_text, na_action="ignore")
     codes, labels = pd.factorize(series, sort=True)

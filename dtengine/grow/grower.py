@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -14,6 +15,7 @@ from dtengine.data.limits import check_memory
 from dtengine.grow import pricing
 from dtengine.grow.task import GrowTask
 from dtengine.grow.thresholds import thresholds_between
+from dtengine.kernels.binning import take_rows
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.kernels.grower import state
 from dtengine.kernels.grower.grow import grow_nodes
@@ -71,9 +73,10 @@ class Workspace:
             np.zeros((len(inputs.n_bins), state.N_RATINGS)),
             np.empty((2, state.MOST_BRANCHES + 1)),
             np.empty(len(inputs.n_bins), np.int32),
-            np.zeros((state.LANES, 3 * n_cells + _STAGGER)),
+            _aligned_zeros(state.LANES, 4 * n_cells + _STAGGER),
             np.empty((state.LANES, 3), np.int32),
             np.empty((_CANDIDATE_BINS, state.N_BIN_FIELDS)),
+            np.empty(len(inputs.n_bins), np.int32),
             np.zeros(state.N_BINS + 1, bool),
         )
 
@@ -116,7 +119,9 @@ class Grower:
         narrow = copy(self)
         narrow._narrowed_from = self.whole
         origin = self.inputs.origin.take(rows) if len(self.inputs.origin) else rows.copy()
-        narrow.inputs = self.inputs._replace(bins=self.inputs.bins.take(rows, axis=1), origin=origin)
+        bins = np.empty((len(self.inputs.bins), len(rows)), np.uint16)
+        take_rows(self.inputs.bins, rows, bins)
+        narrow.inputs = self.inputs._replace(bins=bins, origin=origin)
         narrow.classes = self.classes.take(rows) if len(self.classes) else self.classes
         narrow.numbers = self.numbers.take(rows) if len(self.numbers) else self.numbers
         narrow.classes.flags.writeable = narrow.numbers.flags.writeable = False
@@ -197,41 +202,60 @@ class Piece:
             ]
         return self
 
-    def assembled(self) -> Growth:
-        """The whole tree, once this root piece and all that follow it are grown."""
+    def parts(self) -> list[tuple[np.ndarray, ...]]:
+        """Hands over what this piece and all that follow it have grown, in preorder."""
         parts, waiting = [], [self]
         while waiting:
             piece = waiting.pop()
             parts.append(piece.grown)
             piece.grown = ()
             waiting += piece.following[::-1]
-        facts, figures, groups = (np.concatenate([part[i] for part in parts]) for i in (0, 1, 3))
-        # With many classes the stats are most of the memory, so each part is freed as it is copied.
-        stats, end = np.empty((len(facts), parts[0][2].shape[1])), len(facts)
-        while parts:
-            last = parts.pop()[2]
-            stats[end - len(last) : end], end = last, end - len(last)
-        facts, figures, groups = (np.ascontiguousarray(each.T) for each in (facts, figures, groups))
-        problem = self.grower.task.problem
-        by_class, rounding = problem.target.growing_weights, problem.binned.rounding[facts[state.ATTRIBUTE]]
-        nodes = Nodes(
-            n_branches=facts[state.N_BRANCHES],
-            attribute=facts[state.ATTRIBUTE],
-            threshold=thresholds_between(figures[state.BELOW], figures[state.ABOVE], rounding),
-            missing_branch=facts[state.MISSING_BRANCH],
-            unseen_branch=facts[state.UNSEEN_BRANCH],
-            saw_missing=facts[state.SAW_MISSING] > 0,
-            stats=stats if by_class is None else np.round(stats / by_class, 6),
-            cut=np.zeros(len(stats), np.int8),
-            cut_figure=np.zeros(len(stats)),
-            locked=np.zeros(len(stats), bool),
-            n_codes=facts[state.N_CODES],
-            group_code=groups[0],
-            group_branch=groups[1],
-        )
-        if not problem.target.grows_own_stats:
-            nodes = replace(nodes, stats=_tallied(nodes, self.grower.task))
-        return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], self.merits)
+        return parts
+
+
+def _assembled(roots: list[Piece]) -> list[Growth]:
+    """Small trees come by the hundred, so all are converted at once and then cut apart."""
+    parts, node_ends, code_ends = [], [0], [0]
+    for root in roots:
+        parts += (own := root.parts())
+        node_ends.append(node_ends[-1] + sum(len(part[0]) for part in own))
+        code_ends.append(code_ends[-1] + sum(len(part[3]) for part in own))
+        own.clear()
+    facts, figures, groups = (np.concatenate([part[i] for part in parts]).T.copy() for i in (0, 1, 3))
+    # With many classes the stats are most of the memory, so each part is freed as it is copied.
+    stats, end = np.empty((node_ends[-1], parts[0][2].shape[1])), node_ends[-1]
+    while parts:
+        last = parts.pop()[2]
+        stats[end - len(last) : end], end = last, end - len(last)
+    rounding = roots[0].grower.task.problem.binned.rounding[facts[state.ATTRIBUTE]]
+    figures[state.BELOW] = thresholds_between(figures[state.BELOW], figures[state.ABOVE], rounding)
+    return [
+        _growth(root, facts[:, first:end], figures[:, first:end], stats[first:end], groups[:, slice(*codes)])
+        for root, (first, end), codes in zip(roots, pairwise(node_ends), pairwise(code_ends), strict=True)
+    ]
+
+
+def _growth(root: Piece, facts: Ints, figures: Floats, stats: Floats, groups: Ints) -> Growth:
+    task = root.grower.task
+    by_class = task.problem.target.growing_weights
+    nodes = Nodes(
+        n_branches=facts[state.N_BRANCHES],
+        attribute=facts[state.ATTRIBUTE],
+        threshold=figures[state.BELOW],
+        missing_branch=facts[state.MISSING_BRANCH],
+        unseen_branch=facts[state.UNSEEN_BRANCH],
+        saw_missing=facts[state.SAW_MISSING] > 0,
+        stats=stats if by_class is None else np.round(stats / by_class, 6),
+        cut=np.zeros(len(stats), np.int8),
+        cut_figure=np.zeros(len(stats)),
+        locked=np.zeros(len(stats), bool),
+        n_codes=facts[state.N_CODES],
+        group_code=groups[0],
+        group_branch=groups[1],
+    )
+    if not task.problem.target.grows_own_stats:
+        nodes = replace(nodes, stats=_tallied(nodes, task))
+    return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], root.merits)
 
 
 def _tallied(nodes: Nodes, task: GrowTask) -> Floats:
@@ -244,6 +268,12 @@ def _tallied(nodes: Nodes, task: GrowTask) -> Floats:
     visits, target = router.route_values(problem.values, problem.rows), task.problem.target
     weights = problem.weights[visits.position] * visits.share
     return target.filled(target.tally(shape, visits.leaf, problem.answers[visits.position], weights), shape)
+
+
+def _aligned_zeros(rows: int, columns: int) -> Floats:
+    """From the start of a line of the cache, so that no bin lies across two."""
+    zeros = np.zeros(rows * columns + 8)
+    return zeros[-zeros.ctypes.data % 64 // 8 :][: rows * columns].reshape(rows, columns)
 
 
 def _lengthened(array: np.ndarray, extra: int) -> np.ndarray:
@@ -270,7 +300,7 @@ def _entries(frontier: state.Frontier, low: int, high: int) -> state.Frontier:
 
 _NODES_PER_CALL = 8192
 _CANDIDATE_BINS = 2 * MOST_CANDIDATE_BINS
-_STAGGER = 133
+_STAGGER = 132
 """Keeps the same bin of each lane from falling in the same line of the cache."""
 
 
@@ -290,7 +320,7 @@ def grow(tasks: Sequence[GrowTask], progress: Progress = SILENT) -> list[Growth]
             waiting += waiting.pop().grow().following
     else:
         _grow_on_threads(roots, stop, progress)
-    return [root.assembled() for root in roots]
+    return _assembled(roots) if roots else []
 
 
 def _grow_on_threads(roots: list[Piece], stop: Flags, progress: Progress) -> None:

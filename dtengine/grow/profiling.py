@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dtengine.data.column import MISSING
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats
 from dtengine.stats.stability import Sample
+from dtengine.threads import thread_map
 from dtengine.tree.profile import Bins, ColumnProfile, Profile, listed_codes
 from dtengine.tree.tree import Tree
 
@@ -17,6 +19,7 @@ _MOST_ROWS, _ROWS_FOR_EDGES = 50_000, 5_000
 _DECILES, _MOST_LABELS = 10, 30
 _ROWS_PER_BIN = 20
 _FEW_EDGES = 4
+_ROWS_WORTH_THREADS = 20_000
 
 
 def profiled(tree: Tree, problem: Problem) -> Tree:
@@ -29,22 +32,28 @@ def profiled(tree: Tree, problem: Problem) -> Tree:
     leaf_rows = Sample(problem.weights, kind).rows
     if sample.groups is not None:
         leaf_rows = sample.rows_for(part.route(tree).main_leaves())
-    tested = np.unique(tree.nodes.attribute[tree.nodes.attribute >= 0])
-    columns = tuple(_column(tree, index, part.values[index][part.rows], sample) for index in tested)
+    tested, rows = np.flatnonzero(np.bincount(tree.nodes.attribute + 1)[1:]), part.rows.astype(np.intp)
+    columns = thread_map(
+        lambda index: _column(tree, index, part.values[index].take(rows), sample),
+        tested.tolist(),
+        parallel=len(rows) >= _ROWS_WORTH_THREADS,
+    )
     answer_rows = problem.weight * problem.ess_per_weight
-    return replace(tree, profile=Profile(columns, leaf_rows, answer_rows, problem.weighted_by, kind, group))
+    return replace(
+        tree, profile=Profile(tuple(columns), leaf_rows, answer_rows, problem.weighted_by, kind, group)
+    )
 
 
 def _column(tree: Tree, index: int, values: NDArray[Any], sample: Sample) -> ColumnProfile:
-    attribute, listed, novelty = tree.inputs[index], listed_codes(tree.nodes, index), 0.0
+    attribute, listed, novelty = tree.inputs[index], np.empty(0, np.int32), 0.0
     if attribute.kind.coded:
-        known = values >= 0
-        totals = np.bincount(values[known], sample.weights[known], len(attribute.labels))
+        listed, from_missing = listed_codes(tree.nodes, index), values.astype(np.intp) - MISSING
+        totals = np.bincount(from_missing, sample.weights, len(attribute.labels) + 1)[1:]
         commonest = listed[np.argsort(-totals[listed], kind="stable")[:_MOST_LABELS]]
         is_common = totals[commonest] * sample.rows >= _ROWS_PER_BIN * sample.weights.sum()
         commonest = commonest[is_common | (len(listed) <= _DECILES)]
         bins = Bins(labels=attribute.labels[np.sort(commonest)])
-        alone = totals if sample.kind == "counts" else np.bincount(values[known])
+        alone = totals if sample.kind == "counts" else np.bincount(from_missing)[1:]
         novelty = float(np.count_nonzero(alone == 1) / max(alone.sum(), 1))
     else:
         edges = _rounded_deciles(values, sample)
@@ -66,10 +75,10 @@ def _rounded_deciles(values: Floats, sample: Sample) -> Floats:
     if count < 2:
         return np.empty(0)
     known = known[:: 1 + len(known) // _ROWS_FOR_EDGES]
-    levels = np.arange(1, count) / count
-    edges = np.unique(
-        np.quantile(values[known], levels, weights=sample.weights[known], method="inverted_cdf")
-    )
+    # As numpy's weighted quantiles by the inverted distribution, whose stable sort takes five times as long.
+    rising = known[np.argsort(values[known])]
+    shares = np.cumsum(sample.weights[rising])
+    edges = np.unique(values[rising[np.searchsorted(shares / shares[-1], np.arange(1, count) / count)]])
     with np.errstate(all="ignore"):
         gaps = np.diff(edges) if len(edges) > 1 else np.array([values[known].std() or 1.0])
         nearest = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))[: len(edges)]

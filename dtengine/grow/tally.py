@@ -1,7 +1,6 @@
 """Counting any rows into the nodes of a finished tree."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,16 +37,19 @@ def quartiles(tree: Tree, problem: Problem) -> Floats:
 
 def recounted(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:
     """The same splits with these rows' counts. A category new to a split is listed on the branch it takes."""
-    route = partial(problem.route, progress=progress.part(1, 1))
-    visits = route(tree)
-    while (visits.unseen_at >= 0).any():
-        tree = _with_new_categories(tree, problem, visits)
-        visits = route(tree)
+    progress = progress.part(1, 1)
+    visits = unlisted = problem.route(tree, progress=progress)
+    part = problem
+    # Listing a category moves no row, but shows whether its rows meet another split that lacks theirs.
+    while (is_new := unlisted.unseen_at >= 0).any():
+        tree, part = _with_new_categories(tree, part, unlisted), part.part(is_new)
+        unlisted = part.route(tree, progress=progress)
     stats = tally_visits(tree, visits, problem.answers, problem.weights)
     # Fractional rows are shared out by the counts that they help to make, so count until the two agree.
     for _ in range(0 if visits.one_each else _MOST_RECOUNTS):
         tree = _with_stats(tree, stats)
-        stats = tally_visits(tree, route(tree), problem.answers, problem.weights)
+        shared = tree.router.shared_anew(visits, problem.values, problem.rows, progress=progress)
+        stats = tally_visits(tree, shared, problem.answers, problem.weights)
         if np.allclose(tree.target.weight(stats), tree.counts, rtol=1e-4):
             break
     tree = replace(tree, nodes=replace(tree.nodes, saw_missing=_sees_missing(tree, problem, visits)))

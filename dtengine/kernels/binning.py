@@ -3,18 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, inlined, kernel, number_at
+from dtengine.kernels.compiled import Floats, Ints, inlined, kernel, number_at, whole
 
 Codes = NDArray[np.uint16]
 
 _HUGE = 1e300
+_BLOCK = 1024
 
 
 @inlined
-def _step_of(value: float, centre: float, spread: float, half: float) -> np.uint64:
+def _step_of(value: float, centre: float, spread: float, half: float) -> int:
     """From 0 to twice `half`, and never falling as the value rises. Long tails are squeezed toward the ends."""
     offset = value - centre
-    return np.uint64(half + np.copysign(half - half * spread / (abs(offset) + spread), offset))
+    return int(half + np.copysign(half - half * spread / (abs(offset) + spread), offset))
 
 
 @kernel
@@ -25,7 +26,7 @@ def bin_numbers(address: int, edges: Floats, codes: Codes, guide: Codes, bins: C
     `guide` gets, for each of many steps, how many edges lie in earlier steps. A value is then searched for
     only among the edges of its own step, which are seldom more than two.
     """
-    n_edges, half, one = len(edges) - 2, (len(guide) - 2) // 2 * 1.0, np.uint64(1)
+    n_edges, half = len(edges) - 2, (len(guide) - 2) // 2 * 1.0
     # Any centre and any positive spread give the right bins. These give them soonest.
     centre = min(max(edges[n_edges // 2], -_HUGE), _HUGE)
     spread = (edges[3 * n_edges // 4] - edges[n_edges // 4]) * 0.7
@@ -33,20 +34,30 @@ def bin_numbers(address: int, edges: Floats, codes: Codes, guide: Codes, bins: C
     for slot in range(len(guide)):
         guide[slot] = 0
     for edge in edges[:n_edges]:
-        guide[_step_of(edge, centre, spread, half) + one] += 1
+        guide[_step_of(edge, centre, spread, half) + 1] += 1
     for slot in range(1, len(guide)):
         guide[slot] += guide[slot - 1]
-    last = np.uint64(n_edges + 1)
-    for row in range(np.uint64(len(bins))):
-        value = number_at(address, row)
-        is_missing = np.isnan(value)
-        own_step = _step_of(centre if is_missing else value, centre, spread, half)
-        found = np.uint64(guide[own_step])
-        count = np.uint64(guide[own_step + one]) - found
-        while count > 2:
-            middle = count >> one
-            found += middle * np.uint64(edges[found + middle - one] < value)
-            count -= middle
-        found += np.uint64(edges[found] < value) + np.uint64(edges[found + one] < value)
-        code = bins[row] = codes[found + np.uint64(is_missing) * (last - found)]
-        limits[code, 0], limits[code, 1] = min(limits[code, 0], value), max(limits[code, 1], value)
+    for first in range(0, len(bins), _BLOCK):
+        end = min(first + _BLOCK, len(bins))
+        # In a loop of their own, the divisions are done several at a time.
+        for row in range(first, end):
+            value = number_at(address, row)
+            bins[row] = _step_of(centre if np.isnan(value) else value, centre, spread, half)
+        for row in range(first, end):
+            value, found = number_at(address, row), whole(guide[bins[row]])
+            count = guide[bins[row] + 1] - found
+            while count > 2:
+                middle = count >> 1
+                found += middle * (edges[found + middle - 1] < value)
+                count -= middle
+            found += (edges[found] < value) + (edges[found + 1] < value)
+            code = bins[row] = codes[found + np.isnan(value) * (n_edges + 1 - found)]
+            limits[code, 0], limits[code, 1] = min(limits[code, 0], value), max(limits[code, 1], value)
+
+
+@kernel
+def take_rows(bins: Codes, rows: Ints, taken: Codes) -> None:
+    """As `bins.take(rows, axis=1)`, in a third of the time."""
+    for attribute in range(len(bins)):
+        for position in range(len(rows)):
+            taken[attribute, position] = bins[attribute, rows[position]]

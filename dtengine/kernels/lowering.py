@@ -65,10 +65,10 @@ def _field(_context: Any, builder: Any, kind: Reference, address: Any, name: str
     index = kind.target.fields.index(name)
     field = cgutils.gep_inbounds(builder, address, 0, index)
     is_nested = by_reference(kind.target[index]) != kind.target[index]
-    return field if is_nested else _touching("fields", builder.load(field))
+    return field if is_nested else touching("fields", builder.load(field))
 
 
-def _touching(memory: object, access: Any) -> Any:
+def touching(memory: object, access: Any) -> Any:
     """Tells LLVM that this load or store cannot overlap one of another kind, so that it need not read again."""
     module = access.module
     zero = llvm.IntType(64)(0)
@@ -90,7 +90,7 @@ class Lower(lowering.Lower):
             return super().lower_getitem(result, expression, array, index, signature)
         if isinstance(kind, types.Array):
             return context.cast(builder, self._row(kind, array, address), kind, result)
-        item = context.data_model_manager[kind].from_data(builder, _touching(kind, builder.load(address)))
+        item = context.data_model_manager[kind].from_data(builder, touching(kind, builder.load(address)))
         return context.cast(builder, item, kind, result)
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
@@ -101,7 +101,7 @@ class Lower(lowering.Lower):
         item = self.context.data_model_manager[whole.dtype].as_data(
             self.builder, self._cast_var(value, whole.dtype)
         )
-        return _touching(whole.dtype, self.builder.store(item, address))
+        return touching(whole.dtype, self.builder.store(item, address))
 
     def _address(self, array: Any, index: Any) -> Any:
         """Of an item, or of a row of a matrix. None for any other way of indexing."""

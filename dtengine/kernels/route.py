@@ -1,10 +1,10 @@
 """Sending rows down a tree."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from dtengine.kernels.compiled import Floats, Ints, Longs, code_at, inlined, kernel, number_at, whole
+from dtengine.kernels.compiled import Floats, Ints, Longs, code_at, inlined, kernel, number_at
 
 EVERY_BRANCH = -1
 """The route of a missing value that goes down all branches, in proportion to their training rows."""
@@ -33,9 +33,9 @@ class Routes(NamedTuple):
 
 
 @inlined
-def _branch(routes: Routes, node: Any, row: int) -> tuple[int, bool]:
+def _branch(routes: Routes, node: int, row: int) -> tuple[int, bool]:
     """The branch that a row takes, and whether its category is new to this split."""
-    address, threshold = routes.columns[np.uint32(routes.attribute[node])], routes.threshold[node]
+    address, threshold = routes.columns[routes.attribute[node]], routes.threshold[node]
     if not np.isnan(threshold):
         value = number_at(address, row)
         branch = int(value > threshold)
@@ -60,7 +60,7 @@ def _branch(routes: Routes, node: Any, row: int) -> tuple[int, bool]:
 def route_whole_rows(
     routes: Routes, start: int, rows: Ints, moving: Ints, leaves: Ints, unseen_at: Ints
 ) -> None:
-    """As `route_rows`, for a tree with no EVERY_BRANCH. `moving` has room for a BLOCK.
+    """As `route_rows`, but a row stops where it meets EVERY_BRANCH. `moving` has room for a BLOCK.
 
     A block of rows goes down a level at a time, so that the processor overlaps their steps.
     """
@@ -69,17 +69,18 @@ def route_whole_rows(
         for i in range(count):
             moving[i], leaves[first + i], unseen_at[first + i] = first + i, start, -1
         while count and routes.attribute[start] >= 0:
-            still = np.uint64(0)
-            for i in range(np.uint64(count)):
-                position = np.uint32(moving[i])
-                node = np.uint32(leaves[position])
+            still = 0
+            for i in range(count):
+                position = moving[i]
+                node = leaves[position]
                 branch, unseen = _branch(routes, node, rows[position])
                 if unseen and unseen_at[position] < 0:
                     unseen_at[position] = node
-                child = routes.children[np.uint64(routes.child_start[node] + branch)]
-                leaves[position], moving[still] = child, position
-                still += np.uint64(routes.attribute[np.uint32(child)] >= 0)
-            count = whole(still)
+                if branch != EVERY_BRANCH:
+                    child = routes.children[routes.child_start[node] + branch]
+                    leaves[position], moving[still] = child, position
+                    still += routes.attribute[child] >= 0
+            count = still
 
 
 @kernel

@@ -31,13 +31,17 @@ class Bins:
     def of_values(self, values: NDArray[Any], attribute: Attribute, listed: Ints) -> Longs:
         """Each value's bin. `listed` has the codes of the categories that a split names."""
         if not attribute.kind.coded:
-            return np.where(np.isnan(values), len(self) + MISSING_BIN, np.searchsorted(self.edges, values))
+            # For so few edges, comparing with each is several times as fast as a search.
+            places = np.isnan(values) * np.min_scalar_type(len(self)).type(len(self) + MISSING_BIN)
+            for edge in self.edges:
+                places += values > edge
+            return places.astype(np.int64)
         # Two places more, for the negative codes.
         by_code = np.full(len(attribute.labels) + 2, len(self) + UNLISTED_BIN)
         own = self.labels.get_indexer(attribute.labels[listed])
         by_code[listed] = np.where(own < 0, len(self.labels), own)
         by_code[MISSING] = len(self) + MISSING_BIN
-        return by_code[values]
+        return by_code.take(values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,4 +69,5 @@ class Profile:
 
 def listed_codes(nodes: Nodes, index: int) -> Ints:
     """The categories that the splits on one input name."""
-    return np.unique(nodes.group_code[np.repeat(nodes.attribute == index, nodes.n_codes)])
+    named = nodes.group_code[np.repeat(nodes.attribute == index, nodes.n_codes)]
+    return np.flatnonzero(np.bincount(named)).astype(np.int32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from dtengine.tree.nodes import Nodes
 
 _ROWS_PER_TASK = 1 << 16
 
+Item = TypeVar("Item")
 Values = Sequence[NDArray[Any] | None]
 """For each of a tree's inputs its values in the tree's terms, or None if the tree never tests it."""
 
@@ -38,6 +39,8 @@ class Visits:
     fractions: tuple[Ints, Floats] | None = None
     """`position` and `share`, where rows were shared among leaves."""
     main: Ints | None = None
+    shared: NDArray[np.intp] | None = None
+    """The positions of the rows that were sent down every branch of some split."""
 
     @cached_property
     def position(self) -> Ints:
@@ -92,23 +95,28 @@ class Router:
         shape, own = self._shape, self._nodes.missing_branch
         if not self._shares_rows:
             return own
-        fullest_first = 1 + np.lexsort((-self._share[1:], shape.parent[1:]))
-        fullest, splits = np.zeros_like(own), ~shape.is_leaf
-        fullest[splits] = shape.branch[fullest_first[shape.child_start[:-1][splits]]]
+        fullest, splits, shares = np.zeros_like(own), ~shape.is_leaf, self._share[shape.all_children]
+        firsts = shape.child_start[:-1][splits]
+        most = np.repeat(np.maximum.reduceat(shares, firsts), self._nodes.n_branches[splits])
+        slots = np.flatnonzero(shares == most)
+        fullest[splits] = slots[np.searchsorted(slots, firsts)] - firsts
         return np.where(own == EVERY_BRANCH, fullest, own)
 
     def route(self, rows: Rows) -> Visits:
         return self.route_values(self.values_in(rows), np.arange(len(rows), dtype=np.int32))
 
     def values_in(self, rows: Rows) -> Values:
-        tested = set(np.unique(self._nodes.attribute).tolist())
-        return values_for([each if i in tested else None for i, each in enumerate(self._inputs)], rows)
+        return values_for(self._if_tested(self._inputs), rows)
+
+    def _if_tested(self, per_input: Sequence[Item]) -> list[Item | None]:
+        uses = np.bincount(self._nodes.attribute + 1, minlength=len(per_input) + 1)[1:].tolist()
+        return [each if is_tested else None for each, is_tested in zip(per_input, uses, strict=False)]
 
     def routes(self, values: Values) -> Routes:
         """For kernels. It points into `values`, which must outlive it."""
         nodes, shape = self._nodes, self._shape
         return Routes(
-            addresses_of(values),
+            addresses_of(self._if_tested(values)),
             nodes.attribute,
             nodes.threshold,
             self.cut_start,
@@ -124,13 +132,35 @@ class Router:
         )
 
     def route_values(self, values: Values, rows: Ints, start: int = 0, progress: Progress = SILENT) -> Visits:
-        whole = self._route_whole(values, rows, start, SILENT if self._shares_rows else progress)
-        if not self._shares_rows:
-            return whole
-        return replace(self._route_in_fractions(values, rows, start, progress), main=whole.leaf)
+        visits = self._route_whole(self.routes(values), rows, start, progress)
+        if not self._shares_rows or not len(shared := np.flatnonzero(~self._shape.is_leaf[visits.leaf])):
+            return visits
+        return self.shared_anew(replace(visits, shared=shared), values, rows, start, progress.part(1, 1))
 
-    def _route_whole(self, values: Values, rows: Ints, start: int, progress: Progress) -> Visits:
-        routes = self.routes(values)._replace(missing_branch=self.main_branch)
+    def shared_anew(
+        self, visits: Visits, values: Values, rows: Ints, start: int = 0, progress: Progress = SILENT
+    ) -> Visits:
+        """From the visits of these rows to the same splits, whatever their counts. Only shared rows are routed."""
+        if (shared := visits.shared) is None:
+            return visits
+        own = self._route_in_fractions(values, rows[shared], start, progress)
+        by_fullest = self.routes(values)._replace(missing_branch=self.main_branch)
+        main, unseen_at, counts = (
+            visits.main_leaves().copy(),
+            visits.unseen_at.copy(),
+            np.ones(len(rows), np.intp),
+        )
+        main[shared] = self._route_whole(by_fullest, rows[shared], start, SILENT).leaf
+        unseen_at[shared], counts[shared] = own.unseen_at, np.bincount(own.position, minlength=len(shared))
+        is_shared = np.zeros(len(rows), bool)
+        is_shared[shared] = True
+        position = np.repeat(np.arange(len(rows), dtype=np.int32), counts)
+        leaf, share, slots = main.take(position), np.ones(len(position)), is_shared.take(position)
+        leaf[slots], share[slots] = own.leaf, own.share
+        return Visits(leaf, unseen_at, (position, share), main, shared)
+
+    def _route_whole(self, routes: Routes, rows: Ints, start: int, progress: Progress) -> Visits:
+        """A row that is to be shared stops at that split."""
         leaves, unseen_at = np.empty_like(rows), np.empty_like(rows)
 
         def route_task(first: int) -> None:

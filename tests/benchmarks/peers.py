@@ -16,10 +16,17 @@ def _split(frame):
     return inputs, y if is_numeric else y.cat.codes, 0 if is_numeric else len(y.cat.categories)
 
 
-def branchwork(frame, depth):
+def branchwork(frame, depth, **settings):
     criterion = "variance" if pd.api.types.is_float_dtype(frame.y) else "gain"
     return dt.fit(
-        frame, "y", method="cart", criterion=criterion, prune="none", max_depth=depth, min_leaf=MIN_LEAF
+        frame,
+        "y",
+        method="cart",
+        criterion=criterion,
+        prune="none",
+        max_depth=depth,
+        min_leaf=MIN_LEAF,
+        **settings,
     ).n_leaves
 
 

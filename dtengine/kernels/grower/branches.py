@@ -62,10 +62,10 @@ def _assign_by_threshold(
     start = _first_bin_over(highest, n_bins, cut)
     end = start + (start < n_bins and lowest[start] <= cut)
     under, over, saw_missing = -1, N_BINS, False
-    for position in range(np.uint64(len(node.rows))):
-        code = branches[position] = whole(bins[np.uint64(node.rows[position])])
+    for position in range(len(node.rows)):
+        code = branches[position] = whole(bins[node.rows[position]])
         saw_missing |= code == N_BINS
-    for position in range(np.uint64(len(node.rows))):
+    for position in range(len(node.rows)):
         code = whole(branches[position])
         under, over = max(under, code if code < start else -1), min(over, code if code >= end else N_BINS)
 
@@ -76,12 +76,10 @@ def _assign_by_threshold(
         above, last_read = (lowest[over], end - 1) if lowest[over] == highest[over] else (above, over)
     fills = missing != LEARNED and missing != FRACTIONAL
     missing_branch = EVERY_BRANCH if missing == FRACTIONAL else 1 - int(rating[MISSING_LEFT])
-    for position in range(np.uint64(len(node.rows))):
+    for position in range(len(node.rows)):
         code = whole(branches[position])
         branches[position] = (code >= end) + (code == N_BINS) * (missing_branch - 1)
-        if (np.uint64(code - first_read) < np.uint64(last_read + 1 - first_read)) | (
-            fills & (code == N_BINS)
-        ):
+        if ((first_read <= code) & (code <= last_read)) | (fills & (code == N_BINS)):
             value = value_of(inputs, attribute, node.rows[position])
             if code == N_BINS:
                 value = scratch.sums[FILL, node.labels[position]]
@@ -106,7 +104,7 @@ def _tally(branches: Ints, weights: Floats, n_branches: int, is_two_way: bool, t
             tallies[SIZE, branch] += 1
         return
     left, right, n_right = 0.0, 0.0, 0
-    for position in range(np.uint64(len(weights))):
+    for position in range(len(weights)):
         branch, weight = branches[position], weights[position]
         left, right, n_right = left + weight * (1 - branch), right + weight * branch, n_right + branch
     tallies[WEIGHT, 0], tallies[WEIGHT, 1] = left, right
@@ -154,12 +152,12 @@ def assign_branches(
         fills = not np.isnan(rating[STAND_IN])
         missing_branch = int(branch_of[int(rating[STAND_IN]) if fills else n_bins])
         bins = inputs.bins[attribute]
-        for position in range(np.uint64(len(node.rows))):
-            code = whole(bins[np.uint64(node.rows[position])])
+        for position in range(len(node.rows)):
+            code = whole(bins[node.rows[position]])
             saw_missing |= code == n_bins
             if fills and code == n_bins:
                 code = int(scratch.sums[FILL, node.labels[position]])
-            branches[position] = branch_of[np.uint64(code)]
+            branches[position] = branch_of[code]
 
     is_two_way = n_branches == 2 and not (saw_missing and rules.missing == FRACTIONAL)
     _tally(branches, node.weights, n_branches, is_two_way, tallies)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtengine.kernels.compiled import step, whole
+from dtengine.kernels.compiled import step
 from dtengine.kernels.grower.cells import count_cells
 from dtengine.kernels.grower.constraints import dot, is_allowed
 from dtengine.kernels.grower.impurity import clear, combine, copy, weigh, x_log_x
@@ -136,7 +136,7 @@ def _try_orderings(rules: Rules, node: Node, cells: Cells, n_cells: int, scratch
                 cells.stats[cell, label] / cells.figures[_WEIGHT, cell],
                 cell,
             )
-        sort_pairs(scratch.keys, scratch.order, whole(0), n_cells)
+        sort_pairs(scratch.keys, scratch.order, 0, n_cells)
         clear(left, node.width)
         last_left = -1
         for i in range(n_cells - 1):
@@ -156,9 +156,7 @@ def best_grouping(
     """The gain, Σ w·log w of the branches, the number of cells, and the code that stands in for a missing one."""
     kind, width, sums, n_bins = rules.impurity, node.width, scratch.sums, inputs.n_bins[attribute]
     n_cells, stand_in = (
-        count_cells(
-            kind, inputs.bins[attribute], whole(n_bins), whole(n_bins), whole(0), node, cells, scratch
-        ),
+        count_cells(kind, inputs.bins[attribute], n_bins, n_bins, 0, node, cells, scratch),
         np.nan,
     )
     if rules.missing == LEARNED and weigh(kind, sums[ABSENT], width)[0] > 0:

@@ -15,11 +15,23 @@ _ROUNDING = 1e-14
 
 
 @inlined
+def bin_width(kind: int) -> int:
+    """A bin of the screen holds two classes, or a number's three stats and its count of rows."""
+    return 4 if kind >= VARIANCE else 2
+
+
+@inlined
 def narrow_stats(kind: int, stats: Floats, index: int) -> tuple[float, float, float]:
-    """The weight, total and sum of squares of one of a run of stats."""
-    first = np.uint64(index * (3 if kind >= VARIANCE else 2))
-    head, tail = stats[first], stats[first + np.uint64(1)]
-    return (head, tail, stats[first + np.uint64(2)]) if kind >= VARIANCE else (head + tail, tail, 0.0)
+    """The weight, total and sum of squares of one of the screen's bins, or with index 0 of any stats."""
+    first = index * bin_width(kind)
+    head, tail = stats[first], stats[first + 1]
+    return (head, tail, stats[first + 2]) if kind >= VARIANCE else (head + tail, tail, 0.0)
+
+
+@inlined
+def holds_one_row(kind: int, histogram: Floats, index: int) -> bool:
+    """As far as one of the screen's bins can tell."""
+    return kind == VARIANCE and histogram[index * bin_width(kind) + 3] == 1
 
 
 @inlined

@@ -12,16 +12,13 @@ from dtengine.kernels.grower.state import ABSENT, GINI, POISSON, VARIANCE, Cells
 def add_to_bin(
     kind: int, histogram: Floats, code: int, width: int, weight: float, label: int, value: float
 ) -> None:
-    # Unsigned indices spare the loops where large nodes spend their time a check for negative ones.
-    first = np.uint64(code) * np.uint64(width)
+    first = whole(code) * width
     if kind >= VARIANCE:
         histogram[first] += weight
-        histogram[first + np.uint64(1)] += weight * value
-        histogram[first + np.uint64(2)] += (
-            weight * deviance(value) if kind == POISSON else weight * value * value
-        )
+        histogram[first + 1] += weight * value
+        histogram[first + 2] += weight * deviance(value) if kind == POISSON else weight * value * value
     else:
-        histogram[first + np.uint64(label)] += weight
+        histogram[first + label] += weight
 
 
 @inlined
@@ -52,14 +49,14 @@ def count_cells(
     """
     histogram, rows, weights, width = cells.histogram, node.rows, node.weights, node.width
     # Each kind gets a loop of its own, with no test inside.
-    for i in range(np.uint64(len(rows) if kind == VARIANCE else 0)):
-        code = bins[np.uint64(rows[i])] >> np.uint64(shift)
+    for i in range(len(rows) if kind == VARIANCE else 0):
+        code = bins[rows[i]] >> shift
         add_to_bin(VARIANCE, histogram, code, width, weights[i], 0, node.values[i])
-    for i in range(np.uint64(len(rows) if kind == POISSON else 0)):
-        code = bins[np.uint64(rows[i])] >> np.uint64(shift)
+    for i in range(len(rows) if kind == POISSON else 0):
+        code = bins[rows[i]] >> shift
         add_to_bin(POISSON, histogram, code, width, weights[i], 0, node.values[i])
-    for i in range(np.uint64(0 if kind >= VARIANCE else len(rows))):
-        code = bins[np.uint64(rows[i])] >> np.uint64(shift)
+    for i in range(0 if kind >= VARIANCE else len(rows)):
+        code = bins[rows[i]] >> shift
         add_to_bin(GINI, histogram, code, width, weights[i], node.labels[i], 0.0)
 
     clear(scratch.sums[ABSENT], node.width)
@@ -72,7 +69,7 @@ def count_cells(
         return n_cells
     # A few rows among many bins are found sooner through a bit for each bin.
     for row in rows:
-        code = whole(bins[np.uint64(row)]) >> shift
+        code = whole(bins[row]) >> shift
         cells.marks[code >> 6] |= 1 << (code & 63)
     cells.marks[missing >> 6] &= ~(1 << (missing & 63))
     for word in range((n_bins + 63) >> 6):

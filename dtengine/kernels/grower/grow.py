@@ -45,13 +45,13 @@ def _gather_classes(
     """Count the classes, and number those present from 0, so that small nodes carry short stats."""
     clear(stats, len(stats))
     first = second = 0.0
-    for position in range(np.uint64(len(rows))):
-        label = labels[position] = classes[np.uint64(rows[position])]
+    for position in range(len(rows)):
+        label = labels[position] = classes[rows[position]]
         # Sums in memory would wait for each other, and most of all with two classes.
         if len(stats) == 2:
             first, second = first + weights[position] * (1 - label), second + weights[position] * label
         else:
-            stats[np.uint64(label)] += weights[position]
+            stats[label] += weights[position]
     if len(stats) == 2:
         stats[0], stats[1] = first, second
     width = 0
@@ -70,7 +70,7 @@ def _gather_numbers(
     """Centre the target on the node's mean, so that a large offset costs no precision."""
     pivot, weight, offset, residue, squares = numbers[rows[0]], 0.0, 0.0, 0.0, 0.0
     for position in range(len(rows)):
-        values[position] = numbers[np.uint64(rows[position])] - pivot
+        values[position] = numbers[rows[position]] - pivot
         weight += weights[position]
         offset += weights[position] * values[position]
     for position in range(len(rows)):

@@ -14,8 +14,8 @@ EMPTY = 1e-12
 @inlined
 def x_log_x(x: float) -> float:
     count = int(x)
-    if count == x and np.uint64(count) < np.uint64(len(_X_LOG_X)):
-        return _X_LOG_X[np.uint64(count)]
+    if count == x and 0 <= count < len(_X_LOG_X):
+        return _X_LOG_X[count]
     return x * np.log2(x) if x > 0 else 0.0
 
 

@@ -1,7 +1,5 @@
 """Dealing a node's rows to its children."""
 
-import numpy as np
-
 from dtengine.kernels.compiled import Floats, Ints, inlined
 from dtengine.kernels.grower.state import (
     SHARED,
@@ -17,8 +15,8 @@ from dtengine.kernels.route import EVERY_BRANCH
 @inlined
 def _part_in_two(node: Node, branches: Ints, spare_rows: Ints, spare_weights: Floats) -> None:
     """Each row is written to both sides and kept on one, which leaves the processor nothing to guess."""
-    n_right = np.uint64(0)
-    for position in range(np.uint64(len(node.rows))):
+    n_right = 0
+    for position in range(len(node.rows)):
         row, weight, n_left = node.rows[position], node.weights[position], position - n_right
         node.rows[n_right], node.weights[n_right], spare_rows[n_left], spare_weights[n_left] = (
             row,
@@ -26,8 +24,8 @@ def _part_in_two(node: Node, branches: Ints, spare_rows: Ints, spare_weights: Fl
             row,
             weight,
         )
-        n_right += np.uint64(branches[position])
-    for position in range(np.uint64(len(node.rows)) - n_right):
+        n_right += branches[position]
+    for position in range(len(node.rows) - n_right):
         node.rows[n_right + position], node.weights[n_right + position] = (
             spare_rows[position],
             spare_weights[position],
@@ -60,7 +58,7 @@ def push_children(
     for position in range(len(node.rows)):
         branch = branches[position]
         if branch != EVERY_BRANCH:
-            slot = np.uint64(slots[branch])
+            slot = slots[branch]
             frontier.rows[slot], frontier.weights[slot] = rows[position], weights[position]
             slots[branch] += 1
             continue

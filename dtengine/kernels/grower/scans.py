@@ -1,6 +1,7 @@
 """Trying cuts from left to right: between bins, or between sorted rows."""
 
 from dtengine.kernels.compiled import Floats, inlined, step
+from dtengine.kernels.grower.ceilings import bar_for, gain_of_cut, narrow_stats
 from dtengine.kernels.grower.constraints import is_allowed
 from dtengine.kernels.grower.impurity import (
     add_row,
@@ -12,6 +13,7 @@ from dtengine.kernels.grower.impurity import (
     weigh,
 )
 from dtengine.kernels.grower.state import (
+    ERRORS,
     LEFT,
     POISSON,
     RIGHT,
@@ -22,6 +24,7 @@ from dtengine.kernels.grower.state import (
     Found,
     Node,
     Scratch,
+    Whole,
 )
 
 
@@ -82,6 +85,27 @@ def scan_edges(
 
 
 @step
+def _scan_narrow_rows(
+    rows: Whole, node: Node, scratch: Scratch, start: int, stop: int, missing_left: bool, best: Found
+) -> Found:
+    """As `scan_rows` for two classes or a number, where one product rules out most cuts."""
+    keys, order, tie, n_cuts = scratch.keys[0], scratch.order[0], TIE * node.impurity, best.n_cuts
+    left, left_total, _ = narrow_stats(rows.kind, scratch.sums[LEFT], 0)
+    bar = bar_for(rows, max(best.gain - 2 * tie, 0.0))
+    for i in range(start, stop - 1):
+        position = order[i]
+        outcome = node.values[position] if rows.kind == VARIANCE else float(node.labels[position])
+        left, left_total = left + node.weights[position], left_total + node.weights[position] * outcome
+        stray, right = left_total - rows.mean * left, rows.weight - left
+        is_cut = (keys[i] < keys[i + 1]) & (min(left, right) >= rows.least)
+        n_cuts += is_cut
+        if is_cut & (stray * stray >= bar * left * right):
+            best = better(best, gain_of_cut(rows, left, left_total), keys[i], missing_left, left, tie)
+            bar = bar_for(rows, max(best.gain - 2 * tie, 0.0))
+    return Found(best.gain, best.cut, best.missing_left, best.left_weight, n_cuts)
+
+
+@step
 def scan_rows(
     kind: int,
     node: Node,
@@ -93,10 +117,14 @@ def scan_rows(
     missing_left: bool,
     best: Found,
 ) -> Found:
-    """Move sorted rows to the LEFT sums one by one, trying a cut wherever the value changes."""
+    """Add sorted rows to the LEFT sums one by one, trying a cut wherever the value changes. The sums are spoiled."""
     left, right, keys, order = scratch.sums[LEFT], scratch.sums[RIGHT], scratch.keys[0], scratch.order[0]
-    combine(right, scratch.sums[TOTAL], -1.0, left, node.width)
     total_weight, before = weigh(kind, scratch.sums[TOTAL], node.width)
+    if not node.min_rows and (kind == VARIANCE or (node.width == 2 and kind != ERRORS)):
+        total = scratch.sums[TOTAL, 1]
+        rows = Whole(kind, total_weight, total, total / total_weight, before, least)
+        return _scan_narrow_rows(rows, node, scratch, start, stop, missing_left, best)
+    combine(right, scratch.sums[TOTAL], -1.0, left, node.width)
     left_weight, left_terms, right_terms = left[0] if kind >= VARIANCE else 0.0, 0.0, 0.0
     for label in range(0 if kind >= VARIANCE else node.width):
         left_weight += left[label]

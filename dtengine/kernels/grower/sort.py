@@ -1,24 +1,32 @@
 """A stable sort that needs no memory of its own."""
 
-from dtengine.kernels.compiled import Floats, Ints, step
+from dtengine.kernels.compiled import Floats, Ints, inlined, step
 
-_RUN = 16
+RUN = 16
+"""Up to this many are sorted soonest by insertion."""
+
+
+@inlined
+def insert_in_order(keys: Floats, order: Ints, start: int, stop: int) -> None:
+    for i in range(start + 1, stop):
+        key, item, slot = keys[i], order[i], i
+        while slot > start and keys[slot - 1] > key:
+            keys[slot], order[slot] = keys[slot - 1], order[slot - 1]
+            slot -= 1
+        keys[slot], order[slot] = key, item
 
 
 @step
 def sort_pairs(keys: Floats, order: Ints, start: int, stop: int) -> None:
     """Sort this part of the first rows of both arrays by key. Their second rows are overwritten."""
-    for run in range(start, stop, _RUN):
-        for i in range(run + 1, min(run + _RUN, stop)):
-            key, item, slot = keys[0, i], order[0, i], i
-            while slot > run and keys[0, slot - 1] > key:
-                keys[0, slot], order[0, slot] = keys[0, slot - 1], order[0, slot - 1]
-                slot -= 1
-            keys[0, slot], order[0, slot] = key, item
-    length = _RUN
+    for run in range(start, stop, RUN):
+        insert_in_order(keys[0], order[0], run, min(run + RUN, stop))
+    length = RUN
     while length < stop - start:
         for first in range(start, stop - length, 2 * length):
             middle, last = first + length, min(first + 2 * length, stop)
+            if keys[0, middle - 1] <= keys[0, middle]:
+                continue
             for i in range(first, middle):
                 keys[1, i], order[1, i] = keys[0, i], order[0, i]
             left, right, slot = first, middle, first

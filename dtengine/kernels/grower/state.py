@@ -159,6 +159,8 @@ class Room(NamedTuple):
     windows: Ints
     """The bins in use in each."""
     candidate_bins: Floats
+    unsettled: Ints
+    """The attributes that need finer bins."""
     is_open: Flags
     """For each bin. All false between uses."""
 

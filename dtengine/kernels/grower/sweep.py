@@ -6,7 +6,14 @@ A candidate bin is one that could hide a better cut than any edge.
 import numpy as np
 
 from dtengine.kernels.compiled import Floats, Ints, inlined, whole
-from dtengine.kernels.grower.ceilings import bar_for, gain_of_cut, most_inside, narrow_stats, reach_of
+from dtengine.kernels.grower.ceilings import (
+    bar_for,
+    gain_of_cut,
+    holds_one_row,
+    most_inside,
+    narrow_stats,
+    reach_of,
+)
 from dtengine.kernels.grower.impurity import copy
 from dtengine.kernels.grower.rows import value_of
 from dtengine.kernels.grower.scans import better, scan_rows
@@ -83,7 +90,7 @@ def sweep_bins(
                 furthest = max(stray + (1 - mean) * total, mean * (weight - total) - stray)
             # One test, with no division or logarithm, that few bins pass.
             if min(furthest * furthest - bar * min(sides, next_sides), weight) > 0:
-                top, edge = highest[np.uint64(((code + 1) << shift) - 1)], -np.inf
+                top, edge = highest[((code + 1) << shift) - 1], -np.inf
                 has_more = code < codes[-1] or (absent > 0 and side == 0)
                 if has_more and min(after, rows.weight - after) >= rows.least:
                     edge = gain_of_cut(rows, after, left_total + total)
@@ -91,7 +98,7 @@ def sweep_bins(
                     best = better(best, edge, top, side == 1, after, tie)
                     floor = max(floor, edge - 2 * tie)
                     bar = bar_for(rows, floor)
-                is_mixed = lowest[np.uint64(code << shift)] < top
+                is_mixed = not holds_one_row(kind, histogram, code) and lowest[code << shift] < top
                 most = most_inside(rows, left, left_total, (weight, total, squares)) if is_mixed else -np.inf
                 if most > floor:
                     entry, n_listed = candidate_bins[n_listed], n_listed + 1
@@ -110,7 +117,7 @@ def open_candidate_bins(
     rating, sums, is_open = room.ratings[attribute], room.scratch.sums, room.is_open
     candidate_bins, shift = (
         room.candidate_bins[int(rating[FIRST_BIN]) : int(rating[END_OF_BINS])],
-        np.uint64(rating[SHIFT]),
+        int(rating[SHIFT]),
     )
     best, n_open = Found(rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] > 0, 0.0, 0.0), 0
     needed = max(needed, best.gain) - 2 * TIE * node.impurity
@@ -121,24 +128,24 @@ def open_candidate_bins(
         return best
 
     bins, keys, order, count = inputs.bins[attribute], room.scratch.keys[0], room.scratch.order[0], 0
-    for position in range(np.uint64(len(node.rows))):
-        order[np.uint64(count)] = position
-        count += is_open[bins[np.uint64(node.rows[position])] >> shift]
+    for position in range(len(node.rows)):
+        order[count] = position
+        count += is_open[bins[node.rows[position]] >> shift]
     for i in range(count):
         keys[i] = value_of(inputs, attribute, node.rows[order[i]])
-    sort_pairs(room.scratch.keys, room.scratch.order, whole(0), count)
+    sort_pairs(room.scratch.keys, room.scratch.order, 0, count)
     copy(sums[TOTAL], sums[NODE], node.width)
-    start = stop = whole(0)
+    start = stop = 0
     for index in range(len(candidate_bins)):
         entry = candidate_bins[index]
         code, is_open[int(entry[_CODE])] = int(entry[_CODE]), False
         start = (
             stop if index and entry[_IS_MISSING_LEFT] == candidate_bins[index - 1, _IS_MISSING_LEFT] else 0
         )
-        while start < count and bins[node.rows[order[start]]] >> shift < code:
+        while start < count and whole(bins[node.rows[order[start]]]) >> shift < code:
             start += 1
         stop = start
-        while stop < count and bins[node.rows[order[stop]]] >> shift == code:
+        while stop < count and whole(bins[node.rows[order[stop]]]) >> shift == code:
             stop += 1
         sums[LEFT, 0] = entry[_LEFT_WEIGHT] - (kind != VARIANCE) * entry[_LEFT_TOTAL]
         sums[LEFT, 1] = entry[_LEFT_TOTAL]

@@ -50,7 +50,7 @@ _COUNT_CUTS_EXACTLY_UP_TO = 2000
 @inlined
 def _merged(n_bins: int, n_rows: int) -> tuple[int, int]:
     """Sweeping bins costs more than counting a few rows, so smaller nodes merge them in twos, fours and so on."""
-    shift = whole(0)
+    shift = 0
     while n_bins > _FEWEST_BINS and n_bins * n_bins > _BINS_SQUARED_PER_ROW * n_rows:
         shift, n_bins = shift + 1, (n_bins + 1) // 2
     return shift, n_bins
@@ -110,7 +110,7 @@ def _scan_open_cells(
     missing_left: bool,
     best: Found,
 ) -> Found:
-    start = whole(0)
+    start = 0
     for cell in range(last_open + 1):
         stop = whole(cells.branch[cells.code[cell]])
         if stop > start + 1:
@@ -138,12 +138,12 @@ def best_threshold(
     With `opens`, the cut is exact unless it gains less than `needed`.
     """
     kind, width, sums, n_bins = rules.impurity, node.width, scratch.sums, whole(inputs.n_bins[attribute])
-    shift, n_bins = (whole(0), n_bins) if rules.penalize_cuts else _merged(n_bins, len(node.rows))
+    shift, n_bins = (0, n_bins) if rules.penalize_cuts else _merged(n_bins, len(node.rows))
     best, stand_in = Found(-np.inf, np.inf, False, 0.0, 0.0), np.nan
     fills = rules.missing == COMMON or rules.missing == COMMON_IN_CLASS
 
     by_rows = n_bins * width > _STATS_PER_ROW * len(node.rows) or (
-        rules.penalize_cuts and node.weight <= _COUNT_CUTS_EXACTLY_UP_TO
+        rules.penalize_cuts and node.weight <= _COUNT_CUTS_EXACTLY_UP_TO and not inputs.is_discrete[attribute]
     )
     n_cells = known = 0
     if not by_rows:
@@ -152,7 +152,7 @@ def best_threshold(
         )
         by_rows = fills and weigh(kind, sums[ABSENT], width)[0] > 0
     if by_rows:
-        known = sort_known(inputs, attribute, kind, node, scratch)
+        known = sort_known(inputs, attribute, kind, node, cells.branch, scratch)
         if fills and 0 < known < len(node.rows):
             stand_in, known = fill_with_medians(rules, node, scratch, known), len(node.rows)
             clear(sums[ABSENT], width)
@@ -172,7 +172,7 @@ def best_threshold(
         clear(sums[LEFT], width)
         combine(sums[LEFT], sums[LEFT], float(side), sums[ABSENT], width)
         if by_rows:
-            best = scan_rows(kind, node, scratch, whole(0), known, least, direction, side == 1, best)
+            best = scan_rows(kind, node, scratch, 0, known, least, direction, side == 1, best)
             n_cuts = best.n_cuts
             continue
         counted = best.n_cuts

@@ -14,6 +14,7 @@ import dtengine as dt
 from dtengine.grow import binning
 from dtengine.grow import grower as pieces
 from dtengine.grow import grower as workspace
+from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
 from dtengine.kernels.grower.state import N_BINS
@@ -193,6 +194,18 @@ def test_routing_in_blocks_equals_routing_row_by_row(seed, categories):
     assert (fast.leaf.tolist(), fast.unseen_at.tolist()) == (plain.leaf.tolist(), plain.unseen_at.tolist())
 
 
+@given(seed=seeds)
+def test_sharing_only_the_rows_that_need_it_equals_routing_row_by_row(seed):
+    tree = dt.fit(mixed(80, seed, 3, 0.1), "y", method="c45", prune="none")
+    values, rows = tree.router.values_in(mixed(300, seed + 1, 3, 0.2)), np.arange(300, dtype=np.int32)
+    fast, plain = tree.router.route_values(values, rows), tree.router._route_in_fractions(values, rows, 0)
+    for name in ("leaf", "position", "share", "unseen_at"):
+        np.testing.assert_array_equal(getattr(fast, name), getattr(plain, name))
+    splits = np.flatnonzero(~tree.shape.is_leaf)
+    fullest = [np.argmax(tree.counts[tree.shape.children(node)]) for node in splits]
+    assert tree.router.main_branch[splits].tolist() == fullest
+
+
 @pytest.mark.parametrize(("classes", "missing"), [(0, "learned"), (3, "fractional")])
 def test_growing_on_a_compact_copy_changes_nothing(classes, missing):
     def grown():
@@ -230,6 +243,27 @@ def test_screening_attributes_changes_nothing(criterion, classes, seed, rows, mi
     screened, rules = dt.fit(frame, "y", method="cart", prune="none", **settings), GrowTask.rules
     with mock.patch.object(GrowTask, "rules", lambda seed: rules(seed)._replace(screens=False)):
         assert same_tree(screened, dt.fit(frame, "y", method="cart", prune="none", **settings))
+
+
+@pytest.mark.parametrize(("criterion", "classes"), [("gain", 2), ("gini", 2), ("variance", 0)])
+@pytest.mark.parametrize(("seed", "missing"), [(0, "learned"), (1, "learned"), (2, "fractional")])
+def test_a_coarse_round_changes_nothing_even_among_ties(criterion, classes, seed, missing):
+    frame = mixed(3000, seed, classes, 0.05 * seed)
+    numbers = frame.drop(columns="y").select_dtypes("number")
+    frame = frame.join([numbers.add_suffix(" again"), -numbers.round(1).add_suffix(" rough")])
+    assert len(frame.columns) > 9
+    settings = {"method": "cart", "criterion": criterion, "missing": missing, "prune": "none", "min_leaf": 9}
+    screened, rules = dt.fit(frame, "y", **settings), GrowTask.rules
+    with mock.patch.object(GrowTask, "rules", lambda task: rules(task)._replace(screens=False)):
+        assert same_tree(screened, dt.fit(frame, "y", **settings))
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_trees_grown_together_equal_those_grown_alone(classes):
+    problem = Problem.of(mixed(300, 1, classes, 0.1), "y", dt.Settings(method="cart"))
+    tasks = [GrowTask(problem, (np.arange(rows), 1.0)) for rows in (300, 1, 40)]
+    for task, together in zip(tasks, pieces.grow(tasks), strict=True):
+        np.testing.assert_equal(vars(together.nodes), vars(pieces.grow([task])[0].nodes))
 
 
 def test_attributes_past_the_room_for_candidate_bins_are_still_searched():
