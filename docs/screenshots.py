@@ -33,9 +33,8 @@ def settle(document: Document) -> None:
 
 
 def save(document: Document, shown: QWidget, name: str) -> None:
-    """With a palette, which takes a third of the bytes."""
     settle(document)
-    ImageQt.fromqpixmap(shown.grab()).convert("RGB").quantize().save(FOLDER / f"{name}.png", optimize=True)
+    ImageQt.fromqpixmap(shown.grab()).convert("RGB").save(FOLDER / f"{name}.png", optimize=True)
 
 
 def take_loans(window: Window, document: Document) -> None:

@@ -13,6 +13,7 @@ from desktop.canvas.palette import Palette, Type, paint_bar
 from desktop.canvas.presenters.presenter import Segment
 from desktop.canvas.scene import Places, Scene
 from desktop.widgets.painting import rounded
+from desktop.widgets.text import told_apart
 from dtengine.data.text import count_text, rounded_count, value_text
 from dtengine.graph.layout import LABEL_GAP, Direction
 from dtengine.graph.sizes import LABEL_HEIGHT, LABEL_PADDING, NODE_HEIGHT, NODE_PADDING, QUESTION_HEIGHT
@@ -27,6 +28,7 @@ _SPACE, _SHORTEST_UNIT = 4.0, 36.0
 _WIDEST_NAME = 160.0
 _LEAST_ROOM = np.array((56.0, TAG_HEIGHT + 2))
 _MOST_NAMED = 48
+_LETTERS_IN_HEADLINE, _LETTERS_IN_QUESTION = 16, 19
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ class Cards:
     def __init__(self, scene: Scene, palette: Palette) -> None:
         self._scene, self._palette = scene, palette
         self._is_narrowed = bool((scene.sizes[:, 0] < scene.diagram.sizes.node_width[scene.nodes]).any())
+        tree = scene.diagram.drawn
+        self._short_classes = _shortened(tree.summary.legend, _LETTERS_IN_HEADLINE)
+        self._short_questions = _shortened(tree.tested, _LETTERS_IN_QUESTION)
         self._card = lru_cache(_CARDS_KEPT)(self._describe)
         self._edge_text = lru_cache(_CARDS_KEPT)(self._fit_edge)
         self._edge_texts = lru_cache(_CARDS_KEPT)(self._list_edge)
@@ -179,7 +184,9 @@ class Cards:
             *self._headline(node, inside - palette.tiny.width(number) - 1),
             number,
             *self._footer(node, inside),
-            "" if is_leaf else palette.question.fitted(diagram.labels.title(node), room),
+            ""
+            if is_leaf
+            else _fitted(palette.question, diagram.labels.title(node), self._short_questions, room),
             palette.brief.fitted(pill, inside),
             palette.colours.of_action(pill),
             diagram.presenter.bar(node, palette.colours),
@@ -194,7 +201,9 @@ class Cards:
         summary = self._scene.diagram.drawn.summary
         figure, unit = summary.headline(node)
         unit = unit if summary.needs_unit or not self._is_narrowed else ""
-        figure = large.fitted(figure, room - (small.width(unit) + _SPACE) * summary.needs_unit)
+        figure = _fitted(
+            large, figure, self._short_classes, room - (small.width(unit) + _SPACE) * summary.needs_unit
+        )
         spare = room - large.width(figure) - _SPACE
         return figure, small.fitted(unit, spare) if spare >= min(small.width(unit), _SHORTEST_UNIT) else ""
 
@@ -213,6 +222,14 @@ class Cards:
         ]
         fitting = (pair for pair in pairs if sum(map(small.width, pair)) + _SPACE <= room)
         return next(fitting, ("", small.fitted(corners[-1], room)))
+
+
+def _shortened(names: list[str], letters: int) -> dict[str, str]:
+    return dict(zip(names, told_apart(names, letters), strict=True))
+
+
+def _fitted(face: Type, text: str, shortened: dict[str, str], room: float) -> str:
+    return face.fitted(text if face.width(text) <= room else shortened.get(text, text), room)
 
 
 def centred(x: float, y: float, width: float, height: float) -> QRectF:

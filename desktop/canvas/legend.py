@@ -8,12 +8,12 @@ from desktop.canvas.colouring import Scale
 from desktop.canvas.palette import Type, paint_bar, ramp
 from desktop.theme.colours import Colours, colours
 from desktop.widgets.painting import rounded
-from desktop.widgets.text import plain_tip
+from desktop.widgets.text import plain_tip, told_apart
 from dtengine.tree.tree import Tree
 
 LINE_HEIGHT = 20
 _SWATCH, _GAP, _RAMP_WIDTH, _LONGEST_NAME = 10.0, 14.0, 90.0, 150.0
-_MOST_LINES = 4
+_MOST_LINES, _LETTERS = 6, 20
 _MOST_IN_TIP = 40
 
 
@@ -40,8 +40,8 @@ def _class_places(tree: Tree, width: float) -> list[tuple[str, float, int]]:
     face = Type(12)
     title = face.fitted(tree.target.name, min(_LONGEST_NAME, width / 4))
     places, x, line = [(title, 0.0, 0)], face.width(title) + _SWATCH, 0
-    for code in range(len(tree.classes)):
-        name = face.fitted(tree.target.text(code), _LONGEST_NAME)
+    for whole in told_apart([tree.target.text(code) for code in range(len(tree.classes))], _LETTERS):
+        name = face.fitted(whole, _LONGEST_NAME)
         length = _SWATCH + 6 + face.width(name)
         if x + length > width:
             x, line = 0.0, line + 1

@@ -152,11 +152,12 @@ class TreePainter:
         return sizes
 
     def _paint_emphasis(self, painter: QPainter, camera: Camera, emphasis: Emphasis) -> None:
-        for places, pen in (*emphasis.rings, (emphasis.matches, QPen(self.palette.text, 2))):
+        rings = [(places, pen, 0.5) for places, pen in emphasis.rings]
+        for places, pen, gap in (*rings, (emphasis.matches, QPen(self.palette.text, 2), 3.5)):
             if len(places := self._on_screen(camera, places)) > _MOST_RINGS:
                 self._fill(painter, camera, self._one_per_cell(camera, places), pen.color(), grow=1)
             else:
-                self._ring(painter, camera, places, pen, gap=min(3.5 * camera.zoom, 3.5))
+                self._ring(painter, camera, places, pen, gap)
         if emphasis.hovered is not None:
             self._ring(painter, camera, np.array([emphasis.hovered]), QPen(self.palette.muted, 1.5))
         self._ring(painter, camera, emphasis.path[-1:], QPen(self.palette.accent, 2.5))

@@ -27,12 +27,14 @@ def write(
     side: Qt.AlignmentFlag = LEFT,
     bold: bool = False,
     small: bool = False,
+    is_name: bool = False,
 ) -> None:
-    """On one line, and shortened if need be."""
+    """On one line, and shortened if need be: a name in its middle, since names often differ only at the end."""
     painter.setFont(_font(SMALL if small else NORMAL, bold))
     painter.setPen(QColor(colour))
     line = " ".join(text[:_LONGEST_TEXT].splitlines())
-    shown = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, box.width())
+    cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
+    shown = painter.fontMetrics().elidedText(line, cut, box.width())
     painter.drawText(box, side | MIDDLE, shown)
 
 

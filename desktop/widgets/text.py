@@ -1,12 +1,17 @@
 """Labels and tooltips in which users' text stays text."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from html import escape
+from os.path import commonprefix
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QToolTip
 
 _LONGEST_UNWRAPPED_TIP = 70
+_WHOLE_WORDS = re.compile(r".*[\W_]", re.DOTALL)
 
 
 def plain_tip(text: str) -> str:
@@ -23,6 +28,22 @@ def plain_caption(text: str) -> str:
 def plain_title(text: str) -> str:
     """Text for a window's title, where Qt would take "[*]" for a placeholder."""
     return text.replace("[*]", "[*][*]")
+
+
+def told_apart(names: Sequence[str], letters: int) -> list[str]:
+    """Names that would read alike if cut to so many letters lose the words that they share: "…billing"."""
+    alike: dict[str, list[int]] = defaultdict(list)
+    for place, name in enumerate(names):
+        alike[name[:letters]].append(place)
+    short = list(names)
+    for places in alike.values():
+        shared = _WHOLE_WORDS.match(commonprefix([names[place] for place in places]))  # noqa: RUF071 (no paths)
+        if len(places) > 1 and shared and shared.end() > 1:
+            ends = told_apart([names[place][shared.end() :] for place in places], max(letters - 1, 1))
+            for place, end in zip(places, ends, strict=True):
+                short[place] = f"…{end.removeprefix('…')}" if end else names[place]
+    counts = Counter(short)
+    return [each if counts[each] == 1 else name for each, name in zip(short, names, strict=True)]
 
 
 class Label(QLabel):

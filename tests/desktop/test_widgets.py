@@ -10,7 +10,7 @@ from desktop.theme.fonts import font
 from desktop.theme.style import apply_theme
 from desktop.widgets.buttons import Segments
 from desktop.widgets.chart import Chart
-from desktop.widgets.text import ElidedLabel, plain_tip
+from desktop.widgets.text import ElidedLabel, plain_tip, told_apart
 from dtengine.progress import SILENT
 
 LEFT = Qt.MouseButton.LeftButton
@@ -71,3 +71,12 @@ def test_a_chart_reports_clicks_in_its_own_units_and_follows_the_theme(chart, qt
 def test_a_chart_gives_each_kind_of_picture(chart, kind, start):
     with ThreadPoolExecutor(1) as worker:
         assert worker.submit(chart.picture(kind), SILENT).result().startswith(start)
+
+
+def test_names_that_would_clip_alike_lose_what_they_share():
+    about = [f"Complaint about {each}" for each in ("billing", "delivery time", "delivery cost")]
+    assert told_apart([*about, "Praise"], 8) == ["…billing", "…time", "…cost", "Praise"]
+    assert told_apart(about, 40) == about
+    twins = [f"{start} for {end}" for start in ("Asked twice", "Never asked") for end in "ab"]
+    assert told_apart(twins, 6) == twins
+    assert told_apart(["a b", "a b", "a ", ""], 1) == ["a b", "a b", "a ", ""]

@@ -245,4 +245,11 @@ class AttributeBars(PlainTable):
             bar(painter, track, listing.share(index), colour)
         is_nothing = field.key != "attribute" and text in (FREE, "0%")
         bold = is_selected and field.key == "attribute"
-        write(painter, box, text, theme.muted if is_nothing else theme.text, bold=bold)
+        write(
+            painter,
+            box,
+            text,
+            theme.muted if is_nothing else theme.text,
+            bold=bold,
+            is_name=field.key == "attribute",
+        )

@@ -12,7 +12,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Answers, EditableModel, Role
 from desktop.widgets.painting import LEFT, MIDDLE, RIGHT
-from desktop.widgets.text import plain_tip
+from desktop.widgets.text import plain_tip, told_apart
 from dtengine.costs.amounts import amount_text
 from dtengine.costs.cells import typed_amount
 from dtengine.costs.prices import Costs
@@ -24,6 +24,7 @@ NAME, COST, GROUP, DISCOUNTED, RANK = range(5)
 PARTS = {COST: "cost", GROUP: "group", DISCOUNTED: "discounted"}
 """The field of a Price that each editable column holds."""
 
+_LETTERS_IN_HEADING = 8
 _COLUMNS = (
     ("Attribute", "A column that the tree may test"),
     ("Cost", "What one case pays to learn this value. It pays once, however often the tree asks."),
@@ -86,22 +87,24 @@ class MistakeGrid(EditableModel):
     def __init__(self) -> None:
         super().__init__()
         self.classes: Sequence[str] = []
+        self._short: list[str] = []
         self._matrix: Floats = np.zeros((0, 0))
 
     def show_matrix(self, classes: Sequence[str], matrix: Floats) -> None:
         if classes != self.classes:
             with self.resetting(len(classes), len(classes)):
                 self.classes, self._matrix = classes, matrix
+                self._short = told_apart(classes, _LETTERS_IN_HEADING)
         self._matrix = matrix
         self.repaint()
 
     def heading_answers(self, section: int, is_column: bool) -> Answers:
-        if is_column:
-            return {
-                Role.DisplayRole: f"Called {self.classes[section]}",
-                Role.TextAlignmentRole: MIDDLE | RIGHT,
-            }
-        return {Role.DisplayRole: f"Is {self.classes[section]}"}
+        verb = "Called" if is_column else "Is"
+        return {
+            Role.DisplayRole: f"{verb} {self._short[section]}",
+            Role.ToolTipRole: plain_tip(f"{verb} {self.classes[section]}"),
+            Role.TextAlignmentRole: MIDDLE | (RIGHT if is_column else LEFT),
+        }
 
     def cell_answers(self, row: int, column: int) -> Answers:
         true, said, cost = self.classes[row], self.classes[column], self._matrix[row, column]
@@ -117,6 +120,7 @@ class MistakeGrid(EditableModel):
 def grid_view(model: QAbstractTableModel, name: str) -> QTableView:
     view = PlainTable(model, name)
     view.setAlternatingRowColors(True)
+    view.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Names often differ only at the end.
     view.setStyleSheet("QTableView::item { padding: 0 5px; }")
     view.setEditTriggers(view.editTriggers() | QTableView.EditTrigger.SelectedClicked)
     view.verticalHeader().setDefaultSectionSize(26)
@@ -135,7 +139,7 @@ class AmountBox(QLineEdit):
         self._amount: float | None = None
         self.setToolTip(plain_tip(tip))
         self.setAccessibleName(what)
-        self.setFixedWidth(84)
+        self.setFixedWidth(92)
         self.editingFinished.connect(self._finish)
 
     def show_amount(self, amount: float | None) -> None:

@@ -1,5 +1,6 @@
 """What a wrong prediction costs: one figure, or a figure for each pair of classes."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from desktop.dialogs.advice import Advice
@@ -26,9 +27,11 @@ class MistakesPanel(QWidget):
         self.by_class.setCheckable(True)
         self.grid = MistakeGrid()
         self.view = grid_view(self.grid, "Error costs")
-        self.view.horizontalHeader().setMinimumSectionSize(96)
+        self.view.horizontalHeader().setMinimumSectionSize(136)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.view.verticalHeader().setMaximumWidth(160)
+        for header in (self.view.horizontalHeader(), self.view.verticalHeader()):
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.view.verticalHeader().show()
         self.view.hide()
         self.advice, self.remedy = Label(look="small", wrap=True), Advice(document)

@@ -210,7 +210,14 @@ def _draw_heading(painter: QPainter, box: QRect, sheet: Sheet, column: Column) -
     theme, role, summary = colours(), sheet.role(column), sheet.summaries.get(column.name)
     left, width = box.left() + _PADDING, box.width() - 2 * _PADDING
     name_box = QRect(left, 6, box.width() - _PADDING - SORT_SIZE, 20)
-    write(painter, name_box, column.name, theme.muted if role is Role.IGNORED else theme.text, bold=True)
+    write(
+        painter,
+        name_box,
+        column.name,
+        theme.muted if role is Role.IGNORED else theme.text,
+        bold=True,
+        is_name=True,
+    )
     if sheet.sort and sheet.sort.name == column.name:
         arrow = icon("arrow-down" if sheet.sort.descending else "arrow-up", "accent")
     else:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from desktop.theme.colours import Colours
+from desktop.widgets.text import told_apart
 from dtengine.evaluation import classes
 from dtengine.evaluation.classes import Curves
 from dtengine.evaluation.metrics import Residuals
@@ -177,7 +178,7 @@ def _curve(
 
 
 def _named_lines(axes: Axes, names: list[str], at_least: int = 0) -> range:
-    lines = [" ".join(name.split()) for name in names]
+    lines = told_apart([" ".join(name.split()) for name in names], _LONGEST_NAME)
     axes.set_yticks(
         range(len(names)), [each[:_LONGEST_NAME] + "…" * (len(each) > _LONGEST_NAME) for each in lines]
     )

@@ -19,7 +19,7 @@ from desktop.widgets.chart import Chart
 from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.listing import Listing
 from desktop.widgets.models import Answers, Index, Role, TableModel
-from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip
+from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip, told_apart
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, share_text, value_text
 from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
@@ -31,7 +31,7 @@ from dtengine.tree.tree import Tree
 
 _MOST_MEASURES = 6
 _MOST_CELLS_LISTED = 20_000
-_CELL_WIDTHS, _CELL_HEIGHTS = (62, 180), (28, 96)
+_CELL_WIDTHS, _CELL_HEIGHTS = (72, 180), (28, 96)
 _WIDEST_NAME = 130
 
 
@@ -186,6 +186,11 @@ def _lines(table: Table, _: Progress) -> list[list[str]]:
     ]
 
 
+def _letters_in(width: int) -> int:
+    """That a heading is sure to show, beside its padding and an ellipsis."""
+    return (width - 28) // 8
+
+
 class _Cells(TableModel):
     def __init__(self) -> None:
         super().__init__()
@@ -195,7 +200,12 @@ class _Cells(TableModel):
         size = len(confusion.names) + 1
         with self.resetting(size, size):
             self.names, self.counts = confusion.names, confusion.counts
+            self._down = self._across = told_apart(self.names, _letters_in(_WIDEST_NAME))
             self._recall, self._precision = confusion.recall, confusion.precision
+
+    def fit_headings(self, width: int) -> None:
+        self._across = told_apart(self.names, _letters_in(width))
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.names))
 
     def cell_answers(self, true: int, said: int) -> Answers:
         margin = len(self.names)
@@ -206,7 +216,8 @@ class _Cells(TableModel):
 
     def heading_answers(self, section: int, is_column: bool) -> Answers:
         name = [*self.names, "Recall" if is_column else "Precision"][section]
-        return {Role.DisplayRole: name, Role.ToolTipRole: plain_tip(name)}
+        short = (self._across if is_column else self._down)[section] if section < len(self.names) else name
+        return {Role.DisplayRole: short, Role.ToolTipRole: plain_tip(name)}
 
     def _cell(self, true: int, said: int) -> Answers:
         theme, count = colours(), self.counts[true, said]
@@ -272,7 +283,9 @@ class ConfusionView(QTableView):
 
     def _fit(self) -> None:
         room, count = self.maximumViewportSize(), self.cells.rowCount()
-        self.horizontalHeader().setDefaultSectionSize(int(np.clip(room.width() // count, *_CELL_WIDTHS)))
+        width = int(np.clip(room.width() // count, *_CELL_WIDTHS))
+        self.horizontalHeader().setDefaultSectionSize(width)
+        self.cells.fit_headings(width)
         self.verticalHeader().setDefaultSectionSize(int(np.clip(room.height() // count, *_CELL_HEIGHTS)))
 
     def _choose(self, index: Index) -> None:

@@ -113,7 +113,7 @@ class FoundList(QListWidget):
         line = cell_box.adjusted(8, _PADDING, -8, 0)
         line.setHeight(_LINE)
         for text in self._lines(index.row()):
-            write(painter, line, text, theme.text, bold=is_open)
+            write(painter, line, text, theme.text, bold=is_open, is_name=True)
             line.translate(0, _LINE)
         track = QRect(line.left(), line.center().y() - 2, line.width() - _FIGURE_WIDTH, 6)
         bar(painter, track, entry.score / best if best > 0 else 0, theme.accent if is_open else theme.edge)

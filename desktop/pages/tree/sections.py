@@ -20,7 +20,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
 from desktop.widgets.chart import ChartWidget
 from desktop.widgets.layout import STRETCH, column, panel, row
-from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
+from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip, told_apart
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, rounded_count, share_text
 from dtengine.edit.editor import TreeEditor
@@ -41,7 +41,7 @@ _ROW_PAGES = {
 }
 _CATEGORIES_IN_ROUTE = 3
 _BAR_HEIGHT, _LINE_HEIGHT, _GAP = 12, 21, 6
-_MOST_LISTED = 6
+_MOST_LISTED, _LETTERS_IN_LINE = 6, 24
 _SCORE_LINES = 3 + MOST_CLASSES_SCORED
 
 
@@ -269,10 +269,12 @@ class Distribution(ChartWidget):
         super().__init__()
         self._shown: tuple[Presenter, int] | None = None
         self.lines: list[ClassLine] = []
+        self._names: list[str] = []
 
     def show_node(self, tree: Tree, node: int) -> None:
         presenter = presenter_of(tree)
         self._shown, self.lines = (presenter, node), presenter.class_lines(node, _MOST_LISTED)
+        self._names = told_apart([name for _, name, _ in self.lines], _LETTERS_IN_LINE)
         text = presenter.bar_tip(node)
         self.setToolTip(plain_tip(text))
         self.setAccessibleName(text)
@@ -287,11 +289,17 @@ class Distribution(ChartWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_bar(painter, QRectF(0, 0, width, _BAR_HEIGHT), presenter.full_bar(node, colours()))
-            for position, (code, name, count) in enumerate(self.lines):
+            for position, (code, _, count) in enumerate(self.lines):
                 y = _BAR_HEIGHT + _GAP + _LINE_HEIGHT * (position + 0.5)
                 colour = colours().border if code is None else presenter.class_colour(code, colours())
                 x = paint_swatch(painter, 0, y, colour)
-                face.write(painter, x, y, face.fitted(name, width - x - face.width(count) - _GAP), text)
+                face.write(
+                    painter,
+                    x,
+                    y,
+                    face.fitted(self._names[position], width - x - face.width(count) - _GAP),
+                    text,
+                )
                 face.write(painter, width, y, count, text, 1)
 
 

@@ -10,6 +10,7 @@ from desktop.theme.colours import Colours
 from desktop.theme.fonts import SMALL
 from desktop.widgets.crosstab.display import Cell, Display, surprise_colour
 from desktop.widgets.crosstab.sketch import LINE, Box, Sketch, fitted, text_width
+from desktop.widgets.text import told_apart
 from dtengine.stats.association import Counts
 from dtengine.stats.crosstab import Measure
 
@@ -28,6 +29,7 @@ _RAMP_STEPS, _RAMP_STEP = 12, 7
 _CLOSEST_LABELS = 12
 _NARROWEST_PANEL, _PANEL_GAP = 70, 14
 _TITLE = LINE + 2
+_LETTERS_IN_ENTRY = 18
 
 
 def draw_table(display: Display, kind: str, figure: Figure, theme: Colours) -> None:
@@ -173,13 +175,15 @@ def draw_key(sketch: Sketch, box: Box, name: str, entries: Sequence[tuple[str, s
     name = fitted(name, _LONGEST_ENTRY)
     sketch.write(box.left, box.top + LINE / 2, name, sketch.theme.muted)
     x, lines = box.left + text_width(name) + 1.5 * GAP, 1
-    for place, (label, colour) in enumerate(entries):
-        text, rest = fitted(label, _LONGEST_ENTRY), f"+{len(entries) - place} more"
+    labels = told_apart([label for label, _ in entries], _LETTERS_IN_ENTRY)
+    most_lines = max(_MOST_KEY_LINES, int(box.height / LINE / 2.5))
+    for place, (_, colour) in enumerate(entries):
+        text, rest = fitted(labels[place], _LONGEST_ENTRY), f"+{len(entries) - place} more"
         width = _SWATCH + 5 + text_width(text)
-        if x + width > box.right and lines < _MOST_KEY_LINES:
+        if x + width > box.right and lines < most_lines:
             x, lines = box.left, lines + 1
         y = box.top + (lines - 0.5) * LINE
-        if lines == _MOST_KEY_LINES and x + width + text_width(rest) + GAP > box.right:
+        if lines == most_lines and x + width + text_width(rest) + GAP > box.right:
             sketch.write(x, y, rest, sketch.theme.muted)
             break
         sketch.fill(Box(x, y - _SWATCH / 2, _SWATCH, _SWATCH), colour)
