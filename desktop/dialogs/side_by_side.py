@@ -73,15 +73,14 @@ class SideBySide(JobDialog):
     def _compare(self) -> None:
         chosen = [self._trees[side.choice.value or ""] for side in self.sides]
         self.found = None
-        self.jobs.run(self, partial(_compared, *chosen), partial(self._show, chosen))
+        self.jobs.run(self, partial(_compared, chosen[0], chosen[1]), partial(self._show, chosen))
 
     def _show(self, chosen: list[NamedTree], compared: tuple[Differences, list[str]]) -> None:
         self.found, summaries = compared
         self.sentence.setText(str(self.found))
-        for side, *shown in zip(
-            self.sides, chosen, summaries, self.found.marks, _scales(chosen), strict=True
-        ):
-            side.show_tree(*shown)
+        scales = _scales(chosen)
+        for place, side in enumerate(self.sides):
+            side.show_tree(chosen[place], summaries[place], self.found.marks[place], scales[place])
         lines = [(each.where, each.before, each.after, count_text(each.rows)) for each in self.found.places]
         self.listing.list_lines(("Among", chosen[0].name, chosen[1].name, "Rows"), lines)
         self.listing.fit_height(_LINES_IN_VIEW)

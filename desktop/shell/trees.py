@@ -12,6 +12,7 @@ from desktop.widgets.menu import Menu
 from desktop.widgets.text import plain_caption, plain_tip
 
 _WIDEST_NAME = 110
+_TIP = "Switch to another tree, start one, or compare two"
 
 
 class TreesButton(QPushButton):
@@ -20,6 +21,7 @@ class TreesButton(QPushButton):
         super().__init__()
         self._document = document
         self.setAccessibleName("Trees")
+        self.setToolTip(_TIP)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.trees, self._listed = Menu(self, toolTipsVisible=True), QActionGroup(self)
         self._line = self.trees.addSeparator()
@@ -32,9 +34,7 @@ class TreesButton(QPushButton):
         name = " ".join(self._document.state.name.split())
         shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME)
         self.setText(plain_caption(f"{shown} ▾"))
-        self.setToolTip(
-            plain_tip(f"You are working on “{name}”. Switch to another tree, start one, or compare two.")
-        )
+        self.setToolTip(plain_tip(f"You are working on “{name}”. {_TIP}."))
         self.setVisible(self._document.has_rows)
 
     def _list(self) -> None:
