@@ -70,7 +70,7 @@ _HOMES = {
     "read_costs": "costs.files",
     "connect": "large.connecting",
     "read_sql": "data.database.reading",
-    "reconnect": "project.preparing",
+    "reconnect": "large.projects.sources",
     "read_table": "data.read.reader",
     "differences": "graph.differences",
     "to_networkx": "graph.digraph",

@@ -1,12 +1,17 @@
 """The commands that open a dialog."""
 
+from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
 
 from desktop.commands.command import Context
-from desktop.dialogs.files import ask_which_file
+from desktop.dialogs.database.starting import Purpose, choose_rows
+from desktop.dialogs.files import NEW_ROWS, ask_which_file
 from desktop.dialogs.help import HelpDialog
 from desktop.loading import importing
 from desktop.pages.registry import PAGES
+from dtengine.data.database.address import FILE_EXTENSIONS
+from dtengine.data.steps.sources import DatabaseSource, FileSource, InPlaceSource
 
 
 def _open(context: Context, name: str, *arguments: object) -> None:
@@ -23,15 +28,34 @@ def add_rows(context: Context) -> None:
 
 
 def score_a_file(context: Context) -> None:
-    state = context.document.state
-    if path := ask_which_file(context.window, "Choose the file to score", state):
-        _open(context, "exporting.scoring:ScoringDialog", state, path)
+    _with_new_rows(context, "Choose the file to score", "Score", "exporting.scoring:ScoringDialog")
 
 
 def check_new_rows(context: Context) -> None:
-    state = context.document.state
-    if path := ask_which_file(context.window, "Choose the new rows", state):
-        _open(context, "drift:DriftDialog", state, path)
+    _with_new_rows(context, "Choose the new rows", "Check", "drift:DriftDialog")
+
+
+def _with_new_rows(context: Context, title: str, verb: str, dialog: str) -> None:
+    """They are looked for in a database first if the open table came from one."""
+    state, source = context.document.state, context.document.state.dataset.source
+
+    def from_a_database(start: DatabaseSource | Path) -> None:
+        take, tip = partial(_open, context, dialog, state), "Nothing is written unless you ask for that"
+        purpose = Purpose(f"{verb} rows in a database", verb, tip, take, from_a_file)
+        choose_rows(context.document, context.window, purpose, start)
+
+    def from_a_file() -> None:
+        if not (path := ask_which_file(context.window, title, state, NEW_ROWS)):
+            return
+        if path.suffix.lower() in FILE_EXTENSIONS:
+            from_a_database(path)
+        else:
+            _open(context, dialog, state, FileSource(path))
+
+    if isinstance(origin := source.origin if isinstance(source, InPlaceSource) else source, DatabaseSource):
+        from_a_database(origin)
+    else:
+        from_a_file()
 
 
 def compare_samples(context: Context) -> None:

@@ -66,8 +66,8 @@ COMMANDS = (
         ("Ctrl+Shift+O",),
     ),
     _file(
-        "Open a Parquet fo&lder…",
-        "Open a partitioned folder as one table",
+        "Open a fo&lder…",
+        "Open a folder of Parquet or CSV files as one table",
         lambda context: choose_folder(context.document, context.window),
     ),
     *map(_sample, SAMPLES),

@@ -1,15 +1,13 @@
 """Does the tree still hold? The verdict on another file's rows, and what lies behind it."""
 
-from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QTabWidget, QWidget
 
 from desktop.dialogs.drift_charts import draw_column, draw_leaves, draw_periods
-from desktop.dialogs.exporting.scoring import read_guesses
+from desktop.dialogs.exporting.scoring import NewRows, read_guesses, with_option
 from desktop.dialogs.exporting.work import ready_tree
 from desktop.dialogs.frame import JobDialog, text_view
 from desktop.dialogs.read_fields import ReadForm
@@ -28,7 +26,8 @@ from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.periods import can_order
 from dtengine.data.read.options import ReadOptions
 from dtengine.errors import DataError
-from dtengine.monitor.check import Drift, drift_of_file
+from dtengine.large.projects.sources import drifted
+from dtengine.monitor.check import Drift
 from dtengine.monitor.sheets import Sheet, sheets, summary_line
 from dtengine.progress import Progress
 
@@ -38,13 +37,13 @@ _Checked = tuple[Drift, list[Sheet], list[str]]
 
 
 class DriftDialog(JobDialog):
-    def __init__(self, document: Document, parent: QWidget, state: State, path: Path) -> None:
+    def __init__(self, document: Document, parent: QWidget, state: State, source: NewRows) -> None:
         super().__init__("Does the tree still hold?", document, parent)
-        self._state, self._path, self._options = state, path, ReadOptions()
+        self._state, self._source = state, source
         self._time: str | None = None
         self.found: Drift | None = None
         self.tabs: Details | None = None
-        self.verdict, self.summary = Label(path.name, "heading", wrap=True), ElidedLabel(look="muted")
+        self.verdict, self.summary = Label(source.name, "heading", wrap=True), ElidedLabel(look="muted")
         self._marks = {
             True: Glyph("check-circle", 28, "accent"),
             False: Glyph("warning-circle", 28, "danger"),
@@ -56,6 +55,7 @@ class DriftDialog(JobDialog):
         self.form, self.stand_in = ReadForm(), EmptyState("rows")
         self._body = stack(self.stand_in)
         self._lay_out()
+        self.options.setVisible(source.path is not None)
         self.form.changed.connect(self._change_option)
         self.time.chosen.connect(self._change_time)
         self._read()
@@ -85,7 +85,7 @@ class DriftDialog(JobDialog):
 
     def _change_option(self, name: str, value: Any) -> None:
         try:
-            self._options, self._time = replace(self._options, **{name: value}), None
+            self._source, self._time = with_option(self._source, name, value), None
         except DataError as error:
             self._refuse(str(error))
         else:
@@ -97,13 +97,11 @@ class DriftDialog(JobDialog):
 
     def _read(self) -> None:
         self._explain("Checking…", "Columns are matched by name, and read as the training file's were.")
-        self.jobs.run(
-            self, partial(read_guesses, self._path, self._options), self._check, "Reading", self._refuse
-        )
+        self.jobs.run(self, partial(read_guesses, self._source), self._check, "Reading", self._refuse)
 
     def _check(self, guesses: tuple[ReadOptions, list[str]]) -> None:
-        self.form.show_options(self._options, *guesses, True)
-        work = partial(_checked, self._state, self._path, self._options, self._time)
+        self.form.show_options(self._source.options, *guesses, True)
+        work = partial(_checked, self._state, self._source, self._time)
         self.jobs.run(self, work, self._show, "Checking the new rows", self._refuse)
 
     def _refuse(self, message: str) -> None:
@@ -111,7 +109,7 @@ class DriftDialog(JobDialog):
 
     def _explain(self, title: str, advice: str) -> None:
         self.found = None
-        self.verdict.setText(self._path.name)
+        self.verdict.setText(self._source.name)
         self.summary.hide()
         self.time.setEnabled(False)
         for mark in self._marks.values():
@@ -122,7 +120,7 @@ class DriftDialog(JobDialog):
     def _show(self, checked: _Checked) -> None:
         self.found, tables, times = checked
         self.verdict.setText(self.found.verdict)
-        self.summary.show_text(f"{self._path.name} · {summary_line(self.found)}")
+        self.summary.show_text(f"{self._source.name} · {summary_line(self.found)}")
         self._marks[self.found.holds].show()
         self.time.offer({"": "No column"} | {name: name for name in times})
         self.time.set_value(self._time or self.found.time)
@@ -133,11 +131,9 @@ class DriftDialog(JobDialog):
         self._body.setCurrentIndex(self._body.addWidget(self.tabs))
 
 
-def _checked(
-    state: State, path: Path, options: ReadOptions, time: str | None, progress: Progress
-) -> _Checked:
+def _checked(state: State, source: NewRows, time: str | None, progress: Progress) -> _Checked:
     tree = ready_tree(state, progress)
-    found = drift_of_file(tree, path, time=time, dataset=state.dataset, progress=progress, **asdict(options))
+    found = drifted(tree, source, state.dataset, time, progress)
     times = [
         each.name for each in found.batch.table.stored if each.name != tree.target.name and can_order(each)
     ]

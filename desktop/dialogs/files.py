@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from desktop.document.document import Document
 from desktop.document.opening import open_file
-from desktop.document.state import State
+from desktop.document.state import State, connected
 from desktop.folders import preferences
 from desktop.widgets.chart import ChartWidget
 from dtengine.data.database.address import FILE_EXTENSIONS
@@ -27,6 +27,7 @@ Kinds = Mapping[str, Sequence[str]]
 
 TABLES: Kinds = {"All tables": EXTENSIONS}
 DATABASES: Kinds = {"SQLite and DuckDB databases": FILE_EXTENSIONS}
+NEW_ROWS: Kinds = {"Tables and databases": (*EXTENSIONS, *FILE_EXTENSIONS)}
 _OPENABLE: Kinds = {
     "Tables, projects and saved trees": (*EXTENSIONS, *FILE_EXTENSIONS, SUFFIX),
     "Projects": (SUFFIX,),
@@ -68,7 +69,7 @@ def choose_file(document: Document, parent: QWidget) -> None:
 
 def choose_folder(document: Document, parent: QWidget) -> None:
     if name := QFileDialog.getExistingDirectory(
-        parent, "Open a folder of Parquet files", str(usual_folder())
+        parent, "Open a folder of Parquet or CSV files", str(usual_folder())
     ):
         open_file(document, Path(name))
 
@@ -93,8 +94,12 @@ def ask_where_to_save(
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(extensions[chosen]))
     dialog.selectFile(re.sub(r"\W+", "_", f"{Path(made_from or state.source.name).stem} {what}").strip("_"))
 
+    in_place = project.large.stored.files if (project := connected(state)) else {}
+
     def take(path: Path) -> None:
-        if any(each and is_same_file(path, each) for each in (state.dataset.source.path, made_from)):
+        if any(
+            each and is_same_file(path, each) for each in (state.dataset.source.path, made_from, *in_place)
+        ):
             _refuse(
                 parent, f"“{path.name}” is one of your inputs, and was left as it is. Choose another name."
             )

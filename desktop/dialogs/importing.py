@@ -23,7 +23,7 @@ from desktop.widgets.models import Texts
 from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_title
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
-from dtengine.data.steps.sources import FileSource
+from dtengine.data.steps.sources import DatabaseSource, FileSource
 from dtengine.errors import DataError
 from dtengine.progress import Progress
 
@@ -47,7 +47,7 @@ _COLUMN_WIDTH, _NAME_WIDTH = 132, 108
 def show_import_options(document: Document, parent: QWidget) -> None:
     if isinstance(source := document.state.dataset.source, FileSource):
         ImportDialog(document, source, parent, again=True).open()
-    else:
+    elif isinstance(source, DatabaseSource):
         run_query_again(document, parent, source)
 
 

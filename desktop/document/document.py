@@ -16,6 +16,7 @@ from desktop.document.state import (
     ProjectFile,
     Resumed,
     State,
+    following,
     with_model,
     with_quick_model,
     with_validation,
@@ -41,7 +42,7 @@ class _Edit:
     merge: bool
 
     def made_to(self, state: State, progress: Progress) -> State:
-        return self.change(state, progress).acting(state)
+        return following(self.change(state, progress), state, progress)
 
 
 class Document(QObject):

@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from desktop.document.document import Document
 from desktop.document.edits import set_target
-from desktop.document.state import ProjectFile, Resumed, State, read_state, tree_state
+from desktop.document.state import ProjectFile, Resumed, State, following, is_sampled, read_state, tree_state
 from desktop.folders import remember
-from desktop.loading import importing
-from dtengine.data.database.address import FILE_EXTENSIONS
+from desktop.loading import importing, load_engine
+from dtengine.data.database.address import FILE_EXTENSIONS, is_like_url
 from dtengine.data.steps.sources import AnySource, DatabaseSource, FileSource
-from dtengine.errors import DataError
+from dtengine.errors import DataError, LimitError
 from dtengine.progress import Progress
 from dtengine.project.marks import SUFFIX, is_project
 from dtengine.samples import Sample
 from dtengine.settings import Settings
 
+if TYPE_CHECKING:
+    from dtengine.data.table import Table
+    from dtengine.large.table import LargeTable
+
 
 def open_file(document: Document, path: Path, target: str | None = None) -> None:
     """A table, a project, a saved tree or a database."""
+    if is_like_url(path):  # It may hold a password, which must reach no message and no list of recent files.
+        document.refused.emit("For a database's URL, use File ▸ Open from a database.")
+        return
     path = path.absolute()
     if path.suffix.lower() in FILE_EXTENSIONS:
         document.database_opened.emit(path)
@@ -47,7 +55,12 @@ def read_again(document: Document, source: AnySource) -> None:
         with importing():
             from dtengine.project import preparing
 
-        return preparing.read_again(source, state, progress)
+        if isinstance(source, FileSource) and not is_sampled(state):
+            return preparing.read_again(source, state, progress)
+        with importing():
+            from dtengine.large.projects.sources import renewed
+
+        return renewed(source, state, progress)
 
     document.edit(f"Read {source.name} again", change)
 
@@ -74,7 +87,7 @@ def _read_project(path: Path, target: str | None, progress: Progress) -> Resumed
     if target in (None, state.target):
         return Resumed(state, file)
     changed = set_target(state.table.stored_column(str(target)).name)(state, progress)
-    return Resumed(changed.after(state), file, is_saved=False)
+    return Resumed(following(changed, state, progress).after(state), file, is_saved=False)
 
 
 def _read(source: AnySource, target: str | None, progress: Progress) -> State:
@@ -82,13 +95,36 @@ def _read(source: AnySource, target: str | None, progress: Progress) -> State:
         import dtengine.data.read.preview  # noqa: F401
         from dtengine.data.roles import propose_target
         from dtengine.data.steps.dataset import Dataset
+        from dtengine.data.table import Table
         from dtengine.learners.reserve import with_reserve
         from dtengine.learners.spec import TreeSpec
-    table = source.read(progress)
+
+    table = _rows_of(source, progress)
+    if not isinstance(table, Table):
+        from dtengine.large.projects.sources import large_project  # loaded for the rows
+
+        load_engine(progress.part(0.3, 0.3))
+        return large_project(source, table, target, progress.part(0.3, 1))
     target = propose_target(table) if target is None else table.stored_column(target).name
     return State(
         Dataset(table, source), spec=TreeSpec(target or "", with_reserve(table, target or "", Settings()))
     )
+
+
+def _rows_of(source: AnySource, progress: Progress) -> Table | LargeTable:
+    """A file that fits is read without loading anything that large tables need."""
+    if isinstance(source, FileSource) and not (source.path and source.path.is_dir()):
+        try:
+            return source.read(progress)
+        except LimitError:
+            with importing():
+                from dtengine.large.projects.sources import in_place_of
+            if (large := in_place_of(source, progress)) is None:
+                raise
+            return large
+    with importing():
+        from dtengine.large.projects.sources import rows_of
+    return rows_of(source, progress)
 
 
 def _read_sample(sample: Sample, progress: Progress) -> State:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from desktop.loading import importing, load_engine
+from dtengine.data.steps.sources import InPlaceSource
 from dtengine.progress import Progress
 from dtengine.project.project import Project
 
 if TYPE_CHECKING:
     from dtengine.data.table import Table
+    from dtengine.large.projects.project import LargeProject
 
 State = Project
 """A state for undo is the same thing as a saved project. Make one on a worker, since that imports the engine."""
@@ -24,6 +26,26 @@ class Focus:
 
     name: str
     table: Table
+
+
+def is_sampled(state: State) -> bool:
+    """Whether its rows are a sample of a table that stays where it is."""
+    return isinstance(state.dataset.source, InPlaceSource)
+
+
+def connected(state: State) -> LargeProject | None:
+    """The state itself, if that table can be asked. It cannot for a project that has only been opened."""
+    return cast("LargeProject", state) if hasattr(state, "sample") else None
+
+
+def following(state: State, earlier: State, progress: Progress) -> State:
+    """What an edit of `earlier` made, with the actions passed on and with the sample that it needs."""
+    if is_sampled(earlier):
+        with importing():
+            from dtengine.large.projects.project import followed
+
+        state = followed(state, earlier, progress)
+    return state.acting(earlier)
 
 
 def with_quick_model(state: State, progress: Progress) -> State:
@@ -40,12 +62,16 @@ def with_model(state: State, progress: Progress) -> State:
     load_engine(progress)
     with importing():
         import dtengine.learners.fit  # noqa: F401
+    if large := connected(state):
+        return large.grown(progress)
     return replace(state, model=state.spec.build(state.table, progress))
 
 
 def with_validation(state: State, progress: Progress) -> State:
     with importing():
         from dtengine.evaluation.plan import validate_spec
+    if large := connected(state):
+        return large.checked(progress)
     spec = state.spec
     validation = validate_spec(state.table, spec, progress, state.model)
     return replace(state, validation=validation, validated=True)

@@ -16,6 +16,7 @@ from desktop.widgets.inputs import Choice
 from desktop.widgets.layout import STRETCH, Panel, column, panel, row
 from desktop.widgets.text import ElidedLabel, Label
 from dtengine.data.kinds import Kind
+from dtengine.data.steps.sources import InPlaceSource
 from dtengine.settings import METHOD_TITLES
 
 if TYPE_CHECKING:
@@ -107,8 +108,11 @@ class Header(Panel):
         rows = count_text(len(state.source), "row")
         if len(state.table) != len(state.source):
             rows = f"{len(state.table):,} of {rows}"
-        self.name.setText(state.source.name)
         columns = count_text(len(state.table.stored), "column")
+        if isinstance(source := state.dataset.source, InPlaceSource):
+            rows = count_text(source.count, "row") + ", filtered" * bool(state.dataset.row_filter)
+            columns = count_text(len(state.table.stored) - 1, "column")  # without the sample's weights
+        self.name.setText(state.source.name)
         self.extent.setText(
             f"{rows} · {columns}" if self._document.has_rows else "A saved tree, with no rows"
         )

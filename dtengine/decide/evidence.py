@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dtengine.data.table import Table
 from dtengine.decide.ranking import Cases, Segments
 from dtengine.decide.trial import Trial
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.unseen import UnseenFigures, unseen_figures
 from dtengine.evaluation.validation import Validation
 from dtengine.grow.problem import Problem
@@ -50,7 +51,7 @@ class Evidence:
         weights = np.zeros(len(table))
         weights[problem.rows] = problem.weights
         cases = replace(Cases.of(tree, table, ""), weights=weights)
-        if validation is None:
+        if validation is None or isinstance(validation, CountedValidation):  # Its rows are not the table's.
             return cls(tree, cases, problem.ess_per_weight)
         rows = (table if spec.test is None else spec.test).take(validation.rows)
         visits = tree.route(rows)

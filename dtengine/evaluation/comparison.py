@@ -11,6 +11,7 @@ from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.prepare import prepare
 from dtengine.data.table import Table
 from dtengine.errors import DataError
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.plan import EvaluationPlan
 from dtengine.evaluation.scorecards.registry import scorecard_for
 from dtengine.evaluation.test_table import with_inputs_from
@@ -90,6 +91,8 @@ def compare_trees(
 
     The plan's table is the dataset's.
     """
+    if isinstance(present, CountedValidation):  # Trees are paired row by row, so within the sample.
+        present = plan.validate(progress.part(0, 0))
     leaves = plan.model.tree.n_leaves if plan.model else None
     entries = [Entry(PRESENT, present, leaves, _remark(plan, plan.model, present))]
     for named, step in progress.parts(trees):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtengine.data.table import Table
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.shrinkage import shrunk_means
 from dtengine.evaluation.test_table import with_inputs_from
 from dtengine.evaluation.validation import Validation, is_blind_to
@@ -53,6 +54,8 @@ def unseen_figures(
     tree = model.tree
     if validation is None or not validation.unseen:
         return None
+    if isinstance(validation, CountedValidation):
+        return validation.by_node
     if test is not None:
         known = validation.answers < len(tree.classes) if tree.classes else slice(None)
         rows, weights = validation.rows[known].astype(np.int32), validation.weights[known]

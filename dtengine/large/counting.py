@@ -11,6 +11,7 @@ from dtengine.data.column import UNSEEN
 from dtengine.data.notes import quoted
 from dtengine.data.text import count_text
 from dtengine.edit.refresh import lines_up, refreshed
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.unseen import UnseenFigures, counted_figures
 from dtengine.evaluation.validation import Validation, validate_problem, worse_of
 from dtengine.grow.kept_aside import LATEST_SHARE
@@ -27,43 +28,13 @@ from dtengine.objectives.medians import Medians
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.monotone import conflicts_in
 from dtengine.settings import TESTING
-from dtengine.stats.intervals import Estimate, wilson_interval
 from dtengine.stats.weights import ess_per_weight, weights_text
-from dtengine.threads import cached_property
 from dtengine.tree.nodes import Cut
 from dtengine.tree.routing import Visits
 from dtengine.tree.tree import Tree
 
 _REWRITTEN = "Weighted by ", "Left out: ", "Rows with the same ", "The splits were chosen on a"
 """How the notes start whose figures are the sample's, or an earlier count's."""
-
-
-@dataclass(frozen=True, eq=False)
-class CountedValidation(Validation):
-    """Each entry of its arrays stands for many rows, and `rows` only numbers the entries."""
-
-    n_rows: int = 0
-    worth: float = 1.0
-    """The independent rows that a unit of weight is worth."""
-    weighted_by: str = ""
-
-    @cached_property
-    def effective_rows(self) -> float:
-        return float(self.weights.sum()) * self.worth
-
-    @cached_property
-    def basis(self) -> str:
-        if self.target.exposure:
-            return f"{self.scheme}, per unit of {quoted(self.target.exposure)}"
-        return self.scheme + f", with {self.weighted_by}" * bool(self.weighted_by)
-
-    def figures(self) -> dict[str, Any]:
-        return super().figures() | {"rows": self.n_rows}
-
-    def share_of(self, hits: Flags, among: NDArray[Any] | slice = slice(None)) -> Estimate:
-        weights = self.weights[among]
-        share, count = float(np.average(hits[among], weights=weights)), float(weights.sum()) * self.worth
-        return Estimate(share, *wilson_interval(share * count, count))
 
 
 @dataclass(frozen=True, eq=False)

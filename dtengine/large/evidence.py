@@ -11,8 +11,9 @@ from dtengine.decide.policy import Policy
 from dtengine.decide.ranking import Segments
 from dtengine.decide.trial import Trial
 from dtengine.errors import DataError
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.kernels.compiled import Floats, Longs
-from dtengine.large.counting import Counted, CountedValidation, by_leaf_and_side
+from dtengine.large.counting import Counted, by_leaf_and_side
 from dtengine.large.sample import Sample
 from dtengine.large.scan import Scan
 from dtengine.large.segments import CountedCases, number_of, row_weight

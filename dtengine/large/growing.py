@@ -10,10 +10,11 @@ from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, Table
 from dtengine.errors import DataError
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.plan import EvaluationPlan
 from dtengine.evaluation.summary import Evaluation, given_test
 from dtengine.files import PathLike
-from dtengine.large.counting import CountedValidation, counted
+from dtengine.large.counting import counted
 from dtengine.large.sample import Sample
 from dtengine.large.sampling import draw
 from dtengine.large.table import LargeTable

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.validation import Validation
 from dtengine.kernels.compiled import Floats
 from dtengine.learners.learner import Model
@@ -58,7 +59,7 @@ def read_model(archive: Archive, folder: str) -> Model:
 
 def write_validation(archive: Archive, validation: Validation) -> None:
     scored = _arrays_of(validation, _scored_like(validation.target))
-    about = fields_to_json(validation, without=("target", *scored))
+    about = fields_to_json(validation, without=("target", "by_node", *scored))
     learned = {
         name: to_json(getattr(validation.target, name))
         for name in _LEARNED
@@ -76,13 +77,15 @@ def read_validation(archive: Archive, target: Objective, n_rows: int) -> Validat
     if isinstance(target, Medians) and "knots" in about:
         target = replace(target, knots=entry(about, "knots", Floats))
     check_target(target)
-    limits = {"rows": n_rows}
+    is_counted = isinstance(about, dict) and "n_rows" in about
+    limits = {} if is_counted else {"rows": n_rows}
     if n_classes := len(target.attribute.labels):
         limits |= dict.fromkeys(("answers", "guesses", "decisions"), n_classes)
     is_sound = all(((scored[name] >= 0) & (scored[name] < end)).all() for name, end in limits.items())
     is_sound = is_sound and all(np.isfinite(each).all() for each in scored.values())
     require(is_sound and scored["weights"].sum() > 0, "the validation does not fit the table")
-    return fields_from_json(Validation, about, _LEARNED, target=target, **scored)
+    kind = CountedValidation if is_counted else Validation
+    return fields_from_json(kind, about, _LEARNED, target=target, **scored)
 
 
 def _scored_like(target: Objective) -> Arrays:

@@ -94,15 +94,14 @@ def with_filter(change: Callable[[RowFilter], RowFilter], project: Project, prog
     return _with_dataset(project, project.dataset.prepared(row_filter=row_filter, progress=progress))
 
 
-def read_again(source: AnySource, project: Project, progress: Progress) -> Project:
+def read_again(source: AnySource, project: Project, progress: Progress, rows: Table | None = None) -> Project:
     """From its own source or another. Keeps every step and price that still applies, and notes the rest."""
     steps = with_sheets_of(source, project.dataset.reshaping, progress.part(0, 0.4))
-    dataset, lost = project.dataset.replayed_on(source, progress.part(0.4, 1), steps)
+    dataset, lost = project.dataset.replayed_on(source, progress.part(0.4, 1), steps, rows)
     return _with_other_columns(project, dataset, lost)
 
 
 def reconnect(project: Project, progress: Progress = SILENT) -> Project:
-    """With its database's present rows. Loading a project runs no query: this is the consent to run its own."""
     if not isinstance(source := project.dataset.source, DatabaseSource):
         raise DataError("This project's rows are not from a database, so there is nothing to connect to.")
     return read_again(source, project, progress).after(project)

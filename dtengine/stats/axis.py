@@ -46,6 +46,15 @@ class Axis:
     def take(self, rows: NDArray[Any]) -> "Axis":
         return replace(self, codes=self.codes[rows])
 
+    def on(self, column: Column) -> "Axis":
+        """The same levels for some of the rows that were counted elsewhere."""
+        own = axis_of(column, self.edges, max(len(column.labels), MOST_VALUES))
+        places = {
+            label: place for place, label in enumerate(self.labels[: self.valid_levels - bool(self.folded)])
+        }
+        levels = [places.get(label, self.valid_levels - 1) for label in own.labels[: own.valid_levels]]
+        return replace(self, codes=np.array([*levels, len(self) - 1])[own.codes])
+
 
 def axis_of(
     column: Column,

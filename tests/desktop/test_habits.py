@@ -44,6 +44,7 @@ from desktop.shell.saving import UnsavedDialog
 from desktop.widgets.layout import CardSplitter
 from desktop.widgets.menu import Menu
 from desktop.widgets.messages import EmptyState
+from dtengine.data.steps.sources import FileSource
 from dtengine.progress import SILENT
 from dtengine.resources import resource
 
@@ -142,13 +143,16 @@ def test_so_has_every_control_of_every_dialog(window, opened, settle, tmp_path):
     for name in ("Report for a manager", "Slides", "About Branchwork", "Help on this page"):
         window.menus.actions[name].trigger()
     state.table.to_frame().to_csv(path := tmp_path / "more.csv", index=False)
-    for each in (NewDataDialog(document, window, path), ScoringDialog(document, window, state, path)):
+    for each in (
+        NewDataDialog(document, window, path),
+        ScoringDialog(document, window, state, FileSource(path)),
+    ):
         each.show()
     for each in (ErrorDialog(window), NoticesDialog(window), UnsavedDialog("golf", window, print, print)):
         each.show()
     for kind in (ComputeDialog, JoinDialog, SummariseDialog):
         kind(document, window).show()
-    DriftDialog(document, window, state, path).show()
+    DriftDialog(document, window, state, FileSource(path)).show()
     MeasureDialog(document, state.evidence(SILENT), window).show()
     document.select_node(0)
     settle()

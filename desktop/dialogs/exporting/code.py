@@ -11,7 +11,7 @@ from desktop.dialogs.exporting.work import ready_tree
 from desktop.dialogs.files import ask_where_to_save, file_types
 from desktop.dialogs.frame import text_view
 from desktop.document.document import Document
-from desktop.document.state import State
+from desktop.document.state import State, is_sampled
 from desktop.folders import preferences
 from desktop.widgets.buttons import Segments, button
 from desktop.widgets.inputs import Choice, text_box
@@ -153,6 +153,8 @@ def _obstacle(state: State) -> str:
         return "A saved tree holds neither its rows nor its settings. Open the table that it was grown from."
     if state.model and state.model.is_edited:
         return f"It was shaped by hand, and no command repeats those edits. {_WAY_OUT}"
+    if is_sampled(state):
+        return f"Its table stays where it is. In Python, give dt.fit what dt.connect returns. {_WAY_OUT}"
     is_named = state.dataset.source.path or isinstance(state.dataset.source, DatabaseSource)
     if not is_named or not all(map(line_of, state.dataset.reshaping)):
         return (

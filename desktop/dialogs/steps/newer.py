@@ -7,13 +7,19 @@ from PySide6.QtWidgets import QWidget
 
 from desktop.dialogs.files import ask_which_file
 from desktop.document.document import Document
-from desktop.document.state import State
+from desktop.document.opening import read_again
+from desktop.document.state import State, is_sampled
 from desktop.loading import importing
+from dtengine.data.steps.sources import FileSource
 from dtengine.progress import Progress
 
 
 def replace_rows(document: Document, parent: QWidget) -> None:
-    if path := ask_which_file(parent, "Choose the newer file", document.state):
+    if not (path := ask_which_file(parent, "Choose the newer file", document.state)):
+        return
+    if is_sampled(document.state):
+        read_again(document, FileSource(path))
+    else:
         document.edit(f"Replace the rows with {path.name}", partial(_with_file, path))
 
 

@@ -11,7 +11,7 @@ from desktop.document.cost_edits import RULE_CAPTIONS, RULES_TIP, set_rule, type
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED
-from desktop.loading import load_engine
+from desktop.loading import importing, load_engine
 from desktop.pages.attributes.detail import Detail
 from desktop.pages.attributes.listing import AttributeBars
 from desktop.pages.page import Page
@@ -210,6 +210,11 @@ def _ranking(subject: Subject, progress: Progress) -> Ranking:
         weight_kind=subject.weight_kind,
         group=subject.group,
     )
+    if subject.large:
+        with importing():
+            from dtengine.large.ranking import ranking
+
+        return ranking(subject.large, subject.target, settings, None, progress)
     problem = Problem.of(subject.rows, subject.target, settings, None, progress.part(0, 0.4))
     return Ranking.of(problem, progress.part(0.4, 1))
 

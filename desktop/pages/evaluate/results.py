@@ -23,6 +23,7 @@ from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip, told_ap
 from dtengine.data.table import Table
 from dtengine.data.text import count_text, share_text, value_text
 from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
+from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.metrics import measures, verdict
 from dtengine.evaluation.scorecards.scorecard import Measure
 from dtengine.evaluation.validation import Validation
@@ -148,6 +149,11 @@ class Results(QWidget):
         assert self._findings and self._shown
         target, test, document = self._shown.target, self._findings.state.spec.test, self._document
         name = f"{target.name} is {target.text(true)}, predicted {target.text(said)}"
+        if isinstance(self._shown, CountedValidation):
+            document.refused.emit(
+                "These rows were only counted, where they are. To list them, score the table."
+            )
+            return
         rows = cell_rows(self._shown, true, said)
         if test is not None:
             # The Data page lists only the table that is learned from.

@@ -23,7 +23,7 @@ class MeasureDialog(JobDialog):
     def __init__(self, document: Document, evidence: Evidence, parent: QWidget) -> None:
         super().__init__("Add a measure", document, parent)
         self._evidence = evidence
-        numbers = [each.name for each in evidence.cases.table.stored if each.kind is Kind.NUMBER]
+        numbers = [each.name for each in document.state.table.stored if each.kind is Kind.NUMBER]
         self.function = Choice("How the rows of a segment are summed up", _FUNCTIONS, 7)
         self.column = Choice("The column to sum up", {name: name for name in numbers}, 20)
         self.formula = text_box(_FORMULA_TIP, "sum(loss) / sum(amount)", "Formula")

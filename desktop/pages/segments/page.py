@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from desktop.document import policy_edits
 from desktop.document.document import Document
-from desktop.document.state import State
+from desktop.document.state import State, connected
 from desktop.pages.page import Page
 from desktop.pages.segments.curves import CurveChart
 from desktop.pages.segments.measures import MeasureDialog
@@ -88,11 +88,15 @@ class SegmentsPage(Page):
             self._follow()
             return
 
+        is_counted = connected(state) is not None  # Then the worths are part of the evidence.
+
         def work(progress: Progress) -> tuple[Evidence, Decision]:
-            found = evidence or state.evidence(progress)
+            found = evidence if evidence and not is_counted else state.evidence(progress)
             return found, Decision.of(found, policy).following(state.tree(), policy)
 
-        self.document.jobs.run(self, work, partial(self._show, evidence_of), on_stop=self._stop)
+        self.document.jobs.run(
+            self, work, partial(self._show, evidence_of), "Counting the segments" * is_counted, self._stop
+        )
         self._enable()
 
     def _lay_out(self) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from desktop.dialogs.files import ask_where_to_save
 from desktop.document.document import Document
 from desktop.document.policy_edits import move_cut_off
-from desktop.document.state import Focus
+from desktop.document.state import Focus, is_sampled
 from desktop.pages.segments.table import SegmentsModel, SegmentsView
 from desktop.widgets.actions import offer_action_names
 from desktop.widgets.menu import Menu, offer_actions
@@ -73,6 +73,8 @@ class SegmentCommands:
             action.setEnabled(count == 1)
         for action in (self.cut_here, self.show_rows, self.save_rows):
             action.setEnabled(count == 1 and has_rows)
+        if has_rows and is_sampled(self._document.state):  # They would be only the sample's.
+            self.save_rows.setEnabled(False)
         self.names.menuAction().setEnabled(count > 0 and has_rows)
 
     def _offer_names(self, point: QPoint) -> None:

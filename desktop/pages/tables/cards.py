@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
 from desktop.dialogs.files import ask_where_to_save, save_chart
 from desktop.document.document import Document
 from desktop.document.state import Focus
+from desktop.pages.tables.counting import Counter
 from desktop.pages.tables.kept import write_layout
 from desktop.theme.colours import colours
 from desktop.theme.icons import icon
@@ -267,12 +268,12 @@ class CellRows(Panel):
         self.setLayout(column(top, self.view, margins=(14, 4, 6, 6), spacing=0))
         self.hide()
 
-    def show_cell(self, display: Display, counted: Table, cell: Cell, in_data: bool = False) -> None:
+    def show_cell(self, display: Display, counter: Counter, cell: Cell, in_data: bool = False) -> None:
         within = self._document.focus
         name = display.name_of(cell)
 
         def find(_: object) -> Focus:
-            rows = counted.take(display.table.rows(*cell))
+            rows = counter.rows_at(display.table, cell)
             return Focus(f"{within.name} and {name}" if within else name, rows)
 
         self._document.jobs.run(self, find, partial(self._list, name, in_data))

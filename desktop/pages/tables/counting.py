@@ -1,14 +1,17 @@
 """What the Tables page works out on a worker."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from desktop.widgets.crosstab.display import Display, mean_wording
+from desktop.widgets.crosstab.display import Cell, Display, mean_wording
 from desktop.widgets.crosstab.subject import Subject
 from dtengine.data.kinds import Kind
 from dtengine.data.steps.bands import Edges
+from dtengine.data.table import Table
 from dtengine.data.text import rounded_text
-from dtengine.stats.crosstab import Measure, crosstab
+from dtengine.progress import SILENT, Progress
+from dtengine.stats.crosstab import Crosstab, Measure, crosstab
 from dtengine.stats.outcome import class_codes
 from dtengine.threads import cached_property
 
@@ -60,6 +63,7 @@ class Counter:
         share_of: str | None,
         include_missing: bool,
         with_counts: bool,
+        progress: Progress = SILENT,
     ) -> Display:
         """A measure that the table cannot show gives way to counts."""
         rows, target, classes = self.subject.rows, self.subject.target, self.classes
@@ -69,8 +73,14 @@ class Counter:
             share_of = list(classes)[len(classes) == 2] if classes else None
         is_averaged = target not in names and (self.has_means or bool(classes))
         has_medians = is_averaged and self.subject.aims_at_medians and not (classes or self.subject.exposure)
-        table = crosstab(
-            rows,
+        exposure, median_of = self.subject.exposure if is_averaged else None, target if has_medians else None
+        if (large := self.subject.large) and not (exposure or median_of):
+            count = partial(large.counterpart("crosstab"), large, progress=progress)
+        else:
+            count = partial(
+                crosstab, rows, group=self.subject.settings.group, exposure=exposure, median_of=median_of
+            )
+        table = count(
             names,
             bands=levels.bands,
             most_values=levels.most_values,
@@ -78,10 +88,7 @@ class Counter:
             weight_kind=self.subject.weight_kind,
             include_missing=include_missing,
             mean_of=target if is_averaged and not has_medians else None,
-            median_of=target if has_medians else None,
             share_of=share_of if is_averaged else None,
-            group=self.subject.settings.group,
-            exposure=self.subject.exposure if is_averaged else None,
         )
         measure = measure if measure in table.measures else Measure.COUNT
         text = rounded_text if target is None else mean_wording(table, rows.stored_column(target).attribute)
@@ -91,6 +98,13 @@ class Counter:
         )
         _ = display.surprises, display.span, table.association, table.mean_test  # ready for the UI thread
         return display
+
+    def rows_at(self, table: Crosstab, cell: Cell) -> Table:
+        """Of a large table, those in its sample."""
+        rows = self.subject.rows
+        if self.subject.large:
+            table = replace(table, axes=tuple(axis.on(rows[axis.name]) for axis in table.axes))
+        return rows.take(table.rows(*cell))
 
     def arranged(self, attributes: Names) -> tuple[Names, Measure]:
         """The table that shows best what these attributes tell about the target, once `classes` is known."""

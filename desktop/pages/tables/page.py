@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from desktop.document.document import Document
 from desktop.document.edits import set_setting
 from desktop.document.state import State
+from desktop.jobs import STOPPED
 from desktop.pages.page import Page
 from desktop.pages.tables.banner import BannerView
 from desktop.pages.tables.cards import CellRows, ChartCard, Statistics, TableCard
@@ -238,7 +239,8 @@ class TablesPage(Page):
             self._with_counts,
         )
         count = partial(self._counter.display, names, self._levels, *figures)
-        self.document.jobs.run(self, lambda _: count(), self._show, on_stop=self._refuse)
+        label = "Counting the rows" if self._counter.subject.large else ""
+        self.document.jobs.run(self, count, self._show, label, self._refuse)
 
     def _choose_figures(self) -> None:
         self._measure, self._with_counts = self.table_card.chosen_figures
@@ -285,10 +287,10 @@ class TablesPage(Page):
 
     def _list_rows(self, cell: Cell, in_data: bool = False) -> None:
         if self.display and self._counter:
-            self.cell_rows.show_cell(self.display, self._counter.subject.rows, cell, in_data)
+            self.cell_rows.show_cell(self.display, self._counter, cell, in_data)
 
     def _refuse(self, problem: str) -> None:
-        self._say("This table cannot be shown", problem)
+        self._say("This table cannot be shown", problem or STOPPED)
 
     def _say(self, title: str, advice: str) -> None:
         self.display = None

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from desktop.document.state import State
+from desktop.document.state import State, connected
 from desktop.pages.tree.edit_controller import EditController
 from desktop.pages.tree.sections import Section
 from desktop.widgets.buttons import button
@@ -41,8 +41,10 @@ _NodeEdit = Callable[[TreeEditor, int, Progress], TreeEditor]
 class Commands(Section):
     def __init__(self, controller: EditController) -> None:
         super().__init__(controller)
-        self.grow = self._editing("Grow one level", "G", _GROW_TIP, partial(_grow, 1))
-        self.grow_fully = self._editing("Grow all the way", "Shift+G", _GROW_FULLY_TIP, partial(_grow, None))
+        self.grow = self._editing("Grow one level", "G", _GROW_TIP, partial(_grow, 1), grows=True)
+        self.grow_fully = self._editing(
+            "Grow all the way", "Shift+G", _GROW_FULLY_TIP, partial(_grow, None), grows=True
+        )
         self.grow_automatically = self._action(
             "Grow automatically", "A", "Let the method grow and prune from here down", self._hand_back
         )
@@ -98,16 +100,19 @@ class Commands(Section):
 
     def _hand_back(self) -> None:
         if self._node:
-            self._run("Grow automatically", TreeEditor.grow_automatically)
+            self._run("Grow automatically", TreeEditor.grow_automatically, grows=True)
         else:
             self._controller.forget_edits()
 
-    def _run(self, label: str, edit: _NodeEdit) -> None:
-        node = self._node
-        self._edit(label, lambda editor, progress: edit(editor, node, progress))
+    def _run(self, label: str, edit: _NodeEdit, grows: bool = False) -> None:
+        node, grows_at = self._node, self._node if grows else None
+        if self._tree is not None:
+            self._controller.edit(
+                label, self._tree, lambda editor, progress: edit(editor, node, progress), grows_at
+            )
 
-    def _editing(self, text: str, key: str, tip: str, edit: _NodeEdit) -> QAction:
-        return self._action(text, key, tip, lambda: self._run(text, edit))
+    def _editing(self, text: str, key: str, tip: str, edit: _NodeEdit, grows: bool = False) -> QAction:
+        return self._action(text, key, tip, lambda: self._run(text, edit, grows))
 
     def _action(self, text: str, key: str, tip: str, run: Callable[[], object]) -> QAction:
         action = QAction(text, self, toolTip=tip)
@@ -157,6 +162,8 @@ class EditsBar(QWidget):
         model, share = state.model, state.settings.test_share
         is_aside = bool(model.holdout_fingerprint) or state.spec.test is not None
         where = "the rows kept aside, which no edit has seen" if is_aside else "the training rows"
+        if connected(state) and not is_aside:
+            is_aside, where = True, "the rows outside the sample, which no edit has seen"
         where = "the test file" if state.spec.test is not None else where
         self.honesty.say(f"Shaped by hand. Accuracy is on {where}." if model.is_edited else "")
         self.keep_aside.setVisible(not is_aside)

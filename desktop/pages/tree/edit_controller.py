@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from desktop.document.document import Document
-from desktop.document.state import State
+from desktop.document.state import State, connected
 from desktop.document.tree_edits import keep_rows_aside
 from dtengine.edit.editor import TreeEditor
 from dtengine.errors import DataError
@@ -61,10 +61,13 @@ class EditController(QObject):
             work = partial(_prepare, state, self._prepared)
             self.document.jobs.run(self, work, self._arrive, on_stop=self._give_up)
 
-    def edit(self, label: str, tree: Tree, edit: Edit) -> None:
-        """Of the tree that the user was looking at. Nothing happens if that is no longer the present one."""
+    def edit(self, label: str, tree: Tree, edit: Edit, grows_at: int | None = None) -> None:
+        """Of the tree that the user was looking at. Nothing happens if that is no longer the present one.
+
+        A large table is first asked for more of the rows of the node that the edit `grows_at`.
+        """
         if (editor := self.editor_of(tree)) and self.can_edit(tree):
-            self.document.edit(label, partial(_edited, editor, edit))
+            self.document.edit(label, partial(_edited, editor, edit, grows_at))
 
     def forget_edits(self) -> None:
         self.document.edit("Forget all edits", _without_edits)
@@ -112,9 +115,11 @@ def _has_same_rows(state: State, other: State) -> bool:
     )
 
 
-def _edited(editor: TreeEditor, edit: Edit, state: State, progress: Progress) -> State:
+def _edited(editor: TreeEditor, edit: Edit, grows_at: int | None, state: State, progress: Progress) -> State:
     if state.model is not editor.model:
         raise DataError("The tree changed before this edit could be made. Try it again.")
+    if grows_at is not None and (large := connected(state)):
+        return large.grown_at(grows_at, edit, progress)
     edited = edit(editor, progress)
     return state if edited is editor else replace(state, model=edited.model)
 

@@ -1,11 +1,16 @@
 """The part of the open work that decides every count."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from desktop.document.document import Document
+from desktop.document.state import connected
 from dtengine.data.groups.grouping import key_column
 from dtengine.data.table import Table
 from dtengine.settings import Settings, Task, WeightKind
+
+if TYPE_CHECKING:
+    from dtengine.large.table import LargeTable
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Subject:
     group: str | None = None
     exposure: str | None = None
     aims_at_medians: bool = False
+    large: "LargeTable | None" = field(default=None, compare=False)
+    """The table that can be counted exactly, if `rows` are its whole sample."""
 
     @property
     def settings(self) -> Settings:
@@ -39,4 +46,5 @@ class Subject:
         event = tree.target.text(tree.target.level_column) if tree and has_rates else None
         counting = "count" if settings.exposure else settings.task, settings.weights, settings.weight_kind
         others = settings.group, settings.exposure, settings.aim == "medians"
-        return cls(state.table, document.rows, state.target, *counting, event, *others)
+        large = project.large if (project := connected(state)) and not document.focus else None
+        return cls(state.table, document.rows, state.target, *counting, event, *others, large)

@@ -78,7 +78,7 @@ class Database:
             # A table's name may have spaces in it.
             if not text or ";" in text or text not in map(str, self.tables(progress)):
                 raise
-        return f"SELECT * FROM {self._find(parts or [text], progress).sql(self.dialect)}"
+        return f"SELECT * FROM {self._find(text, parts or [text], progress).sql(self.dialect)}"
 
     def arrow(self, query: str, progress: Progress = SILENT, most_rows: int | None = None) -> pa.Table:
         """The result of a query of our own, or one from `query_of`. Past `most_rows` the query is stopped."""
@@ -124,10 +124,11 @@ class Database:
         self._run(lambda session: session.create_table(new.sql(self.dialect), query), progress, writing=True)
         return new
 
-    def _find(self, parts: list[str], progress: Progress) -> TableName:
-        """As it is typed, else in any case, else in any one schema."""
+    def _find(self, typed: str, parts: list[str], progress: Progress) -> TableName:
+        """As it is typed, else without its quotes, else in any case, else in any one schema."""
         tables, wanted = self.tables(progress), ".".join(parts)
         for is_meant in (
+            lambda each: str(each) == typed,
             lambda each: str(each) == wanted,
             lambda each: str(each).casefold() == wanted.casefold(),
             lambda each: each.name.casefold() == wanted.casefold(),
@@ -226,9 +227,7 @@ class _Call(threading.Thread, Generic[Result]):
             if self._driver.wants_password(error):
                 given = "did not accept the user and" if passwords.secrets_of(self._address) else "needs a"
                 return passwords.PasswordError(f"The database {name} {given} password.", self._address)
-            way_out = (
-                "Close it in other programs" if self._address.is_file else "Check the address and the network"
-            )
+            way_out = "Close it in other programs" if self._address.is_file else "Check the address"
             return ConnectionLost(f"Cannot connect to {name}: {reason}. {way_out}, and try again.")
         if self._driver.is_lost(error):
             return ConnectionLost(f"The connection to {name} was lost. Check the network, and try again.")

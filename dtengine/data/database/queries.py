@@ -15,23 +15,11 @@ _NAME_PART = r"""(?:"(?:[^"]|"")+"|`[^`]+`|\[[^\]]+\]|[^\s.;()'"`\[\]]+)"""
 _NAME = re.compile(rf"{_NAME_PART}(?:\.{_NAME_PART}){{0,2}}")
 _QUERY_STARTS = ("SELECT", "WITH", "FROM", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "(")
 _WRITING = (exp.DML, exp.DDL, exp.Drop, exp.Command, exp.Lock, exp.NextValueFor)
-_TSQL_STATEMENTS = {
-    *(
-        "ALTER",
-        "BACKUP",
-        "BEGIN",
-        "CHECKPOINT",
-        "COMMIT",
-        "CREATE",
-        "DBCC",
-        "DECLARE",
-        "DELETE",
-        "DENY",
-        "DROP",
-    ),
-    *("EXEC", "EXECUTE", "GRANT", "INSERT", "KILL", "RECONFIGURE", "RESTORE", "REVERT", "REVOKE", "ROLLBACK"),
-    *("SETUSER", "SHUTDOWN", "TRUNCATE", "UPDATE"),
-}
+_TSQL_STATEMENT = re.compile(
+    "ALTER|BACKUP|BEGIN|CHECKPOINT|COMMIT|CREATE|DBCC|DECLARE|DELETE|DENY|DROP|EXEC|EXECUTE|GRANT|INSERT|KILL|"
+    "RECONFIGURE|RESTORE|REVERT|REVOKE|ROLLBACK|SETUSER|SHUTDOWN|TRUNCATE|UPDATE",
+    re.IGNORECASE,
+)
 _BRACKETS = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 _ONLY_QUERIES = "Only a single query that reads can be run, such as SELECT * FROM orders."
 
@@ -79,7 +67,9 @@ def single_query(text: str, dialect: str, server_guards: bool) -> str:
     if tokens[0].text.upper() not in _QUERY_STARTS or TokenType.INTO in kinds or is_hidden:
         raise DataError(f"This is not a query. {_ONLY_QUERIES}")
     # SQL Server needs no semicolon between statements, and sqlglot would take such a word for an alias.
-    if dialect == "tsql" and any(_is_statement(each, text) for each in tokens):
+    if dialect == "tsql" and any(
+        _TSQL_STATEMENT.fullmatch(text, each.start, each.end + 1) for each in tokens
+    ):
         raise DataError(f"This is more than one statement. {_ONLY_QUERIES}")
     try:
         writes = sqlglot.parse_one(query, dialect).find(*_WRITING) is not None
@@ -95,10 +85,6 @@ def single_query(text: str, dialect: str, server_guards: bool) -> str:
     if writes:
         raise DataError(f"This query would change or lock rows. {_ONLY_QUERIES}")
     return query
-
-
-def _is_statement(token: Token, text: str) -> bool:
-    return text[token.start : token.end + 1].upper() in _TSQL_STATEMENTS
 
 
 def _tokens(text: str, dialect: str) -> list[Token]:

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from dtengine.data.database.address import file_system, is_like_url
 from dtengine.data.notes import Note
 from dtengine.data.read.cells import Cells
 from dtengine.data.read.columns import type_columns
@@ -59,6 +60,10 @@ def read_text(text: str, *, progress: Progress = SILENT, **options: Any) -> Tabl
 def file_source(path: PathLike, options: dict[str, Any]) -> Source:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise DataError(f"Expected the path of a file, not {type(path).__name__}.")
+    if is_like_url(path):  # It is not quoted, since it may hold a password.
+        raise DataError(
+            "This is a URL, not a file. For a database, use read_sql. Download anything else first."
+        )
     return Source(expanded(path), ReadOptions.of(options))
 
 
@@ -165,6 +170,8 @@ def detect_format(source: Source) -> str:
     for name, signature in _SIGNATURES.items():
         if re.match(signature, source.start):
             return name
+    if source.pasted is None and file_system(source.path):
+        raise DataError("It is a database. Choose its table with Open from a database, read_sql or --table.")
     for what, signature in _NOT_TABLES.items():
         if re.match(signature, source.start):
             raise DataError(f"It is {what}, not a table. Export the data as CSV or as a workbook.")

@@ -117,10 +117,17 @@ class Dataset:
         return self._finished(self.rows, self.source, stages, columns, kept)
 
     def replayed_on(
-        self, source: AnySource, progress: Progress = SILENT, steps: Sequence[Step] | None = None
+        self,
+        source: AnySource,
+        progress: Progress = SILENT,
+        steps: Sequence[Step] | None = None,
+        rows: Table | None = None,
     ) -> tuple["Dataset", list[str]]:
-        """The source's rows with as much of each step as still applies, and names for what does not."""
-        rows = table = source.read(progress.part(0, 0.9))
+        """The source's rows with as much of each step as still applies, and names for what does not.
+
+        `rows` are those, if they are at hand.
+        """
+        rows = table = source.read(progress.part(0, 0.9)) if rows is None else rows
         stages, lost = [], []
         for step in progress.part(0.9, 1).each(self.reshaping if steps is None else steps):
             fitted, dropped = step.fitted_to(table)

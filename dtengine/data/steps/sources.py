@@ -88,5 +88,56 @@ class DatabaseSource(Struct, frozen=True, tag="database", forbid_unknown_fields=
         return read_sql(self.url, self.rows, most_rows=most_rows, progress=progress, **asdict(self.options))
 
 
-AnySource = FileSource | DatabaseSource
+class InPlaceSource(Struct, frozen=True, tag="in place", forbid_unknown_fields=True, omit_defaults=True):
+    """A large table that stays where it is. The dataset's rows are a sample of it, with their weights last."""
+
+    place: str
+    """A database's URL, or the path of a file or a folder."""
+    rows: str | None = None
+    """For a database, the table's name or the query."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    count: int = 0
+    """Of all its rows."""
+    note: str = ""
+    """What the sample is."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.origin, DatabaseSource):
+            structs.force_setattr(self, "place", self.origin.url)
+
+    def __bool__(self) -> bool:
+        """False, since it cannot be read."""
+        return False
+
+    @classmethod
+    def of(cls, source: AnySource) -> InPlaceSource:
+        if isinstance(source, DatabaseSource):
+            return cls(source.url, source.rows)
+        return source if isinstance(source, cls) else cls(str(source.path), None, source.options)
+
+    @property
+    def origin(self) -> FileSource | DatabaseSource:
+        if self.rows is None:
+            return FileSource(Path(self.place), options=self.options)
+        return DatabaseSource(self.place, self.rows)
+
+    @property
+    def path(self) -> None:
+        """As for a database."""
+
+    @property
+    def name(self) -> str:
+        return self.origin.name
+
+    def sampled(self, count: int, note: str) -> InPlaceSource:
+        return structs.replace(self, count=count, note=note)
+
+    def shareable(self) -> InPlaceSource:
+        return self
+
+    def read(self, progress: Progress = SILENT) -> Table:
+        raise DataError(f"“{self.name}” is too large to read, and stays where it is. Connect to it instead.")
+
+
+AnySource = FileSource | DatabaseSource | InPlaceSource
 """To add a source, add a tagged Struct that has `path`, `options`, `name`, `read` and `shareable`."""

@@ -109,7 +109,7 @@ def test_reports_pictures_and_workbooks(user, table, document, opened, tmp_path,
     QGuiApplication.clipboard().clear()
     user.export("Copy picture")
     assert QGuiApplication.clipboard().image().width() > 400
-    assert len(user.score(table).scored) == 300
+    assert len(user.score(table).scored.here) == 300
 
 
 def test_a_letter_picks_from_the_menu_and_is_no_shortcut_of_the_page(user, table, document, qtbot):
@@ -152,7 +152,7 @@ def test_a_blank_column_stops_scoring_until_the_user_goes_on(user, table, docume
     assert "no value in any row" in dialog.stand_in.advice.text() and not dialog.save.isEnabled()
     user.click(dialog.anyway)
     user.settle()
-    assert len(dialog.scored) == 200 and dialog.save.isEnabled()
+    assert len(dialog.scored.here) == 200 and dialog.save.isEnabled()
     assert "no value in any row" in dialog.notes.toPlainText()
 
 
@@ -177,7 +177,7 @@ def test_an_absent_column_is_named_and_another_sheet_can_be_chosen(user, table, 
     user.click(dialog.options)
     qtbot.keyClick(dialog.form.controls["sheet"], Qt.Key.Key_End)
     user.settle()
-    assert len(dialog.scored) == 20 and dialog.save.isEnabled()
+    assert len(dialog.scored.here) == 20 and dialog.save.isEnabled()
 
 
 def test_cancelling_a_save_leaves_no_file(user, table, document, tmp_path, monkeypatch):

@@ -175,6 +175,6 @@ def test_a_parquet_folder_opens(window, document, settle, tmp_path, monkeypatch,
         drop(window, folder)
     else:
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
-        window.menus.actions["Open a Parquet folder"].trigger()
+        window.menus.actions["Open a folder"].trigger()
     settle()
     assert (len(document.state.table), document.state.target) == (3, "liked")

@@ -113,7 +113,7 @@ def test_a_workbook_is_joined_and_computed_on_and_next_months_is_scored(start, t
     user.click_button("Score a file")
     scoring = user.dialog(ScoringDialog)
     expected = document.tree.predict(june).tolist()
-    assert scoring.scored.added["prediction"].to_pylist() == expected
+    assert scoring.scored.here.added["prediction"].to_pylist() == expected
     assert np.mean(expected == june["left"]) > 0.9
     user.click(scoring.dismiss)
 

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -13,6 +14,7 @@ from dtengine.data.limits import usable_memory
 from dtengine.threads import thread_count
 
 _BATCH_ROWS = 1 << 17
+_RESERVED = ("", "main", "memory", "system", "temp")
 _SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -34,19 +36,20 @@ class Driver(Session):
         settings = {**_SETTINGS, **limits, "temp_directory": self._spill.name}
         self.connection = duckdb.connect(config=settings)  # type: ignore[arg-type]
         if address.database:
+            # It keeps its usual name, by which its views may know it, unless DuckDB has a use for that.
+            stem = Path(address.database).name.partition(".")[0]
+            name = exp.to_identifier(f"{stem}_" if stem.lower() in _RESERVED else stem, quoted=True).sql(
+                "duckdb"
+            )
             path, mode = exp.convert(address.database).sql("duckdb"), "READ_WRITE" if writing else "READ_ONLY"
-            self.connection.execute(f"ATTACH {path} (TYPE duckdb, {mode})")
-            (name,) = self.connection.execute(
-                "SELECT database_name FROM duckdb_databases() WHERE path > ''"
-            ).fetchone()
-            self.connection.execute(f"USE {exp.to_identifier(name, quoted=True).sql('duckdb')}")
+            self.connection.execute(f"ATTACH {path} AS {name} (TYPE duckdb, {mode}); USE {name}")
         self.connection.execute("SET enable_progress_bar = false; SET lock_configuration = true")
 
     def fetch(self, query: str, take: Take) -> None:
         reader = self.connection.sql(query).to_arrow_reader(_BATCH_ROWS)
-        take(reader.schema.empty_table())
+        take(_with_durations(reader.schema.empty_table()))
         for batch in reader:
-            take(pa.Table.from_batches([batch]))
+            take(_with_durations(pa.Table.from_batches([batch])))
 
     def create_table(self, name: str, query: str) -> None:
         self.connection.execute(f"CREATE TABLE {name} AS {query}")
@@ -69,3 +72,17 @@ class Driver(Session):
     @staticmethod
     def is_lost(error: Exception) -> bool:
         return False
+
+
+def _with_durations(rows: pa.Table) -> pa.Table:
+    """In place of intervals. A month is 30 days, as it is to DuckDB."""
+    for place, field in enumerate(rows.schema):
+        if pa.types.is_interval(field.type):
+            lengths = [
+                None
+                if each is None
+                else (30 * each.months + each.days) * 86_400_000_000 + each.nanoseconds // 1000
+                for each in rows.column(place).to_pylist()
+            ]
+            rows = rows.set_column(place, field.name, pa.array(lengths, pa.duration("us")))
+    return rows

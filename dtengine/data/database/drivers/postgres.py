@@ -15,7 +15,8 @@ from dtengine.data.database.address import Address, Secrets
 from dtengine.data.database.session import CONNECT_SECONDS, Session, Take
 from dtengine.errors import DataError
 
-_BATCH_BYTES = 1 << 22
+_FIRST_BYTES, _BATCH_BYTES = 1 << 14, 1 << 22
+"""Batches start small, so that a preview need not wait for many rows."""
 _BOOLEAN, _DATE, _TIME, _TIMESTAMP, _ZONED, _INTERVAL, _NUMERIC, _MONEY = (
     16,
     1082,
@@ -139,7 +140,7 @@ class _Batches:
 
     def __init__(self, columns: list[dict[str, Any]], zone: str, take: Take) -> None:
         self._names, self._kinds = [each["name"] for each in columns], [each["type_oid"] for each in columns]
-        self._zone, self._take, self._rows = zone, take, bytearray()
+        self._zone, self._take, self._rows, self._size = zone, take, bytearray(), _FIRST_BYTES
         types = _PARSED | _MOMENTS | {_TIME: pa.int64(), _INTERVAL: pa.int64()}
         self._schema = pa.schema(
             (str(place), types.get(kind, pa.string())) for place, kind in enumerate(self._kinds)
@@ -147,7 +148,8 @@ class _Batches:
 
     def write(self, row: bytes) -> None:
         self._rows += row
-        if len(self._rows) > _BATCH_BYTES:
+        if len(self._rows) > min(self._size, _BATCH_BYTES):
+            self._size *= 2
             self.flush()
 
     def flush(self) -> None:
@@ -175,10 +177,8 @@ class _Batches:
     def _typed(self, kind: int, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         if kind in (_NUMERIC, _MONEY):
             # Whole numbers stay exact, since long identifiers are stored this way.
-            with suppress(pa.ArrowInvalid):
-                if not pc.any(pc.match_substring(cells, ".")).as_py():
-                    return cells.cast(pa.decimal128(38, 0))
-            return cells.cast(pa.float64())
+            are_whole = pc.all(pc.match_substring_regex(cells, r"^-?\d{1,38}$"), min_count=0).as_py()
+            return cells.cast(pa.decimal128(38, 0) if are_whole else pa.float64())
         if kind == _ZONED:
             with suppress(pa.ArrowInvalid):  # PostgreSQL knows zones that Arrow does not.
                 pc.local_timestamp(pa.array([0], pa.timestamp("us", self._zone)))

@@ -146,3 +146,9 @@ def test_the_command_asks_at_a_terminal(postgresql_server, monkeypatch):
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr(origin, "getpass", lambda _: answers.pop(0))
     assert main(asking) == 0 and not answers
+
+
+def test_a_url_is_not_mistaken_for_a_file():
+    with pytest.raises(dt.DataError, match="read_sql") as caught:
+        dt.read_table(f"mysql://ann:{PASSWORD}@db/shop")
+    assert PASSWORD not in str(caught.value)

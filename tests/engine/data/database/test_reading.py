@@ -4,6 +4,7 @@ import http.server
 import random
 import threading
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -68,6 +69,7 @@ def test_postgresqls_own_types(postgresql_server):
         E'a\\n"b"' AS lines, '\\N' AS mark, '{"a": 1}'::jsonb AS record"""
     (row,) = dt.read_sql(postgresql_server.url, query).to_frame().astype(str).fillna("").to_numpy().tolist()
     assert row == ["1.5", "", "1 days 12:00:00", "", "2024-01-01 08:00:00", 'a\n"b"', "\\N", '{"a": 1}']
+    assert dt.read_sql(postgresql_server.url, "SELECT 1e40::numeric AS x")["x"].values.tolist() == [1e40]
     assert len(dt.read_sql(postgresql_server.url, "VALUES (NULL), (''), ('\\.')")) == 3
 
 
@@ -165,3 +167,13 @@ def test_mistakes_name_their_cause(system, tmp_path):
     with pytest.raises(dt.DataError, match="is not there"):
         dt.read_sql(f"sqlite:///{tmp_path}/absent.db", "orders")
     assert not (tmp_path / "absent.db").exists()
+
+
+def test_duckdbs_own_types_and_awkward_names(tmp_path):
+    with duckdb.connect(path := tmp_path / "memory.duckdb") as connection:
+        connection.execute(
+            """CREATE TABLE "[my] a.b" AS SELECT interval 36 hour wait, 'a'::enum('b', 'a') AS kind"""
+        )
+    assert dt.read_sql(path, "[my] a.b").to_frame().astype(str).to_numpy().tolist() == [
+        ["1 days 12:00:00", "a"]
+    ]
