@@ -49,6 +49,10 @@ class Progress:
         step.report(0.0)
         return step
 
+    def unheard(self) -> "Progress":
+        """For steps that run side by side. They can be stopped, but their reports would run back and forth."""
+        return replace(self, listener=None)
+
     def each(self, items: Collection[Item]) -> Iterator[Item]:
         """The items, with a report before each."""
         for done, item in enumerate(items):

@@ -7,7 +7,7 @@ SETTING_HELP = {
     "max_leaves": "The most rules that the tree may have.",
     "min_leaf": "A split must leave at least this many rows in its branches.",
     "balance": "Rare classes count as much as common ones.",
-    "search": "Look ahead, and learn from a forest, for a smaller and more accurate tree. It stands aside for "
+    "search": "Learn from a forest, for a smaller and more accurate tree. It stands aside for "
     "another way of splitting or pruning.",
     "aim": "What leaves should be right about: the class, how likely each class is, the place on an ordered "
     "scale, or a number's mean or median.",

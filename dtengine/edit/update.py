@@ -14,9 +14,9 @@ from dtengine.data.text import count_text
 from dtengine.edit.changes import SplitChanges, split_changes
 from dtengine.edit.refresh import REFRESHED, problem_for, refreshed
 from dtengine.errors import DataError
-from dtengine.evaluation.rounds import Round, held_out_parts
 from dtengine.evaluation.validation import Predictions, Validation, validate_rounds
 from dtengine.files import PathLike
+from dtengine.grow.folds import Round, held_out_parts
 from dtengine.grow.problem import Problem
 from dtengine.grow.profiling import profiled
 from dtengine.kernels.compiled import Longs

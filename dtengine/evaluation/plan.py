@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError
-from dtengine.evaluation.rounds import FEWEST_ROWS, Round, Rounds, latest_rounds, rounds_for
+from dtengine.evaluation.rounds import FEWEST_ROWS, latest_rounds, rounds_for
 from dtengine.evaluation.test_table import SeparateRows
 from dtengine.evaluation.validation import (
     DRIFTED,
@@ -16,6 +16,7 @@ from dtengine.evaluation.validation import (
     validate_problem,
     validate_rounds,
 )
+from dtengine.grow.folds import Round, Rounds
 from dtengine.grow.problem import Problem
 from dtengine.grow.profiling import profiled
 from dtengine.learners.fit import solve

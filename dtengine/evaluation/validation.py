@@ -1,7 +1,7 @@
 """Cross-validation and holdout: the whole method is repeated without the rows that it is scored on."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from dtengine.costs.prices import CostsLike
 from dtengine.data.table import Rows
-from dtengine.evaluation.rounds import FEWEST_ROWS, Round, Rounds, latest_rounds, rounds_for
+from dtengine.evaluation.rounds import FEWEST_ROWS, latest_rounds, rounds_for
 from dtengine.evaluation.scorecards.registry import scorecard_for
 from dtengine.evaluation.scorecards.scorecard import Measure, Scorecard
 from dtengine.evaluation.shrinkage import ShrinkageSearch
+from dtengine.grow.folds import ENOUGH_HELD_OUT, Round, Rounds
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.learners.fit import solve
@@ -24,7 +25,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings, WeightKind
 from dtengine.stats.intervals import Estimate, Groups, design_effect, mean_interval, wilson_interval
 from dtengine.stats.weights import ess_per_weight, weights_text
-from dtengine.threads import cached_property
+from dtengine.threads import cached_property, thread_map
 from dtengine.tree.tree import Tree
 
 DRIFTED = "The test rows differ from the training rows."
@@ -239,17 +240,17 @@ def validate_problem(
     def on_latest(rounds: Rounds, step: Progress) -> Validation:
         return replace(validate_rounds(*rounds, step, learn), is_latest=True)
 
-    def watched(training: Problem, step: Progress) -> Tree | Predictor:
-        learned = model.tree if model and is_blind else (learn or _grown)(training, step)
-        tested.update(learned.tested if isinstance(learned, Tree) else ())
-        return learned
+    def watched(step: Progress) -> Iterator[Tree | Predictor]:
+        for learned in [model.tree] if model and is_blind else _learned(usual.each, step, learn):
+            tested.update(learned.tested if isinstance(learned, Tree) else ())
+            yield learned
 
     if latest is None:
-        return validate_rounds(*usual, progress, watched)
+        return _scored(*usual, watched(progress))
     if problem.asked.latest:
         return on_latest(latest, progress)
     middle = len(usual.each) / (len(usual.each) + len(latest.each))
-    found = validate_rounds(*usual, progress.part(0, middle), watched)
+    found = _scored(*usual, watched(progress.part(0, middle)))
     later = on_latest(latest, progress.part(middle, 1))
     return worse_of(found, later, bool(problem.timeline and problem.timeline.name in tested))
 
@@ -287,10 +288,21 @@ def _grown(training: Problem, progress: Progress) -> Tree:
 def validate_rounds(
     scheme: str, rounds: Sequence[Round], progress: Progress = SILENT, learn: Learn | None = None
 ) -> Validation:
+    return _scored(scheme, rounds, _learned(rounds, progress, learn))
+
+
+def _learned(rounds: Sequence[Round], progress: Progress, learn: Learn | None) -> Iterable[Tree | Predictor]:
+    trainings = [training for training, _ in rounds]
+    if learn is None and len(rounds) > 1 and len(trainings[0]) <= ENOUGH_HELD_OUT:
+        # Much of a small table's search is Python, which leaves a core idle unless another round runs beside it.
+        return thread_map(lambda training: _grown(training, progress.unheard()), trainings, progress)
+    return ((learn or _grown)(training, step) for training, step in progress.parts(trainings))
+
+
+def _scored(scheme: str, rounds: Sequence[Round], learnings: Iterable[Tree | Predictor]) -> Validation:
     first, scored = rounds[0][0], []
     shrinkage = ShrinkageSearch(first)
-    for (training, held_out), step in progress.parts(rounds):
-        learned = (learn or _grown)(training, step)
+    for (_, held_out), learned in zip(rounds, learnings, strict=True):
         if isinstance(learned, Tree):
             shrinkage.add(learned, held_out)
         said = (

@@ -1,10 +1,11 @@
 """How error on held-out rows changes with a tree's size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from dtengine.grow.folds import Round, folds_of
 from dtengine.grow.full_tree import grow_trees
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally
@@ -47,34 +48,27 @@ class SizeCurve:
         return self.path.at(self.prices[index])
 
 
-def size_curve(
-    problem: Problem, progress: Progress, most_folds: int | None = None, least_loss: float = 0.0
-) -> SizeCurve:
-    """Of the greedy tree, whose nodes stop at `least_loss`."""
-
-    def paths(parts: list[Problem], step: Progress) -> list[PruningPath]:
-        return [PruningPath(tree) for tree in grow_trees(parts, step, least_loss)]
-
-    folds = problem.settings.folds or 0
-    return cross_validated(problem, min(folds, most_folds or folds), paths, progress)
+Paths = Callable[[list[Problem], Progress], list[PruningPath]]
 
 
-def cross_validated(
-    problem: Problem,
-    n_folds: int,
-    paths: Callable[[list[Problem], Progress], list[PruningPath]],
-    progress: Progress,
-    most_rounds: int | None = None,
-) -> SizeCurve:
-    """Make a path from all rows and one without each fold, and score every size of those on its fold."""
-    n_folds = min(n_folds, problem.resampler.units) if len(problem) > 1 else 0
-    folds = problem.resampler.folds(max(n_folds, 1))
-    n_folds = min(n_folds, most_rounds or n_folds)
-    parts = [*(problem.with_settings_fixed().part(folds != fold) for fold in range(n_folds)), problem]
+def greedy_paths(least_loss: float = 0.0) -> Paths:
+    """Of trees whose nodes stop at `least_loss`."""
+    return lambda parts, progress: [PruningPath(tree) for tree in grow_trees(parts, progress, least_loss)]
+
+
+def size_curve(problem: Problem, progress: Progress, paths: Paths | None = None) -> SizeCurve:
+    """In the folds that the settings ask for, and by default of the greedy tree."""
+    rounds = folds_of(problem, problem.settings.folds or 0)
+    return cross_validated(problem, rounds, paths or greedy_paths(), progress)
+
+
+def cross_validated(problem: Problem, rounds: Sequence[Round], paths: Paths, progress: Progress) -> SizeCurve:
+    """Make a path from all rows and one in each round, and score every size of those on the round's other rows."""
+    n_folds, parts = len(rounds), [*(training for training, _ in rounds), problem]
     scored: list[tuple[Callable[[Floats], Floats], float]] = []
 
     def score(fold: int, own: PruningPath) -> tuple[Callable[[Floats], Floats], float]:
-        stats = tally(own.full, problem.part(folds == fold))
+        stats = tally(own.full, rounds[fold][1])
         return own.along(node_losses(own.full, stats)), _weight(problem, stats)
 
     def grow_and_score(first: int, end: int) -> PruningPath:

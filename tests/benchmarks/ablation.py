@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 import dtengine as dt
-from dtengine.learners.distilled import improve, learner, teacher
+from dtengine.learners.distilled import learner, teacher
 from tests.benchmarks import accuracy, risk
 
 SEED = 2
@@ -33,10 +33,7 @@ STAGES = {
     "its ridge": patch.object(
         teacher.KernelRidge, "_points", lambda _, values: np.zeros((1, len(values[0])), "f")
     ),
-    "lookahead": patch.object(improve, "look_ahead", nothing),
-    "alternation": patch.object(improve, "alternate", nothing),
-    "subtree raising": patch.object(improve, "raise_subtrees", nothing),
-    "hidden pairs": patch.object(learner, "hidden_root", nothing),
+    "hidden pairs": patch.object(learner, "hidden_pairs", nothing),
 }
 
 

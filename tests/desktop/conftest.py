@@ -80,7 +80,6 @@ def opened(document, settle):
 def _shared_searches(monkeypatch):
     """The tests run the real default, but with fewer synthetic rows, and search the same problem only once."""
     monkeypatch.setattr(aims, "_MOST_TIMES_REAL", 2 * aims._FEWEST_TIMES_REAL)
-    monkeypatch.setattr(learner, "_ROWS_FOR_EVERY_FOLD", 0)  # one fold scores the size curve
     search = learner._search_anew
 
     def remembered(problem, progress):

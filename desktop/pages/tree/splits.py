@@ -23,7 +23,7 @@ from dtengine.edit.competitors import Competitor
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.gains import sums_for
 from dtengine.edit.histogram import CategoryHistogram, Histogram
-from dtengine.learners.distilled.learner import Distilled, has_prices_that_count
+from dtengine.learners.distilled.learner import Distilled
 from dtengine.tree.split import Split
 from dtengine.tree.tree import Tree
 
@@ -248,11 +248,10 @@ def _why_not_the_most(editor: TreeEditor, node: int, competitors: list[Competito
         return ""
     if editor.tree.nodes.locked[node]:
         return "Another gains more, but this one is locked."
-    looks_ahead = Distilled().suits(editor.problem) and not has_prices_that_count(editor.problem)
-    if looks_ahead and not editor.model.is_edited:
-        return "Chosen by looking ahead: less gain, a better tree."
     if editor.tree.costs:
         return "Chosen by setting gain against price."
+    if Distilled().suits(editor.problem) and not editor.model.is_edited:
+        return "Chosen with a forest's help: less gain, but it should hold up better."
     return "The method goes by more than gain. Hover for scores."
 
 

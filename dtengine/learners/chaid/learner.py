@@ -20,7 +20,7 @@ from dtengine.learners.learner import Learner, Model
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.finish import finished
 from dtengine.prune.path import PruningPath
-from dtengine.prune.size_curve import SizeCurve, cross_validated
+from dtengine.prune.size_curve import SizeCurve, size_curve
 from dtengine.settings import CHAID_CHILD_ROWS, NOT_FOR_CHAID, Settings
 from dtengine.tree.nodes import Cut
 from dtengine.tree.split import Split
@@ -43,7 +43,7 @@ class Chaid(Learner):
         def paths(parts: list[Problem], step: Progress) -> list[PruningPath]:
             return [_by_significance(self._tree(part, own), part) for part, own in step.parts(parts)]
 
-        return cross_validated(problem, problem.settings.folds or 0, paths, progress)
+        return size_curve(problem, progress, paths)
 
     def grow(self, tasks: Sequence[GrowTask], progress: Progress) -> list[Growth]:
         if tasks and not tasks[0].problem.target.suits_chaid:

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.kernels.compiled import Floats, Longs
+from dtengine.learners.budget.cost_bias import CostBias
 from dtengine.learners.distilled.samples import Synthetic, like_classmates, like_neighbours
 from dtengine.learners.distilled.teacher import Teacher
 from dtengine.objectives.objective import Answers
@@ -20,6 +21,8 @@ from dtengine.prune.size_curve import SizeCurve
 _CELLS_AT_1000_ROWS, _GROWTH_OF_EFFORT = 600_000, 0.35
 """The student's table grows with this power of the rows. Effort follows the data and never the clock."""
 _FEWEST_TIMES_REAL, _MOST_TIMES_REAL = 4, 80
+_PLENTY = 5000
+"""Of rows or cases, for learning rates."""
 _REAL_TIMES = 12
 """The most synthetic rows that a real one counts as."""
 _PRIOR_ROWS = 1500
@@ -27,8 +30,9 @@ _PRIOR_ROWS = 1500
 _ROWS_IN_A_NOISY_LEAF, _NOISY_ROWS_PER_ROW_ASKED = 5, 70
 _LEAVES_AT_A_GLANCE = 20
 """A small tree is read at once, so only well beyond this size is each doubling of the leaves charged in full."""
-_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.018, 0.0015
-_INFORMATION_PER_LEAF = 0.00032
+_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.02, 0.0015
+_COST_BIASES = (CostBias(4.0), CostBias(0.3), CostBias(0.03))
+_INFORMATION_PER_LEAF = 0.00029
 """What one more segment must tell, as a share of the target's entropy."""
 
 
@@ -46,8 +50,6 @@ class Labelled(NamedTuple):
 class Aim(ABC):
     problem: Problem
 
-    needs_probabilities: ClassVar[bool] = False
-
     @property
     def can_afford_teacher(self) -> bool:
         """A larger table needs no help."""
@@ -57,6 +59,13 @@ class Aim(ABC):
         problem = self.problem
         cells = _CELLS_AT_1000_ROWS * max(len(problem) / 1000, 1) ** _GROWTH_OF_EFFORT / times_as_slow
         return int(min(_MOST_TIMES_REAL * len(problem), cells / (len(problem.inputs) + problem.target.width)))
+
+    def teacher(self, rng: np.random.Generator, progress: Progress) -> Teacher:
+        return Teacher(self.problem, rng, progress)
+
+    def ways_to_grow(self, rows: Problem) -> list[Problem]:
+        """A tree is grown from each, and the best is kept."""
+        return [rows]
 
     def rows_in_a_leaf(self, greedy: SizeCurve) -> float:
         """The evidence that a leaf needs, beyond the settings' own limit."""
@@ -79,15 +88,15 @@ class Aim(ABC):
 
     def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
         """The same for the student's path. `teacher_loss` is per row, on rows that the teacher has not seen."""
-        if self.problem.costs and self.problem.settings.cost_weight:
-            # The teacher uses every test, and would have the tree buy them all to match it.
+        if self._weighs_prices:
             return self._alpha_of_validated_size(path, greedy)
-        losses, guess = path.totals(path.losses, path.steps()) / path.full.counts[0], greedy.training[0]
-        # The student's rows flatter their teacher. Its gain on unseen rows says how much of theirs to believe.
-        belief = min((guess - teacher_loss) / (losses[0] - losses.min() or 1.0), 1.0)
-        leaves = telling_leaves(self.problem, path)
-        charged = self.charged(leaves, guess - belief * (losses[0] - losses))
-        return _alpha_at(path, self._enough(leaves, charged, greedy))
+        leaves, losses = telling_leaves(self.problem, path), _believed_losses(path, teacher_loss, greedy)
+        return _alpha_at(path, self._enough(leaves, self.charged(leaves, losses), greedy))
+
+    @property
+    def _weighs_prices(self) -> bool:
+        """The teacher uses every test, and would have the tree buy them all to match it."""
+        return bool(self.problem.costs and self.problem.settings.cost_weight)
 
     def _alpha_of_validated_size(self, path: PruningPath, greedy: SizeCurve) -> float:
         worthwhile = greedy.leaves[self.charged(greedy.leaves.astype(np.float64), greedy.validated).argmin()]
@@ -111,8 +120,17 @@ class ForNumbers(Aim):
         return min(unexplained * self._observed_rows / _NOISY_ROWS_PER_ROW_ASKED, _ROWS_IN_A_NOISY_LEAF) // 1
 
     def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
-        """Smooth labels reward any number of leaves, but each predicts from its few real rows."""
-        return self._alpha_of_validated_size(path, greedy)
+        """The greedy tree's worthwhile size, or more where the student still gains much.
+
+        Smooth labels reward any number of leaves, but each predicts from its few real rows, so they are charged double.
+        """
+        validated = self._alpha_of_validated_size(path, greedy)
+        if self._weighs_prices:
+            return validated
+        charges = 2 * _ERRORS_PER_DOUBLING * _doublings(telling_leaves(self.problem, path))
+        return min(
+            validated, _alpha_at(path, _spreads(_believed_losses(path, teacher_loss, greedy)) + charges)
+        )
 
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
         # A teacher of numbers goes far astray on rows unlike any real one, which borrowing values can make.
@@ -124,7 +142,7 @@ class ForNumbers(Aim):
         )
 
     def charged(self, leaves: Floats, losses: Floats) -> Floats:
-        return np.sqrt(np.maximum(losses, 0) / (losses[0] or 1.0)) + _SPREAD_PER_DOUBLING * _doublings(leaves)
+        return _spreads(losses) + _SPREAD_PER_DOUBLING * _doublings(leaves)
 
 
 class ForClasses(Aim):
@@ -160,7 +178,8 @@ class ForClasses(Aim):
 class _FromProbabilities(Aim):
     """The student learns the teacher's probabilities for the real rows."""
 
-    needs_probabilities = True
+    def teacher(self, rng: np.random.Generator, progress: Progress) -> Teacher:
+        return Teacher(self.problem, rng, progress, calibrated=True)
 
     @property
     def can_afford_teacher(self) -> bool:
@@ -183,6 +202,14 @@ class _FromProbabilities(Aim):
 
 
 class ForRates(_FromProbabilities):
+    def teacher(self, rng: np.random.Generator, progress: Progress) -> Teacher:
+        return Teacher(self.problem, rng, progress, calibrated=True, coarse=len(self.problem) > _PLENTY)
+
+    @property
+    def can_afford_teacher(self) -> bool:
+        """A rate rests on its cases, so a long table with few of them still needs help."""
+        return super().can_afford_teacher and self.problem.loss_of_guessing * self._observed_rows <= _PLENTY
+
     def label(self, teacher: Teacher, rng: np.random.Generator, progress: Progress) -> Labelled:
         # Synthetic rows lie a little apart from real ones, and so would misstate a segment's rate.
         none = Synthetic([values[:0] for values in self.problem.values], np.empty(0, np.int64))
@@ -234,6 +261,12 @@ class ForTotalCost(ForWeighedClasses):
     def trusts(self, teacher_loss: float, greedy: SizeCurve) -> bool:
         return True
 
+    def ways_to_grow(self, rows: Problem) -> list[Problem]:
+        """The total tells how far to lean toward cheap tests, unless the user has said."""
+        settings = self.problem.settings
+        is_users_own = (settings.cost_rule, settings.cost_weight) != ("eg2", 1)
+        return [rows] if is_users_own else [bias.applied_to(rows) for bias in _COST_BIASES]
+
     def charged(self, leaves: Floats, losses: Floats) -> Floats:
         return losses + self._typical_mistake / self._observed_rows * leaves
 
@@ -251,6 +284,18 @@ def aim_of(problem: Problem) -> Aim:
         return ForTotalCost(problem)
     is_plain = target.class_weights is None and target.error_costs is None
     return ForClasses(problem) if is_plain else ForWeighedClasses(problem)
+
+
+def _believed_losses(path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> Floats:
+    """The student's rows flatter their teacher. Its gain on unseen rows says how much of theirs to believe."""
+    losses, guess = path.totals(path.losses, path.steps()) / path.full.counts[0], greedy.training[0]
+    belief = min((guess - teacher_loss) / (losses[0] - losses.min() or 1.0), 1.0)
+    return guess - belief * (losses[0] - losses)
+
+
+def _spreads(squared_errors: Floats) -> Floats:
+    """RMSE as a share of the root's."""
+    return np.sqrt(np.maximum(squared_errors, 0) / (squared_errors[0] or 1.0))
 
 
 def _doublings(leaves: Floats) -> Floats:

@@ -16,16 +16,23 @@ from dtengine.progress import Progress
 from dtengine.threads import thread_map
 from dtengine.tree.losses import input_gains
 
-_TREES = 50
+_TREES = 32
 _DRAWN_POWER = 0.6
 """A node chooses among this power of the number of inputs."""
+_COARSE_LEAF = 5
 _PRIORS = (0.0, *4.0 ** np.arange(6))
 """The shrinkages to try, in rows."""
 
 
 class Forest:
-    def __init__(self, problem: Problem, rng: np.random.Generator, progress: Progress) -> None:
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, progress: Progress, coarse: bool = False
+    ) -> None:
+        """A `coarse` forest has larger leaves, and each tree takes only the third of the rows that it drew once."""
         draws = np.array([problem.resampler.bootstrap(rng) for _ in range(_TREES)])
+        if coarse:
+            draws = np.where((draws == 1).any(axis=1, keepdims=True), draws == 1, draws)
+            problem = problem.using(min_leaf=_COARSE_LEAF * problem.weights.mean())
         tasks = [
             GrowTask(
                 problem,

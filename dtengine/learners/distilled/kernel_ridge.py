@@ -27,7 +27,12 @@ class KernelRidge:
     """Its features are the inputs themselves and a Gaussian kernel to each landmark."""
 
     def __init__(
-        self, problem: Problem, importance: Floats, rng: np.random.Generator, progress: Progress
+        self,
+        problem: Problem,
+        importance: Floats,
+        rng: np.random.Generator,
+        progress: Progress,
+        coarse: bool = False,
     ) -> None:
         real, truth = (
             [values[problem.rows] for values in problem.values],
@@ -36,7 +41,9 @@ class KernelRidge:
         self._stretches = (importance / (importance.mean() or 1.0)) ** _STRETCH_POWER
         self._codings = _codings(problem, real, importance)
         points = self._points(real)
-        self._landmarks = points[:, rng.permutation(len(problem))[:_LANDMARKS]]
+        self._landmarks = points[
+            :, rng.permutation(len(problem))[: _LANDMARKS // 4 if coarse else _LANDMARKS]
+        ]
         self._spread = float(points.var(axis=1).sum()) or 1.0
 
         weights = problem.weights / problem.weights.mean()

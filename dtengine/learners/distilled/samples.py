@@ -15,8 +15,8 @@ _NEAR_SHARE = 0.3
 """How far a neighbour may lie, as a share of all rows."""
 _STRENGTH = 0.5
 """The share of values that are borrowed, and of the difference between two neighbours that numbers move by."""
-_NOISE = 0.9
-"""How far a number moves among classmates, as a share of its spread within a class."""
+_BLUR = 0.9
+"""Among classmates: the share of values that are borrowed, and of a class's spread that numbers move by."""
 _FEW_VALUES = 6
 """So few numbers are codes or counts, between which nothing lies."""
 
@@ -69,7 +69,7 @@ def like_classmates(problem: Problem, count: int, rng: np.random.Generator) -> S
             values[problem.rows],
             by_class[starts[classes[sources]] + rng.integers(sizes[classes[sources]])],
         )
-        lenders = np.where(rng.random(count) < _STRENGTH, classmates, sources)
+        lenders = np.where(rng.random(count) < _BLUR, classmates, sources)
         if attribute.kind.coded or len(np.unique(real)) <= _FEW_VALUES:
             columns.append(real[lenders])
             continue
@@ -77,7 +77,7 @@ def like_classmates(problem: Problem, count: int, rng: np.random.Generator) -> S
         spread = (ranks - (np.bincount(classes, ranks) / np.maximum(sizes, 1))[classes])[
             ~np.isnan(real)
         ].std()
-        columns.append(_moved(real, ranks, lenders, rng.normal(0, _NOISE * spread, count)))
+        columns.append(_moved(real, ranks, lenders, rng.normal(0, _BLUR * spread, count)))
     return Synthetic(columns, sources)
 
 

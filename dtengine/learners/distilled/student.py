@@ -9,7 +9,6 @@ from dtengine.data.column import Column
 from dtengine.grow.binning import Binned
 from dtengine.grow.problem import Problem
 from dtengine.learners.distilled.aims import Aim, Labelled
-from dtengine.learners.distilled.teacher import Teacher
 from dtengine.progress import Progress
 from dtengine.prune.size_curve import SizeCurve
 from dtengine.resampling.resampler import Stream
@@ -30,7 +29,7 @@ def student_of(aim: Aim, greedy: SizeCurve, progress: Progress) -> Student | Non
     if not aim.can_afford_teacher or greedy_loss == 0:
         return None
     rng = problem.resampler.random(Stream.TEACHER)
-    teacher = Teacher(problem, rng, progress.part(0, 0.5), aim.needs_probabilities)
+    teacher = aim.teacher(rng, progress.part(0, 0.5))
     if teacher.loss > _WORST_TEACHER * greedy_loss or not aim.trusts(teacher.loss, greedy):
         return None
     labelled = aim.label(teacher, rng, progress.part(0.5, 0.9))

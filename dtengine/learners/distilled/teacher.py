@@ -33,16 +33,24 @@ class Teacher:
     """It estimates probabilities or means, free of the problem's costs and limits. It is never shown."""
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, progress: Progress, calibrated: bool = False
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        progress: Progress,
+        calibrated: bool = False,
+        coarse: bool = False,
     ) -> None:
-        """If `calibrated`, its estimates are true probabilities, and do not just pick a class."""
+        """If `calibrated`, its estimates are true probabilities, and do not just pick a class.
+
+        A `coarse` one is quicker, and learns rates as well where there are plenty of rows.
+        """
         plain = Settings(
             method="cart", min_leaf=0, weight_kind=problem.asked.weight_kind, group=problem.asked.group
         )
         free = problem.under(plain, None)
-        self.forest = Forest(free, rng, progress)
+        self.forest = Forest(free, rng, progress, coarse)
         with _one_blas_thread():
-            self._ridge = KernelRidge(free, self.forest.importance, rng, progress)
+            self._ridge = KernelRidge(free, self.forest.importance, rng, progress, coarse)
             unseen = self.forest.unseen_estimates, self._ridge.unseen_estimates
             stack = _logistic_stack if calibrated else _linear_stack
             self._blend = stack(*unseen, problem.target.as_estimates(problem.answers), problem.weights)

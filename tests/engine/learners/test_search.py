@@ -16,14 +16,10 @@ from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.learners.distilled import learner
 from dtengine.learners.distilled.aims import telling_leaves
-from dtengine.learners.distilled.improve import improved
 from dtengine.learners.fit import build, build_quickly
 from dtengine.progress import SILENT
-from dtengine.prune.bottom_up import prune_by_loss
 from dtengine.prune.merge import merge_alike
 from dtengine.prune.path import PruningPath
-from dtengine.tree.losses import least_losses
-from dtengine.tree.nodes import Cut
 from tests.tables import mixed
 
 
@@ -36,6 +32,12 @@ def test_the_xor_of_two_columns_among_twenty_of_noise(inputs, seed):
     tree = dt.fit(frame, "y")
     assert (tree.n_leaves, tree.tested) == (4, ["5", "11"])
     assert not tree.nodes.locked.any()
+
+
+def test_a_pair_is_found_below_an_ordinary_first_split():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (1500, 15)))
+    tree = dt.fit(frame.assign(y=frame[0] | (frame[5] ^ frame[11])), "y", aim="classes")
+    assert (tree.n_leaves, tree.split_at(0).attribute.name) == (5, "0")
 
 
 @pytest.mark.parametrize("classes", [0, 2])
@@ -71,32 +73,6 @@ def test_the_seed_alone_decides_the_tree(monkeypatch):
     assert trees[0] == trees[1] != trees[2]
 
 
-def total(tree, alpha):
-    return (least_losses(tree) + alpha)[tree.shape.is_leaf].sum()
-
-
-@settings(max_examples=20)
-@given(st.integers(0, 1000), st.sampled_from([0, 2, 4]), st.booleans())
-def test_improving_never_makes_a_tree_worse(seed, classes, looks_ahead):
-    problem = Problem.of(mixed(300, seed, classes, 0.1), "y", dt.Settings())
-    [greedy] = grow_trees([problem])
-
-    plain = prune_by_loss(greedy, least_losses(greedy) + 2.5, Cut.NONE)
-    better = problem.tree(improved(problem, problem, greedy.nodes, 2.5, looks_ahead, SILENT))
-    assert better.counts[better.shape.is_leaf].sum() == 300
-    # Each of the top three nodes may give up the worth of a leaf, to keep the expected split.
-    assert total(better, 2.5) <= total(plain, 2.5) + 3 * 2.5
-
-
-def test_looking_ahead_finds_the_first_split_that_a_greedy_choice_misses():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.random((800, 3)) < 0.5, columns=["switch", "a", "b"])
-    problem = Problem.of(frame.assign(y=frame.a.where(frame.switch, frame.b)), "y", dt.Settings())
-    [greedy] = grow_trees([problem])
-    better = problem.tree(improved(problem, problem, greedy.nodes, 1.0, True, SILENT))
-    assert (greedy.n_leaves, better.n_leaves, better.split_at(0).attribute.name) == (6, 4, "switch")
-
-
 def test_noise_mostly_gives_a_single_leaf():
     shuffled = [mixed(600).assign(y=np.random.default_rng(seed).choice(["a", "b"], 600)) for seed in range(7)]
     assert np.median([dt.fit(frame, "y").n_leaves for frame in shuffled]) == 1
@@ -118,6 +94,27 @@ def test_a_models_folds_are_searched_once_and_give_the_same_figures():
         smaller = validate(*asked[:2], dt.Settings(leaves=2), model=model)
     assert again.decisions.tolist() == first.decisions.tolist() == validate(*asked).decisions.tolist()
     assert smaller.accuracy == validate(*asked[:2], dt.Settings(leaves=2)).accuracy
+
+
+def test_the_size_curve_needs_no_search_beyond_those_of_validation():
+    asked = mixed(400, 3), "y", dt.Settings()
+    model = build(*asked)
+    found = validate(*asked, model=model)
+    with mock.patch.object(learner, "_search_anew", side_effect=AssertionError):
+        curve = learner.Distilled().size_curve(Problem.of(*asked).remembering(model.searches), SILENT)
+    assert curve.validated[curve.nearest(model.tree.n_leaves)] == pytest.approx(1 - found.accuracy, abs=0.04)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_very_large_table_is_searched_on_a_sample_and_counted_in_full(monkeypatch, classes):
+    monkeypatch.setattr(learner, "_MOST_ROWS", 500)
+    monkeypatch.setattr(learner, "ENOUGH_HELD_OUT", 100)
+    frame = mixed(3000, 1, classes)
+    with mock.patch.object(learner, "_search_anew", wraps=learner._search_anew) as search:
+        tree = dt.fit(frame, "y", task="classification" if classes else None)
+    assert len(search.call_args.args[0]) == 500 and tree.n_leaves > 2
+    reached = np.bincount(tree.route(frame).leaf, minlength=len(tree))
+    assert (reached == tree.counts)[tree.shape.is_leaf].all()
 
 
 @pytest.mark.parametrize("change", [{"smooth": lambda f: -f.smooth}, {"y": lambda f: f.y[::-1].to_numpy()}])

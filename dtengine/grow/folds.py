@@ -1,0 +1,79 @@
+"""Parting a problem into rounds: rows to learn from, and rows to score."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dtengine.data.text import count_text
+from dtengine.grow.problem import Problem
+from dtengine.kernels.compiled import Flags
+from dtengine.resampling.resampler import Stream
+
+ENOUGH_HELD_OUT = 10_000
+"""They measure an accuracy to within a point, so a larger table need not score every row."""
+_TEN_FOLDS_UP_TO = 300
+_HELD_OUT_SHARE = 0.2
+_FEWEST_CASES = 20
+
+Round = tuple[Problem, Problem]
+"""The rows to learn from, and the rows to score."""
+
+
+class Rounds(NamedTuple):
+    scheme: str
+    """In words."""
+    each: list[Round]
+
+
+def folds_of(problem: Problem, count: int, stream: int = Stream.SIZE) -> list[Round]:
+    """Fewer if there are too few rows or groups, and none for a single row."""
+    problem = problem.with_settings_fixed()
+    if _stands_for_more_rows(problem):
+        return _folds_of_counts(problem, count, stream) if count else []
+    count = min(count, problem.resampler.units) if len(problem) > 1 else 0
+    folds = problem.resampler.folds(max(count, 1), stream)
+    return [(problem.part(folds != fold), problem.part(folds == fold)) for fold in range(count)]
+
+
+def validation_rounds(problem: Problem) -> Rounds:
+    """The size curve takes these too where a method is slow, so that it is repeated once for both."""
+    problem = problem.with_settings_fixed()
+    if _stands_for_more_rows(problem):
+        count = _fold_count(problem, problem.weight)
+        return Rounds(f"{count}-fold cross-validation", folds_of(problem, count, Stream.VALIDATION))
+    scheme, parts = held_out_parts(problem)
+    return Rounds(scheme, [(problem.part(~part), problem.part(part)) for part in parts])
+
+
+def held_out_parts(problem: Problem) -> tuple[str, list[Flags]]:
+    if not problem.asked.cv and len(problem) > ENOUGH_HELD_OUT:
+        is_held_out = problem.resampler.sample(_HELD_OUT_SHARE, Stream.VALIDATION)
+        return f"{count_text(is_held_out.sum(), 'row')} held out", [is_held_out]
+    n_folds = min(_fold_count(problem, len(problem)), problem.resampler.units)
+    folds = problem.resampler.folds(n_folds, Stream.VALIDATION)
+    return f"{n_folds}-fold cross-validation", [folds == fold for fold in range(n_folds)]
+
+
+def _fold_count(problem: Problem, rows: float) -> int:
+    return problem.asked.cv or (10 if rows <= _TEN_FOLDS_UP_TO else 5)
+
+
+def _stands_for_more_rows(problem: Problem) -> bool:
+    weights = problem.weights
+    is_counted = problem.asked.weight_kind == "counts" and problem.resampler.groups is None
+    return bool(
+        is_counted
+        and max(len(problem), _FEWEST_CASES) < problem.weight < 2**53
+        and (weights == np.rint(weights)).all()
+    )
+
+
+def _folds_of_counts(problem: Problem, count: int, stream: int) -> list[Round]:
+    """Each of the cases that a row counts goes to a fold of its own, as if it had a row of its own."""
+    random = problem.resampler.random(stream)
+    counts = random.multinomial(problem.weights.astype(np.int64), np.full(count, 1 / count)).T
+
+    def part(own: np.ndarray) -> Problem:
+        return problem.part(own > 0, (own / problem.weights)[own > 0])
+
+    return [(part(problem.weights - own), part(own)) for own in counts if 0 < own.sum() < problem.weight]
