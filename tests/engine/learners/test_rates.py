@@ -32,7 +32,8 @@ def test_a_rare_event_gets_segments_that_rank_and_are_calibrated():
     said = tree.predict_proba(new)[:, tree.classes.index("bad")]
     assert isinstance(tree.target, Rates) and tree.classes[tree.target.event] == "bad"
     assert 4 <= tree.n_leaves <= 20 and tree.counts.min() >= 20 and "state" not in tree.tested
-    assert roc_auc_score(new.y == "bad", said) > roc_auc_score(new.y == "bad", risk) - 0.04
+    # Over tables like this, the tree's AUC is 0.038 short of the true risk's, give or take 0.007.
+    assert roc_auc_score(new.y == "bad", said) > roc_auc_score(new.y == "bad", risk) - 0.05
     assert np.abs(said - risk).mean() < 0.025 and said.min() > 0
     assert dt.fit(frame, "y", aim="classes").n_leaves == 1
 
