@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from dtengine.data.notes import quoted
 from dtengine.data.partitions import find_test_part
 from dtengine.data.table import Table
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from dtengine.grow.problem import Problem
 
 LATEST_SHARE = 0.25
+_FEWEST_CASES = 20
 
 
 def with_rows_kept_aside(problem: Problem, table: Table) -> Problem:
@@ -35,8 +38,32 @@ def with_rows_kept_aside(problem: Problem, table: Table) -> Problem:
     if settings.latest and problem.resampler.groups is None:
         is_test = latest_rows(problem, settings.test_share)
         return _without(problem, is_test, f"{latest_text(problem, int(is_test.sum()))}, kept aside")
+    if stands_for_more_rows(problem):
+        counts = problem.resampler.random(Stream.TEST).binomial(
+            problem.weights.astype(np.int64), settings.test_share
+        )
+        if 0 < counts.sum() < problem.weight:
+            aside, text = with_counts(problem, counts), f"{count_text(counts.sum(), 'case')} kept aside"
+            learned = with_counts(problem, problem.weights - counts)
+            return replace(learned, test_rows=(aside.rows, aside.weights), test_text=text)
     is_test = problem.resampler.sample(settings.test_share, Stream.TEST)
     return _without(problem, is_test, f"{count_text(is_test.sum(), 'row')} kept aside{grouped_text(problem)}")
+
+
+def stands_for_more_rows(problem: Problem) -> bool:
+    """Whether each row counts cases that can be held out one by one, as if each had a row of its own."""
+    weights = problem.weights
+    is_counted = problem.asked.weight_kind == "counts" and problem.resampler.groups is None
+    return bool(
+        is_counted
+        and max(len(problem), _FEWEST_CASES) < problem.weight < 2**53
+        and (weights == np.rint(weights)).all()
+    )
+
+
+def with_counts(problem: Problem, counts: np.ndarray) -> Problem:
+    """So many of each row's cases."""
+    return replace(problem.part(counts > 0), weights=counts[counts > 0].astype(np.float64))
 
 
 def latest_rows(problem: Problem, share: float = LATEST_SHARE) -> Flags:

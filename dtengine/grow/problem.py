@@ -238,8 +238,11 @@ class Problem:
         """Tells whether two problems keep the same rows aside. Empty if this one keeps none."""
         if self.test_rows is None:
             return ""
-        rows = self.test_rows[0]
-        return hashlib.sha256(rows.tobytes() + self.outcome.values[rows].tobytes()).hexdigest()[:16]
+        rows, weights = self.test_rows
+        # Where a row's cases are on both sides, the rows alone do not say which were kept aside.
+        shared = self.asked.weight_kind == "counts" and np.isin(rows, self.rows).any()
+        kept = rows.tobytes() + self.outcome.values[rows].tobytes() + (weights.tobytes() if shared else b"")
+        return hashlib.sha256(kept).hexdigest()[:16]
 
     def around(self, tree: Tree) -> "Problem":
         """The same problem, with that tree's locked nodes to be kept."""

@@ -58,6 +58,9 @@ def drift(
     )
     if sample.is_whole:
         return sampled
+    if tree.target.key in ("count", "medians"):  # their tests need each row's own rate or rank
+        note = f"The figures rest on a sample of {count_text(sampled.batch.n_rows, 'row')}."
+        return replace(sampled, notes=(*sampled.notes, note))
     scan = sample.scan(progress.part(0.4, 1, "Comparing"))
     if weights is None and tree.profile and tree.profile.weights:
         weights = tree.profile.weights if tree.profile.weights in scan.table else ""

@@ -7,7 +7,7 @@ import numpy as np
 
 from desktop.canvas.colouring import Scale, by_share
 from desktop.canvas.presenters.presenter import ClassLine, Fact, Presenter, Segment, rate_bar
-from desktop.theme.colours import Colours, mixed
+from desktop.theme.colours import Colours
 from desktop.widgets.figures import gain_text, percent_text
 from dtengine.data.text import count_text, rounded_count, share_text
 from dtengine.edit.case import Case
@@ -200,9 +200,7 @@ class MeanScores(Classes):
         return self._level_scale("Mean score")
 
     def class_colour(self, code: int, theme: Colours) -> str:
-        """From cool, through grey in the middle of the scale, to warm."""
-        place = 2 * code / max(self.target.width - 1, 1) - 1
-        return mixed(mixed(theme.border, theme.edge, 0.6), theme.of_class(int(place < 0)), abs(place))
+        return theme.on_scale(code, self.target.width)
 
     def facts(self, node: int, ess_per_weight: float) -> list[Fact]:
         scores, ends = self.target.scores, (0, self.target.width - 1)

@@ -143,6 +143,16 @@ def test_counts_score_like_the_rows_that_they_stand_for():
     assert result.compare({"same": {}}).lead[1] == 0
 
 
+def test_a_share_of_counted_cases_is_kept_aside_and_not_of_their_rows():
+    counted = steady().assign(x=lambda rows: rows.x.round())[["x", "y"]].value_counts().reset_index(name="n")
+    asked = {"method": "cart", "prune": "none", "weights": "n", "weight_kind": "counts", "test_share": 0.25}
+    editor, other = (dt.shape(counted, "y", seed=seed, **asked) for seed in (0, 1))
+    found = editor.validate()
+    assert 1200 - editor.tree.counts[0] == found.weights.sum() == pytest.approx(300, abs=45)
+    assert found.unseen and "cases kept aside" in found.scheme and found.beats_guess
+    assert editor.model.holdout_fingerprint != other.model.holdout_fingerprint
+
+
 def test_a_nodes_corrected_figure_is_nearer_the_truth_than_its_own():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=300), "noise": rng.normal(size=300)})
