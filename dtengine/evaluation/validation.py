@@ -30,6 +30,8 @@ from dtengine.tree.tree import Tree
 
 DRIFTED = "The test rows differ from the training rows."
 _CHECKING = "Checking on unseen rows"
+_TWO_LOOKS = 2.24 / 1.96
+"""Bonferroni's widening of a 95% margin for two tests."""
 
 
 class Predictions(NamedTuple):
@@ -268,16 +270,25 @@ def worse_of(found: Validation, later: Validation, splits_on_time: bool) -> Vali
 def _is_worse(later: Validation, usual: Validation, splits_on_time: bool) -> bool:
     """Clearly so in the score or in its lead over a blind guess, since the guess may itself do better later.
 
-    A lead that rests on splits in time must show on the latest rows too.
+    A lead that rests on splits in time must show on the latest rows too, if they are enough to show it.
     """
     sign = -1 if usual.scorecard.lower_is_better else 1
     scores = [each.headline.estimate.through(lambda score: sign * score) for each in (later, usual)]
     leads = [each.lead_over(each.guessed) for each in (later, usual)]
+    # A few rows that happen to agree show no spread, so theirs is taken as at least that of the usual rows.
+    widening = math.sqrt(usual.effective_rows / later.effective_rows)
+
+    def margins(own: Estimate, other: Estimate) -> tuple[float, float]:
+        usual_margin = other.value - other.low
+        return max(own.high - own.value, widening * usual_margin), usual_margin
+
     is_clear = any(
-        other.value - own.value > math.hypot(own.high - own.value, other.value - other.low)
+        other.value - own.value > _TWO_LOOKS * math.hypot(*margins(own, other))
         for own, other in (scores, leads)
     )
-    has_no_lead = usual.beats_guess and not later.beats_guess and leads[0].value < leads[1].value
+    lead, usual_lead = leads[0].value, leads[1].value
+    could_show = usual_lead > margins(*leads)[0]
+    has_no_lead = usual.beats_guess and could_show and not later.beats_guess and lead < usual_lead / 2
     return is_clear or (splits_on_time and has_no_lead)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtengine.data.text import count_text
+from dtengine.grow.kept_aside import stands_for_more_rows, with_counts
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags
 from dtengine.resampling.resampler import Stream
@@ -13,7 +14,6 @@ ENOUGH_HELD_OUT = 10_000
 """They measure an accuracy to within a point, so a larger table need not score every row."""
 _TEN_FOLDS_UP_TO = 300
 _HELD_OUT_SHARE = 0.2
-_FEWEST_CASES = 20
 
 Round = tuple[Problem, Problem]
 """The rows to learn from, and the rows to score."""
@@ -28,7 +28,7 @@ class Rounds(NamedTuple):
 def folds_of(problem: Problem, count: int, stream: int = Stream.SIZE) -> list[Round]:
     """Fewer if there are too few rows or groups, and none for a single row."""
     problem = problem.with_settings_fixed()
-    if _stands_for_more_rows(problem):
+    if stands_for_more_rows(problem):
         return _folds_of_counts(problem, count, stream) if count else []
     count = min(count, problem.resampler.units) if len(problem) > 1 else 0
     folds = problem.resampler.folds(max(count, 1), stream)
@@ -38,7 +38,7 @@ def folds_of(problem: Problem, count: int, stream: int = Stream.SIZE) -> list[Ro
 def validation_rounds(problem: Problem) -> Rounds:
     """The size curve takes these too where a method is slow, so that it is repeated once for both."""
     problem = problem.with_settings_fixed()
-    if _stands_for_more_rows(problem):
+    if stands_for_more_rows(problem):
         count = _fold_count(problem, problem.weight)
         return Rounds(f"{count}-fold cross-validation", folds_of(problem, count, Stream.VALIDATION))
     scheme, parts = held_out_parts(problem)
@@ -58,22 +58,12 @@ def _fold_count(problem: Problem, rows: float) -> int:
     return problem.asked.cv or (10 if rows <= _TEN_FOLDS_UP_TO else 5)
 
 
-def _stands_for_more_rows(problem: Problem) -> bool:
-    weights = problem.weights
-    is_counted = problem.asked.weight_kind == "counts" and problem.resampler.groups is None
-    return bool(
-        is_counted
-        and max(len(problem), _FEWEST_CASES) < problem.weight < 2**53
-        and (weights == np.rint(weights)).all()
-    )
-
-
 def _folds_of_counts(problem: Problem, count: int, stream: int) -> list[Round]:
     """Each of the cases that a row counts goes to a fold of its own, as if it had a row of its own."""
     random = problem.resampler.random(stream)
     counts = random.multinomial(problem.weights.astype(np.int64), np.full(count, 1 / count)).T
-
-    def part(own: np.ndarray) -> Problem:
-        return problem.part(own > 0, (own / problem.weights)[own > 0])
-
-    return [(part(problem.weights - own), part(own)) for own in counts if 0 < own.sum() < problem.weight]
+    return [
+        (with_counts(problem, problem.weights - own), with_counts(problem, own))
+        for own in counts
+        if 0 < own.sum() < problem.weight
+    ]

@@ -76,9 +76,12 @@ def rank_attributes(
     return ranking_frame(rate_attributes(problem, progress.part(0.5, 1, "Ranking attributes")), problem)
 
 
-def rate_attributes(problem: Problem, progress: Progress = SILENT) -> list[Rating]:
-    """By the textbook, whatever the tree's method: a branch per category or one cut, with missing as a value."""
-    aim: Aim = "medians" if problem.asked.aim == "medians" else "classes"
+def rate_attributes(problem: Problem, progress: Progress = SILENT, by_order: bool = False) -> list[Rating]:
+    """By the textbook, whatever the tree's method: a branch per category or one cut, with missing as a value.
+
+    Ordered classes gain bits like any others, unless they are rated `by_order`.
+    """
+    aim: Aim = "order" if by_order else "medians" if problem.asked.aim == "medians" else "classes"
     textbook = Settings(aim=aim, exposure=problem.asked.exposure, categories="each", min_leaf=0)
     plain = problem.under(textbook, costs=None)
     tasks = [GrowTask(plain, levels=1, candidates=[index]) for index in range(len(plain.inputs))]

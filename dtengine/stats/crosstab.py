@@ -175,7 +175,8 @@ class Crosstab:
             for axis in self.axes[:2]
         ]
         if self._one_way:
-            grid = pd.DataFrame({str(measure): values[0, :, 0]}, sides[0])
+            name = self._average if measure == Measure.MEAN else str(measure)
+            grid = pd.DataFrame({name: values[0, :, 0]}, sides[0])
         else:
             layers = [pd.Index(axis.labels, name=axis.name) for axis in self.axes[2:]]
             index = pd.MultiIndex.from_product([*layers, sides[0]]) if layers else sides[0]
@@ -186,7 +187,7 @@ class Crosstab:
         """One row a cell, empty ones too: a column for each attribute, "count", and "mean" if asked for."""
         figures = {"count": self.counts.ravel().astype(np.float64 if self.weighted_by else np.int64)}
         if self.mean_of:
-            figures["mean" if self.medians is None else "median"] = self.cells(Measure.MEAN).ravel()
+            figures[self._average] = self.cells(Measure.MEAN).ravel()
         names = unique_names([*figures, *(axis.name for axis in self.axes)])[len(figures) :]
         places = np.indices(self.counts.shape).reshape(len(self.axes), -1)
         levels = (pd.Index(axis.values).take(place) for axis, place in zip(self.axes, places, strict=True))
@@ -224,6 +225,10 @@ class Crosstab:
     @property
     def _tested(self) -> tuple[slice, ...]:
         return tuple(slice(None if self.include_missing else axis.valid_levels) for axis in self.axes)
+
+    @property
+    def _average(self) -> str:
+        return "mean" if self.medians is None else "median"
 
     @property
     def _one_way(self) -> bool:

@@ -176,7 +176,8 @@ def _misses(validation: Validation) -> list[Block]:
         [label, Cell(share_text(share), share / shares.max())]
         for label, share in zip(labels, shares, strict=True)
     ]
-    grid = Grid([Heading("The prediction was", 2), Heading("Share of rows", 3)], rows)
+    whole = "exposure" if validation.target.exposure else "rows"
+    grid = Grid([Heading("The prediction was", 2), Heading(f"Share of {whole}", 3)], rows)
     return [Paragraph("How far off the predictions were", "caption"), grid]
 
 

@@ -55,6 +55,10 @@ _MISSING = {
     "common_in_class": "follows the commonest value, which in learning is that of its own class",
     "fractional": "is shared among all branches",
 }
+_BY_AIM = {
+    "medians": "leaves the least spread in the answers' ranks",
+    "order": "leaves the least spread in the answers' scores",
+}
 _PRUNING = {
     "none": "None: every branch that was grown is kept.",
     "chi2": "Questions that chance could explain were removed (chi-square, p above {0.max_p:g}).",
@@ -65,7 +69,10 @@ _PRUNING = {
 
 
 def gains_section(tree: Tree, problem: Problem, progress: Progress) -> Section:
-    ratings = sorted(rate_attributes(problem, progress), key=lambda each: -each.gain)
+    problem = problem.using(aim="medians") if tree.target.key == "medians" else problem
+    ratings = sorted(
+        rate_attributes(problem, progress, tree.target.key == "order"), key=lambda each: -each.gain
+    )
     summary, tested = tree.summary, set(tree.tested)
     rows: list[list[Cell | str]] = [
         [
@@ -181,7 +188,8 @@ def _choices(model: Model, was_searched: bool) -> Iterator[tuple[str, str]]:
     elif settings.method == "chaid":
         yield "Questions", _CHAID.format(settings)
     elif settings.criterion:
-        yield "Questions", f"Each step asks the question that {_CRITERIA[settings.criterion]}."
+        aim = _BY_AIM.get(settings.aim or "", _CRITERIA[settings.criterion])
+        yield "Questions", f"Each step asks the question that {aim}."
     if settings.method == "chaid":
         yield "Missing values", "Cases with no value are a category, which may merge with any other."
     elif settings.missing:

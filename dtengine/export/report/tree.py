@@ -86,7 +86,8 @@ def _folded(tree: Tree, section: Section) -> list[int]:
 def rules_section(tree: Tree) -> Section:
     rules = rules_of(tree)
     largest = np.argsort(-rules.counts, kind="stable")[:_MOST_RULES]
-    headings = [Heading("If all of these hold", 7), Heading("Then", 1.8), Heading("Share of rows", 2.2)]
+    share = "Share of exposure" if tree.target.exposure else "Share of rows"
+    headings = [Heading("If all of these hold", 7), Heading("Then", 1.8), Heading(share, 2.2)]
     headings.append(Heading(tree.summary.certainty_heading, 1.2, True))
     headings += [Heading("Tests cost", 1.4, True)] * bool(tree.costs)
     headings.append(Heading("Node", 0.9, True))

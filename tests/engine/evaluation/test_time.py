@@ -1,5 +1,7 @@
 """Finding the order in time, and testing on the latest rows, a partition and counts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ import dtengine as dt
 from dtengine.data.periods import find_timeline, time_columns
 from dtengine.data.table import Table
 from dtengine.evaluation.unseen import unseen_figures
+from dtengine.evaluation.validation import worse_of
 
 MONTHS = pd.period_range("2022-01", periods=24, freq="M")
 STEPS = np.random.default_rng(0).permutation(np.arange(480) % 24)
@@ -141,6 +144,23 @@ def test_counts_score_like_the_rows_that_they_stand_for():
     plain = dt.evaluate(frame, "y", method="cart", prune="none")
     assert result["accuracy"] == pytest.approx(plain["accuracy"], abs=0.02)
     assert result.compare({"same": {}}).lead[1] == 0
+
+
+@pytest.mark.parametrize("splits_on_time", [False, True])
+def test_a_few_latest_rows_seldom_take_the_figure_from_rows_just_like_them(splits_on_time):
+    rng = np.random.default_rng(0)
+    x = rng.random(2000)
+    frame = pd.DataFrame({"x": x, "y": rng.random(2000) < np.where(x > 0.85, 0.9, 0.1)})
+    usual = dt.evaluate(frame, "y", method="cart", aim="classes", max_depth=1, prune="none").validation
+
+    def latest(rows):
+        names = "rows", "answers", "weights", "guesses", "decisions", "estimates", "costs"
+        return replace(usual, round_sizes=(), **{name: getattr(usual, name)[rows] for name in names})
+
+    few = (latest(rng.choice(2000, 20, replace=False)) for _ in range(200))
+    assert np.mean([worse_of(usual, each, splits_on_time).rows is each.rows for each in few]) <= 0.05
+    wrong = latest(np.flatnonzero(usual.answers != usual.decisions)[:20])
+    assert worse_of(usual, wrong, splits_on_time).rows is wrong.rows
 
 
 def test_a_share_of_counted_cases_is_kept_aside_and_not_of_their_rows():

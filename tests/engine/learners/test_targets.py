@@ -191,3 +191,12 @@ def test_a_test_file_is_scored_per_unit_of_its_exposure():
     rates = dt.fit(policies(600), "y", exposure="years").predict(test)
     peer = mean_poisson_deviance(test.y / test.years, rates, sample_weight=test.years)
     assert found["deviance"] == pytest.approx(peer)
+
+
+def test_the_report_rates_the_columns_of_an_ordered_target_by_the_variance_of_its_scores():
+    rng = np.random.default_rng(0)
+    x = rng.integers(2, size=400)
+    scores = x + rng.integers(3, size=400)
+    frame = pd.DataFrame({"x": x, "y": pd.Categorical.from_codes(scores, list("abcd"), ordered=True)})
+    report = dt.report(frame, "y", method="chaid", sections=["gains"]).html()
+    assert f"{np.corrcoef(x, scores)[0, 1] ** 2:.1%}" in report
