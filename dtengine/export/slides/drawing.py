@@ -25,9 +25,9 @@ def add_drawing(shapes: Any, drawing: Drawing, area: Area) -> None:
     tops, bottoms = {}, {}
     for shape in drawing.shapes[1:]:  # The first is the background.
         if isinstance(shape, Group):
-            group = shapes.add_group_shape()
-            group.name = f"Node {shape.node}"
-            parts = [pen.add(group.shapes, each) for each in shape.shapes]
+            # Grouped afterwards, since a group measures itself again whenever a shape is added to it.
+            parts = [pen.add(shapes, each) for each in shape.shapes]
+            shapes.add_group_shape(parts).name = f"Node {shape.node}"
             # A card comes first, and its question hangs lowest.
             tops[shape.node] = parts[0]
             bottoms[shape.node] = max(parts, key=lambda each: each.top + each.height)
