@@ -16,6 +16,7 @@ from dtengine.progress import SILENT, Progress
 from dtengine.settings import Settings
 
 if TYPE_CHECKING:
+    from dtengine.decide.policy import Policy
     from dtengine.evaluation.validation import Validation
     from dtengine.learners.learner import Model
 
@@ -110,6 +111,8 @@ class NamedTree:
     """A digest of its rows. While it matches, the model need not be grown again."""
     validation: "Validation | None" = None
     """As it was when the tree was set aside. It is not saved."""
+    policy: "Policy | None" = None
+    """The worths of its target, for when the project's are those of another."""
 
     @classmethod
     def of(cls, name: str, spec: TreeSpec, model: "Model") -> Self:

@@ -89,7 +89,9 @@ def _set_aside(project: Project, progress: Progress) -> NamedTree:
         raise DataError("There is no tree yet. Choose the column to predict first.")
     model = project.model or project.spec.build(project.table, progress)
     named = NamedTree.of(project.name, project.spec, model)
-    return replace(named, grown_on=_fingerprint(project), validation=project.validation)
+    return replace(
+        named, grown_on=_fingerprint(project), validation=project.validation, policy=project.policy
+    )
 
 
 def _take_up(named: NamedTree, project: Project, progress: Progress) -> Project:
@@ -97,6 +99,8 @@ def _take_up(named: NamedTree, project: Project, progress: Progress) -> Project:
     dataset = project.dataset.prepared(named.spec.choices_in(project.dataset), progress=progress)
     spec = replace(named.spec, inputs=None)
     taken = replace(_without(named, project), name=named.name, dataset=dataset, spec=spec)
+    if named.policy and project.policy.target != spec.target:
+        taken = replace(taken, policy=replace(named.policy, measures=project.policy.measures))
     if named.grown_on and named.grown_on == _fingerprint(taken):
         return replace(
             taken, model=named.model, validation=named.validation, validated=bool(named.validation)

@@ -20,7 +20,8 @@ _NAMING_A_COLUMN = ("weights", "group", "time", "partition", "exposure")
 def renamed(project: Project, names: Mapping[str, str]) -> Project:
     """All but its dataset, and the present model, which is grown again."""
     trees = (
-        NamedTree(each.name, _spec(each.spec, names), _model(each.model, names)) for each in project.trees
+        NamedTree(each.name, _spec(each.spec, names), _model(each.model, names), policy=each.policy)
+        for each in project.trees
     )
     tables = tuple(each.renamed(names) for each in project.tables)
     return replace(project, spec=_spec(project.spec, names), trees=tuple(trees), tables=tables)

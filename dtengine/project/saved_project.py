@@ -63,9 +63,9 @@ def save_project(
         return {"name": name} | about | models | {"test": test}
 
     trees = [listed(project.name, project.spec, project.model)]
-    trees += [
-        listed(each.name, each.spec, each.model) | {"grown_on": each.grown_on} for each in project.trees
-    ]
+    for each in project.trees:
+        own = {"grown_on": each.grown_on, "policy": each.policy and fields_to_json(each.policy)}
+        trees.append(listed(each.name, each.spec, each.model) | own)
     # A test file is quickly scored again, and may hold classes that the tree's target lacks.
     validation = project.validation if project.model and project.spec.test is None else None
     contents = {
@@ -158,7 +158,7 @@ def _read_trees(
         actions = numbered(from_json(int | None, data.get("actions"), "actions"))
         test = test_table(from_json(int | None, data.get("test"), "test"))
         return fields_from_json(
-            TreeSpec, data, ("name", "model", "grown_on"), locks=locks, actions=actions, test=test
+            TreeSpec, data, ("name", "model", "grown_on", "policy"), locks=locks, actions=actions, test=test
         ), model
 
     listed, trees = entry(contents, "trees", list), []
@@ -170,7 +170,8 @@ def _read_trees(
         if archive.version == 1:  # It left a named tree's inputs and locks to be found in the model.
             spec = spec.pinned_to(model)
         grown_on = from_json(str, data.get("grown_on", ""), "grown_on")
-        trees.append(NamedTree(entry(data, "name", str), spec, model, grown_on))
+        policy = from_json(Policy | None, data.get("policy"), "policy")
+        trees.append(NamedTree(entry(data, "name", str), spec, model, grown_on, policy=policy))
     spec, model = read(listed[0])
     name = from_json(str | None, listed[0].get("name"), "name") or FIRST_NAME
     return unique_names([*(each.name for each in trees), name])[-1], spec, model, tuple(trees)

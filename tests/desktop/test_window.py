@@ -87,6 +87,9 @@ def test_one_click_on_a_sample_shows_its_validated_tree(window, document, settle
     )
     assert "unseen rows" in summary
     assert ("per case" in summary) == bool(chosen.cost_unit)
+    if document.tree.n_leaves <= 12:
+        viewer = window.workspace.pages["Tree"].viewer
+        assert viewer.camera.zoom >= FULL_ZOOM and not viewer.scene.collapsed.any()
 
 
 def test_three_clicks_lead_from_launch_to_a_credit_policy_that_an_expert_would_accept(

@@ -5,6 +5,7 @@ import pytest
 import dtengine as dt
 from dtengine.data.kinds import Role
 from dtengine.data.steps.filters import Condition, RowFilter
+from dtengine.decide.policy import Policy
 from dtengine.progress import SILENT
 from dtengine.project import keeping, preparing
 from dtengine.project.saved_project import tree_in
@@ -45,6 +46,14 @@ def test_a_tree_is_grown_again_once_its_rows_are_others(project):
     switched = keeping.switch_to("Tree 1", filtered)
     assert switched.model is None
     assert switched.tree("Tree 2").counts[0] == len(filtered.table) < len(project.table)
+
+
+def test_worths_are_shared_within_a_target_and_outlast_a_tree_of_another(project, tmp_path):
+    worths = Policy("species", worths={"Accept": {"": "5"}})
+    assert keeping.switch_to("Tree 1", replace(project, policy=worths)).policy == worths
+    other = keeping.start_another("Sex", replace(project, policy=worths)).with_spec(target="sex")
+    dt.save_project(grown(replace(other, policy=Policy("sex"))), path := tmp_path / "three.branchwork")
+    assert keeping.switch_to("Tree 2", dt.load_project(path)).policy == worths
 
 
 def test_names_stay_apart_and_the_last_tree_stays(project):
