@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from desktop.dialogs.testing import choose_test_file
-from desktop.document import cost_edits, edits, tree_edits
+from desktop.document import edits, tree_edits
 from desktop.document.document import Change, Document
 from desktop.document.state import State
 from desktop.loading import importing
@@ -108,7 +108,7 @@ REMEDIES = (
         ("The budget picks the tree",),
         "Remove the budget",
         "Grow the tree with the lowest total cost",
-        cost_edits.set_budget(None),
+        edits.set_setting("cost_budget", None),
     ),
 )
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-from desktop.document.cost_edits import RULE_CAPTIONS
 from dtengine.setting_help import SETTING_HELP
 from dtengine.settings import METHOD_TITLES, WEIGHT_KIND_TITLES, Settings
 
@@ -16,6 +15,20 @@ METHOD_SUMMARIES = {
     "cart": "CART makes two-way splits by Gini and picks the size by cross-validation.",
     "chaid": "CHAID merges categories that do not differ, and splits while a test is significant, as SPSS does.",
 }
+RULE_CAPTIONS = {"eg2": "EG2: balanced", "cs_id3": "CS-ID3: gain first", "idx": "IDX: price first"}
+RULE_MEANINGS = {
+    "eg2": "Sets gain against price, and does not pick a test just for being nearly free.",
+    "cs_id3": "Counts gain twice over, so a telling test wins even if it is dear.",
+    "idx": "Picks the most gain for the money, so a very cheap test usually wins.",
+}
+_RULE_FORMULAS = {
+    "eg2": "(2^gain − 1) / (cost + 1)^weight, after Núñez",
+    "cs_id3": "gain² / cost^weight, after Tan and Schlimmer",
+    "idx": "gain / cost^weight, after Norton",
+}
+RULES_TIP = "\n\n".join(
+    f"{caption}\n{RULE_MEANINGS[rule]}\n{_RULE_FORMULAS[rule]}" for rule, caption in RULE_CAPTIONS.items()
+)
 
 
 @dataclass(frozen=True)

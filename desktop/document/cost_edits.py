@@ -14,21 +14,6 @@ from dtengine.errors import DataError
 from dtengine.learners.learner import Model
 from dtengine.progress import Progress
 
-RULE_CAPTIONS = {"eg2": "EG2: balanced", "cs_id3": "CS-ID3: gain first", "idx": "IDX: price first"}
-RULE_MEANINGS = {
-    "eg2": "Sets gain against price, and does not pick a test just for being nearly free.",
-    "cs_id3": "Counts gain twice over, so a telling test wins even if it is dear.",
-    "idx": "Picks the most gain for the money, so a very cheap test usually wins.",
-}
-_RULE_FORMULAS = {
-    "eg2": "(2^gain − 1) / (cost + 1)^weight, after Núñez",
-    "cs_id3": "gain² / cost^weight, after Tan and Schlimmer",
-    "idx": "gain / cost^weight, after Norton",
-}
-RULES_TIP = "\n\n".join(
-    f"{caption}\n{RULE_MEANINGS[rule]}\n{_RULE_FORMULAS[rule]}" for rule, caption in RULE_CAPTIONS.items()
-)
-
 Entry = tuple[str, str, str]
 """An attribute's name, a field of its Price, and what was typed for it."""
 

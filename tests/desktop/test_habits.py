@@ -36,6 +36,7 @@ from desktop.dialogs.errors import ErrorDialog
 from desktop.dialogs.exporting.scoring import ScoringDialog
 from desktop.dialogs.help import TOPICS, HelpDialog
 from desktop.dialogs.new_data import NewDataDialog
+from desktop.dialogs.side_by_side import SideBySide
 from desktop.dialogs.steps.compute import ComputeDialog
 from desktop.dialogs.steps.join import JoinDialog, SummariseDialog
 from desktop.pages.registry import PAGES
@@ -152,6 +153,7 @@ def test_so_has_every_control_of_every_dialog(window, opened, settle, tmp_path):
         each.show()
     for kind in (ComputeDialog, JoinDialog, SummariseDialog):
         kind(document, window).show()
+    SideBySide(document, window, state.name).show()
     DriftDialog(document, window, state, FileSource(path)).show()
     MeasureDialog(document, state.evidence(SILENT), window).show()
     document.select_node(0)

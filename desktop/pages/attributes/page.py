@@ -7,7 +7,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from desktop.dialogs.advice import Advice
-from desktop.document.cost_edits import RULE_CAPTIONS, RULES_TIP, set_rule, type_prices
+from desktop.dialogs.setting_fields import RULE_CAPTIONS, RULES_TIP
+from desktop.document.cost_edits import set_rule, type_prices
 from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.jobs import STOPPED

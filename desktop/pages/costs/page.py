@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from desktop.dialogs.setting_fields import RULE_CAPTIONS, RULE_MEANINGS, RULES_TIP
 from desktop.document import cost_edits
 from desktop.document.document import Document
 from desktop.document.state import State
@@ -73,7 +74,7 @@ class RulePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.rule = Choice(cost_edits.RULES_TIP, cost_edits.RULE_CAPTIONS, characters=14)
+        self.rule = Choice(RULES_TIP, RULE_CAPTIONS, characters=14)
         self.meaning = ElidedLabel(look="muted")
         self.weight = QSlider(Qt.Orientation.Horizontal)
         self.weight.setMaximum(_USUAL_RANGE * _STEPS_PER_UNIT)
@@ -107,7 +108,7 @@ class RulePanel(QWidget):
         for part in (self._controls, self.meaning, self.ranking):
             part.setEnabled(bool(state.costs))
         self.rule.set_value(rule := state.settings.cost_rule or "eg2")
-        self.meaning.setText(cost_edits.RULE_MEANINGS[rule])
+        self.meaning.setText(RULE_MEANINGS[rule])
         if not self.weight.isSliderDown() and not self._document.is_editing:
             with QSignalBlocker(self.weight):
                 self.weight.setMaximum(max(self.weight.maximum(), round(weight * _STEPS_PER_UNIT)))

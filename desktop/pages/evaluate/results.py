@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from desktop.dialogs.advice import Advice
@@ -21,7 +21,7 @@ from desktop.widgets.listing import Listing
 from desktop.widgets.models import Answers, Index, Role, TableModel
 from desktop.widgets.text import ElidedLabel, SectionHeading, plain_tip, told_apart
 from dtengine.data.table import Table
-from dtengine.data.text import count_text, share_text, value_text
+from dtengine.data.text import count_text, rounded_count, share_text, value_text
 from dtengine.evaluation.classes import Confusion, at_threshold, cell_rows
 from dtengine.evaluation.counted import CountedValidation
 from dtengine.evaluation.metrics import measures, verdict
@@ -32,8 +32,8 @@ from dtengine.tree.tree import Tree
 
 _MOST_MEASURES = 6
 _MOST_CELLS_LISTED = 20_000
-_CELL_WIDTHS, _CELL_HEIGHTS = (72, 180), (28, 96)
-_WIDEST_NAME = 130
+_CELL_WIDTHS, _CELL_HEIGHTS = (56, 180), (28, 96)
+_WIDEST_NAME, _LETTERS_IN_NAME, _HEADING_PADDING = 150, 12, 18
 
 
 class Tile(Panel):
@@ -192,11 +192,6 @@ def _lines(table: Table, _: Progress) -> list[list[str]]:
     ]
 
 
-def _letters_in(width: int) -> int:
-    """That a heading is sure to show, beside its padding and an ellipsis."""
-    return (width - 28) // 8
-
-
 class _Cells(TableModel):
     def __init__(self) -> None:
         super().__init__()
@@ -206,12 +201,14 @@ class _Cells(TableModel):
         size = len(confusion.names) + 1
         with self.resetting(size, size):
             self.names, self.counts = confusion.names, confusion.counts
-            self._down = self._across = told_apart(self.names, _letters_in(_WIDEST_NAME))
+            self._short, self._is_numbered = told_apart(self.names, _LETTERS_IN_NAME), False
             self._recall, self._precision = confusion.recall, confusion.precision
 
-    def fit_headings(self, width: int) -> None:
-        self._across = told_apart(self.names, _letters_in(width))
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.names))
+    def number_headings(self, is_numbered: bool) -> None:
+        """Where the names do not fit across the top, a number stands for each."""
+        self._is_numbered = is_numbered
+        for side in (Qt.Orientation.Horizontal, Qt.Orientation.Vertical):
+            self.headerDataChanged.emit(side, 0, len(self.names))
 
     def cell_answers(self, true: int, said: int) -> Answers:
         margin = len(self.names)
@@ -222,7 +219,9 @@ class _Cells(TableModel):
 
     def heading_answers(self, section: int, is_column: bool) -> Answers:
         name = [*self.names, "Recall" if is_column else "Precision"][section]
-        short = (self._across if is_column else self._down)[section] if section < len(self.names) else name
+        short = self._short[section] if section < len(self.names) and not is_column else name
+        if self._is_numbered and section < len(self.names):
+            short = str(section + 1) if is_column else f"{section + 1}  {short}"
         return {Role.DisplayRole: short, Role.ToolTipRole: plain_tip(name)}
 
     def _cell(self, true: int, said: int) -> Answers:
@@ -231,7 +230,7 @@ class _Cells(TableModel):
         tint = theme.tint(theme.accent if true == said else theme.danger, 0.06 + 0.36 * share if count else 0)
         tip = f"{count_text(count, 'row')} of “{self.names[true]}” predicted as “{self.names[said]}”."
         return {
-            Role.DisplayRole: count_text(count),
+            Role.DisplayRole: count_text(rounded_count(count)),
             Role.BackgroundRole: QColor(tint),
             Role.ForegroundRole: QColor(theme.text if count else theme.disabled),
             Role.FontRole: font(NORMAL, true == said),
@@ -291,7 +290,8 @@ class ConfusionView(QTableView):
         room, count = self.maximumViewportSize(), self.cells.rowCount()
         width = int(np.clip(room.width() // count, *_CELL_WIDTHS))
         self.horizontalHeader().setDefaultSectionSize(width)
-        self.cells.fit_headings(width)
+        widest = max(map(QFontMetrics(font(bold=True)).horizontalAdvance, self.cells.names), default=0)
+        self.cells.number_headings(widest > width - _HEADING_PADDING)
         self.verticalHeader().setDefaultSectionSize(int(np.clip(room.height() // count, *_CELL_HEIGHTS)))
 
     def _choose(self, index: Index) -> None:
