@@ -103,6 +103,10 @@ def database(folder):
         yield f"Read a query from {name}", f"table {quote(url)} {EVENT} --query {quote(features.QUERY)}"
 
 
+def large(_):
+    return ()
+
+
 def _repeated(flag, values):
     return " ".join(f"{flag} {quote(f'{name}={value}')}" for name, value in values.items())
 

@@ -17,7 +17,7 @@ READERS = {
 }
 
 ON_CUSTOMERS = ("read", "look", "grow", "judge", "stability", "deliver", "costs")
-ON_LOANS = ("aims", "decide", "steps", "survey", "database")
+ON_LOANS = ("aims", "decide", "steps", "survey", "database", "large")
 """The parts of the sweep, by the table that they work on. Each can be run alone."""
 
 EVENT = "defaulted"
@@ -40,3 +40,8 @@ QUERY = "SELECT * FROM loans WHERE amount > 0"
 
 def databases(folder):
     return {"SQLite": f"sqlite:///{folder / 'loans.db'}", "DuckDB": f"duckdb:///{folder / 'loans.duckdb'}"}
+
+
+def sample_rows(folder):
+    """A quarter of the rows, so that a table of any size stays where it is."""
+    return int(folder.name) // 4

@@ -112,6 +112,14 @@ class Script:
         for name, url in features.databases(self.folder).items():
             self.run(f"Read a query from {name}", dt.read_sql, url, features.QUERY)
 
+    def large(self):
+        url, rows = features.databases(self.folder)["DuckDB"], features.sample_rows(self.folder)
+        large = self.run("In place: connect", dt.connect, url, "loans", sample_rows=rows)
+        tree = self.run("In place: the tree, counted", dt.fit, large, EVENT)
+        self.run("In place: one 3-way table", dt.crosstab, large, ["purpose", "amount", EVENT])
+        self.run("In place: rank the attributes", dt.rank_attributes, large, EVENT)
+        self.run("In place: segments with two measures", dt.segments, tree, large, features.MEASURES)
+
 
 def measure(folder, report, parts):
     script = Script(folder, report)

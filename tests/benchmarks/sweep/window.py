@@ -19,7 +19,7 @@ from tests.benchmarks.sweep import features
 from tests.benchmarks.sweep.features import EVENT, PRUNINGS, READERS, TARGET
 from tests.benchmarks.window.stalls import timed, until_idle
 
-_CHANGE_THE_TABLE = ("steps", "database")
+_CHANGE_THE_TABLE = ("steps", "database", "large")
 _EXPORTS = {
     "python": ("Python function", "py"),
     "pmml": ("PMML model", "pmml"),
@@ -198,19 +198,19 @@ class Visit:
             self.until_shown(name, partial(self.document.edit, "Change", change))
         self.run("Evaluate by groups and time", self.document.show_page, "Evaluate")
 
+    def edit(self, changes):
+        for change in changes:
+            self.document.edit("Change", change)
+
+    def show_measures(self):
+        self.document.show_page("Segments")
+        self.edit(policy_edits.set_measure(*each) for each in features.MEASURES.items())
+
     def decide(self):
-        def edit(changes):
-            for change in changes:
-                self.document.edit("Change", change)
-
-        def with_measures():
-            self.document.show_page("Segments")
-            edit(policy_edits.set_measure(*each) for each in features.MEASURES.items())
-
-        self.run("Segments with two measures", with_measures)
+        self.run("Segments with two measures", self.show_measures)
         self.run(
             "Give the worths",
-            edit,
+            self.edit,
             [policy_edits.set_worth("Accept", *each) for each in features.WORTHS.items()],
         )
         self.run("The best cut-off", self.pages["Segments"].worths.best.click)
@@ -290,6 +290,30 @@ class Visit:
             self.report(f"Read a query from {name}", *timed(reading, lambda: bool(opened)))
             self.run("Cancel the first tree", self.document.jobs.cancel)
 
+    def large(self):
+        from dtengine.data.steps.sources import DatabaseSource, InPlaceSource
+        from dtengine.large import connecting
+
+        document, opened, self.file = self.document, [], None
+        document.opened.connect(lambda: opened.append(True))
+        source = DatabaseSource(features.databases(self.folder)["DuckDB"], "loans")
+        with mock.patch.object(connecting, "SAMPLE_ROWS", features.sample_rows(self.folder)):
+            connected, counted, stall = timed(
+                partial(open_source, document, source),
+                lambda: bool(opened),
+                lambda: document.jobs.idle,
+                quiet=0.1,
+            )
+        assert isinstance(document.state.dataset.source, InPlaceSource) and document.state.target == EVENT
+        self.report("In place: connect", connected, stall)
+        self.report("In place: the tree, counted", counted - connected, stall)
+        self.run("", document.show_page, "Tables")
+        page = self.pages["Tables"]
+        self.run("", next(iter(page.views.buttons.values())).click)
+        self.run("In place: one 3-way table", page.pickers.chosen.emit, ("purpose", "amount", EVENT))
+        self.run("In place: rank the attributes", document.show_page, "Attributes")
+        self.run("In place: segments with two measures", self.show_measures)
+
 
 def measure(folder, report, parts):
     with tempfile.TemporaryDirectory() as os.environ["BRANCHWORK_HOME"]:
@@ -300,7 +324,7 @@ def measure(folder, report, parts):
         visit.window.show()
         visit.run("Start up", app.warm_up, visit.window)
         for part in sorted(parts, key=_CHANGE_THE_TABLE.__contains__):
-            if part not in ("read", "database"):
+            if part not in ("read", "database", "large"):
                 visit.start_from(
                     *(("loans.csv", EVENT) if part in features.ON_LOANS else ("table.csv", TARGET))
                 )
