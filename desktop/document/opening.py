@@ -10,7 +10,7 @@ from desktop.document.document import Document
 from desktop.document.edits import set_target
 from desktop.document.state import ProjectFile, Resumed, State, following, is_sampled, read_state, tree_state
 from desktop.folders import remember
-from desktop.loading import importing, load_engine
+from desktop.loading import importing
 from dtengine.data.database.address import FILE_EXTENSIONS, is_like_url
 from dtengine.data.steps.sources import AnySource, DatabaseSource, FileSource
 from dtengine.errors import DataError, LimitError
@@ -103,7 +103,6 @@ def _read(source: AnySource, target: str | None, progress: Progress) -> State:
     if not isinstance(table, Table):
         from dtengine.large.projects.sources import large_project  # loaded for the rows
 
-        load_engine(progress.part(0.3, 0.3))
         return large_project(source, table, target, progress.part(0.3, 1))
     target = propose_target(table) if target is None else table.stored_column(target).name
     return State(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,7 +56,9 @@ def with_quick_model(state: State, progress: Progress) -> State:
         return state
     with importing():
         from dtengine.learners.fit import build_quickly
-    return replace(state, model=build_quickly(state.table, spec.target, spec.settings, spec.costs, progress))
+    return _noted(
+        replace(state, model=build_quickly(state.table, spec.target, spec.settings, spec.costs, progress))
+    )
 
 
 def with_model(state: State, progress: Progress) -> State:
@@ -63,8 +66,24 @@ def with_model(state: State, progress: Progress) -> State:
     with importing():
         import dtengine.learners.fit  # noqa: F401
     if large := connected(state):
-        return large.grown(progress)
-    return replace(state, model=state.spec.build(state.table, progress))
+        return _noted(large.grown(progress))
+    return _noted(replace(state, model=state.spec.build(state.table, progress)))
+
+
+def _noted(state: State) -> State:
+    """A tree from a sample says so, in place of the note on its weights. Counting all rows replaces that."""
+    if not (state.model and isinstance(source := state.dataset.source, InPlaceSource)):
+        return state
+    notes = [
+        f"Weighted by the rows that each stands for, so its counts are estimates. {source.note}",
+        *without_weights_note(state.model.tree.notes),
+    ]
+    return replace(state, model=replace(state.model, tree=replace(state.model.tree, notes=tuple(notes))))
+
+
+def without_weights_note(notes: Iterable[str]) -> list[str]:
+    """For a sample, whose weights are not the user's to describe."""
+    return [each for each in notes if not each.startswith("Weighted by ")]
 
 
 def with_validation(state: State, progress: Progress) -> State:

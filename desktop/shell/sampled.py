@@ -10,7 +10,7 @@ from desktop.widgets.text import plain_tip
 from dtengine.data.steps.sources import DatabaseSource, InPlaceSource
 
 _BY_PAGE = {
-    "Data": "These rows are {sample}.",
+    "Data": "{note}",
     "Tables": "A table counts all {rows}. The list of the best, banners and a cell's rows rest on {sample}.",
     "Attributes": "The gains are those of all {rows}.",
     "Tree": "The counts are of all {rows}. The splits and their competitors rest on {sample}.",
@@ -53,7 +53,11 @@ class SampleBanner(Banner):
             text = "This tree's counts are estimates from {sample}, until all {rows} are counted."
         else:
             text = _BY_PAGE[self._page]
-        self.say(text.replace("{sample}", sample).replace("{rows}", f"{source.count:,} rows"))
+        self.say(
+            text.replace("{note}", source.note)
+            .replace("{sample}", sample)
+            .replace("{rows}", f"{source.count:,} rows")
+        )
         self.setToolTip(plain_tip(source.note))
         self.refresh.setVisible(is_connected)
         self.connect_link.setVisible(not is_connected)

@@ -100,7 +100,7 @@ def test_a_file_that_is_too_large_is_counted_where_it_is(window, document, opene
         frame.fee.sum()
     )
     assert visit("Evaluate").findings.validation.n_rows == ROWS - len(state.table)
-    assert "sample" in report_on_project(document.state, Contents()).html()
+    assert "30,000 rows and 4 columns" in report_on_project(document.state, Contents()).html()
 
 
 def test_edits_are_counted_too_and_a_small_node_gets_more_rows(window, document, opened, visit, path, settle):
@@ -195,3 +195,26 @@ def test_a_servers_table_is_checked_and_scored_there(window, document, settle, p
         settle()
         assert scoring.remark.text() == said
     assert postgresql_server.run("SELECT count(*) FROM window_scores WHERE prediction = gone") == [(ROWS,)]
+
+
+def test_a_computed_number_as_the_target_and_a_folder_of_csv_files(
+    window, document, opened, visit, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(limits, "MAX_ROWS", ROWS)
+    (folder := tmp_path / "months").mkdir()
+    frame = events()
+    for name, part in {"a": frame[:15_000], "b": frame[15_000:]}.items():
+        part.to_csv(folder / f"{name}.csv", index=False)
+    opened(folder)
+    document.edit(
+        "Compute", lambda state, progress: with_step("compute cost = debt * 1.5 + fee", state, progress)
+    )
+    document.edit("Method", edits.set_setting("method", "cart"))
+    document.edit("Predict", edits.set_target("cost"))
+    document.edit("Depth", edits.set_setting("max_depth", 2))
+    for name in ("Tables", "Attributes", "Segments", "Evaluate", "Tree"):
+        visit(name)
+    assert not window.problem.label.text() and not document.build_problem
+    assert_exact(document.tree, frame)
+    assert document.tree.estimates[0, 0] == pytest.approx((frame.debt * 1.5 + frame.fee).mean())
+    assert "30,000 rows and 5 columns" in report_on_project(document.state, Contents()).html()

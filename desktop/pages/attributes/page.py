@@ -10,7 +10,7 @@ from desktop.dialogs.advice import Advice
 from desktop.dialogs.setting_fields import RULE_CAPTIONS, RULES_TIP
 from desktop.document.cost_edits import set_rule, type_prices
 from desktop.document.document import Document
-from desktop.document.state import State
+from desktop.document.state import State, is_sampled, without_weights_note
 from desktop.jobs import STOPPED
 from desktop.loading import importing, load_engine
 from desktop.pages.attributes.detail import Detail
@@ -104,7 +104,8 @@ class AttributesPage(Page):
             self.document.jobs.run(self, price, self._show, on_stop=self._stop)
 
     def _show(self, ranking: Ranking) -> None:
-        notes = " ".join(ranking.problem.notes)
+        own = ranking.problem.notes
+        notes = " ".join(without_weights_note(own) if is_sampled(self.document.state) else own)
         if not ranking.ratings:
             self._say("There are no attributes to rank", notes or "The table has no column but the target.")
             return

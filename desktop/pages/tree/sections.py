@@ -14,7 +14,7 @@ from desktop.canvas.presenters import Fact, Presenter, presenter_of
 from desktop.canvas.presenters.classes import MOST_CLASSES_SCORED
 from desktop.canvas.presenters.numbers import quartile_facts
 from desktop.canvas.presenters.presenter import ClassLine
-from desktop.document.state import Focus
+from desktop.document.state import Focus, connected
 from desktop.pages.tree.edit_controller import Edit, EditController
 from desktop.theme.colours import colours
 from desktop.widgets.buttons import button
@@ -151,6 +151,8 @@ class Summary(Section):
         self.distribution.show_node(tree, node)
         editor = self._controller.editor  # only the rows say what their weights are worth
         ess_per_weight = editor.problem.ess_per_weight if editor else 1.0
+        if self._document.built and (large := connected(self._document.built)):
+            ess_per_weight = large.ess_per_weight or ess_per_weight
         lead = presenter_of(tree).lead(node, ess_per_weight)
         self._leading.setVisible(lead is not None)
         if lead:

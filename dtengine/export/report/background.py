@@ -1,9 +1,11 @@
 """The sections on what the tree was made from, and how."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from dtengine.data.roles import weight_column
 from dtengine.data.summary import missing_text, summarise
 from dtengine.data.table import Table
 from dtengine.data.text import count_text
@@ -97,8 +99,18 @@ def gains_section(tree: Tree, problem: Problem, progress: Progress) -> Section:
     )
 
 
-def data_section(tree: Tree, table: Table, row_filter: str, progress: Progress) -> Section:
-    """Columns that are not inputs may identify people, so their values are never shown."""
+def data_section(tree: Tree, table: Table, row_filter: str, progress: Progress, of_rows: int = 0) -> Section:
+    """Columns that are not inputs may identify people, so their values are never shown.
+
+    With `of_rows`, the table is a sample of so many.
+    """
+    if of_rows and (scaling := weight_column(table)):
+        # A sample may favour rare rows. Thinned by their weights, all are alike again.
+        weights = table[scaling].values
+        is_kept = np.random.default_rng(0).random(len(table)) * weights.max() < weights
+        table = replace(table, stored=tuple(each for each in table.stored if each.name != scaling)).take(
+            is_kept
+        )
     uses = dict.fromkeys([tree.target.name], "predicted") | dict.fromkeys(tree.tested, "in the tree")
     uses |= {each.name: "considered" for each in tree.inputs if each.name not in uses}
     names = [name for name in dict.fromkeys([*uses, *table.names]) if name in table][:_MOST_COLUMNS]
@@ -108,9 +120,10 @@ def data_section(tree: Tree, table: Table, row_filter: str, progress: Progress) 
         values = clipped(summary.text, _LONGEST_VALUES) if name in uses else ""
         missing = missing_text(summary).removesuffix(" missing").lower()
         rows.append([name_cell(name), uses.get(name, "not an input"), kind, missing, values])
-    opening = f"{count_text(len(table), 'row')} and {count_text(len(table.stored), 'column')}"
+    opening = f"{count_text(of_rows or len(table), 'row')} and {count_text(len(table.stored), 'column')}"
     opening += f", from {table.name}." if table.name else "."
     opening += f" Only these rows are used: {clipped(row_filter, _LONGEST_NOTE)}." if row_filter else ""
+    opening += " The values below, and the columns' gains, are those of a sample." * bool(of_rows)
     headings = [Heading("Column", 2.5), Heading("Role", 1.6), Heading("Type", 1.3), Heading("Missing", 1.1)]
     cut = cut_note(len(rows), len(table.stored), "columns, those in the tree first")
     notes = [*(note.text for note in table.notes), *tree.notes]

@@ -10,6 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from dtengine.costs.mistakes import MistakesLike
 from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.roles import weight_column
+from dtengine.data.steps.sources import InPlaceSource
 from dtengine.data.table import Rows, as_table
 from dtengine.decide.decision import Decision
 from dtengine.decide.evidence import Evidence
@@ -174,11 +175,12 @@ def report_on_project(
     was_searched = Distilled().suits(replace(problem, costs=tree.costs)) and not model.is_edited
     decision = replace(project, model=model, validation=validation).decision(progress.part(0.2, 0.4))
     kept = row_filter or str(project.dataset.row_filter or "")
+    of_rows = source.count if isinstance(source := project.dataset.source, InPlaceSource) else 0
     too_few = "There are too few rows to say how well the tree does on unseen ones."
     makers = {
         **_of_any_tree(tree, decision, validation, too_few),
         "gains": lambda: gains_section(tree, problem, progress.part(0.4, 0.7)),
-        "data": lambda: data_section(tree, table, kept, progress.part(0.7, 1)),
+        "data": lambda: data_section(tree, table, kept, progress.part(0.7, 1), of_rows),
         "settings": lambda: settings_section(replace(model, settings=settings), was_searched),
     }
     leaks = target_leakage_notes(table, problem, tree.tested)

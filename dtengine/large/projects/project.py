@@ -38,20 +38,31 @@ class LargeProject(Project):
     """It is saved as a plain project with the sample's rows, and loads as one: connected to nothing."""
 
     sample: Sample
+    is_provisional: bool
+    """Whether the sample was drawn without a look at the target. That is quicker, and will do for a first tree."""
 
-    def __init__(self, *, sample: Sample, **fields: Any) -> None:
+    def __init__(self, *, sample: Sample, is_provisional: bool, **fields: Any) -> None:
         super().__init__(**fields)
-        object.__setattr__(self, "sample", sample)
+        vars(self).update(sample=sample, is_provisional=is_provisional)
 
     @classmethod
-    def of(cls, project: Project, sample: Sample) -> Self:
+    def of(cls, project: Project, sample: Sample, is_provisional: bool = False) -> Self:
         """With this sample's rows."""
         dataset, source = project.dataset, project.dataset.source
         assert isinstance(source, InPlaceSource)
         held = project.sample if isinstance(project, LargeProject) else None
         if held is None or held.fetched is not sample.fetched:
             dataset = Dataset(sample.rows, source.sampled(len(sample.large), sample.note), dataset.steps)
-        return cls(**{**vars(project), "dataset": dataset, "sample": sample})
+        return cls(
+            **{**vars(project), "dataset": dataset, "sample": sample, "is_provisional": is_provisional}
+        )
+
+    @property
+    def ess_per_weight(self) -> float | None:
+        """What a row of the tree's counts is worth in an interval, once they are exact."""
+        if not isinstance(self.validation, CountedValidation):
+            return None
+        return min(self.validation.worth, 1.0) if self.sample.group else 1.0
 
     @property
     def large(self) -> LargeTable:
@@ -59,6 +70,9 @@ class LargeProject(Project):
 
     def grown(self, progress: Progress = SILENT) -> Self:
         """On the sample, whose counts it still has."""
+        if self.is_provisional:
+            sample = sample_for(self.large, self.spec, progress.part(0, 0.4))
+            return self.of(self, sample).grown(progress.part(0.4, 1))
         spec = replace(self.spec, settings=self.sample.settings)
         return replace(self, model=spec.build(self.table, progress))
 
@@ -110,7 +124,7 @@ def followed(project: Project, earlier: Project, progress: Progress = SILENT) ->
             )
         return project
     large = project.large.with_steps(project.dataset.steps)
-    if _drawn_by(project) == _drawn_by(earlier):
+    if is_kept := _drawn_by(project) == _drawn_by(earlier):
         sample = replace(project.sample, large=large, asked=project.settings)
     else:
         sample = sample_for(large, project.spec, progress)
@@ -119,7 +133,7 @@ def followed(project: Project, earlier: Project, progress: Progress = SILENT) ->
             "This needs a sample of other groups, and the tree would then be tested on rows that your edits "
             "have seen. Forget the edits first."
         )
-    made = LargeProject.of(project, sample)
+    made = LargeProject.of(project, sample, is_kept and project.is_provisional)
     if made.model is None or made.model is earlier.model:
         return made
     if made.table is not project.table:

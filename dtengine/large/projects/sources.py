@@ -1,7 +1,7 @@
 """Opening, scoring and checking any source's rows: in memory where they fit, and else where they are."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -44,10 +44,9 @@ def in_place_of(source: AnySource, progress: Progress) -> LargeTable | None:
 def large_project(
     source: AnySource, large: LargeTable, target: str | None = None, progress: Progress = SILENT
 ) -> LargeProject:
-    plain = draw(large, progress=progress.part(0, 0.6))
+    plain = draw(large, progress=progress)
     target = propose_target(plain.table) if target is None else plain.table.stored_column(target).name
-    project = Project(Dataset(plain.rows, InPlaceSource.of(source)), target)
-    return LargeProject.of(project, sample_for(large, project.spec, progress.part(0.6, 1)))
+    return LargeProject.of(Project(Dataset(plain.rows, InPlaceSource.of(source)), target), plain, True)
 
 
 def reconnect(project: Project, progress: Progress = SILENT) -> Project:
@@ -61,7 +60,7 @@ def reconnect(project: Project, progress: Progress = SILENT) -> Project:
 
 def renewed(source: AnySource, project: Project, progress: Progress = SILENT) -> Project:
     """The same work on this source's rows. A large table's tree is kept if its sample is still the same."""
-    plain = Project(**{name: value for name, value in vars(project).items() if name != "sample"})
+    plain = Project(**{each.name: getattr(project, each.name) for each in fields(Project)})
     source = source.origin if isinstance(source, InPlaceSource) else source
     found = rows_of(source, progress.part(0, 0.4))
     if isinstance(found, Table):
