@@ -6,11 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtengine.data.column import MISSING, UNSEEN
+from dtengine.data.parse.texts import matches
 
 _COMMON_SHARE = 0.2
+_MOST_DIGITS = 15
+_NOT_PLAIN = rf"[^ -~]|  |^-\d|\d\.\d|\d{{{_MOST_DIGITS + 1}}}"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
 
@@ -49,6 +54,24 @@ def natural_key(label: str) -> tuple[object, ...]:
     """Sorts -2 before 1.5, and `week 9` before `week 10`."""
     parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", label.casefold())
     return [float(part) if i % 2 else part for i, part in enumerate(parts)], label
+
+
+def sorted_plain_labels(texts: pa.Array) -> pa.Array | None:
+    """Very many codes in the order of `natural_key`, sorted by Arrow, which lets other threads run.
+
+    None if any needs a closer look: two may be spellings of one, or it has more than words and whole numbers.
+    """
+    texts = texts.filter(pc.not_equal(texts, ""))
+    lower = pc.ascii_lower(texts)
+    if matches(lower, _NOT_PLAIN).any() or len(pc.unique(lower)) < len(lower):
+        return None
+    # Each number is padded to one length, behind a mark that sorts before any text.
+    padded = pc.replace_substring_regex(lower, r"\d+", "\x01" + "0" * _MOST_DIGITS + r"\0")
+    keys = pc.replace_substring_regex(padded, rf"\x010*(\d{{{_MOST_DIGITS}}})", "\x01\\1")
+    order = pc.sort_indices(
+        pa.table([keys, texts], ["key", "text"]), [("key", "ascending"), ("text", "ascending")]
+    )
+    return texts.take(order)
 
 
 def _is_letter_code(key: str) -> bool:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from dtengine.data.column import MISSING, Column
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, listed, quoted
-from dtengine.data.parse.categories import fold_categories, match_categories, natural_key
+from dtengine.data.parse.categories import fold_categories, match_categories, natural_key, sorted_plain_labels
 from dtengine.data.parse.scales import natural_order
 from dtengine.data.parse.texts import sample
 from dtengine.data.parse.values import Values
@@ -50,6 +50,9 @@ def text_column(name: str, values: Values, exact: bool) -> Column:
 
 def category_column(name: str, kind: Kind | None, values: Values, merge: bool) -> tuple[Column, list[Note]]:
     """With no kind, they are ordered if their labels are the steps of a scale."""
+    if len(values.texts) > _MANY_LABELS and (plain := sorted_plain_labels(values.texts)) is not None:
+        places = pc.index_in(values.texts, plain).fill_null(MISSING).to_numpy()
+        return _column(name, kind or Kind.CATEGORY, values.spread(places), plain), []
     written = values.texts.to_pylist()
     folded = fold_categories(written, values.counts.tolist()) if merge else written
     labels = sorted(set(folded) - {""}, key=natural_key)

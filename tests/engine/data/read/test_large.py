@@ -11,6 +11,7 @@ import pytest
 import xlsxwriter
 
 from dtengine.data.kinds import Kind
+from dtengine.data.parse.categories import sorted_plain_labels
 from dtengine.data.read import labels
 from dtengine.data.read.formats import sheet_columns, sheet_pieces, sheet_xml, workbook
 from dtengine.data.read.formats.sheet_columns import SheetColumn, SheetGrid
@@ -114,3 +115,18 @@ def test_identifiers_need_no_hashing():
     assert quick["id"].kind is plain["id"].kind is Kind.TEXT
     assert quick.to_frame().equals(plain.to_frame())
     assert quick.notes == plain.notes
+
+
+@pytest.mark.parametrize("odd", ["", "B7", "-5", "x1.5", "é", "a  b", "1" * 17 + "x"])
+def test_many_categories_come_in_the_order_that_few_do(odd):
+    chance = random.Random(0)
+    parts = ["a", "Ab", "b", "-", " ", "_", "0", "007", "7", "12", "100"]
+    codes = {"Q" + "".join(chance.choices(parts, k=chance.randint(1, 5))) + "z" for _ in range(2000)}
+    codes = [*{" ".join(code.lower().split()): code for code in sorted(codes) if "  " not in code}.values()]
+    text = "code,n\n" + "".join(f"{code},1\n" for code in [*codes, "b7", "", odd] * 3)
+    quick = read_text(text)
+    with mock.patch.object(labels, "sorted_plain_labels", return_value=None) as declined:
+        plain = read_text(text)
+    assert (sorted_plain_labels(*declined.call_args.args) is None) == bool(odd)
+    assert list(quick["code"].labels) == list(plain["code"].labels)
+    assert (quick["code"].values == plain["code"].values).all() and quick.notes == plain.notes
