@@ -23,14 +23,14 @@ _CELLS_AT_1000_ROWS, _GROWTH_OF_EFFORT = 600_000, 0.35
 _FEWEST_TIMES_REAL, _MOST_TIMES_REAL = 4, 80
 _PLENTY = 5000
 """Of rows or cases, for learning rates."""
-_REAL_TIMES = 12
-"""The most synthetic rows that a real one counts as."""
+_REAL_SHARE = 0.25
+"""What all the real rows count as, beside all the synthetic ones. A real number says more, and counts double."""
 _PRIOR_ROWS = 1500
 """What all the synthetic rows count as, where they smooth a small table's probabilities."""
 _ROWS_IN_A_NOISY_LEAF, _NOISY_ROWS_PER_ROW_ASKED = 5, 70
 _LEAVES_AT_A_GLANCE = 20
 """A small tree is read at once, so only well beyond this size is each doubling of the leaves charged in full."""
-_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.02, 0.0015
+_ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.022, 0.0015
 _COST_BIASES = (CostBias(4.0), CostBias(0.3), CostBias(0.03))
 _INFORMATION_PER_LEAF = 0.00029
 """What one more segment must tell, as a share of the target's entropy."""
@@ -59,6 +59,9 @@ class Aim(ABC):
         problem = self.problem
         cells = _CELLS_AT_1000_ROWS * max(len(problem) / 1000, 1) ** _GROWTH_OF_EFFORT / times_as_slow
         return int(min(_MOST_TIMES_REAL * len(problem), cells / (len(problem.inputs) + problem.target.width)))
+
+    def _real_weights(self, n_synthetic: int) -> Floats:
+        return np.full(len(self.problem), max(_REAL_SHARE * n_synthetic / len(self.problem), 1.0))
 
     def teacher(self, rng: np.random.Generator, progress: Progress) -> Teacher:
         return Teacher(self.problem, rng, progress)
@@ -138,7 +141,7 @@ class ForNumbers(Aim):
         made = like_neighbours(problem, teacher.forest.leaves, count, count, rng)
         answers = np.append(problem.answers, teacher.estimates(made.columns, progress)[:, 0])
         return Labelled(
-            made, np.arange(len(answers)), answers, np.repeat([_REAL_TIMES, 1.0], [len(problem), count])
+            made, np.arange(len(answers)), answers, np.append(2 * self._real_weights(count), np.ones(count))
         )
 
     def charged(self, leaves: Floats, losses: Floats) -> Floats:
@@ -162,12 +165,11 @@ class ForClasses(Aim):
         problem, count = self.problem, self._affordable_rows()
         made = like_neighbours(problem, teacher.forest.leaves, count, count // 2, rng)
         estimates = teacher.estimates(made.columns, progress)
-        # Getting a synthetic row wrong costs the lead of its likeliest class. A real one counts more, the surer it is.
+        # A synthetic row counts less near the boundary, where the teacher is least sure.
         second, first = np.partition(estimates, -2, axis=1)[:, -2:].T
-        error_rate = np.mean(teacher.unseen_estimates.argmax(axis=1) != problem.answers)
-        real_times = np.clip((1 - error_rate) // (error_rate or 1 / len(problem)), 1, _REAL_TIMES)
+        sureness = np.sqrt(np.minimum(first - second, 1))
         # In quarters, since the grower looks up the logarithms of whole numbers.
-        weights = np.rint(4 * np.append(np.full(len(problem), real_times), np.minimum(first - second, 1)))
+        weights = np.rint(4 * np.append(self._real_weights(count), sureness))
         answers, rows = np.append(problem.answers, estimates.argmax(axis=1)), np.flatnonzero(weights)
         return Labelled(made, rows, answers[rows].astype(np.int32), weights[rows])
 
