@@ -30,8 +30,8 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "group": {"bold": True, "align": "center", "bottom": 1, "bottom_color": _RULE},
     "heading": {"bold": True, "align": "right", "text_wrap": True, "bottom": 1},
     "question": {"bold": True, "bg_color": _BAND},
-    "answer": {},
-    "summary": {"bold": True},
+    "answer": {"top": 1, "top_color": _RULE},
+    "summary": {"bold": True, "top": 1, "top_color": _RULE},
     "base": {"italic": True, "font_color": _MUTED},
     "marks": {"bold": True, "align": "right", "font_color": _ACCENT},
 }
@@ -115,7 +115,9 @@ class _Sheet:
     def _add_line(self, line: Line) -> None:
         self._add_figures(line.label, line.figures, line.kind)
         if self._layout.with_counts and any(each.weight is not None for each in line.figures):
-            self._add_figures("", [Figure(each.weight or 0, "count") for each in line.figures], "base")
+            self._add_figures(
+                "", [Figure(each.weight or 0, "count", marks=each.marks) for each in line.figures], "base"
+            )
         if line.kind != "base" and any(each.marks for each in line.figures):
             self._add_texts(["", *(each.marks for each in line.figures)], "marks")
 
@@ -151,7 +153,7 @@ def _pattern(figure: Figure) -> str:
     if figure.unit == "mean":
         return "0.0000" if 0 < abs(figure.value) < 1 else "#,##0.00"
     digits = "0.00" if figure.value < 10 and figure.value % 1 else "#,##0"
-    return f'{digits}"{figure.marks}"' if figure.marks else digits
+    return f'{digits}"{SMALL_MARK}"' if figure.marks == SMALL_MARK else digits
 
 
 def _slides(layouts: Sequence[Layout], progress: Progress) -> bytes:

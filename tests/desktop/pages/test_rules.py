@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from desktop.document.edits import set_setting
+from desktop.document.testing_edits import set_test_file
 from tests.tables import golf, mixed
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
@@ -149,3 +150,14 @@ def test_a_numeric_target_shows_mean_and_spread(qtbot, visit, settle):
         assert np.array(cells(page, "Then"), float) == pytest.approx(page.rules.decisions, rel=1e-3)
         assert page.accuracy.text().startswith("RMSE")
     assert not page.filters.confidence.isVisible()
+
+
+def test_the_pruned_list_is_scored_on_a_test_file_that_comes_later(window, visit, document, settle, tmp_path):
+    page = visit(mixed(200))
+    window.workspace.pages["Segments"].tabs.buttons["pruned"].click()
+    settle()
+    assert "fold" in page.pruning.validation.scheme
+    mixed(90, seed=1).to_csv(tmp_path / "later.csv", index=False)
+    document.edit("Test", set_test_file(tmp_path / "later.csv"))
+    settle()
+    assert "rows of later" in page.pruning.validation.scheme
