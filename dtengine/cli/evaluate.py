@@ -4,13 +4,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dtengine.cli.inputs import Data, Prices, table_and_spec
+from dtengine.cli.inputs import Data, Prices, rows_and_spec
 from dtengine.cli.options import AsJson, TargetName, TestFile, TreeSettings
 from dtengine.cli.output import show, show_frame, show_json, tell_notes, working
 from dtengine.errors import DataError
+from dtengine.progress import Progress
 
 if TYPE_CHECKING:
+    from dtengine.data.table import Table
     from dtengine.evaluation.summary import Evaluation
+    from dtengine.large.table import LargeTable
+    from dtengine.learners.spec import TreeSpec
 
 _TITLES = {
     "classes": "Each class",
@@ -42,23 +46,19 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Say how well a tree does on unseen rows, beside a blind guess."""
-    from dtengine.evaluation.plan import EvaluationPlan
     from dtengine.evaluation.studies import OTHER_TREES
-    from dtengine.evaluation.summary import Evaluation
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
-        asked = table, spec.target, spec.settings, spec.costs
-        model = spec.build(table, progress.part(0.2, 0.2)) if spec.locks else None
-        plan = EvaluationPlan.of(*asked, model, spec.test)
-        found = Evaluation.of(plan, progress.part(0.2, 1, "Checking on unseen rows"))
+        rows, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
+        found = _evaluation(rows, spec, progress.part(0.2, 1, "Checking on unseen rows"))
+        plan = found.plan
         found = found if threshold is None else found.at_threshold(threshold, positive)
         has_classes = positive or "classes" in found.validation.scorecard.views
         result = _of_classes(found, positive) if has_classes else {}
         for name in filter(studies.get, studies):
             result[name] = getattr(found, name)(progress.part(0, 1, _TITLES[name]))
-        if importance and not found.plan.is_blind(model):
+        if importance and not plan.is_blind(plan.model):
             tell_notes([OTHER_TREES])
         if rivals:
             comparison = found.rivals(progress)
@@ -77,6 +77,21 @@ def evaluate(
         show_json(about | {"measures": found.measures} | result)
     else:
         _show(found, result)
+
+
+def _evaluation(rows: "Table | LargeTable", spec: "TreeSpec", progress: Progress) -> "Evaluation":
+    from dtengine.data.table import Table
+    from dtengine.evaluation.plan import EvaluationPlan
+    from dtengine.evaluation.summary import Evaluation
+
+    if not isinstance(rows, Table):
+        from dtengine.large.growing import evaluation_of
+
+        return evaluation_of(rows, spec, progress)
+    model = spec.build(rows, progress.part(0, 0)) if spec.locks else None
+    return Evaluation.of(
+        EvaluationPlan.of(rows, spec.target, spec.settings, spec.costs, model, spec.test), progress
+    )
 
 
 def _of_classes(found: "Evaluation", positive: str | None) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from dtengine.cli.banner import (
     counting_settings,
     show_layout,
 )
-from dtengine.cli.inputs import Data, Prices, table_and_spec
+from dtengine.cli.inputs import Data, Prices, in_memory, rows_and_spec, sampled
 from dtengine.cli.options import AsJson, TargetName, TreeSettings
 from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
 
@@ -79,8 +79,10 @@ def table(
 
     check_output(output, data.path)
     with working(needs_kernels=False) as progress:
-        rows = data.load(progress)
-        chosen = counting_settings(data, rows, weights=weights, weight_kind=weight_kind, group=group)
+        rows = data.open(progress)
+        chosen = counting_settings(
+            data, in_memory(rows), weights=weights, weight_kind=weight_kind, group=group
+        )
         counted = crosstab(
             rows,
             columns,
@@ -155,19 +157,21 @@ def rank(
     as_json: AsJson = False,
 ) -> None:
     """Rank columns, or tables of them, by information gain."""
+    from dtengine.data.table import Table
     from dtengine.learners.ranking import rank_attributes
     from dtengine.stats.rank_tables import rank_tables
     from dtengine.stats.weights import row_weights, weights_note
 
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.3))
-        target, settings, costs = spec.target, spec.settings, spec.costs
+        rows, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.3))
         step = progress.part(0.3, 1)
+        table, spec = (rows, spec) if size == 1 else sampled(rows, spec, step)
+        target, settings, costs = spec.target, spec.settings, spec.costs
         if size == 1:
             ranking = rank_attributes(table, target, costs=costs, progress=step, **settings.chosen())[:top]
         else:
             ranking = rank_tables(
-                table,
+                in_memory(table),
                 target,
                 size,
                 top or _TABLES_LISTED,
@@ -179,7 +183,7 @@ def rank(
                 aim=settings.aim,
                 progress=step,
             )
-    name, weights = row_weights(table, settings.weights)
+    name, weights = row_weights(table, settings.weights) if isinstance(table, Table) else ("", None)
     tell_notes([] if weights is None else [weights_note(name, weights, settings.weight_kind)])
     if as_json:
         show_json(ranking)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,6 +25,12 @@ from dtengine.export.formats import FORMATS, export_to, format_of
 from dtengine.export.formats import export as exported
 from dtengine.export.report.contents import SECTIONS, Contents, checked_extension
 from dtengine.files import replacing
+from dtengine.progress import Progress
+
+if TYPE_CHECKING:
+    from dtengine.large.scoring import LargeScores
+    from dtengine.large.table import LargeTable
+    from dtengine.tree.tree import Tree
 
 _FORMATS = ", ".join(FORMATS)
 _Title = Annotated[str | None, typer.Option("--title", metavar="TEXT", help="Of the report or the slides.")]
@@ -42,6 +48,12 @@ def predict(
     output: Annotated[
         Path | None, output_option("FILE", "A .csv, .tsv, .xlsx or .parquet file to write.")
     ] = None,
+    into: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TABLE", help="A new table to write in the database, which then does the scoring."
+        ),
+    ] = None,
     overwrite_input: Annotated[
         bool, typer.Option("--overwrite-input", help="Let -o name FILE itself.")
     ] = False,
@@ -54,18 +66,20 @@ def predict(
 ) -> None:
     """Add a saved tree's predictions to the rows of a file."""
     from dtengine.data.text import count_text
-    from dtengine.export.scoring import score_file, score_query
+    from dtengine.export.scoring import ScoredFile, score_file, score_query
     from dtengine.project.saved_project import joining_dataset, tree_in
 
     check_output(output, model)
     with working() as progress:
         tree = tree_in(model, tree_name)
-        if isinstance(origin.source, DatabaseSource):
-            scored = score_query(tree, origin.source, force=force, progress=progress.part(0, 0.8))
-            if output:
-                scored.write(output, progress=progress.part(0.8, 1))
-        else:
-            scored = score_file(
+
+        def of_rows_read() -> ScoredFile:
+            if isinstance(origin.source, DatabaseSource):
+                scored = score_query(tree, origin.source, force=force, progress=progress.part(0, 0.8))
+                if output:
+                    scored.write(output, progress=progress.part(0.8, 1))
+                return scored
+            return score_file(
                 tree,
                 origin.path,
                 output,
@@ -75,15 +89,41 @@ def predict(
                 progress=progress,
                 **asdict(origin.reading),
             )
+
+        origin = replace(origin, in_place=origin.in_place or into is not None)
+        found = origin.read_or_leave(of_rows_read, progress)
+        scored = (
+            found
+            if isinstance(found, ScoredFile)
+            else _written_in_place(tree, found, output, into, force, progress)
+        )
     tell_notes(scored.notes)
     if as_json:
-        result = {"rows": len(scored), "unseen": scored.unseen, "notes": [note.text for note in scored.notes]}
-        show_json(result if output else result | {"predictions": scored.added.to_pylist()})
-    elif output:
-        show(f"Wrote {count_text(len(scored), 'row')} to “{output}”.")
+        result = {"rows": len(scored), "notes": [note.text for note in scored.notes]}
+        if isinstance(scored, ScoredFile):
+            result |= {"unseen": scored.unseen} | (
+                {} if output else {"predictions": scored.added.to_pylist()}
+            )
+        show_json(result)
+    elif output or not isinstance(scored, ScoredFile):
+        show(f"Wrote {count_text(len(scored), 'row')} to “{output or into}”.")
     else:
         for piece in scored.csv_pieces():
             show_exactly(piece)
+
+
+def _written_in_place(
+    tree: "Tree", large: "LargeTable", output: Path | None, into: str | None, force: bool, progress: Progress
+) -> "LargeScores":
+    from dtengine.large.scoring import score
+
+    name, other = (output, into) if large.stored.files else (into, output)
+    if name is None or other is not None:
+        way = "a new file with -o" if large.stored.files else "a new table with --into"
+        raise DataError(f"These rows stay in place, and so do their scores. Name just {way}.")
+    scores = score(tree, large, progress.part(0, 0.2), force=force)
+    scores.write(name, progress.part(0.2, 1))
+    return scores
 
 
 def export(

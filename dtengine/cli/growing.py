@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dtengine.cli.inputs import Data, Prices, table_and_spec, target_of
+from dtengine.cli.inputs import Data, Prices, rows_and_spec, table_and_spec, target_of
 from dtengine.cli.options import AsJson, TargetName, TestFile, TreeSettings, output_option
 from dtengine.cli.output import check_output, show, show_frame, show_json, tell_notes, working
 from dtengine.errors import DataError
@@ -35,16 +35,24 @@ def fit(
     as_json: AsJson = False,
 ) -> None:
     """Grow and prune a tree, and say how well it does on unseen rows."""
+    from dtengine.data.table import Table
     from dtengine.evaluation.plan import validate_spec
     from dtengine.tree.outline import outline
 
     check_output(output, data.path, test, *prices.files)
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
-        model = spec.build(table, progress.part(0.2, 0.6))
-        tree, target = model.tree, spec.target
-        _save(tree, output)
-        validation = validate_spec(table, spec, progress.part(0.6, 1), model) if check else None
+        table, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
+        if isinstance(table, Table):
+            model = spec.build(table, progress.part(0.2, 0.6))
+            _save(tree := model.tree, output)
+            validation = validate_spec(table, spec, progress.part(0.6, 1), model) if check else None
+        else:
+            from dtengine.large.growing import fitted
+
+            _, model, found = fitted(table, spec, progress.part(0.2, 1), check)
+            _save(tree := found.tree, output)
+            validation = found.validation
+    target = spec.target
     tell_notes(tree.notes)
     if as_json:
         show_json(

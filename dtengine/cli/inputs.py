@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from dtengine.costs.prices import Costs
     from dtengine.data.steps.filters import Condition, RowFilter
     from dtengine.data.table import Table
+    from dtengine.large.sample import Sample
+    from dtengine.large.table import LargeTable
     from dtengine.learners.spec import TreeSpec
     from dtengine.project.project import Project
 
@@ -92,18 +94,55 @@ class DataOptions:
         return reconnect(project) if self.connect else project
 
     def load(self, progress: Progress) -> "Table":
+        """Rows in memory: of a table that stays in place, a sample."""
+        from dtengine.data.table import Table
+
+        if isinstance(rows := self.open(progress), Table):
+            return rows
+        from dtengine.large.sampling import draw
+
+        return _told(draw(rows, progress=progress)).unweighted
+
+    def open(self, progress: Progress) -> "Table | LargeTable":
         """A file's or a project's table, as analysed. What the reader guessed goes to standard error."""
         from dtengine.data.steps.prepare import prepare
+        from dtengine.data.table import Table
 
         if not self.project:
-            table = self.origin.source.read(progress)
+            table = self.origin.read_or_leave(lambda: self.origin.source.read(progress), progress)
+            if not isinstance(table, Table):
+                return self._with_steps(table, progress)
             tell_notes(table.notes)
         elif self.origin.source.options == ReadOptions():
             table = self.project.table
         else:
             raise DataError("A project's rows are read already. Leave out the options for reading a file.")
-        steps = [*(self.step or ()), *(f"compute {each}" for each in self.compute or ())]
-        return prepare(table, self._choices(table), self.row_filter(table), steps=steps)
+        return prepare(table, self._choices(table), self.row_filter(table), steps=self._steps)
+
+    @property
+    def _steps(self) -> list[str]:
+        return [*(self.step or ()), *(f"compute {each}" for each in self.compute or ())]
+
+    def _with_steps(self, large: "LargeTable", progress: Progress) -> "LargeTable":
+        """They are tried on a sample. The stored columns' choices come first, since the steps see them."""
+        from dtengine.data.steps.dataset import Dataset
+        from dtengine.data.steps.filters import FilterRows
+        from dtengine.data.steps.prepare import choices_from
+        from dtengine.data.steps.written import step_from
+
+        rows, steps = large.sample(progress=progress), list(map(step_from, self._steps))
+        tell_notes(rows.notes)
+        large.with_steps(steps)  # refuses a join before it is made
+        asked, dataset = self._choices(rows), Dataset(rows)
+        dataset = dataset.prepared(
+            {name: choices_from(rows[name], asked[name]) for name in asked if name in rows}
+        )
+        for step in steps:
+            dataset = dataset.with_step(step)
+        made = {
+            name: choices_from(dataset.unprepared[name], asked[name]) for name in asked if name not in rows
+        }
+        return large.with_steps([*dataset.prepared(made).steps[:-1], FilterRows(self.row_filter(rows))])
 
     def row_filter(self, table: "Table") -> "RowFilter":
         from dtengine.data.steps.filters import RowFilter
@@ -240,6 +279,18 @@ class Pricing:
 Prices = Annotated[Pricing, Group(Pricing)]
 
 
+def _told(sample: "Sample") -> "Sample":
+    tell_notes([f"{sample.note} These figures rest on it."] * (not sample.is_whole))
+    return sample
+
+
+def in_memory(rows: "Table | LargeTable") -> "Table":
+    """Itself, or a sample for its columns."""
+    from dtengine.data.table import Table
+
+    return rows if isinstance(rows, Table) else rows.sample()
+
+
 def table_and_spec(
     data: DataOptions,
     prices: Pricing,
@@ -248,9 +299,33 @@ def table_and_spec(
     progress: Progress,
     test: Path | None = None,
 ) -> tuple["Table", "TreeSpec"]:
+    """For work that needs rows in memory. Of a table that stays in place, it gets a weighted sample."""
+    return sampled(*rows_and_spec(data, prices, settings, target, progress, test), progress)
+
+
+def sampled(rows: "Table | LargeTable", spec: "TreeSpec", progress: Progress) -> tuple["Table", "TreeSpec"]:
+    from dtengine.data.table import Table
+
+    if isinstance(rows, Table):
+        return rows, spec
+    from dtengine.large.sampling import draw
+
+    sample = _told(draw(rows, spec.target, spec.settings, progress))
+    return sample.table, replace(spec, settings=sample.settings)
+
+
+def rows_and_spec(
+    data: DataOptions,
+    prices: Pricing,
+    settings: Settings,
+    target: str | None,
+    progress: Progress,
+    test: Path | None = None,
+) -> tuple["Table | LargeTable", "TreeSpec"]:
     from dtengine.learners.spec import TreeSpec
 
-    table, saved = data.load(progress), data.project.spec if data.project else TreeSpec()
+    rows, saved = data.open(progress), data.project.spec if data.project else TreeSpec()
+    table = in_memory(rows)
     target = target_of(table, (target or saved.target or None) if data.project else target)
     costs = prices.load(table, saved.costs.for_target(target))
     if target != saved.target:  # A project's settings and locks were made for its own target.
@@ -261,9 +336,9 @@ def table_and_spec(
         saved = saved.untested()
     spec = replace(saved, settings=saved.settings.changed(settings.chosen()), costs=costs)
     if test is None:
-        return table, spec
+        return rows, spec
     from dtengine.evaluation.summary import given_test
 
-    rows = given_test(test, table, settings)
-    tell_notes(rows.notes if rows else ())
-    return table, replace(spec, test=rows)
+    tested = given_test(test, table, settings)
+    tell_notes(tested.notes if tested else ())
+    return rows, replace(spec, test=tested)

@@ -2,22 +2,29 @@
 
 import re
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from getpass import getpass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from dtengine.cli.groups import Group
 from dtengine.cli.options import Reading
-from dtengine.cli.output import harmless, tell
+from dtengine.cli.output import harmless, tell, tell_notes
 from dtengine.data.database import passwords
 from dtengine.data.database.address import file_system, is_like_url, is_url, parse_url
 from dtengine.data.notes import listed
 from dtengine.data.steps.sources import DatabaseSource, FileSource
-from dtengine.errors import DataError
+from dtengine.errors import DataError, LimitError
+from dtengine.progress import Progress
 from dtengine.threads import cached_property
+
+if TYPE_CHECKING:
+    from dtengine.large.table import LargeTable
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,18 @@ class OriginOptions:
     query: Annotated[
         str | None, typer.Option("--query", metavar="SQL", help="A query to run on the database.")
     ] = None
+    in_place: Annotated[
+        bool,
+        typer.Option("--in-place", help="Count the rows where they are. Default: if too many to read."),
+    ] = False
+    sample_rows: Annotated[
+        int | None, typer.Option(metavar="N", help="Leave the rows in place, and grow trees on so many.")
+    ] = None
 
     @cached_property
     def path(self) -> Path:
         """The file that is read, which no output may replace."""
-        if is_url(self.file) and (address := parse_url(self.file)[0]).is_file:
+        if is_url(self.file) and not self._is_spark and (address := parse_url(self.file)[0]).is_file:
             return Path(address.database)
         return Path(self.file)
 
@@ -54,6 +68,62 @@ class OriginOptions:
             raise DataError("Give either --table or --query. Remove one of them.")
         url = passwords.without_secrets(self.file)
         return DatabaseSource(url, given[0] if given else _only_table(url), self.reading)
+
+    def read_or_leave(self, read: Callable[[], Result], progress: Progress) -> "Result | LargeTable":
+        """What `read` makes of the rows, unless they are to stay in place or are too many for it."""
+        is_asked = self.in_place or self.sample_rows is not None or self._is_spark
+        if not (is_asked or self._has_too_many(progress)):
+            try:
+                return read()
+            except LimitError:
+                if not self._can_stay():
+                    raise
+        large = self._connected(progress)
+        tell_notes(
+            [f"The rows are too many to read, so all {len(large):,} stay where they are."] * (not is_asked)
+        )
+        return large
+
+    @property
+    def _is_spark(self) -> bool:
+        return self.file.startswith(("spark://", "sc://"))
+
+    def _has_too_many(self, progress: Progress) -> bool:
+        """As far as is cheap to tell. A query is not run twice for it."""
+        from dtengine.data import limits
+
+        if isinstance(self.source, FileSource):
+            if not self.path.is_dir():
+                return False  # The reader refuses one file at once.
+            from dtengine.large.connecting import too_large
+
+            return too_large(self.path)
+        if self.query is not None or not self._can_stay():
+            return False
+        from dtengine.data.database.connection import Database
+
+        database = Database.at(self.source.url)
+        query = f"SELECT COUNT(*) FROM ({database.query_of(self.source.rows, progress)}) AS t"
+        return database.arrow(query, progress)[0][0].as_py() > limits.MAX_ROWS
+
+    def _can_stay(self) -> bool:
+        from dtengine.data.database.connection import Database
+        from dtengine.large.connecting import can_count, can_stay
+
+        return (
+            can_stay(self.path)
+            if isinstance(self.source, FileSource)
+            else can_count(Database.at(self.source.url))
+        )
+
+    def _connected(self, progress: Progress) -> "LargeTable":
+        from dtengine.large.connecting import connect
+
+        options = {name: value for name, value in asdict(self.reading).items() if value is not None}
+        place, rows = self.file, self.table_name or self.query
+        if not self._is_spark and isinstance(self.source, DatabaseSource):
+            place, rows = self.source.url, self.source.rows
+        return connect(place, rows, sample_rows=self.sample_rows, progress=progress, **options)
 
 
 Origin = Annotated[OriginOptions, Group(OriginOptions)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dtengine.cli.groups import Group
-from dtengine.cli.inputs import Data, DataOptions, Prices, Pricing, table_and_spec
+from dtengine.cli.inputs import Data, DataOptions, Prices, Pricing, rows_and_spec
 from dtengine.cli.options import AsJson, TargetName, Texts, TreeSettings, output_option, repeatable
 from dtengine.cli.output import check_output, show, show_exactly, show_frame, show_json, tell_notes, working
 from dtengine.decide.policy import ANY_OUTCOME, JOBS, Policy
@@ -18,6 +18,7 @@ from dtengine.settings import Settings
 if TYPE_CHECKING:
     from dtengine.data.table import Table
     from dtengine.decide.decision import Decision
+    from dtengine.large.table import LargeTable
     from dtengine.tree.tree import Tree
 
 
@@ -98,7 +99,11 @@ def segments(
         if against:
             event = decision.policy.event
             found = action_changes(
-                tree_in(against), decision.tree, table, event=event, weights=settings.weights
+                tree_in(against),
+                decision.tree,
+                _read(table, "--against"),
+                event=event,
+                weights=settings.weights,
             )
             changes = found.to_frame()
         if output:
@@ -127,7 +132,8 @@ def _decision(
     target: str | None,
     model: Path | None,
     progress: Progress,
-) -> tuple["Table", "Decision"]:
+) -> tuple["Table | LargeTable", "Decision"]:
+    from dtengine.data.table import Table
     from dtengine.decide.decision import Decision
     from dtengine.decide.evidence import Evidence
     from dtengine.evaluation.plan import validate_spec
@@ -136,11 +142,23 @@ def _decision(
     project = data.project
     saved = project.policy if project else Policy()
     if model:
-        table, tree = data.load(progress), tree_in(model)
-        return table, Decision.on_rows(
-            tree, table, asked.policy(saved, tree, settings.event), settings.weights
+        table, tree = data.open(progress), tree_in(model)
+        policy = asked.policy(saved, tree, settings.event)
+        if isinstance(table, Table):
+            return table, Decision.on_rows(tree, table, policy, settings.weights)
+        from dtengine.large.evidence import priced_cases
+
+        return table, Decision.on_cases(
+            tree, priced_cases(tree, table, policy, settings.weights, progress), policy
         )
-    table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+    table, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+    if not isinstance(table, Table):
+        from dtengine.large.evidence import evidence as counted_evidence
+        from dtengine.large.growing import fitted
+
+        sample, _, found = fitted(table, spec, progress.part(0.2, 0.8))
+        policy = asked.policy(saved, found.tree, None)
+        return table, Decision.of(counted_evidence(sample, found, policy, progress.part(0.8, 1)), policy)
     is_as_saved = project and spec == project.spec and data == DataOptions(data.origin)
     if project and project.model and project.validated and is_as_saved:
         built, validation = project.model, project.validation
@@ -151,12 +169,25 @@ def _decision(
     return table, Decision.of(evidence, asked.policy(saved, built.tree, None))
 
 
-def _save(decision: "Decision", table: "Table", node: int | None, output: Path, progress: Progress) -> None:
+def _read(table: "Table | LargeTable", what: str) -> "Table":
+    from dtengine.data.table import Table
+
+    if not isinstance(table, Table):
+        raise DataError(
+            f"{what} needs rows in memory. Select these where they are, with the clause of --node."
+        )
+    return table
+
+
+def _save(
+    decision: "Decision", table: "Table | LargeTable", node: int | None, output: Path, progress: Progress
+) -> None:
     from dtengine.export.tables.frames import write_frame
     from dtengine.project.saved_tree import save_tree
 
     if node is not None:
-        write_frame(table.take(decision.tree.route(table).main_leaves() == node).to_frame(), output, progress)
+        rows = _read(table, "Saving a leaf's rows")
+        write_frame(rows.take(decision.tree.route(rows).main_leaves() == node).to_frame(), output, progress)
     elif output.suffix.lower() == ".json":
         save_tree(decision.tree, output)
     else:

@@ -27,7 +27,10 @@ def check_memory(needed: float, what: str = "The table") -> None:
 
 def check_shape(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
-        raise LimitError(f"The table has {rows:,} rows or more; the limit is {MAX_ROWS:,}. Use a sample.")
+        raise LimitError(
+            f"The table has {rows:,} rows or more; the limit is {MAX_ROWS:,}. Use a sample, or leave the "
+            "rows in place with connect."
+        )
     if columns > MAX_COLUMNS:
         raise LimitError(
             f"The table has {columns:,} columns or more; the limit is {MAX_COLUMNS:,}. Leave some out."

@@ -23,7 +23,6 @@ from dtengine.evaluation.ranking import top_segments
 from dtengine.evaluation.unseen import UnseenFigures
 from dtengine.kernels.compiled import Floats
 from dtengine.progress import SILENT, Progress
-from dtengine.stats.weights import ess_per_weight
 from dtengine.threads import cached_property
 from dtengine.tree.tree import Tree
 
@@ -69,10 +68,13 @@ class Decision:
     @classmethod
     def on_rows(cls, tree: Tree, rows: Rows, policy: Policy, weights: str | None = None) -> "Decision":
         """The tree's own rates rank the segments, and these rows give the figures and the curves."""
-        cases = Cases.of(tree, rows, weights)
+        return cls.on_cases(tree, Cases.of(tree, rows, weights), policy)
+
+    @classmethod
+    def on_cases(cls, tree: Tree, cases: Cases, policy: Policy) -> "Decision":
         if not (cases := cases.only(cases.answered)).weights.any():
             raise DataError(f"No row has a value for “{tree.target.name}”. Give rows whose outcome is known.")
-        event, ess = event_code(tree, policy.event), ess_per_weight(cases.weights)
+        event, ess = event_code(tree, policy.event), cases.ess_per_weight
         segments = Segments.of(tree, cases, event, ess, in_trees_order=True)
         found = cls._tried(segments, policy, cases, Trial.by_leaf(segments, cases))
         is_training = np.allclose(segments.rows, tree.counts[segments.nodes])

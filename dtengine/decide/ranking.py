@@ -57,6 +57,10 @@ class Cases:
     def answered(self) -> Flags:
         return np.isfinite(self.answers) if self.answers.dtype.kind == "f" else self.answers != MISSING
 
+    @property
+    def ess_per_weight(self) -> float:
+        return ess_per_weight(self.weights)
+
     def count(self, which: Flags) -> int:
         return int(which.sum())
 

@@ -53,7 +53,7 @@ class Number:
         if not self.fineness:
             return [engine.first_of([(f"{value} IS NOT NULL", "0")])]
         bucket = engine.sql(
-            "FLOOR(SIGN($x - $middle) * LN(1 + ABS($x - $middle) / $spread) * $fineness)",
+            "FLOOR(SIGN($x - $middle) * LN(1 + LEAST(ABS($x - $middle), 1e100) / $spread) * $fineness)",
             x=value,
             **{name: engine.number(getattr(self, name)) for name in ("middle", "spread", "fineness")},
         )

@@ -1,8 +1,8 @@
 """Contingency tables of a large table. The engine counts each combination, and `crosstab` lays them out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,99 +12,117 @@ from dtengine.data.notes import quoted
 from dtengine.data.steps.bands import Edges, equal_count_edges
 from dtengine.data.table import Table
 from dtengine.errors import LimitError
-from dtengine.large.cells import MOST_CELLS, Cells
-from dtengine.large.sampling import draw
+from dtengine.kernels.compiled import Floats
+from dtengine.large.cells import MOST_CELLS
+from dtengine.large.sampling import draw, in_whole_groups
+from dtengine.large.scan import Scan
 from dtengine.large.table import LargeTable
 from dtengine.progress import SILENT, Progress
-from dtengine.settings import WeightKind
 from dtengine.stats import crosstab as in_memory
 from dtengine.stats.axis import BANDS, MOST_UNBANDED, MOST_VALUES
+from dtengine.stats.crosstab import Crosstab
 
-_WEIGHT, _MEAN = "\0weight", "\0mean"
+_WEIGHT, _MEAN, _EXPOSURE = "\0weight", "\0mean", "\0exposure"
 """Names that no stored column can have."""
 
 
 def crosstab(
-    table: LargeTable,
-    names: str | Sequence[str],
-    *,
-    bands: Mapping[str, Iterable[float]] | None = None,
-    most_values: int = MOST_VALUES,
-    weights: str | None = None,
-    weight_kind: WeightKind = "survey",
-    mean_of: str | None = None,
-    share_of: object = None,
-    include_missing: bool = False,
-    progress: Progress = SILENT,
-) -> in_memory.Crosstab:
-    """The counts are exact. Only the edges of bands that are not given come from the sample."""
-    sample = draw(table, progress=progress.part(0, 0.5))
-    rows, scan = sample.unweighted, sample.scan(progress.part(0.5, 1, "Counting the rows"))
-    options: dict[str, Any] = {"most_values": most_values, "include_missing": include_missing}
-    # It refuses what is wrong with the request, and chooses the bands.
-    sampled = in_memory.crosstab(
-        rows,
-        names,
-        bands=bands,
-        weights=weights,
-        weight_kind=weight_kind,
-        mean_of=mean_of if share_of is None else None,
-        **options,
-    )
-    edges = {axis.name: axis.edges for axis in sampled.axes if axis.edges is not None}
-    sides = [scan.column(axis.name) for axis in sampled.axes]
+    table: LargeTable, names: str | Sequence[str], *, progress: Progress = SILENT, **options: Any
+) -> Crosstab:
+    """With the options of `crosstab`. The counts are exact. The sample gives only the edges of bands that are
+    not given, and how far the rows of a group are alike.
+    """
+    sample = draw(table, progress=progress.part(0, 0.4))
+    if sample.is_whole:
+        return in_memory.crosstab(sample.unweighted, names, **options)
+    sample = in_whole_groups(sample, "", options.get("group"), progress.part(0.4, 0.6))
+    rows, scan = sample.unweighted, sample.scan(progress.part(0.6, 1, "Counting the rows"))
+    sampled = in_memory.crosstab(rows, names, **options)  # It also refuses what is wrong with the request.
     for axis in sampled.axes:
         _check_values(rows[axis.name], len(table))
+    edges = {axis.name: axis.edges for axis in sampled.axes if axis.edges is not None}
+    counted = _counted(scan, sampled, edges)
+    for axis in sampled.axes:
+        most = options.get("most_values", MOST_VALUES)
+        edges |= _late_bands(counted.table[axis.name], rows[axis.name], edges, most)
+    own = {"bands": edges, "weights": _WEIGHT, "weight_kind": "counts", "group": ""}
+    own |= {
+        "mean_of": _MEAN if sampled.mean_of else None,
+        "exposure": _EXPOSURE if sampled.exposure else None,
+    }
+    found = in_memory.crosstab(counted.table, names, **options | own)
+    per_weight = _per_weight(found, counted, sampled)
+    if sampled.grouped_by:
+        alone = in_memory.crosstab(rows, names, **options | {"group": ""})
+        excess = np.divide(alone._per_weight, sampled._per_weight) - 1
+        # Of a group that it does not hold whole, a sample has that much fewer rows to be alike.
+        per_weight /= 1 + excess / (1 if sample.group else sample.fetched.shares.max())
+    axes = tuple(axis.take(np.arange(0)) for axis in found.axes)
+    return replace(sampled, axes=axes, counts=found.counts, sums=found.sums, _per_weight=tuple(per_weight))
+
+
+class _Counted(NamedTuple):
+    """A table of weighted points. Each array has an entry for each."""
+
+    table: Table
+    squares: Floats
+    """Its share of the squares of its cell's weights."""
+    squares_in_mean: Floats
+
+
+def _counted(scan: Scan, sampled: Crosstab, edges: dict[str, Edges]) -> _Counted:
+    sides = [scan.column(axis.name) for axis in sampled.axes]
     sides = [
         each.banded(edges[each.attribute.name]) if each.attribute.name in edges else each.levels()
         for each in sides
     ]
     keys, weight = [each.sql for each in sides], scan.weight(sampled.weighted_by)
-    if mean_of is None or share_of is not None:
-        sides += [] if mean_of is None else [scan.column(mean_of).levels()]
-        cells = scan.cells([each.sql for each in sides], weight=weight)
-        cell, amounts = np.arange(len(cells.rows)), cells.weights
-        means = [] if mean_of is None else [replace(sides.pop().column(cells.keys[-1]), name=_MEAN)]
+    exposure = scan.column(sampled.exposure).finite if sampled.exposure else ""
+    one = weight or scan.engine.number(1)
+    figures: dict[str, Any] = {"totals": [one, f"{one} * {one}"]}
+    figures["weight"] = f"({one} * {exposure})" if exposure else weight
+    means: list[Column] = []
+    if sampled.mean_of and sampled.share_of is None:
+        number, known = scan.column(sampled.mean_of).finite, scan.table[sampled.mean_of].values
+        if exposure:
+            number = scan.engine.sql("($y / NULLIF($amount, 0))", y=number, amount=exposure)
+        cells = scan.cells(keys, y=scan.number(number, known, 1), **figures)
+        cell, numbers, in_mean = cells.points()
+        idle = np.flatnonzero(cells.weights == 0)  # A level is listed even if no row of it has a weight.
+        shares = np.append(in_mean / cells.weights[cell], np.ones(len(idle)))
+        cell, numbers = np.append(cell, idle), np.append(numbers, np.full(len(idle), np.nan))
+        in_mean = np.append(in_mean, np.zeros(len(idle)))
+        means = [Column(name=_MEAN, kind=Kind.NUMBER, values=numbers)]
     else:
-        cells, cell, numbers, amounts = scan.answered(keys, rows[mean_of].attribute, weight, buckets=1)
-        # A level whose rows all have no weight is still listed.
-        idle = np.flatnonzero(cells.weights == 0)
-        cell, amounts = np.append(cell, idle), np.append(amounts, np.zeros(len(idle)))
-        means = [Column(name=_MEAN, kind=Kind.NUMBER, values=np.append(numbers, np.full(len(idle), np.nan)))]
+        other = [scan.column(sampled.mean_of).levels()] if sampled.mean_of else []
+        cells = scan.cells([*keys, *(each.sql for each in other)], **figures)
+        cell, shares, in_mean = np.arange(len(cells.rows)), np.ones(len(cells.rows)), cells.weights
+        means = [replace(each.column(cells.keys[-1]), name=_MEAN) for each in other]
+    weights = np.nan_to_num(cells.total(0))[cell] * shares if exposure else in_mean
+    if exposure:
+        amounts = in_mean / np.where(weights > 0, weights, 1)
+        if sampled.share_of is None:
+            means = [replace(means[0], values=means[0].values * amounts)]
+        means.append(Column(name=_EXPOSURE, kind=Kind.NUMBER, values=amounts))
     columns = [side.column(key).take(cell) for side, key in zip(sides, cells.keys, strict=False)]
-    for column in columns:
-        edges |= _late_bands(column, rows[column.name], edges, most_values)
-    found = in_memory.crosstab(
-        Table((*columns, *means, Column(name=_WEIGHT, kind=Kind.NUMBER, values=amounts))),
-        [each.name for each in columns],
-        bands=edges,
-        weights=_WEIGHT,
-        weight_kind="counts",
-        mean_of=_MEAN if means else None,
-        share_of=share_of,
-        **options,
-    )
-    per_weight = 1.0, 1.0
-    if weight and weight_kind == "survey":
-        is_tested = np.all(
-            [include_missing | (axis.codes < axis.valid_levels) for axis in found.axes], axis=0
-        )
-        has_mean = ~means[0].missing if means else True
-        per_weight = _per_weight(cells, cell[is_tested]), _per_weight(cells, cell[is_tested & has_mean])
-    return replace(
-        found,
-        weighted_by=sampled.weighted_by,
-        mean_of=mean_of or "",
-        weight_kind=weight_kind,
-        _per_weight=per_weight,
-    )
+    table = Table((*columns, *means, Column(name=_WEIGHT, kind=Kind.NUMBER, values=weights)))
+    return _Counted(table, np.nan_to_num(cells.total(1))[cell] * shares, cells.squares[cell] * shares)
 
 
-def _per_weight(cells: Cells, which: np.ndarray) -> float:
-    """Kish's effective rows for a unit of weight."""
-    used = np.unique(which)
-    squares = cells.squares[used].sum()
-    return float(cells.weights[used].sum() / squares) if squares else 1.0
+def _per_weight(found: Crosstab, counted: _Counted, sampled: Crosstab) -> Floats:
+    """Kish's effective rows for a unit of weight: in the test of counts, and in that of means."""
+    table, is_survey = counted.table, sampled.weight_kind == "survey"
+    tested = np.all(
+        [sampled.include_missing | (axis.codes < axis.valid_levels) for axis in found.axes], axis=0
+    )
+    weights, per_weight = table[_WEIGHT].values, np.ones(2)
+    if sampled.weighted_by and is_survey:
+        per_weight[:] = weights[tested].sum() / (counted.squares[tested].sum() or 1.0)
+    if sampled.exposure or (sampled.mean_of and sampled.weighted_by and is_survey):
+        tested &= ~table[_MEAN].missing
+        weights = weights * table[_EXPOSURE].values if sampled.exposure else weights
+        per_weight[1] = weights[tested].sum() / (counted.squares_in_mean[tested].sum() or 1.0)
+    return per_weight
 
 
 def _check_values(sampled: Column, rows: int) -> None:

@@ -12,12 +12,15 @@ from dtengine.decide.ranking import Segments
 from dtengine.decide.trial import Trial
 from dtengine.errors import DataError
 from dtengine.evaluation.counted import CountedValidation
-from dtengine.kernels.compiled import Floats, Longs
+from dtengine.kernels.compiled import Longs
 from dtengine.large.counting import Counted, by_leaf_and_side
 from dtengine.large.sample import Sample
-from dtengine.large.scan import Scan
+from dtengine.large.sampling import draw
+from dtengine.large.scan import Answered, Scan
 from dtengine.large.segments import CountedCases, number_of, row_weight
+from dtengine.large.table import LargeTable
 from dtengine.progress import SILENT, Progress
+from dtengine.tree.tree import Tree
 
 _BLOCKS = 47
 """Into which the tested rows fall at random, for the bootstrap that `Trial` draws."""
@@ -41,16 +44,11 @@ def evidence(
     """For `Decision.of` with this policy, or one with the same worths. `test` has the rows of a test file."""
     tree, validation, scan = found.tree, found.validation, sample.scan(progress)
     worths = _worths(scan, policy.for_tree(tree))
-    weight = row_weight(scan, tree, sample.own_weights) or "1"
+    keys, totals = _keys_and_totals(worths, row_weight(scan, tree, sample.own_weights))
     block = scan.engine.sql(f"$lot % {_BLOCKS}", lot=sample.design.lot) if worths else "0"
-    keys = [block, *(f"({each} IS NULL)" for each in worths.values())]
-    totals = [f"{weight} * {each}" for each in worths.values()]
-    answered = by_leaf_and_side(sample, tree, progress, keys, buckets=1, totals=totals)
+    answered = by_leaf_and_side(sample, tree, progress, [block, *keys], buckets=1, totals=totals)
     cells, cell = answered.cells, answered.cell
-    means = (cells.total(place)[cell] / cells.weights[cell] for place in range(len(worths)))
-    columns = tuple(_column(typed, own, scan.table) for typed, own in zip(worths, means, strict=True))
-    cases = CountedCases.of_cells(tree, scan, answered, sample.own_weights)
-    cases = replace(cases, table=Table(columns)) if columns else cases
+    cases = _priced(CountedCases.of_cells(tree, scan, answered, sample.own_weights), answered, worths)
     cases = replace(cases, weights=cases.weights * answered.is_known)
     made = CountedEvidence(tree, cases, cases.ess_per_weight, validation, None, True, found.unseen)
     if isinstance(validation, CountedValidation):
@@ -59,6 +57,25 @@ def evidence(
         return replace(made, ess_per_weight=ess, scored=scored, blocks=cells.numbers(2)[cell])
     tested = validation and (sample.table if test is None else test).take(validation.rows)
     return replace(made, is_own=False, tested=tested)
+
+
+def priced_cases(
+    tree: Tree, large: LargeTable, policy: Policy, weights: str | None = None, progress: Progress = SILENT
+) -> CountedCases:
+    """For `Decision.on_cases`: any tree on all the rows."""
+    scan = draw(large, progress=progress.part(0, 0.5)).scan(progress.part(0.5, 1, "Counting the segments"))
+    worths, target = _worths(scan, policy), tree.target
+    keys, totals = _keys_and_totals(worths, row_weight(scan, tree, weights))
+    answered = scan.answered(
+        [scan.leaf(tree), *keys], target.attribute, scan.weight(weights), target.exposure, 1, totals=totals
+    )
+    return _priced(CountedCases.of_cells(tree, scan, answered, weights), answered, worths)
+
+
+def _keys_and_totals(worths: dict[str, str], weight: str) -> tuple[list[str], list[str]]:
+    """Rows that lack a worth get cells of their own."""
+    keys = [f"({each} IS NULL)" for each in worths.values()]
+    return keys, [f"{weight or 1} * {each}" for each in worths.values()]
 
 
 def _worths(scan: Scan, policy: Policy) -> dict[str, str]:
@@ -73,7 +90,16 @@ def _worths(scan: Scan, policy: Policy) -> dict[str, str]:
     return found
 
 
-def _column(typed: str, means: Floats, table: Table) -> Column:
-    """Named as the worth was typed, so that it is taken for that worth."""
-    spelling = Spelling(currency=currency_in(typed, table))
-    return Column(name=typed, kind=Kind.NUMBER, values=means, spelling=spelling)
+def _priced(cases: CountedCases, answered: Answered, worths: dict[str, str]) -> CountedCases:
+    """With a column of each worth's means, named as the worth was typed so that it is taken for that worth."""
+    cells, cell = answered.cells, answered.cell
+    columns = tuple(
+        Column(
+            name=typed,
+            kind=Kind.NUMBER,
+            values=cells.total(place)[cell] / cells.weights[cell],
+            spelling=Spelling(currency=currency_in(typed, cases.scan.table)),
+        )
+        for place, typed in enumerate(worths)
+    )
+    return replace(cases, table=Table(columns)) if columns else cases

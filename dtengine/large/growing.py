@@ -11,10 +11,10 @@ from dtengine.costs.prices import CostsLike, as_costs
 from dtengine.data.table import Rows, Table
 from dtengine.errors import DataError
 from dtengine.evaluation.counted import CountedValidation
-from dtengine.evaluation.plan import EvaluationPlan
+from dtengine.evaluation.plan import EvaluationPlan, validate_spec
 from dtengine.evaluation.summary import Evaluation, given_test
 from dtengine.files import PathLike
-from dtengine.large.counting import counted
+from dtengine.large.counting import Counted, counted
 from dtengine.large.sample import Sample
 from dtengine.large.sampling import draw
 from dtengine.large.table import LargeTable
@@ -32,6 +32,18 @@ def grown(large: LargeTable, spec: TreeSpec, progress: Progress = SILENT) -> tup
     return sample, replace(spec, settings=sample.settings).build(sample.table, progress.part(0.5, 1))
 
 
+def fitted(
+    large: LargeTable, spec: TreeSpec, progress: Progress = SILENT, validate: bool = True
+) -> tuple[Sample, Model, Counted]:
+    """The spec's test rows, if it has any, give the validation."""
+    sample, model = grown(large, spec, progress.part(0, 0.6))
+    found = counted(sample, model, progress.part(0.6, 1), validate and spec.test is None)
+    if validate and spec.test is not None:
+        own = replace(spec, settings=sample.settings)
+        found = Counted(found.tree, validate_spec(sample.table, own, progress.part(1, 1), model))
+    return sample, model, found
+
+
 def fit(
     rows: LargeTable,
     target: str,
@@ -42,7 +54,8 @@ def fit(
     **settings: Any,
 ) -> Tree:
     spec = TreeSpec(_named(target), Settings().changed(settings), as_costs(costs, error_cost))
-    return counted(*grown(rows, spec, progress.part(0, 0.7)), progress.part(0.7, 1), validate=False).tree
+    *_, found = fitted(rows, spec, progress, validate=False)
+    return found.tree
 
 
 def evaluate(

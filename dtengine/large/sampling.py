@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtengine.data.column import Column
-from dtengine.data.groups.grouping import find_groups, named_group
+from dtengine.data.groups.grouping import find_groups, named_group, person_column
 from dtengine.data.groups.keys import candidates
 from dtengine.data.groups.names import Hint, hint_of
 from dtengine.data.kinds import Role
@@ -48,7 +48,7 @@ def draw(
     scan = sample.scan(progress.part(0.5, 0.6, "Counting the answers"))
     wanted = _wanted_rows(scan, target, settings)
     if target and wanted[0].share < 1:
-        sample = _in_whole_groups(sample, target, progress.part(0.6, 0.8))
+        sample = in_whole_groups(sample, target, settings.group, progress.part(0.6, 0.8))
     return _with_more(sample, wanted, progress.part(0.8, 1))
 
 
@@ -147,10 +147,9 @@ def _with_more(sample: Sample, wanted: list[_Wanted], progress: Progress) -> Sam
     )
 
 
-def _in_whole_groups(sample: Sample, target: str, progress: Progress) -> Sample:
+def in_whole_groups(sample: Sample, target: str, asked: str | None, progress: Progress) -> Sample:
     """A sample of rows holds few of any one group, so a likely key is tried by drawing with it."""
-    large, asked = sample.large, sample.asked.group
-    named = named_group(sample.prepared, asked)
+    large, named = sample.large, named_group(sample.prepared, asked)
     keys = [named] if named else [] if asked == "" else _likely_keys(sample, target)
     for key in keys:
         column, fetched = sample.prepared.stored_column(key), None
@@ -180,6 +179,8 @@ def _group_sizes(key: Column) -> np.ndarray:
 
 
 def _found_key(sample: Sample, target: str) -> str:
+    if not target:
+        return person_column(sample.prepared)
     grouping = find_groups(sample.prepared, target)
     return grouping.column if grouping else ""
 
@@ -192,9 +193,9 @@ def _likely_keys(sample: Sample, target: str) -> list[str]:
     def is_likely(column: Column) -> bool:
         hint, sizes = hint_of(column), _group_sizes(column)
         is_serial = hint is Hint.NONE and np.mean(sizes == 1) > 0.5
-        looks_like = hint in (Hint.PERSON, Hint.IDENTIFIER) or is_serial
+        looks_like = hint is Hint.IDENTIFIER or is_serial
         # A small sample may hold no two rows of one person, so such a name is tried anyway.
-        return looks_like and (sizes.max() > 1 or hint is Hint.PERSON)
+        return hint is Hint.PERSON or (bool(target) and looks_like and sizes.max() > 1)
 
     likely = [each.name for each in candidates(columns, np.arange(len(table))) if is_likely(each)]
     return list(dict.fromkeys(filter(None, [_found_key(sample, target), *likely])))[:_KEYS_TRIED]

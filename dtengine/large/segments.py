@@ -67,7 +67,7 @@ class CountedCases(Cases):
 
     scan: Scan
     weight: str
-    ess_per_weight: float
+    worth: float
     rows: Floats
     """How many each stands for."""
 
@@ -85,6 +85,10 @@ class CountedCases(Cases):
             float(cells.weights.sum() / (cells.squares.sum() or 1.0)),
             cells.weighted_rows[cell] * found.weights / np.bincount(cell, found.weights)[cell],
         )
+
+    @property
+    def ess_per_weight(self) -> float:
+        return self.worth
 
     def count(self, which: Flags) -> int:
         return round(self.rows[which].sum())

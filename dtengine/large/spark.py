@@ -77,8 +77,7 @@ class Spark:
     def arrow(self, query: str, progress: Progress = SILENT, most_rows: int | None = None) -> pa.Table:
         def fetch() -> pa.Table:
             result = self.session.sql(query)
-            # Spark would look for so many rows in one part after another, each with a job of its own.
-            return (result if most_rows is None else result.limit(most_rows).select("*")).toArrow()
+            return (result if most_rows is None else result.limit(most_rows)).toArrow()
 
         return self._run(fetch, progress)
 
@@ -96,9 +95,11 @@ class Spark:
         progress.check()
         tag, done = f"branchwork-{uuid.uuid4().hex}", Future[Result]()
 
+        add_tag, stop = self._tagging()
+
         def tagged() -> None:
             try:
-                self.session.addTag(tag)
+                add_tag(tag)
                 done.set_result(work())
             except Exception as error:
                 done.set_exception(_explained(error))
@@ -110,11 +111,17 @@ class Spark:
         except BaseException:  # Ctrl+C too.
             with suppress(Exception):
                 for _ in range(_TRIES_TO_STOP):  # The query may still be planned, with no job to stop yet.
-                    self.session.interruptTag(tag)
+                    stop(tag)
                     if wait([done], _POLL_SECONDS).done:
                         break
             raise
         return done.result()
+
+    def _tagging(self) -> tuple[Callable[[str], object], Callable[[str], object]]:
+        """A classic session's own tags do not reach the job that collects Arrow."""
+        if type(self.session).__module__.startswith("pyspark.sql.connect"):
+            return self.session.addTag, self.session.interruptTag
+        return self.session.sparkContext.addJobTag, self.session.sparkContext.cancelJobsWithTag
 
 
 def _table_name(parts: list[str]) -> str:

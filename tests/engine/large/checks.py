@@ -99,6 +99,7 @@ CROSSTABS = {
         {"bands": {"born": [1.72e9], "last seen": [1.7115e9]}, "mean_of": "amount"},
     ),
     "weights and means": (["smooth", "y"], {"bands": {"smooth": [0]}, "weights": "w", "mean_of": "price"}),
+    "exposure": (["flag", "y"], {"mean_of": "claims", "exposure": "level", "weights": "w"}),
     "shares": ([ODD_NAME], {"mean_of": "y", "share_of": "top", "most_values": 3}),
 }
 

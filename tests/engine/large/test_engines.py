@@ -9,6 +9,7 @@ import pytest
 from pyarrow import csv
 
 import dtengine as dt
+from dtengine.data.database.connection import Database
 from dtengine.export.code.dialects import DIALECTS
 from dtengine.large.connecting import connect
 from tests.engine.large import checks
@@ -29,13 +30,20 @@ def load_into_postgresql(server, name, rows):
 
 
 @pytest.fixture(scope="module", params=["parquet", "postgresql"])
-def large(request, tmp_path_factory):
+def stored(request, tmp_path_factory):
     if request.param == "parquet":
         pq.write_table(awkward(), path := tmp_path_factory.mktemp("lake") / "it's [a] *.parquet")
         return connect(path, sample_rows=SAMPLE_ROWS)
     server = request.getfixturevalue("postgresql_server")
     load_into_postgresql(server, "awkward", awkward())
     return connect(server.url, "lake.awkward", sample_rows=SAMPLE_ROWS)
+
+
+@pytest.fixture
+def large(stored, request):
+    if not stored.stored.files:  # Each test starts with no password held.
+        Database.at(request.getfixturevalue("postgresql_server").url)
+    return stored
 
 
 @pytest.mark.parametrize("case", checks.CROSSTABS)

@@ -188,3 +188,11 @@ def test_a_cut_off_has_exact_rows_measures_and_worths(stored):
     assert decision.profit.unpriced == expected.profit.unpriced > 0 and decision.profit.unit == "$"
     assert decision.tried_rows.sum() == found.validation.n_rows and decision.rows_text == "unseen rows"
     assert decision.at(decision.best()).added == pytest.approx(expected.at(expected.best()).added, rel=0.1)
+
+
+@pytest.mark.parametrize(("count", "each"), [(20_000, 5), (100, 500)])
+def test_a_crosstab_allows_for_groups(stored, count, each):
+    frame = customers(count, each).assign(is_rich=lambda rows: rows.income > 0)
+    found, expected = (dt.crosstab(rows, ["is_rich", "left"]) for rows in (stored(frame), frame))
+    assert (found.counts == expected.counts).all() and found.grouped_by == "customer_id"
+    assert found.association.chi_square == pytest.approx(expected.association.chi_square, rel=0.2)
