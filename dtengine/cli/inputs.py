@@ -14,6 +14,7 @@ from dtengine.cli.origin import Origin
 from dtengine.cli.output import tell_notes
 from dtengine.data.kinds import Kind
 from dtengine.data.read.options import ReadOptions
+from dtengine.data.steps.sources import InPlaceSource
 from dtengine.errors import DataError
 from dtengine.export.code.flags import STEP_FLAGS, parted
 from dtengine.progress import Progress
@@ -87,11 +88,14 @@ class DataOptions:
             if self.connect:
                 raise DataError("--connect is for a project that was made from a database. Leave it out.")
             return None
-        from dtengine.project.preparing import reconnect
         from dtengine.project.saved_project import load_project
 
         project = load_project(self.path)
-        return reconnect(project) if self.connect else project
+        if not self.connect:
+            return project
+        from dtengine.large.projects.sources import reconnect
+
+        return reconnect(project)
 
     def load(self, progress: Progress) -> "Table":
         """Rows in memory: of a table that stays in place, a sample."""
@@ -113,10 +117,18 @@ class DataOptions:
             if not isinstance(table, Table):
                 return self._with_steps(table, progress)
             tell_notes(table.notes)
-        elif self.origin.source.options == ReadOptions():
-            table = self.project.table
-        else:
+        elif self.origin.source.options != ReadOptions():
             raise DataError("A project's rows are read already. Leave out the options for reading a file.")
+        elif (large := getattr(self.project, "large", None)) is None:
+            table, source = self.project.table, self.project.dataset.source
+            if isinstance(source, InPlaceSource):
+                tell_notes([f"{source.note} These figures rest on it. To count all rows, add --connect."])
+        elif self == DataOptions(self.origin, self.connect):
+            return large
+        else:
+            raise DataError(
+                "With --connect, a large table keeps its project's steps and filter. Give no others."
+            )
         return prepare(table, self._choices(table), self.row_filter(table), steps=self._steps)
 
     @property

@@ -10,13 +10,13 @@ from dtengine.data import limits
 from dtengine.data.database.address import file_system, is_url
 from dtengine.data.database.connection import Database
 from dtengine.data.database.queries import name_parts
+from dtengine.data.database.spark import Spark, is_spark
 from dtengine.data.read.formats.parquet_folder import parts_of
 from dtengine.data.read.reader import detect_format, file_source
 from dtengine.errors import DataError
 from dtengine.files import PathLike, expanded
 from dtengine.large.engines import ENGINES, Connection
 from dtengine.large.files import open_files, text_files
-from dtengine.large.spark import Spark, is_spark
 from dtengine.large.stored import StoredColumn, StoredRows, Type, stored_columns
 from dtengine.large.table import SAMPLE_ROWS, LargeTable
 from dtengine.progress import SILENT, Progress

@@ -21,7 +21,7 @@ from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.filters import FilterRows, RowFilter
 from dtengine.data.steps.newer import replaced_by, with_sheets_of
 from dtengine.data.steps.prepare import PrepareColumns
-from dtengine.data.steps.sources import AnySource, DatabaseSource
+from dtengine.data.steps.sources import AnySource
 from dtengine.data.steps.step import Step
 from dtengine.data.steps.written import step_from
 from dtengine.data.table import Table
@@ -99,12 +99,6 @@ def read_again(source: AnySource, project: Project, progress: Progress, rows: Ta
     steps = with_sheets_of(source, project.dataset.reshaping, progress.part(0, 0.4))
     dataset, lost = project.dataset.replayed_on(source, progress.part(0.4, 1), steps, rows)
     return _with_other_columns(project, dataset, lost)
-
-
-def reconnect(project: Project, progress: Progress = SILENT) -> Project:
-    if not isinstance(source := project.dataset.source, DatabaseSource):
-        raise DataError("This project's rows are not from a database, so there is nothing to connect to.")
-    return read_again(source, project, progress).after(project)
 
 
 def with_newer_file(path: PathLike, project: Project, progress: Progress = SILENT) -> Project:

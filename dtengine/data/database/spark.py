@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import pyarrow as pa
+from sqlglot import exp
 
 from dtengine.data.database.connection import ConnectionLost
 from dtengine.data.database.queries import name_parts, single_query
 from dtengine.errors import DataError
-from dtengine.large.engines import ENGINES
 from dtengine.progress import SILENT, Progress
 
 Result = TypeVar("Result")
@@ -70,9 +70,7 @@ class Spark:
         """For a table's name, such as sales.orders or parquet.`/lake/orders`, or a query."""
         if parts := name_parts(rows.strip()):
             return f"SELECT * FROM {_table_name(parts)}"
-        if "${" in rows:
-            raise DataError("Spark would take ${ in the query for a variable. Write its value instead.")
-        return single_query(rows, self.dialect, server_guards=False)
+        return single_query(_without_variables(rows), self.dialect, server_guards=False)
 
     def arrow(self, query: str, progress: Progress = SILENT, most_rows: int | None = None) -> pa.Table:
         def fetch() -> pa.Table:
@@ -125,7 +123,13 @@ class Spark:
 
 
 def _table_name(parts: list[str]) -> str:
-    return ".".join(map(ENGINES["spark"].name, parts))
+    return ".".join(exp.to_identifier(_without_variables(each), quoted=True).sql("spark") for each in parts)
+
+
+def _without_variables(text: str) -> str:
+    if "${" in text:
+        raise DataError("Spark would take ${ for the start of a variable. Write its value instead.")
+    return text
 
 
 def _explained(error: Exception) -> DataError:
