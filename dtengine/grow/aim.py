@@ -13,7 +13,7 @@ from dtengine.settings import Settings
 if TYPE_CHECKING:
     from dtengine.grow.problem import Problem
 
-_MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 4000, 200_000, 200
+_MOST_CELLS, _FEWEST_ROWS = 200_000, 200
 _FOLDS = 3
 _ERRORS_LEFT_PER_SHARE = 1.75
 
@@ -28,7 +28,7 @@ def favours_rates(problem: Problem) -> bool:
     share = plain.loss_of_guessing
     if not (plain.inputs and 0 < share * _ERRORS_LEFT_PER_SHARE < 1):
         return False
-    n_rows = np.clip(_MOST_CELLS // len(plain.inputs), _FEWEST_ROWS, _MOST_ROWS)
+    n_rows = max(_MOST_CELLS // len(plain.inputs), _FEWEST_ROWS)
     sample = plain.part(plain.resampler.sample(n_rows / len(plain))) if n_rows < len(plain) else plain
     return bool(_least_errors(sample) >= _ERRORS_LEFT_PER_SHARE * share * sample.loss_of_guessing)
 

@@ -10,10 +10,10 @@ from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Flags
 from dtengine.resampling.resampler import Stream
 
+FOLDS = 5
 ENOUGH_HELD_OUT = 10_000
 """They measure an accuracy to within a point, so a larger table need not score every row."""
 _TEN_FOLDS_UP_TO = 300
-_HELD_OUT_SHARE = 0.2
 
 Round = tuple[Problem, Problem]
 """The rows to learn from, and the rows to score."""
@@ -47,7 +47,7 @@ def validation_rounds(problem: Problem) -> Rounds:
 
 def held_out_parts(problem: Problem) -> tuple[str, list[Flags]]:
     if not problem.asked.cv and len(problem) > ENOUGH_HELD_OUT:
-        is_held_out = problem.resampler.sample(_HELD_OUT_SHARE, Stream.VALIDATION)
+        is_held_out = problem.resampler.sample(1 / FOLDS, Stream.VALIDATION)
         return f"{count_text(is_held_out.sum(), 'row')} held out", [is_held_out]
     n_folds = min(_fold_count(problem, len(problem)), problem.resampler.units)
     folds = problem.resampler.folds(n_folds, Stream.VALIDATION)
@@ -55,7 +55,7 @@ def held_out_parts(problem: Problem) -> tuple[str, list[Flags]]:
 
 
 def _fold_count(problem: Problem, rows: float) -> int:
-    return problem.asked.cv or (10 if rows <= _TEN_FOLDS_UP_TO else 5)
+    return problem.asked.cv or (10 if rows <= _TEN_FOLDS_UP_TO else FOLDS)
 
 
 def _folds_of_counts(problem: Problem, count: int, stream: int) -> list[Round]:

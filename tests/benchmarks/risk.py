@@ -17,15 +17,22 @@ import dtengine as dt
 from tests.benchmarks.accuracy import folds_of
 
 
+def figures(said, is_event, is_test):
+    """AUC in points, and Brier skill in percent."""
+    truth = is_event[is_test]
+    blind = np.full(len(truth), is_event[~is_test].mean())
+    return 100 * roc_auc_score(truth, said), 100 * (
+        1 - brier_score_loss(truth, said) / brier_score_loss(truth, blind)
+    )
+
+
 def measure(table, seed=0, target="event", event="yes"):
-    """AUC in points, Brier skill in percent and leaves, as means over the folds, and the fewest rows in a leaf."""
+    """The figures and the leaves, as means over the folds, and the fewest rows in a leaf."""
     is_event, scores = table.to_frame()[target].to_numpy() == event, []
     for is_test in folds_of(len(table), seeds=(seed,)):
-        tree, truth = dt.fit(table.take(~is_test), target), is_event[is_test]
+        tree = dt.fit(table.take(~is_test), target)
         said = tree.predict_proba(table.take(is_test))[:, tree.classes.index(event)]
-        blind = np.full(len(truth), is_event[~is_test].mean())
-        skill = 1 - brier_score_loss(truth, said) / brier_score_loss(truth, blind)
-        scores.append((100 * roc_auc_score(truth, said), 100 * skill, tree.n_leaves, tree.counts.min()))
+        scores.append((*figures(said, is_event, is_test), tree.n_leaves, tree.counts.min()))
     return *np.mean(scores, axis=0)[:3], min(each[3] for each in scores)
 
 

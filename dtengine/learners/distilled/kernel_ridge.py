@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dtengine.grow.folds import FOLDS
 from dtengine.grow.problem import Problem
 from dtengine.kernels.compiled import Floats, Longs
 from dtengine.progress import Progress
@@ -17,7 +18,6 @@ _FURTHEST_DEVIATION = 4.0
 _STRETCH_POWER = 0.3
 """Inputs count in nearness by this power of their importance to the forest."""
 _PENALTIES = 10.0 ** np.arange(-2.5, 3.1, 0.5)
-_FOLDS = 5
 _ROWS_AT_ONCE = 4096
 
 Singles = NDArray[np.float32]
@@ -59,7 +59,7 @@ class KernelRidge:
             leverages = np.minimum(rotated**2 @ dampings + (weights / len(weights))[:, None], 0.999)
             misses = (aims[:, None] - _fitted(rotated, dampings, along)) / (1 - leverages[:, :, None])
         else:
-            misses = _misses_by_fold(rotated, aims, problem.resampler.folds(_FOLDS, Stream.TEACHER), progress)
+            misses = _misses_by_fold(rotated, aims, problem.resampler.folds(FOLDS, Stream.TEACHER), progress)
         best = np.square(misses).sum(axis=(0, 2)).argmin()
         self.unseen_estimates: Floats = truth - misses[:, best] / roots
         self._weights = axes @ (dampings[:, [best]] * along)

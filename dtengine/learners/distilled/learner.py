@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtengine.grow.folds import ENOUGH_HELD_OUT, folds_of, validation_rounds
+from dtengine.grow.folds import ENOUGH_HELD_OUT, FOLDS, folds_of, validation_rounds
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.kernels.compiled import Floats
@@ -22,7 +22,6 @@ from dtengine.prune.size_curve import SizeCurve, cross_validated, greedy_paths
 from dtengine.threads import thread_map
 from dtengine.tree.nodes import Nodes
 
-_FOLDS = 5
 _MOST_ROWS = 1_000_000
 """A larger table is searched on a sample, and then counted in full."""
 _CELLS_FOR_A_PREVIEW = 500_000
@@ -99,7 +98,7 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
 
 
 def _greedy_curve(problem: Problem, progress: Progress) -> SizeCurve:
-    rounds = folds_of(problem, min(problem.settings.folds or 0, _FOLDS))
+    rounds = folds_of(problem, min(problem.settings.folds or 0, FOLDS))
     needed = math.ceil(len(rounds) * ENOUGH_HELD_OUT / len(problem))
     return cross_validated(problem, rounds[:needed], greedy_paths(negligible_loss(problem)), progress)
 
