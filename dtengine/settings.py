@@ -166,7 +166,7 @@ class Settings:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if value is not None or field.default is not None:
+            if value is not field.default:
                 object.__setattr__(self, field.name, _checked(field.name, value))
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":

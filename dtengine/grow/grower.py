@@ -43,8 +43,6 @@ class Growth:
     nodes: Nodes
     gains: Floats
     scores: Floats
-    merits: Floats
-    """For a task that rates all inputs and has one level, about how well each would have split the root."""
 
 
 class Workspace:
@@ -150,7 +148,6 @@ class Piece:
     """What it grows from, if not the root."""
     rows_lacking: int = 0
     grown: tuple[np.ndarray, ...] = ()
-    merits: Floats = field(default_factory=lambda: np.empty(0))
     following: list["Piece"] = field(default_factory=list)
     rows_settled: int = 0
 
@@ -188,8 +185,6 @@ class Piece:
             out,
         )
         self.grown = (*(each[:n_nodes].copy() for each in out[:3]), out.groups[:n_codes].copy())
-        if self.frontier is None:
-            self.merits = workspace.room.ratings[:, state.MERIT].copy()
         self.grower = grower.whole  # so that a narrowed copy is freed with its last piece
         self.frontier, self.rows_settled = None, n_rows - int(frontier.start[height])
         if height:
@@ -217,10 +212,10 @@ def _assembled(roots: list[Piece]) -> list[Growth]:
     """Small trees come by the hundred, so all are converted at once and then cut apart."""
     parts, node_ends, code_ends = [], [0], [0]
     for root in roots:
-        parts += (own := root.parts())
-        node_ends.append(node_ends[-1] + sum(len(part[0]) for part in own))
-        code_ends.append(code_ends[-1] + sum(len(part[3]) for part in own))
-        own.clear()
+        parts += (its := root.parts())
+        node_ends.append(node_ends[-1] + sum(len(part[0]) for part in its))
+        code_ends.append(code_ends[-1] + sum(len(part[3]) for part in its))
+        its.clear()
     facts, figures, groups = (np.concatenate([part[i] for part in parts]).T.copy() for i in (0, 1, 3))
     # With many classes the stats are most of the memory, so each part is freed as it is copied.
     stats, end = np.empty((node_ends[-1], parts[0][2].shape[1])), node_ends[-1]
@@ -229,14 +224,14 @@ def _assembled(roots: list[Piece]) -> list[Growth]:
         stats[end - len(last) : end], end = last, end - len(last)
     rounding = roots[0].grower.task.problem.binned.rounding[facts[state.ATTRIBUTE]]
     figures[state.BELOW] = thresholds_between(figures[state.BELOW], figures[state.ABOVE], rounding)
-    return [
-        _growth(root, facts[:, first:end], figures[:, first:end], stats[first:end], groups[:, slice(*codes)])
-        for root, (first, end), codes in zip(roots, pairwise(node_ends), pairwise(code_ends), strict=True)
-    ]
+    growths = []
+    for root, nodes, codes in zip(roots, pairwise(node_ends), pairwise(code_ends), strict=True):
+        own, listed = slice(*nodes), groups[:, slice(*codes)]
+        growths.append(_growth(root.grower.task, facts[:, own], figures[:, own], stats[own], listed))
+    return growths
 
 
-def _growth(root: Piece, facts: Ints, figures: Floats, stats: Floats, groups: Ints) -> Growth:
-    task = root.grower.task
+def _growth(task: GrowTask, facts: Ints, figures: Floats, stats: Floats, groups: Ints) -> Growth:
     by_class = task.problem.target.growing_weights
     nodes = Nodes(
         n_branches=facts[state.N_BRANCHES],
@@ -255,7 +250,7 @@ def _growth(root: Piece, facts: Ints, figures: Floats, stats: Floats, groups: In
     )
     if not task.problem.target.grows_own_stats:
         nodes = replace(nodes, stats=_tallied(nodes, task))
-    return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE], root.merits)
+    return Growth(nodes, figures[state.GAIN], figures[state.WINNING_SCORE])
 
 
 def _tallied(nodes: Nodes, task: GrowTask) -> Floats:

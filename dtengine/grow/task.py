@@ -15,6 +15,7 @@ from dtengine.kernels.grower import state
 if TYPE_CHECKING:
     from dtengine.grow.problem import Problem
 
+_NO_DEPTH_LIMIT = 2**31 - 1
 _IMPURITIES = {
     "gain": state.ENTROPY,
     "gain_ratio": state.ENTROPY,
@@ -49,10 +50,6 @@ class GrowTask:
     random_state: int = 0
     least_loss: float = 0.0
     """A node with fewer errors, or less squared error, stays a leaf."""
-    by_errors: bool = False
-    """Whether to split two classes for the fewest errors, whatever the criterion."""
-    rates_all: bool = False
-    """Whether inputs that cannot win are rated too."""
 
     def __len__(self) -> int:
         return len(self.problem if self.reaching is None else self.reaching[0])
@@ -60,22 +57,21 @@ class GrowTask:
     def rules(self) -> state.Rules:
         problem, settings, depth = self.problem, self.problem.settings, len(self.tested_above)
         cost_rule = pricing.cost_rule(problem)
-        depth_limit = np.iinfo(np.int32).max if settings.max_depth is None else settings.max_depth
+        depth_limit = _NO_DEPTH_LIMIT if settings.max_depth is None else settings.max_depth
         least, by_class = problem.min_rows * (1 - state.LEAF_SLACK), problem.target.growing_weights
         # Where any one row is enough for a leaf, there is no need to count real ones.
         counts_rows = by_class is not None and (
             least > problem.weights.min() or settings.missing == "fractional"
         )
         is_constrained = counts_rows or bool(settings.monotone)
-        impurity = state.ERRORS if self.by_errors else _IMPURITIES[str(settings.criterion)]
+        impurity = _IMPURITIES[str(settings.criterion)]
         by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
         return state.Rules(
             impurity=impurity,
             by_ratio=by_ratio,
             penalize_cuts=bool(settings.penalize_cuts),
             pool_rare=bool(settings.pool_rare),
-            screens=impurity not in (state.ERRORS, state.POISSON)
-            and not (by_ratio or settings.penalize_cuts or self.rates_all or is_constrained),
+            screens=impurity != state.POISSON and not (by_ratio or settings.penalize_cuts or is_constrained),
             missing=_MISSING[str(settings.missing)],
             n_classes=len(problem.outcome.labels) if impurity < state.VARIANCE else 0,
             max_depth=depth_limit if self.levels is None else depth + self.levels,

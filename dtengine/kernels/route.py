@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtengine.kernels.compiled import Floats, Ints, Longs, code_at, inlined, kernel, number_at
+from dtengine.kernels.compiled import Floats, Ints, Longs, code_at, inlined, kernel, number_at, step
 
 EVERY_BRANCH = -1
 """The route of a missing value that goes down all branches, in proportion to their training rows."""
 
 _MISSING_CODE = -1
-BLOCK = 2048
+_BLOCK, _CROWD = 8192, 24
+ROOM_FOR_A_BLOCK = 4, 4 * _BLOCK + 8
+"""Rows for the positions that still move, a stack of nodes with theirs, and two to deal positions between."""
 
 
 class Routes(NamedTuple):
@@ -56,19 +58,74 @@ def _branch(routes: Routes, node: int, row: int) -> tuple[int, bool]:
     return routes.unseen_branch[node], True
 
 
+@step
+def _deal_in_two(
+    routes: Routes, node: int, rows: Ints, given: Ints, dealt: Ints, leaves: Ints, unseen_at: Ints
+) -> tuple[int, int]:
+    """The first branch's positions go to the front of `dealt`, and the second's to its back. Returns their ends."""
+    address, threshold = routes.columns[routes.attribute[node]], routes.threshold[node]
+    front, back, missing_branch = 0, len(given), routes.missing_branch[node]
+    for i in range(len(given)):
+        position = given[i]
+        if np.isnan(threshold):
+            branch, unseen = _branch(routes, node, rows[position])
+            if unseen and unseen_at[position] < 0:
+                unseen_at[position] = node
+        else:
+            value = number_at(address, rows[position])
+            branch = (value > threshold) + np.isnan(value) * missing_branch
+        if branch == EVERY_BRANCH:
+            leaves[position] = node
+        else:
+            dealt[front] = dealt[back - 1] = position
+            front, back = front + 1 - branch, back - branch
+    return front, back
+
+
+@step
+def _deal_crowds(
+    routes: Routes, start: int, first: int, end: int, rows: Ints, room: Ints, leaves: Ints, unseen_at: Ints
+) -> int:
+    """Take these positions down two-way splits, a node at a time, for as long as many go together.
+
+    Those that have further to go are listed in the room's first row, and counted.
+    """
+    moving, stack, height, count = room[0], room[1], 4, 0
+    for i in range(end - first):
+        room[2, i], unseen_at[first + i] = first + i, -1
+    stack[0], stack[1], stack[2], stack[3] = start, 2, 0, end - first
+    while height:
+        height -= 4
+        node, side, low, high = stack[height], stack[height + 1], stack[height + 2], stack[height + 3]
+        given, slot = room[side][low:high], routes.child_start[node]
+        if len(given) < _CROWD or routes.child_start[node + 1] - slot != 2:
+            for i in range(len(given)):
+                leaves[given[i]], moving[count + i] = node, given[i]
+            count += len(given) * (routes.attribute[node] >= 0)
+            continue
+        other = 5 - side
+        front, back = _deal_in_two(routes, node, rows, given, room[other][low:high], leaves, unseen_at)
+        for branch in range(2):
+            stack[height], stack[height + 1] = routes.children[slot + branch], other
+            stack[height + 2], stack[height + 3] = (low + back, high) if branch else (low, low + front)
+            height += 4 * (stack[height + 2] < stack[height + 3])
+    return count
+
+
 @kernel
 def route_whole_rows(
-    routes: Routes, start: int, rows: Ints, moving: Ints, leaves: Ints, unseen_at: Ints
+    routes: Routes, start: int, rows: Ints, room: Ints, leaves: Ints, unseen_at: Ints
 ) -> None:
-    """As `route_rows`, but a row stops where it meets EVERY_BRANCH. `moving` has room for a BLOCK.
+    """As `route_rows`, but a row stops where it meets EVERY_BRANCH. `room` is as ROOM_FOR_A_BLOCK says.
 
-    A block of rows goes down a level at a time, so that the processor overlaps their steps.
+    Once the rows of a block have spread out, they go down a level at a time, so that their steps overlap.
     """
-    for first in range(0, len(rows), BLOCK):
-        count = min(BLOCK, len(rows) - first)
-        for i in range(count):
-            moving[i], leaves[first + i], unseen_at[first + i] = first + i, start, -1
-        while count and routes.attribute[start] >= 0:
+    moving = room[0]
+    for first in range(0, len(rows), _BLOCK):
+        count = _deal_crowds(
+            routes, start, first, min(first + _BLOCK, len(rows)), rows, room, leaves, unseen_at
+        )
+        while count:
             still = 0
             for i in range(count):
                 position = moving[i]

@@ -308,6 +308,8 @@ def usual_event(outcome: Column, answers: Answers, weights: Floats) -> str:
 
 
 def _code_of(event: str, outcome: Column) -> int:
+    if event in (labels := outcome.labels.tolist()):
+        return labels.index(event)
     [code] = match_labels(pd.Index([event], dtype="str"), outcome.labels)
     if code < 0:
         hint = suggestion(event, [label_text(each) for each in outcome.labels])

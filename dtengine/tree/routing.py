@@ -16,7 +16,7 @@ from dtengine.data.parse.zones import is_one_clock, zone_named
 from dtengine.data.table import Rows, Table, as_table
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Floats, Ints, addresses_of
-from dtengine.kernels.route import BLOCK, EVERY_BRANCH, Routes, route_rows, route_whole_rows
+from dtengine.kernels.route import EVERY_BRANCH, ROOM_FOR_A_BLOCK, Routes, route_rows, route_whole_rows
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import cached_property, thread_map
 from dtengine.topology import Shape
@@ -166,7 +166,12 @@ class Router:
         def route_task(first: int) -> None:
             own = slice(first, first + _ROWS_PER_TASK)
             route_whole_rows(
-                routes, int(start), rows[own], np.empty(BLOCK, np.int32), leaves[own], unseen_at[own]
+                routes,
+                int(start),
+                rows[own],
+                np.empty(ROOM_FOR_A_BLOCK, np.int32),
+                leaves[own],
+                unseen_at[own],
             )
 
         thread_map(route_task, range(0, len(rows), _ROWS_PER_TASK), progress)

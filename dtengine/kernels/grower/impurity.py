@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtengine.kernels.compiled import Floats, inlined, step
-from dtengine.kernels.grower.state import ENTROPY, ERRORS, GINI, POISSON, VARIANCE, Node
+from dtengine.kernels.grower.state import ENTROPY, GINI, POISSON, VARIANCE, Node
 
 _WHOLE = np.arange(8192.0)
 _X_LOG_X = _WHOLE * np.log2(np.maximum(_WHOLE, 1))
@@ -29,8 +29,6 @@ def from_terms(kind: int, weight: float, terms: float) -> float:
     """The impurity, given the sum of `class_term` over the classes."""
     if kind == ENTROPY:
         return x_log_x(weight) - terms
-    if kind == ERRORS:
-        return (weight - np.sqrt(max(2 * terms - weight * weight, 0.0))) / 2
     return weight - terms / weight if weight > EMPTY else 0.0
 
 

@@ -13,7 +13,6 @@ from dtengine.kernels.grower.impurity import (
     weigh,
 )
 from dtengine.kernels.grower.state import (
-    ERRORS,
     LEFT,
     POISSON,
     RIGHT,
@@ -120,7 +119,7 @@ def scan_rows(
     """Add sorted rows to the LEFT sums one by one, trying a cut wherever the value changes. The sums are spoiled."""
     left, right, keys, order = scratch.sums[LEFT], scratch.sums[RIGHT], scratch.keys[0], scratch.order[0]
     total_weight, before = weigh(kind, scratch.sums[TOTAL], node.width)
-    if not node.min_rows and (kind == VARIANCE or (node.width == 2 and kind != ERRORS)):
+    if not node.min_rows and (kind == VARIANCE or node.width == 2):
         total = scratch.sums[TOTAL, 1]
         rows = Whole(kind, total_weight, total, total / total_weight, before, least)
         return _scan_narrow_rows(rows, node, scratch, start, stop, missing_left, best)

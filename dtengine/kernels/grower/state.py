@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Flags, Floats, Ints, Longs
 
-ENTROPY, GINI, ERRORS, VARIANCE, POISSON = range(5)
-"""ERRORS counts the rows outside the larger of two classes. From VARIANCE on, the target is a number."""
+ENTROPY, GINI, VARIANCE, POISSON = range(4)
+"""From VARIANCE on, the target is a number."""
 LEARNED, COMMON, COMMON_IN_CLASS, FRACTIONAL = range(4)
 NUMBER, ORDERED, EACH_CATEGORY, GROUPS, MANY_GROUPS = range(5)
 """How an attribute splits. MANY_GROUPS has so many values that its gain is corrected for chance."""

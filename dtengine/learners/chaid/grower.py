@@ -150,7 +150,7 @@ class ChaidGrower:
             Shape(nodes.n_branches), leaves, self._answers, self._placed.weights
         )
         scores = np.array([self._nodes[each].score for each in preorder])
-        return Growth(replace(nodes, stats=stats), np.full(len(nodes), np.nan), scores, np.empty(0))
+        return Growth(replace(nodes, stats=stats), np.full(len(nodes), np.nan), scores)
 
 
 def _log(p: float) -> float:

@@ -194,6 +194,14 @@ def test_routing_in_blocks_equals_routing_row_by_row(seed, categories):
     assert (fast.leaf.tolist(), fast.unseen_at.tolist()) == (plain.leaf.tolist(), plain.unseen_at.tolist())
 
 
+def test_routing_many_blocks_from_any_node_equals_routing_row_by_row():
+    tree = dt.fit(mixed(900, 0, 3, 0.1), "y", method="cart", prune="none")
+    values, rows = tree.router.values_in(mixed(20_000, 1, 3, 0.1)), np.arange(20_000, dtype=np.int32)
+    for start in (0, 1, len(tree) - 1):
+        plain = tree.router._route_in_fractions(values, rows, start)
+        np.testing.assert_array_equal(tree.router.route_values(values, rows, start).leaf, plain.leaf)
+
+
 @given(seed=seeds)
 def test_sharing_only_the_rows_that_need_it_equals_routing_row_by_row(seed):
     tree = dt.fit(mixed(80, seed, 3, 0.1), "y", method="c45", prune="none")
