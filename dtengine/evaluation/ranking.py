@@ -55,12 +55,16 @@ def top_segments(tree: Tree, found: Validation, code: int) -> tuple[float, float
     leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts > 0))
     if len(leaves) < 2:
         return None
-    counts = tree.counts[leaves]
-    shares = (
-        counts[np.argsort(-tree.nodes.stats[leaves, code] / counts, kind="stable")].cumsum() / counts.sum()
-    )
-    share = float(shares[np.abs(shares[:-1] - TOP_SHARE).argmin()])
-    return share, found_in_top(found, code, share)
+    leaves = leaves[np.argsort(-tree.nodes.stats[leaves, code] / tree.counts[leaves], kind="stable")]
+    shares = tree.counts[leaves].cumsum() / tree.counts[leaves].sum()
+    last = int(np.abs(shares[:-1] - TOP_SHARE).argmin())
+    said, own = found.estimates[:, code], tree.estimates[leaves, code]
+    cases = found.weights * (found.answers == code)
+    if not (cases.any() and np.isin(said, own).all()):  # Other trees ranked the rows, as in folds.
+        return float(shares[last]), found_in_top(found, code, shares[last])
+    # The segments' own rows, since their order by rate need not be that of their probabilities.
+    is_top = np.isin(said, own[: last + 1])
+    return float(np.average(is_top, weights=found.weights)), float(np.average(is_top, weights=cases))
 
 
 def _rounds(found: Validation, code: int) -> Iterator[tuple[Longs, Longs, Floats, Floats]]:

@@ -112,6 +112,7 @@ def test_three_clicks_lead_from_launch_to_a_credit_policy_that_an_expert_would_a
         for each in (page.sentence, window.status.summary)
     ]
     assert quoted[0] == quoted[1]
+    assert np.isclose(np.transpose(page.decision.gains), page.decision.top).all(axis=1).any()
     qtbot.mouseClick(page.worths.best, LEFT)
     settle()
     assert set(document.tree.actions) == {"Decline", "Accept"} and page.decision.added > 0

@@ -23,7 +23,7 @@ from dtengine.data.text import count_text
 from dtengine.learners.ranking import rank_attributes
 from dtengine.progress import Progress
 
-_LEFT_WIDTHS = (430, 490)
+_LEFT_WIDTHS = (408, 490)
 _STEPS_PER_UNIT = 20
 _USUAL_RANGE = 3
 _RANKED = 5

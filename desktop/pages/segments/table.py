@@ -109,15 +109,14 @@ class SegmentsView(PlainTable):
     @property
     def handle(self) -> QRect:
         """The grip on the cut-off's line, kept whole at either end of the table."""
-        right = self.columnViewportPosition(RULE + 1) + _HANDLE + 16  # Clear of rules on two lines.
-        top = self._line_y() - 8
-        if self._model.decision and self._model.decision.cut in (0, self._model.rowCount()):
-            right = self.columnViewportPosition(
-                RULE + 1
-            )  # Here it lies on a row, and would hide its figures.
-            top = min(
-                max(top, -self.verticalOffset()), self._model.rowCount() * _LINE - self.verticalOffset() - 16
-            )
+        right, top = self.columnViewportPosition(RULE + 1), self._line_y() - 8
+        cut, count = self._model.decision.cut if self._model.decision else 0, self._model.rowCount()
+        if cut in (0, count):
+            top = min(max(top, -self.verticalOffset()), count * _LINE - self.verticalOffset() - 16)
+        else:
+            rules = map(self._model.columns[RULE].text, (cut - 1, cut))
+            if max(map(self.fontMetrics().horizontalAdvance, rules)) > self.columnWidth(RULE) - 2 * _PADDING:
+                right += _HANDLE + 16  # Clear of a rule on two lines.
         return QRect(right - _HANDLE, top, _HANDLE, 16)
 
     def fit(self) -> None:
