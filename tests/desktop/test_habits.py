@@ -138,7 +138,13 @@ def test_every_control_of_the_window_has_a_tooltip_and_takes_the_keyboard(window
 
 def test_so_has_every_control_of_every_dialog(window, opened, settle, tmp_path):
     state, document = opened("golf"), window.document
-    for name in ("Import options", "Best of several samples", "SQL query", "Lines that rebuild the tree"):
+    for name in (
+        "Open from a database",
+        "Import options",
+        "Best of several samples",
+        "SQL query",
+        "Lines that rebuild the tree",
+    ):
         window.menus.actions[name].trigger()
         settle()
     for name in ("Report for a manager", "Slides", "About Branchwork", "Help on this page"):
