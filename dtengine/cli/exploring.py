@@ -90,7 +90,8 @@ def table(
             weights=chosen.weights,
             weight_kind=chosen.weight_kind,
             group=chosen.group,
-            **{name: each for name, each in {"exposure": exposure, "median_of": median_of}.items() if each},
+            exposure=exposure,
+            median_of=median_of,
             mean_of=mean_of,
             include_missing=include_missing,
         )
