@@ -1,7 +1,6 @@
 """dtengine drift"""
 
 from dataclasses import asdict
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -38,18 +37,21 @@ def drift(
 
     with working() as progress:
         tree = tree_in(model, tree_name)
-        compare = partial(check.drift, tree, time=time, weights=weights)
 
         def of_rows_read() -> check.Drift:
             if isinstance(origin.source, DatabaseSource):
-                return compare(origin.source.read(progress.part(0, 0.7)), progress=progress.part(0.7, 1))
+                rows = origin.source.read(progress.part(0, 0.7))
+                return check.drift(tree, rows, time=time, weights=weights, progress=progress.part(0.7, 1))
             options = {"dataset": joining_dataset(model), **asdict(origin.reading)}
             return check.drift_of_file(
                 tree, origin.path, time=time, weights=weights, progress=progress, **options
             )
 
         found = origin.read_or_leave(of_rows_read, progress)
-        found = found if isinstance(found, check.Drift) else compare(found, progress=progress)
+        if not isinstance(found, check.Drift):
+            from dtengine.large.drift import drift as drift_in_place
+
+            found = drift_in_place(tree, found, time=time, weights=weights, progress=progress)
     tell_notes(found.notes)
     if as_json:
         show_json(found.figures())

@@ -98,7 +98,7 @@ def also_in_place(function: Function) -> Function:
     return cast(Function, chosen)
 
 
-def as_table(rows: Rows) -> Table:
+def as_table(rows: Rows | InPlace) -> Table:
     if isinstance(rows, Table):
         return rows
     if isinstance(rows, pd.DataFrame):

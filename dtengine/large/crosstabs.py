@@ -15,7 +15,7 @@ from dtengine.errors import LimitError
 from dtengine.kernels.compiled import Floats
 from dtengine.large.cells import MOST_CELLS
 from dtengine.large.sampling import draw, in_whole_groups
-from dtengine.large.scan import Scan
+from dtengine.large.scan import BUCKETS, Scan
 from dtengine.large.table import LargeTable
 from dtengine.progress import SILENT, Progress
 from dtengine.stats import crosstab as in_memory
@@ -45,20 +45,22 @@ def crosstab(
     for axis in sampled.axes:
         most = options.get("most_values", MOST_VALUES)
         edges |= _late_bands(counted.table[axis.name], rows[axis.name], edges, most)
-    own = {"bands": edges, "weights": _WEIGHT, "weight_kind": "counts", "group": ""}
+    own: dict[str, Any] = {"bands": edges, "weights": _WEIGHT, "weight_kind": "counts", "group": ""}
     own |= {
-        "mean_of": _MEAN if sampled.mean_of else None,
+        "mean_of" if sampled.medians is None else "median_of": _MEAN if sampled.mean_of else None,
         "exposure": _EXPOSURE if sampled.exposure else None,
     }
     found = in_memory.crosstab(counted.table, names, **options | own)
     per_weight = _per_weight(found, counted, sampled)
     if sampled.grouped_by:
-        alone = in_memory.crosstab(rows, names, **options | {"group": ""})
+        options["group"] = ""
+        alone = in_memory.crosstab(rows, names, **options)
         excess = np.divide(alone._per_weight, sampled._per_weight) - 1
         # Of a group that it does not hold whole, a sample has that much fewer rows to be alike.
         per_weight /= 1 + excess / (1 if sample.group else sample.fetched.shares.max())
     axes = tuple(axis.take(np.arange(0)) for axis in found.axes)
-    return replace(sampled, axes=axes, counts=found.counts, sums=found.sums, _per_weight=tuple(per_weight))
+    figures: dict[str, Any] = {"counts": found.counts, "sums": found.sums, "medians": found.medians}
+    return replace(sampled, axes=axes, _per_weight=tuple(per_weight), **figures)
 
 
 class _Counted(NamedTuple):
@@ -86,7 +88,8 @@ def _counted(scan: Scan, sampled: Crosstab, edges: dict[str, Edges]) -> _Counted
         number, known = scan.column(sampled.mean_of).finite, scan.table[sampled.mean_of].values
         if exposure:
             number = scan.engine.sql("($y / NULLIF($amount, 0))", y=number, amount=exposure)
-        cells = scan.cells(keys, y=scan.number(number, known, 1), **figures)
+        buckets = 1 if sampled.medians is None else BUCKETS
+        cells = scan.cells(keys, y=scan.number(number, known, buckets), **figures)
         cell, numbers, in_mean = cells.points()
         idle = np.flatnonzero(cells.weights == 0)  # A level is listed even if no row of it has a weight.
         shares = np.append(in_mean / cells.weights[cell], np.ones(len(idle)))

@@ -55,7 +55,7 @@ def evidence(
         scored = replace(cases, weights=cases.weights * sample.design.factors(cells.numbers(1))[cell])
         ess = min(validation.worth, cases.ess_per_weight) if sample.group else cases.ess_per_weight
         return replace(made, ess_per_weight=ess, scored=scored, blocks=cells.numbers(2)[cell])
-    tested = validation and (sample.table if test is None else test).take(validation.rows)
+    tested = (sample.table if test is None else test).take(validation.rows) if validation else None
     return replace(made, is_own=False, tested=tested)
 
 

@@ -1,5 +1,6 @@
 """Parquet and CSV files, or folders of them, as rows that DuckDB reads in place."""
 
+import codecs
 import glob
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +16,7 @@ from dtengine.data.database.connection import Database
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import Note, quoted
 from dtengine.data.read.cells import Cells, Field
+from dtengine.data.read.footer import names_a_total
 from dtengine.data.read.formats.parquet_folder import parts_of
 from dtengine.data.read.options import ReadOptions
 from dtengine.data.read.preview import preview_file
@@ -31,6 +33,10 @@ DUCKDB = Database(Address("duckdb"))
 
 _ENGINE = ENGINES["duckdb"]
 _TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+# DuckDB refuses the few bytes in which Windows-1252 differs from Latin-1, so none is misread.
+_ENCODINGS = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "utf-8")
+_ENCODINGS |= dict.fromkeys(("cp1252", "iso8859-1"), "latin-1")
+_TAIL_BYTES = 1 << 16
 _ROWS_TO_TYPE = 50_000
 _POSITION = "file_index", "file_row_number"
 _TYPES = {
@@ -128,11 +134,28 @@ def _layout(file: Path, options: Mapping[str, Any]) -> tuple[list[str], ReadOpti
     if preview.table is None:
         raise DataError(preview.problem.removeprefix(f"Cannot read “{file.name}”. "))
     settled = preview.options
-    if (settled.encoding or "utf-8").lower() not in ("ascii", "utf-8", "utf-8-sig"):
-        raise DataError(f"It is {settled.encoding} text, and only UTF-8 can stay in place. Save it as that.")
-    if settled.skip_below or settled.separator == " ":
-        raise DataError("Only plain rows with one separator can stay in place. Open it with read_table.")
+    if _encoding(settled) is None:
+        raise DataError(f"It is {settled.encoding} text, which cannot stay in place. Save it as UTF-8.")
+    if settled.separator == " ":
+        raise DataError("Fields parted by spaces cannot stay in place. Save it with commas or tabs.")
+    if settled.skip_below or _ends_in_a_total(file, settled.separator or ","):
+        raise DataError("It ends in totals or notes, which would be counted as rows. Remove them.")
     return preview.table.names, settled
+
+
+def _encoding(settled: ReadOptions) -> str | None:
+    return _ENCODINGS.get(codecs.lookup(settled.encoding or "utf-8").name)
+
+
+def _ends_in_a_total(file: Path, separator: str) -> bool:
+    """The preview has seen only its start."""
+    if file.suffix.lower() == ".gz":
+        return False
+    with file.open("rb") as stream:
+        stream.seek(max(file.stat().st_size - _TAIL_BYTES, 0))
+        *earlier, last = stream.read().decode("latin-1").strip().split("\n")
+    rows = [[cell.strip('" \r') for cell in line.split(separator)] for line in (last, *earlier)]
+    return names_a_total(rows[0]) and not any(map(names_a_total, rows[1:]))
 
 
 def _read_csv(files: list[Path], names: list[str], settled: ReadOptions) -> str:
@@ -145,10 +168,13 @@ def _read_csv(files: list[Path], names: list[str], settled: ReadOptions) -> str:
         "escape": value(quote),
         "skip": skipped - bool(settled.header),
         "header": bool(settled.header),
+        "encoding": value(_encoding(settled) or ""),
         "auto_detect": False,
         "hive_partitioning": False,
     }
-    return f"read_csv({_listed(files)}, {', '.join(f'{name} = {each}' for name, each in options.items())})"
+    table = f"read_csv({_listed(files)}, {', '.join(f'{name} = {each}' for name, each in options.items())})"
+    # Spreadsheets leave rows of bare separators, which are no cases.
+    return f"(SELECT * FROM {table} WHERE COALESCE({', '.join(map(_ENGINE.name, names))}) IS NOT NULL)"
 
 
 def _parsed_columns(read: Table, texts: pa.Table) -> tuple[list[StoredColumn], tuple[Note, ...]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtengine.costs.prices import CostsLike
-from dtengine.data.table import Rows, also_in_place
+from dtengine.data.table import InPlace, Rows, also_in_place, as_table
 from dtengine.grow.grower import grow
 from dtengine.grow.pricing import cost_weighted
 from dtengine.grow.problem import Problem
@@ -67,11 +67,20 @@ class Rating:
 
 @also_in_place
 def rank_attributes(
-    rows: Rows, target: str, *, costs: CostsLike = None, progress: Progress = SILENT, **settings: Any
+    rows: Rows | InPlace,
+    target: str,
+    *,
+    costs: CostsLike = None,
+    progress: Progress = SILENT,
+    **settings: Any,
 ) -> pd.DataFrame:
     """One row per input, highest gain first. The keywords are settings, such as `weights` and `cost_weight`."""
     problem = Problem.of(
-        rows, target, Settings().changed(settings), costs, progress.part(0, 0.5, "Ranking attributes")
+        as_table(rows),
+        target,
+        Settings().changed(settings),
+        costs,
+        progress.part(0, 0.5, "Ranking attributes"),
     )
     return ranking_frame(rate_attributes(problem, progress.part(0.5, 1, "Ranking attributes")), problem)
 

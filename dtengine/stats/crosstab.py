@@ -15,7 +15,7 @@ from dtengine.data.frames import unique_names
 from dtengine.data.kinds import Kind
 from dtengine.data.notes import quoted
 from dtengine.data.retype import read_typed, typed_texts
-from dtengine.data.table import Rows, Table, also_in_place, as_table
+from dtengine.data.table import InPlace, Rows, Table, also_in_place, as_table
 from dtengine.data.text import count_text, label_text
 from dtengine.errors import DataError, LimitError, suggestion
 from dtengine.settings import WeightKind
@@ -241,7 +241,7 @@ class Crosstab:
 
 @also_in_place
 def crosstab(
-    table: Rows,
+    table: Rows | InPlace,
     names: str | Sequence[str],
     *,
     bands: Mapping[str, Iterable[float]] | None = None,

@@ -100,6 +100,7 @@ CROSSTABS = {
     ),
     "weights and means": (["smooth", "y"], {"bands": {"smooth": [0]}, "weights": "w", "mean_of": "price"}),
     "exposure": (["flag", "y"], {"mean_of": "claims", "exposure": "level", "weights": "w"}),
+    "medians": (["flag", "y"], {"median_of": "price"}),
     "shares": ([ODD_NAME], {"mean_of": "y", "share_of": "top", "most_values": 3}),
 }
 

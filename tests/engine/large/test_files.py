@@ -50,6 +50,17 @@ def test_a_csv_file_as_people_save_it(tmp_path, name):
     assert_same(connect(tmp_path / name, sample_rows=500), dt.read_table(tmp_path / name))
 
 
+def test_a_csv_file_from_a_spreadsheet(tmp_path):
+    text = (
+        mixed(1500, missing=0.1).replace({"colour": {"red": "Größe über Maß für Ärzte"}}).to_csv(index=False)
+    )
+    (path := tmp_path / "rows.csv").write_bytes(f"{text},,,,,,\n".encode("cp1252"))
+    assert_same(connect(path, sample_rows=500, encoding="cp1252"), dt.read_table(path, encoding="cp1252"))
+    path.write_text(text + text.partition("\n")[2] * 20 + "Total,1,2,,,,\n")
+    with pytest.raises(dt.DataError, match="ends in totals"):
+        connect(path)
+
+
 def test_a_folder_of_csv_files(tmp_path):
     frame = mixed(1500, missing=0.1)
     frame.to_csv(tmp_path / "all.txt", index=False)
