@@ -155,7 +155,7 @@ class Problem:
     @cached_property
     def answers(self) -> NDArray[Any]:
         """The class code or number of each of `rows`."""
-        return self.outcome.values[self.rows]
+        return self.outcome.values.take(self.rows)
 
     @cached_property
     def weight(self) -> float:

@@ -2,19 +2,23 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import recounted
 from dtengine.kernels import prune as kernels
+from dtengine.kernels.compiled import Floats, Ints
 from dtengine.objectives.classification import normal_deviate, pessimistic_errors
 from dtengine.progress import SILENT, Progress
 from dtengine.prune.bottom_up import prune_by_loss
+from dtengine.threads import thread_map
 from dtengine.tree.nodes import Cut
 from dtengine.tree.tree import Tree
 
 _NODES_PER_CALL = 1000
+_TRUNK_SHARE = 0.2
 
 
 def prune_pessimistic(tree: Tree, problem: Problem, progress: Progress = SILENT) -> Tree:
@@ -25,6 +29,10 @@ def prune_pessimistic(tree: Tree, problem: Problem, progress: Progress = SILENT)
         tree.nodes.stats, tree.shape, settings.confidence, problem.ess_per_weight
     )
     return prune_by_loss(tree, losses, Cut.PESSIMISTIC)
+
+
+def _room_for(tree: Tree) -> tuple[Ints, Floats]:
+    return np.zeros((6, len(tree)), np.int32), np.empty((2, len(tree)))
 
 
 def _with_subtrees_raised(tree: Tree, problem: Problem, progress: Progress) -> Tree:
@@ -49,13 +57,22 @@ def _with_subtrees_raised(tree: Tree, problem: Problem, progress: Progress) -> T
         weights * scale[labels],
         pessimistic_errors(stats, confidence),
         np.empty_like(stats),
-        np.zeros((6, len(tree)), np.int32),
-        np.empty((2, len(tree))),
-        raised,
     )
-    for stop in range(len(tree), 0, -_NODES_PER_CALL):
-        progress.report(0.6 - 0.2 * stop / len(tree))
-        raise_among(max(stop - _NODES_PER_CALL, 0), stop)
+
+    def raise_in(run: tuple[int, int], room: tuple[Ints, Floats] | None = None) -> None:
+        (first, end), room = run, room or _room_for(tree)
+        for stop in range(end, first, -_NODES_PER_CALL):
+            progress.check()
+            raise_among(*room, raised, max(stop - _NODES_PER_CALL, first), stop)
+
+    # The nodes between those of the trunk are whole subtrees, which do not depend on each other.
+    sizes = shape.end - np.arange(len(tree))
+    trunk = np.flatnonzero(sizes > max(_TRUNK_SHARE * len(tree), _NODES_PER_CALL)).tolist()
+    runs = [(node + 1, end) for node, end in pairwise([-1, *trunk, len(tree)]) if node + 1 < end]
+    thread_map(raise_in, runs, progress.part(0.4, 0.6))
+    room = _room_for(tree)
+    for node in reversed(trunk):
+        raise_in((node, node + 1), room)
     if (raised < 0).all():
         return tree
     is_displaced = np.append(

@@ -47,7 +47,8 @@ def ess_per_weight(weights: NDArray[np.float64] | None, kind: WeightKind = "surv
         raise DataError(f"weight_kind cannot be “{kind}”. Choose from: {', '.join(WEIGHT_KIND_TITLES)}.")
     if kind == "counts" or weights is None or not weights.any():
         return 1.0
-    largest = weights.max()
+    if (largest := weights.max()) == weights.min():
+        return float(1 / largest)
     relative = weights / largest
     return float(relative.sum() / np.square(relative).sum() / largest)
 

@@ -10,6 +10,7 @@ from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally
 from dtengine.learners.fit import build
 from dtengine.objectives.classification import pessimistic_errors
+from dtengine.prune import pessimistic
 from dtengine.prune.bottom_up import split_p_values
 from dtengine.prune.merge import merge_alike
 from dtengine.prune.path import PruningPath
@@ -137,3 +138,12 @@ def test_a_limit_on_leaves_is_used_up():
     assert [
         dt.fit(mixed(500), "y", method="cart", prune="none", max_leaves=n).n_leaves for n in range(1, 12)
     ] == list(range(1, 12))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_raising_subtrees_apart_equals_raising_them_in_one_pass(monkeypatch, seed):
+    frame = mixed(1500, seed, 3, 0.1)
+    monkeypatch.setattr(pessimistic, "_NODES_PER_CALL", 10**9)
+    in_one_pass = dt.fit(frame, "y", method="c45")
+    monkeypatch.setattr(pessimistic, "_NODES_PER_CALL", 5)
+    np.testing.assert_equal(vars(dt.fit(frame, "y", method="c45").nodes), vars(in_one_pass.nodes))
