@@ -139,9 +139,10 @@ def _only_table(url: str) -> str:
 
 def without_secrets(argument: str) -> str:
     """Done to each argument before anything else, so that no message can repeat a password."""
-    if re.match(r"\s*(https?|sc|spark)://", argument):
+    may_hold_one = is_like_url(argument) and re.search("[@=]", argument)
+    if not may_hold_one or re.match(r"\s*(https?|sc|spark)://", argument):
         return argument
-    return passwords.without_secrets(argument) if is_like_url(argument) else argument
+    return passwords.without_secrets(argument)
 
 
 def ask_for_password(error: passwords.PasswordError) -> bool:

@@ -215,6 +215,7 @@ def test_a_computed_number_as_the_target_and_a_folder_of_csv_files(
     for name in ("Tables", "Attributes", "Segments", "Evaluate", "Tree"):
         visit(name)
     assert not window.problem.label.text() and not document.build_problem
+    assert window.workspace.pages["Tables"].display.table.total == ROWS
     assert_exact(document.tree, frame)
     assert document.tree.estimates[0, 0] == pytest.approx((frame.debt * 1.5 + frame.fee).mean())
     assert "30,000 rows and 5 columns" in report_on_project(document.state, Contents()).html()

@@ -73,13 +73,12 @@ class Counter:
             share_of = list(classes)[len(classes) == 2] if classes else None
         is_averaged = target not in names and (self.has_means or bool(classes))
         has_medians = is_averaged and self.subject.aims_at_medians and not (classes or self.subject.exposure)
-        exposure, median_of = self.subject.exposure if is_averaged else None, target if has_medians else None
-        if (large := self.subject.large) and not (exposure or median_of):
-            count = partial(large.counterpart("crosstab"), large, progress=progress)
-        else:
-            count = partial(
-                crosstab, rows, group=self.subject.settings.group, exposure=exposure, median_of=median_of
-            )
+        large = self.subject.large
+        count = (
+            partial(large.counterpart("crosstab"), large, progress=progress)
+            if large
+            else partial(crosstab, rows)
+        )
         table = count(
             names,
             bands=levels.bands,
@@ -88,7 +87,10 @@ class Counter:
             weight_kind=self.subject.weight_kind,
             include_missing=include_missing,
             mean_of=target if is_averaged and not has_medians else None,
+            median_of=target if has_medians else None,
             share_of=share_of if is_averaged else None,
+            group=self.subject.settings.group,
+            exposure=self.subject.exposure if is_averaged else None,
         )
         measure = measure if measure in table.measures else Measure.COUNT
         text = rounded_text if target is None else mean_wording(table, rows.stored_column(target).attribute)

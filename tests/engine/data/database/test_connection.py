@@ -1,5 +1,8 @@
+import shutil
+import subprocess
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -87,3 +90,42 @@ def test_a_lost_connection_fails_only_its_own_call(server):
     with pytest.raises(ConnectionLost, match="was lost"):
         database.arrow(once_asleep(server, lambda process: server.run(kill.format(process))))
     assert database.arrow("SELECT 1 AS x").to_pydict() == {"x": [1]}
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="OpenSSL is not installed")
+def test_postgresql_encrypts_and_checks_the_certificate_on_request(postgresql_server):
+    server, ((folder,),) = postgresql_server, postgresql_server.run("SHOW data_directory")
+    key, certificate = Path(folder, "server.key"), Path(folder, "server.crt")
+    made = [
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+    ]
+    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(["openssl", "req", "-x509", *made, *names], check=True, capture_output=True)
+    shutil.chown(key, Path(folder).owner())
+
+    def turn(state):
+        server.run(f"ALTER SYSTEM SET ssl = {state}")
+        server.run("SELECT pg_reload_conf()")
+        while server.run("SHOW ssl") != [(state,)]:
+            time.sleep(0.02)
+
+    def is_encrypted(options):
+        query = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
+        return Database.at(server.url + options).arrow(query)[0][0].as_py()
+
+    turn("on")
+    try:
+        assert is_encrypted("") and is_encrypted(f"?sslmode=verify-full&sslrootcert={certificate}")
+        assert not is_encrypted("?sslmode=disable")
+        with pytest.raises(ConnectionLost, match="certificate"):
+            is_encrypted("?sslmode=verify-full")
+    finally:
+        turn("off")
