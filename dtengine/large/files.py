@@ -138,8 +138,12 @@ def _layout(file: Path, options: Mapping[str, Any]) -> tuple[list[str], ReadOpti
         raise DataError(f"It is {settled.encoding} text, which cannot stay in place. Save it as UTF-8.")
     if settled.separator == " ":
         raise DataError("Fields parted by spaces cannot stay in place. Save it with commas or tabs.")
-    if settled.skip_below or _ends_in_a_total(file, settled.separator or ","):
-        raise DataError("It ends in totals or notes, which would be counted as rows. Remove them.")
+    if options.get("skip_below") != 0 and (
+        settled.skip_below or _ends_in_a_total(file, settled.separator or ",")
+    ):
+        raise DataError(
+            "It ends in totals or notes. Remove them, or to count them as rows set skip_below to 0."
+        )
     return preview.table.names, settled
 
 
