@@ -133,6 +133,7 @@ class DatabaseDialog(JobDialog):
         except DataError as error:
             self.problem.say(str(error))
             return
+        self.login.password.setModified(False)
         self._forget_database()
         self._run("Connecting…", partial(_tables_at, address), partial(self._show_tables, address, then))
 
@@ -159,7 +160,6 @@ class DatabaseDialog(JobDialog):
 
     def _look(self, then: Callable[[], object] = lambda: None) -> None:
         if self._address is None or self.login.password.isModified():
-            self.login.password.setModified(False)
             self._reach(partial(self._look, then))
         elif source := self._source():
             work = partial(source.read, most_rows=_ROWS_SHOWN + 1)

@@ -81,6 +81,7 @@ def test_from_a_server_to_a_project_that_holds_no_password(
     settle()
     QTest.keyClicks(shown.search, "window_")
     pick_table(shown, "window_loans")
+    assert shown.tables.currentItem().text() == "window_loans"
     QTest.keyClick(login.remember, Qt.Key.Key_Space)
     click(shown.confirm)
     settle()
