@@ -103,6 +103,7 @@ def _prepare(state: State, earlier: _Prepared | None, progress: Progress) -> _Pr
     editor = TreeEditor(problem, state.model)
     progress.check()
     editor.rows_at(0)  # routes the rows, once for every node
+    _ = problem.ess_per_weight, editor.growing.target  # The inspector reads these on the UI thread.
     return _Prepared(state, editor)
 
 

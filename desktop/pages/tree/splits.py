@@ -250,7 +250,7 @@ def _why_not_the_most(editor: TreeEditor, node: int, competitors: list[Competito
         return "Another gains more, but this one is locked."
     if editor.tree.costs:
         return "Chosen by setting gain against price."
-    if Distilled().suits(editor.problem) and not editor.model.is_edited:
+    if Distilled().suits(editor.growing) and not editor.model.is_edited:
         return "Chosen with a forest's help: less gain, but it should hold up better."
     return "The method goes by more than gain. Hover for scores."
 
