@@ -103,8 +103,14 @@ def database(folder):
         yield f"Read a query from {name}", f"table {quote(url)} {EVENT} --query {quote(features.QUERY)}"
 
 
-def large(_):
-    return ()
+def large(folder):
+    url = quote(features.databases(folder)["DuckDB"])
+    rows = f"--table loans --sample-rows {features.sample_rows(folder)}"
+    yield "In place: the tree, counted", f"fit {url} {rows} --target {EVENT} -o large.json"
+    yield "In place: one 3-way table", f"table {url} purpose amount {EVENT} {rows}"
+    yield "In place: rank the attributes", f"rank {url} {rows} --target {EVENT}"
+    measures = _repeated("--measure", features.MEASURES)
+    yield "In place: segments with two measures", f"segments {url} {rows} --model large.json {measures}"
 
 
 def _repeated(flag, values):

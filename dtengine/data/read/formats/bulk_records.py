@@ -22,10 +22,10 @@ from dtengine.data.read.source import Source
 from dtengine.errors import DataError
 from dtengine.threads import thread_count, thread_map
 
-_BLOCK_BYTES = 400_000
+_BLOCK_BYTES = 800_000
 _LONGEST_BLOCK = 990_000
 """Arrow takes no document of more than a megabyte."""
-_BLOCKS_PER_THREAD = 24
+_BLOCKS_PER_THREAD = 16
 _MOST_COLUMNS = 2_000
 _DEEPEST = 8
 _LARGEST_NUMBER = 1e15
