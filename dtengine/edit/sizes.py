@@ -35,7 +35,9 @@ class Sizes:
         )
         is_its_own = chose_itself and model.holdout_fingerprint == problem.holdout_fingerprint
         holdout_fingerprint = model.holdout_fingerprint if model.is_edited else problem.holdout_fingerprint
-        return cls(problem, curve, holdout_fingerprint, model if is_its_own else None)
+        sizes = cls(problem, curve, holdout_fingerprint, model if is_its_own else None)
+        _ = sizes._reference  # It takes a pass over the rows, which drawing the curve must not wait for.
+        return sizes
 
     @property
     def recommended(self) -> int:

@@ -84,13 +84,14 @@ class Visit:
                 target,
             )
 
-    def until_shown(self, name, action):
+    def until_shown(self, name, action, is_validated=True):
+        """Stalls count until the tree is validated, or else for a second more."""
         document, shown = self.document, self.document.tree
         grown, _, stall = timed(
             action,
             lambda: self.pages["Tree"].viewer.tree is document.tree is not shown,
-            lambda: document.jobs.idle,
-            quiet=0.1,
+            lambda: document.jobs.idle or not is_validated,
+            quiet=0.1 if is_validated else 1,
         )
         assert not any(self.problems), self.problems
         self.report(name, grown, stall)
@@ -195,7 +196,7 @@ class Visit:
                 plain = edits.set_target(target)(state, progress).with_spec(settings=Settings())
                 return edits.with_settings(plain, settings)
 
-            self.until_shown(name, partial(self.document.edit, "Change", change))
+            self.until_shown(name, partial(self.document.edit, "Change", change), name == first[0])
         self.run("Evaluate by groups and time", self.document.show_page, "Evaluate")
 
     def edit(self, changes):
