@@ -1,5 +1,6 @@
 """From a file or a paste to a table."""
 
+import errno
 import os
 import re
 import zipfile
@@ -139,7 +140,9 @@ def _cause(error: BaseException, path: Path) -> DataError:
         return LimitError("Memory ran out. Close other programs, or use fewer rows or columns.")
     if isinstance(error, (EOFError, *_UNPACKING_ERRORS)):
         return damaged("what its name says", error)
-    if isinstance(error, FileNotFoundError):
+    # Windows calls a name with * or ? in it invalid.
+    is_invalid = getattr(error, "errno", None) == errno.EINVAL and not os.path.lexists(path)
+    if isinstance(error, FileNotFoundError) or is_invalid:
         return DataError(
             f"There is no such file in “{path.absolute().parent}”. Check the name and the folder."
         )

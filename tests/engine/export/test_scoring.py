@@ -24,7 +24,7 @@ from tests.tables import golf
 @pytest.fixture
 def write(tmp_path):
     def write(text, name="new.csv"):
-        (tmp_path / name).write_text(text, "utf-8")
+        (tmp_path / name).write_text(text, "utf-8", newline="")
         return tmp_path / name
 
     return write
@@ -157,7 +157,7 @@ def test_the_input_is_overwritten_only_on_request(golf_tree, write, tmp_path):
     source = write(text := golf().to_csv(index=False))
     with pytest.raises(dt.DataError, match="being scored"):
         score_file(golf_tree, source, tmp_path / ".." / tmp_path.name / source.name)
-    assert source.read_text() == text
+    assert source.read_bytes() == text.encode()
     score_file(golf_tree, source, source, overwrite_input=True)
     assert "prediction" in source.read_text("utf-8")
 

@@ -12,6 +12,7 @@ from dtengine.data import limits
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.notes import Note
 from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
+from dtengine.data.parse.zones import offsets_at
 from dtengine.data.read.cells import Cells, Field, text_column
 from dtengine.data.read.source import PREVIEW_ROWS, Source, damaged
 from dtengine.errors import DataError
@@ -119,8 +120,11 @@ def typed_field(name: str, cells: pa.ChunkedArray) -> Field:
         cells, stored = cells.cast(stored.value_type), stored.value_type
     if types.is_timestamp(stored) or types.is_date(stored):
         zone = getattr(stored, "tz", None) or ""
-        local = pc.local_timestamp(cells) if zone else cells
-        return Field(local.cast(pa.timestamp("us"), safe=False), name, zone=zone)
+        times = cells.cast(pa.timestamp("us"), safe=False)
+        if zone:  # Arrow's local_timestamp would ask the system for the zone, which fails under Wine.
+            seconds = times.cast(pa.int64()).fill_null(0).to_numpy() // 1_000_000
+            times = pc.add(times, pa.array(offsets_at(seconds.astype(float), zone).astype("timedelta64[s]")))
+        return Field(times, name, zone=zone)
     if types.is_duration(stored):
         return Field(cells.cast(pa.duration("us"), safe=False), name)
     if types.is_time(stored):

@@ -53,7 +53,7 @@ def read(source: Source) -> Cells:
 
 def parts_of(folder: Path, keys: dict[str, str], others: list[str]) -> Iterator[tuple[Path, dict[str, str]]]:
     """Each file with the values of its folders. Names that start with _ or . are the writer's own records."""
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=str):  # Paths themselves sort in another order on Windows.
         name, is_key, value = map(unquote, path.name.partition("="))
         if is_key and path.is_dir() and name not in keys:
             yield from parts_of(path, keys | {name: "" if value in _NO_VALUE else value}, others)
