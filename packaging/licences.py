@@ -35,7 +35,8 @@ def notice_files(binaries: Sequence[Entry]) -> list[Entry]:
 
 def conda_licences(environment: Path, binaries: Sequence[Entry]) -> dict[str, Path]:
     """The licence of conda's Python, unlike python.org's, leaves out those of OpenSSL and its other libraries."""
-    taken, found = {Path(source) for _, source, _ in binaries}, {}
+    taken = {Path(source) for _, source, _ in binaries}
+    found: dict[str, Path] = {}
     for record in sorted(environment.glob("conda-meta/*.json")):
         package = json.loads(record.read_bytes())
         if package["name"] != "python" and any(environment / name in taken for name in package["files"]):
