@@ -13,7 +13,7 @@ from dtengine.settings import Settings
 if TYPE_CHECKING:
     from dtengine.grow.problem import Problem
 
-_MOST_CELLS, _FEWEST_ROWS = 200_000, 200
+_MOST_CELLS, _FEWEST_ROWS = 100_000, 200
 _FOLDS = 3
 _ERRORS_LEFT_PER_SHARE = 1.75
 

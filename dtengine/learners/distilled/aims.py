@@ -32,7 +32,7 @@ _LEAVES_AT_A_GLANCE = 20
 """A small tree is read at once, so only well beyond this size is each doubling of the leaves charged in full."""
 _ERRORS_PER_DOUBLING, _SPREAD_PER_DOUBLING = 0.022, 0.0015
 _COST_BIASES = (CostBias(4.0), CostBias(0.3), CostBias(0.03))
-_INFORMATION_PER_LEAF = 0.00029
+_INFORMATION_PER_LEAF = 0.00028
 """What one more segment must tell, as a share of the target's entropy."""
 
 
