@@ -1,4 +1,4 @@
-"""A tree as a file of its own: versioned JSON that holds no rows. docs/exports.md describes it."""
+"""A tree as a file of its own: versioned JSON that holds no rows. docs/projects.md describes it."""
 
 import re
 from contextlib import suppress
