@@ -117,7 +117,7 @@ def _rows_of(source: AnySource, progress: Progress) -> Table | LargeTable:
             return source.read(progress)
         except LimitError:
             with importing():
-                from dtengine.large.projects.sources import in_place_of
+                from dtengine.large.projects.placing import in_place_of
             if (large := in_place_of(source, progress)) is None:
                 raise
             return large

@@ -17,7 +17,8 @@ from dtengine.data.database import passwords
 from dtengine.data.database.address import file_system, is_like_url, is_url, parse_url
 from dtengine.data.notes import listed
 from dtengine.data.steps.sources import DatabaseSource, FileSource
-from dtengine.errors import DataError, LimitError
+from dtengine.errors import DataError
+from dtengine.large.projects.placing import connected, here_or_there
 from dtengine.progress import Progress
 from dtengine.threads import cached_property
 
@@ -71,62 +72,28 @@ class OriginOptions:
 
     def read_or_leave(self, read: Callable[[], Result], progress: Progress) -> "Result | LargeTable":
         """What `read` makes of the rows, unless they are to stay in place or are too many for it."""
-        is_asked = self.in_place or self.sample_rows is not None or self._is_spark
-        if not (is_asked or self._has_too_many(progress)):
-            try:
-                return read()
-            except LimitError:
-                if not self._can_stay():
-                    raise
-        large = self._connected(progress)
-        tell_notes(
-            [f"The rows are too many to read, so all {len(large):,} stay where they are."] * (not is_asked)
+        if self._is_spark:
+            from dtengine.large.connecting import connect
+
+            options = {name: value for name, value in asdict(self.reading).items() if value is not None}
+            rows = self.table_name or self.query
+            return connect(self.file, rows, sample_rows=self.sample_rows, progress=progress, **options)
+        if self.in_place or self.sample_rows is not None:
+            return connected(self.source, progress, self.sample_rows)
+        return here_or_there(
+            self.source, lambda _: read(), progress, reads_all_that_fit=True, on_leaving=_tell_left
         )
-        return large
 
     @property
     def _is_spark(self) -> bool:
         return self.file.startswith(("spark://", "sc://"))
 
-    def _has_too_many(self, progress: Progress) -> bool:
-        """As far as is cheap to tell. A query is not run twice for it."""
-        from dtengine.data import limits
-
-        if isinstance(self.source, FileSource):
-            if not self.path.is_dir():
-                return False  # The reader refuses one file at once.
-            from dtengine.large.connecting import too_large
-
-            return too_large(self.path)
-        if self.query is not None or not self._can_stay():
-            return False
-        from dtengine.data.database.connection import Database
-
-        database = Database.at(self.source.url)
-        query = f"SELECT COUNT(*) FROM ({database.query_of(self.source.rows, progress)}) AS t"
-        return database.arrow(query, progress)[0][0].as_py() > limits.MAX_ROWS
-
-    def _can_stay(self) -> bool:
-        from dtengine.data.database.connection import Database
-        from dtengine.large.connecting import can_count, can_stay
-
-        return (
-            can_stay(self.path)
-            if isinstance(self.source, FileSource)
-            else can_count(Database.at(self.source.url))
-        )
-
-    def _connected(self, progress: Progress) -> "LargeTable":
-        from dtengine.large.connecting import connect
-
-        options = {name: value for name, value in asdict(self.reading).items() if value is not None}
-        place, rows = self.file, self.table_name or self.query
-        if not self._is_spark and isinstance(self.source, DatabaseSource):
-            place, rows = self.source.url, self.source.rows
-        return connect(place, rows, sample_rows=self.sample_rows, progress=progress, **options)
-
 
 Origin = Annotated[OriginOptions, Group(OriginOptions)]
+
+
+def _tell_left(large: "LargeTable") -> None:
+    tell_notes([f"The rows are too many to read, so all {len(large):,} stay where they are."])
 
 
 def _only_table(url: str) -> str:

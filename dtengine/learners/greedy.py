@@ -22,8 +22,11 @@ class Greedy(Learner):
         if settings.prune != "cost_complexity" and not settings.leaves:
             return Model.of(problem, finished(_pruned_by_test(problem, progress), problem))
         curve = size_curve(problem, progress)
-        size = curve.nearest(settings.leaves) if settings.leaves else curve.recommended(bool(settings.one_se))
-        return Model.of(problem, finished(curve.tree_at(size), problem), curve)
+        if settings.leaves:
+            tree = curve.path.with_at_most(settings.leaves)
+        else:
+            tree = curve.path.at(curve.prices[curve.recommended(bool(settings.one_se))])
+        return Model.of(problem, finished(tree, problem), curve)
 
 
 def _pruned_by_test(problem: Problem, progress: Progress) -> Tree:

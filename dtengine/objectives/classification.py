@@ -203,12 +203,6 @@ class Classification(Objective):
     def errors_per_loss(self) -> float:
         return 1.0 if self.error_costs is None else 1 / (self.error_costs.max() or 1.0)
 
-    def least_losses(self, stats: Floats) -> Floats:
-        weights = self.balanced(stats)
-        if self.error_costs is None:
-            return weights.sum(axis=1) - weights.max(axis=1)
-        return (weights @ self.error_costs).min(axis=1)
-
     def row_losses(self, answers: Answers, decisions: Answers) -> Floats:
         return (
             self.errors(answers, decisions)

@@ -81,9 +81,6 @@ class Medians(Regression):
     def losses(self, stats: Floats, forecasts: Answers) -> Floats:
         return super().losses(rank_moments(stats), self.ranks(forecasts))
 
-    def least_losses(self, stats: Floats) -> Floats:
-        return stats[:, RANK_ERROR]
-
     def row_losses(self, answers: Answers, decisions: Answers) -> Floats:
         return (self.ranks(decisions) - self.ranks(answers)) ** 2
 

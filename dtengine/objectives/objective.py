@@ -214,10 +214,6 @@ class Objective(ABC):
         """The same by its decision, even where pruning goes by the estimates."""
         return self.losses(stats, decisions)
 
-    @abstractmethod
-    def least_losses(self, stats: Floats) -> Floats:
-        """The same, by the forecast that suits those very rows best."""
-
     def forecast_losses(self, answers: Answers, forecasts: Answers) -> Floats:
         """The same for single rows."""
         return self.row_losses(answers, forecasts)

@@ -117,9 +117,6 @@ class Ordered(Classification):
         costs = self._steps if self.error_costs is None else self.error_costs
         return np.einsum("ij,ij->i", self.balanced(stats), costs.T[decisions])
 
-    def least_losses(self, stats: Floats) -> Floats:
-        return self.impurities(stats)
-
     def errors(self, answers: Answers, decisions: Answers) -> Floats:
         """In steps of the scale."""
         return np.abs(decisions - answers).astype(np.float64)

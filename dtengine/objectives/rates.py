@@ -59,9 +59,6 @@ class Rates(Classification):
     def decision_losses(self, stats: Floats, decisions: Answers) -> Floats:
         return super().losses(stats, decisions)
 
-    def least_losses(self, stats: Floats) -> Floats:
-        return self.impurities(stats)
-
     def pessimistic_losses(
         self, stats: Floats, shape: Shape, confidence: float, ess_per_weight: float
     ) -> Floats:

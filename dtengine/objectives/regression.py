@@ -116,9 +116,6 @@ class Regression(Objective):
     def losses(self, stats: Floats, forecasts: Answers) -> Floats:
         return stats[:, SQUARED_ERROR] + stats[:, WEIGHT] * (stats[:, MEAN] - forecasts) ** 2
 
-    def least_losses(self, stats: Floats) -> Floats:
-        return stats[:, SQUARED_ERROR]
-
     def row_losses(self, answers: Answers, decisions: Answers) -> Floats:
         return self.errors(answers, decisions)
 

@@ -14,7 +14,6 @@ from dtengine.progress import Progress
 from dtengine.prune.path import PruningPath
 from dtengine.threads import thread_map
 from dtengine.tree.losses import node_losses
-from dtengine.tree.tree import Tree
 
 _ROWS_WORTH_THREADS = 10_000
 _MANY_CLASSES = 100
@@ -41,11 +40,8 @@ class SizeCurve:
         return int(np.argmax(self.validated <= self.validated[best] + allowance))
 
     def nearest(self, leaves: int) -> int:
-        """The largest size with at most this many leaves."""
+        """The entry for the tree that `path.with_at_most` gives."""
         return max(int(np.searchsorted(self.leaves, leaves, side="right")) - 1, 0)
-
-    def tree_at(self, index: int) -> Tree:
-        return self.path.at(self.prices[index])
 
 
 Paths = Callable[[list[Problem], Progress], list[PruningPath]]

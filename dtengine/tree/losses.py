@@ -14,20 +14,10 @@ def weighs_total_cost(tree: Tree) -> bool:
 def node_losses(tree: Tree, stats: Floats | None = None) -> Floats:
     """What the rows with these stats, by default the training rows, would lose with each node as their leaf."""
     stats = tree.nodes.stats if stats is None else stats
-    return _with_test_costs(tree, stats, tree.target.losses(stats, tree.target.forecasts(tree)))
-
-
-def least_losses(tree: Tree) -> Floats:
-    """What each node's own rows would lose there at best, with no shrinkage."""
-    return _with_test_costs(tree, tree.nodes.stats, tree.target.least_losses(tree.nodes.stats))
-
-
-def _with_test_costs(tree: Tree, stats: Floats, losses: Floats) -> Floats:
-    return (
-        losses + tree.costs_to_reach * tree.target.balanced(stats).sum(axis=1)
-        if weighs_total_cost(tree)
-        else losses
-    )
+    losses = tree.target.losses(stats, tree.target.forecasts(tree))
+    if weighs_total_cost(tree):
+        return losses + tree.costs_to_reach * tree.target.balanced(stats).sum(axis=1)
+    return losses
 
 
 def input_gains(tree: Tree) -> Floats:

@@ -1,19 +1,18 @@
 """Opening, scoring and checking any source's rows: in memory where they fit, and else where they are."""
 
-from collections.abc import Callable
 from dataclasses import asdict, fields, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from dtengine.data.database.connection import Database
 from dtengine.data.roles import propose_target
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.sources import AnySource, DatabaseSource, FileSource, InPlaceSource
 from dtengine.data.table import Table
-from dtengine.errors import DataError, LimitError
+from dtengine.errors import DataError
 from dtengine.export.scoring import ScoredFile, score_file, score_query
-from dtengine.large import connecting, scoring
+from dtengine.large import scoring
+from dtengine.large.projects.placing import can_count, connected, here_or_there
 from dtengine.large.projects.project import LargeProject, sample_for
 from dtengine.large.sampling import draw
 from dtengine.large.table import LargeTable
@@ -23,22 +22,12 @@ from dtengine.project.preparing import read_again
 from dtengine.project.project import Project
 from dtengine.tree.tree import Tree
 
-Result = TypeVar("Result")
-
 
 def rows_of(source: AnySource, progress: Progress = SILENT) -> Table | LargeTable:
-    found = _here_or_there(source, source.read, progress)
+    found = here_or_there(source, source.read, progress)
     if isinstance(found, LargeTable) and found.is_small:  # such as a folder of CSV files
         return draw(found, progress=progress.part(0.5, 1)).rows
     return found
-
-
-def in_place_of(source: AnySource, progress: Progress) -> LargeTable | None:
-    """For a file that was too large to read. None if it cannot stay where it is, or that would not help."""
-    if not (source.path and connecting.can_stay(source.path)):
-        return None
-    large = _connected(source, progress.part(0, 0.3))
-    return None if large.is_small else large
 
 
 def large_project(
@@ -96,12 +85,12 @@ def scored(tree: Tree, source: AnySource, dataset: Dataset, force: bool, progres
             tree, source.path, force=force, dataset=dataset, progress=step, **asdict(source.options)
         )
 
-    found = _here_or_there(source, in_memory, progress.part(0, 0.7))
+    found = here_or_there(source, in_memory, progress.part(0, 0.7))
     if isinstance(found, LargeTable):
         return Scored(None, scoring.score(tree, found, progress.part(0.7, 1), force=force))
-    if not _can_count(source):
+    if not can_count(source):
         return Scored(found, None)
-    large = _connected(source, progress.part(0.7, 0.8))
+    large = connected(source, progress.part(0.7, 0.8))
     return Scored(found, scoring.score(tree, large, progress.part(0.8, 1), force=force))
 
 
@@ -112,38 +101,10 @@ def drifted(tree: Tree, source: AnySource, dataset: Dataset, time: str | None, p
             return drift_of_file(tree, source.path, time=time, dataset=dataset, progress=step, **options)
         return drift(tree, source.read(step.part(0, 0.7)), time=time, progress=step.part(0.7, 1))
 
-    found = _here_or_there(source, in_memory, progress)
+    found = here_or_there(source, in_memory, progress)
     if isinstance(found, Drift):
         return found
     return found.counterpart("drift")(tree, found, time=time, progress=progress.part(0.3, 1))
-
-
-def _here_or_there(
-    source: AnySource, in_memory: Callable[[Progress], Result], progress: Progress
-) -> Result | LargeTable:
-    """The work's result if the rows can be read, or else the table where it is."""
-    large = None
-    if source.path and connecting.too_large(source.path):
-        return _connected(source, progress.part(0, 0.3))
-    if _can_count(source) and not (large := _connected(source, progress.part(0, 0.3))).is_small:
-        return large
-    try:
-        return in_memory(progress.part(0.3 if large else 0, 1))
-    except LimitError:
-        if (large := in_place_of(source, progress)) is None:
-            raise
-        return large
-
-
-def _can_count(source: AnySource) -> bool:
-    return isinstance(source, DatabaseSource) and connecting.can_count(Database(source.address))
-
-
-def _connected(source: AnySource, progress: Progress) -> LargeTable:
-    if isinstance(source, DatabaseSource):
-        return connecting.connect(source.url, source.rows, progress=progress)
-    given = {name: value for name, value in asdict(source.options).items() if value is not None}
-    return connecting.connect(source.path, progress=progress, **given)
 
 
 def _are_same(one: Table, other: Table) -> bool:
