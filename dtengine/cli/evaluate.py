@@ -28,7 +28,7 @@ _TITLES = {
 def evaluate(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     test: TestFile = None,
     positive: Annotated[
@@ -50,7 +50,7 @@ def evaluate(
 
     studies = {"importance": importance, "learning_curve": learning_curve, "stability": stability}
     with working() as progress:
-        rows, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
+        rows, spec = rows_and_spec(data, prices, flags, target, progress.part(0, 0.2), test)
         found = _evaluation(rows, spec, progress.part(0.2, 1, "Checking on unseen rows"))
         plan = found.plan
         found = found if threshold is None else found.at_threshold(threshold, positive)

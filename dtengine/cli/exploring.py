@@ -143,7 +143,7 @@ def _verdict(found: "Association") -> str:
 def rank(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     size: Annotated[
         int, typer.Option(metavar="N", min=1, max=3, help="Rank single columns, pairs or triples.")
@@ -164,7 +164,7 @@ def rank(
     from dtengine.stats.weights import row_weights, weights_note
 
     with working() as progress:
-        rows, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.3))
+        rows, spec = rows_and_spec(data, prices, flags, target, progress.part(0, 0.3))
         step = progress.part(0.3, 1)
         table, spec = (rows, spec) if size == 1 else sampled(rows, spec, step)
         target, settings, costs = spec.target, spec.settings, spec.costs

@@ -175,7 +175,7 @@ def export(
 def report(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     output: Annotated[Path | None, output_option("FILE", "A .html, .pdf or .pptx file to write.")] = None,
     title: _Title = None,
@@ -193,11 +193,11 @@ def report(
         checked_extension(output)  # A wrong name is refused before the work.
     with working() as progress:
         if not is_saved_tree(data.path):
-            table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
+            table, spec = table_and_spec(data, prices, flags, target, progress.part(0, 0.2), test)
             project = Project(table, spec=spec)
             project = replace(project, policy=data.project.policy) if data.project else project
             made = report_on_project(project, contents, progress.part(0.2, 0.9), _kept(data))
-        elif target or test or settings.chosen() or prices != Pricing() or data.where:
+        elif target or test or flags.settings.chosen() or prices != Pricing() or data.where:
             raise DataError(
                 "A saved tree takes no target, filter, costs or settings. Give the table instead."
             )

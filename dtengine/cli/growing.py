@@ -27,7 +27,7 @@ def _share(flag: str, text: str) -> Any:
 def fit(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     output: Annotated[Path | None, output_option("MODEL", "Save the tree.")] = None,
     check: Annotated[bool, typer.Option("--validate/--no-validate", help="Score it on unseen rows.")] = True,
@@ -41,7 +41,7 @@ def fit(
 
     check_output(output, data.path, test, *prices.files)
     with working() as progress:
-        table, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
+        table, spec = rows_and_spec(data, prices, flags, target, progress.part(0, 0.2), test)
         if isinstance(table, Table):
             model = spec.build(table, progress.part(0.2, 0.6))
             _save(tree := model.tree, output)
@@ -76,7 +76,7 @@ def fit(
 def rules(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     pruned: Annotated[bool, typer.Option("--pruned", help="Prune the rules into an ordered list.")] = False,
     support: Annotated[float, _share("--show-support", "Print only rules with this support.")] = 0.0,
@@ -96,7 +96,7 @@ def rules(
     from dtengine.rules.rule import rules_of
 
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2), test)
+        table, spec = table_and_spec(data, prices, flags, target, progress.part(0, 0.2), test)
         target, settings, costs = spec.target, spec.settings, spec.costs
         problem = Problem.of(
             table, target, settings, costs, progress.part(0.2, 0.25, "Preparing the columns")
@@ -135,7 +135,7 @@ def rules(
 def frontier(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     beaten: Annotated[bool, typer.Option("--all", help="List the trees that others beat, too.")] = False,
     output: Annotated[Path | None, output_option("MODEL", "Save the best tree within --cost-budget.")] = None,
@@ -149,7 +149,7 @@ def frontier(
 
     check_output(output, data.path, *prices.files)
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        table, spec = table_and_spec(data, prices, flags, target, progress.part(0, 0.2))
         target, settings, costs = spec.target, spec.settings, spec.costs
         if not costs:
             raise DataError("No attribute has a price. Give them with --costs FILE or --cost COLUMN=PRICE.")
@@ -190,7 +190,7 @@ def frontier(
 def samples(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     count: Annotated[int, typer.Option("--samples", metavar="N", help="How many samples to draw.")] = 5,
     share: Annotated[
@@ -210,7 +210,7 @@ def samples(
         raise DataError(f"There is no sample {keep}. Give --keep a number from 1 to {count}.")
     check_output(output, data.path, *prices.files)
     with working() as progress:
-        table, spec = table_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+        table, spec = table_and_spec(data, prices, flags, target, progress.part(0, 0.2))
         growing = progress.part(0.2, 1)
         result = best_of_samples(
             table, spec.target, count, share, costs=spec.costs, progress=growing, **asdict(spec.settings)
@@ -238,7 +238,7 @@ def update(
     data: Data,
     new_file: Annotated[Path, typer.Argument(metavar="NEW", help="The rows to add to those of FILE.")],
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     target: TargetName = None,
     saved: Annotated[
         Path | None,
@@ -275,16 +275,16 @@ def update(
             tree = load_tree(saved)
             if target not in (None, tree.target.name):
                 raise DataError(f"The saved tree predicts “{tree.target.name}”. Leave out --target.")
-            model = Model(replace(tree, costs=costs) if costs or costs.mistakes else tree, settings)
+            model = Model(replace(tree, costs=costs) if costs or costs.mistakes else tree, flags.settings)
         else:
-            model = build(table, target_of(table, target), settings, costs, progress.part(0.1, 0.3))
+            model = build(table, target_of(table, target), flags.settings, costs, progress.part(0.1, 0.3))
         new = read_addition(new_file, whole, data.origin.reading, progress.part(0.3, 0.4))
         joined = append_rows(
             whole, new, needed=[model.tree.target.name, *model.tree.tested], skip_repeats=skip_repeats
         )
         tell_notes(joined.notes)
         longer, how = row_filter.apply(joined.table), "rebuild" if rebuild else "refresh"
-        result = updated(model, longer, len(table), how, settings, progress.part(0.4, 1))
+        result = updated(model, longer, len(table), how, flags.settings, progress.part(0.4, 1))
         _save(result.tree, output)
     rows = None
     if list_rows:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dtengine.cli.groups import Group
-from dtengine.cli.options import Texts, repeatable
+from dtengine.cli.options import SettingFlags, Texts, repeatable
 from dtengine.cli.origin import Origin
 from dtengine.cli.output import tell_notes
 from dtengine.data.kinds import Kind
@@ -19,7 +19,7 @@ from dtengine.errors import DataError
 from dtengine.export.code.flags import STEP_FLAGS, parted
 from dtengine.progress import Progress
 from dtengine.project.marks import is_project
-from dtengine.settings import TESTING, Settings
+from dtengine.settings import TESTING
 from dtengine.threads import cached_property
 
 if TYPE_CHECKING:
@@ -306,13 +306,13 @@ def in_memory(rows: "Table | LargeTable") -> "Table":
 def table_and_spec(
     data: DataOptions,
     prices: Pricing,
-    settings: Settings,
+    flags: SettingFlags,
     target: str | None,
     progress: Progress,
     test: Path | None = None,
 ) -> tuple["Table", "TreeSpec"]:
     """For work that needs rows in memory. Of a table that stays in place, it gets a weighted sample."""
-    return sampled(*rows_and_spec(data, prices, settings, target, progress, test), progress)
+    return sampled(*rows_and_spec(data, prices, flags, target, progress, test), progress)
 
 
 def sampled(rows: "Table | LargeTable", spec: "TreeSpec", progress: Progress) -> tuple["Table", "TreeSpec"]:
@@ -329,7 +329,7 @@ def sampled(rows: "Table | LargeTable", spec: "TreeSpec", progress: Progress) ->
 def rows_and_spec(
     data: DataOptions,
     prices: Pricing,
-    settings: Settings,
+    flags: SettingFlags,
     target: str | None,
     progress: Progress,
     test: Path | None = None,
@@ -342,15 +342,14 @@ def rows_and_spec(
     costs = prices.load(table, saved.costs.for_target(target))
     if target != saved.target:  # A project's settings and locks were made for its own target.
         saved = TreeSpec(target)
-    if test or settings.chosen().keys() & set(TESTING) - {
-        "time"
-    }:  # A test that is given replaces the project's.
+    # A test that is given replaces the project's.
+    if test or flags.settings.chosen().keys() & (set(TESTING) - {"time"}):
         saved = saved.untested()
-    spec = replace(saved, settings=saved.settings.changed(settings.chosen()), costs=costs)
+    spec = replace(saved, settings=flags.over(saved.settings), costs=costs)
     if test is None:
         return rows, spec
     from dtengine.evaluation.summary import given_test
 
-    tested = given_test(test, table, settings)
+    tested = given_test(test, table, flags.settings)
     tell_notes(tested.notes if tested else ())
     return rows, replace(spec, test=tested)

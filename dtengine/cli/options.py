@@ -67,12 +67,23 @@ def repeatable(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.", show_default=False)
 
 
+class SettingFlags:
+    """Which flags were given matters too, since one that gives the default still replaces a project's value."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.settings = Settings().changed(given)
+        self._names = list(given)
+
+    def over(self, saved: Settings) -> Settings:
+        return saved.changed({name: getattr(self.settings, name) for name in self._names})
+
+
 _READING: Group = group_of_fields(
     ReadOptions, _read_options, read_flag, _READ_HELP.__getitem__, _READ_METAVARS
 )
 _SETTINGS: Group = group_of_fields(
     Settings,
-    Settings().changed,
+    SettingFlags,
     setting_flag,
     _setting_help,
     dict.fromkeys(CHOICES, "NAME")
@@ -81,7 +92,7 @@ _SETTINGS: Group = group_of_fields(
 )
 
 Reading = Annotated[ReadOptions, _READING]
-TreeSettings = Annotated[Settings, _SETTINGS]
+TreeSettings = Annotated[SettingFlags, _SETTINGS]
 Texts = list[str] | None
 
 ModelFile = Annotated[

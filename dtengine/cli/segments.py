@@ -8,12 +8,19 @@ import typer
 
 from dtengine.cli.groups import Group
 from dtengine.cli.inputs import Data, DataOptions, Prices, Pricing, rows_and_spec
-from dtengine.cli.options import AsJson, TargetName, Texts, TreeSettings, output_option, repeatable
+from dtengine.cli.options import (
+    AsJson,
+    SettingFlags,
+    TargetName,
+    Texts,
+    TreeSettings,
+    output_option,
+    repeatable,
+)
 from dtengine.cli.output import check_output, show, show_exactly, show_frame, show_json, tell_notes, working
 from dtengine.decide.policy import ANY_OUTCOME, JOBS, Policy
 from dtengine.errors import DataError
 from dtengine.progress import Progress
-from dtengine.settings import Settings
 
 if TYPE_CHECKING:
     from dtengine.data.table import Table
@@ -64,7 +71,7 @@ class Asked:
 def segments(
     data: Data,
     prices: Prices,
-    settings: TreeSettings,
+    flags: TreeSettings,
     asked: Annotated[Asked, Group(Asked)],
     target: TargetName = None,
     model: Annotated[
@@ -90,7 +97,7 @@ def segments(
 
     check_output(output, data.path, model, against, *prices.files)
     with working() as progress:
-        table, decision = _decision(data, prices, settings, asked, target, model, progress)
+        table, decision = _decision(data, prices, flags, asked, target, model, progress)
         decision = asked.decided(decision.checked())
         if node is not None and node not in decision.segments.nodes:
             raise DataError(f"Node {node} is not a leaf. Take a number from the table's first column.")
@@ -103,7 +110,7 @@ def segments(
                 decision.tree,
                 _read(table, "--against"),
                 event=event,
-                weights=settings.weights,
+                weights=flags.settings.weights,
             )
             changes = found.to_frame()
         if output:
@@ -127,7 +134,7 @@ def segments(
 def _decision(
     data: DataOptions,
     prices: Pricing,
-    settings: Settings,
+    flags: SettingFlags,
     asked: Asked,
     target: str | None,
     model: Path | None,
@@ -143,15 +150,15 @@ def _decision(
     saved = project.policy if project else Policy()
     if model:
         table, tree = data.open(progress), tree_in(model)
-        policy = asked.policy(saved, tree, settings.event)
+        policy = asked.policy(saved, tree, flags.settings.event)
         if isinstance(table, Table):
-            return table, Decision.on_rows(tree, table, policy, settings.weights)
+            return table, Decision.on_rows(tree, table, policy, flags.settings.weights)
         from dtengine.large.evidence import priced_cases
 
         return table, Decision.on_cases(
-            tree, priced_cases(tree, table, policy, settings.weights, progress), policy
+            tree, priced_cases(tree, table, policy, flags.settings.weights, progress), policy
         )
-    table, spec = rows_and_spec(data, prices, settings, target, progress.part(0, 0.2))
+    table, spec = rows_and_spec(data, prices, flags, target, progress.part(0, 0.2))
     if not isinstance(table, Table):
         from dtengine.large.evidence import evidence as counted_evidence
         from dtengine.large.growing import fitted

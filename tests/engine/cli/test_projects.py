@@ -45,6 +45,12 @@ def test_fit_takes_a_projects_choices_under_those_given(project, capsys):
     assert (settings["method"], settings["max_depth"]) == ("c45", 1)
 
 
+def test_a_flag_that_gives_the_default_replaces_the_projects_value(project, capsys):
+    assert main(["fit", "p.branchwork", "--no-validate", "--method", "auto", "--json"]) == 0
+    settings = json.loads(capsys.readouterr().out)["settings"]
+    assert (settings["method"], settings["max_depth"]) == ("auto", 3)
+
+
 def test_export_and_predict_take_a_projects_trees(project, capsys):
     assert main(["export", "p.branchwork", "text", "--tree", "Stump"]) == 0
     assert capsys.readouterr().out == dt.export(project.tree("Stump"), "text")
