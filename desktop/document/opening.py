@@ -117,6 +117,7 @@ def _rows_of(source: AnySource, progress: Progress) -> Table | LargeTable:
             return source.read(progress)
         except LimitError:
             with importing():
+                import dtengine.large.projects.sources  # noqa: F401
                 from dtengine.large.projects.placing import in_place_of
             if (large := in_place_of(source, progress)) is None:
                 raise

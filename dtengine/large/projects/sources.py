@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import dtengine.large.connecting  # noqa: F401  `placing` imports it late, which the window's workers must not.
 from dtengine.data.roles import propose_target
 from dtengine.data.steps.dataset import Dataset
 from dtengine.data.steps.sources import AnySource, DatabaseSource, FileSource, InPlaceSource
