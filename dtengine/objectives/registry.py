@@ -1,7 +1,5 @@
 """The kinds of target. To add one, subclass Objective and list it here."""
 
-from dtengine.data.column import Attribute
-from dtengine.kernels.compiled import Floats
 from dtengine.objectives.classification import Classification
 from dtengine.objectives.counts import Counts
 from dtengine.objectives.medians import Medians
@@ -20,12 +18,3 @@ def objective_type(task: Task, aim: Aim | None) -> type[Objective]:
     """That of the aim, if it has one of its own and suits the task."""
     aimed = OBJECTIVES.get(aim or "")
     return aimed if aimed and aimed.task == task else OBJECTIVES[task]
-
-
-def objective_for(
-    attribute: Attribute, class_weights: Floats | None = None, error_costs: Floats | None = None
-) -> Objective:
-    """The plain objective for an encoded target."""
-    return OBJECTIVES["classification" if attribute.kind.coded else "regression"](
-        attribute, class_weights, error_costs
-    )

@@ -1,6 +1,5 @@
 """What each driver provides, and how rows of Python values become Arrow."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
@@ -8,6 +7,7 @@ import pyarrow as pa
 
 from dtengine.data.database.address import Address, Secrets
 from dtengine.data.database.queries import TableName
+from dtengine.data.read.cells import value_text
 
 CONNECT_SECONDS = 10
 Take = Callable[[pa.Table], None]
@@ -88,7 +88,7 @@ def array_of(values: Sequence[Any]) -> pa.Array:
             return array
     except (pa.ArrowException, OverflowError, TypeError):
         pass
-    return pa.array(map(_text, values), pa.string())
+    return pa.array(map(value_text, values), pa.string())
 
 
 def stacked(batches: Sequence[pa.Table]) -> pa.Table:
@@ -101,12 +101,4 @@ def _joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
     try:
         return pa.concat_tables([pa.table({"": each}) for each in parts], promote_options="permissive")[0]
     except pa.ArrowException:
-        return pa.chunked_array([pa.array(map(_text, each.to_pylist()), pa.string()) for each in parts])
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else str(value)
+        return pa.chunked_array([pa.array(map(value_text, each.to_pylist()), pa.string()) for each in parts])

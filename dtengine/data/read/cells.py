@@ -1,6 +1,7 @@
 """What each format hands over: columns of cells, and whatever the file declares about them."""
 
 import io
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -155,3 +156,12 @@ def numbered_lines(text: bytes, progress: Progress) -> Iterator[tuple[int, str]]
         if number % 1000 == 0:
             progress.report(0.3 + 0.7 * stream.tell() / len(text))
         yield number, line.decode()
+
+
+def value_text(value: object) -> str | None:
+    """Of a stored value that has no type of ours."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return None if value is None else str(value)

@@ -67,6 +67,18 @@ def test_a_file_too_large_to_read_stays_in_place(run, monkeypatch):
     assert run("rules", "loans.parquet", *QUICK)["rules"] and "These figures rest on it" in run.told
 
 
+@pytest.mark.parametrize("rows", [["--table", "loans"], ["--query", "select * from loans"]])
+def test_a_databases_rows_are_read_for_as_long_as_they_fit(run, monkeypatch, rows):
+    with duckdb.connect("lake.duckdb") as lake:
+        lake.execute("create table loans as from 'loans.parquet'")
+    monkeypatch.setattr("dtengine.large.connecting.SAMPLE_ROWS", 500)
+    assert run("describe", "lake.duckdb", *rows, "--missing-value", "x")["rows"] == 5000
+    monkeypatch.setattr(limits, "MAX_ROWS", 4000)
+    assert run("describe", "lake.duckdb", *rows)["rows"] < 600 and "all 5,000 stay" in run.told
+    run("describe", "lake.duckdb", *rows, "--missing-value", "x", status=2)
+    assert "is for reading files" in run.told
+
+
 def test_segments_and_scores(run):
     asked = ["--measure", "size=avg(amount)", "--worth", "Accept,bad=-amount", "--above", "Decline"]
     grown = run("segments", "loans.parquet", *IN_PLACE, *QUICK, *asked, "-o", "tree.json")

@@ -10,7 +10,8 @@ import dtengine as dt
 from dtengine.evaluation import classes
 from dtengine.evaluation.summary import evaluate
 from dtengine.evaluation.validation import Validation, validate
-from dtengine.objectives.registry import objective_for
+from dtengine.objectives.classification import Classification
+from dtengine.objectives.regression import Regression
 from tests.tables import golf, mixed
 
 
@@ -105,7 +106,7 @@ def test_a_threshold_decides_as_its_error_costs_do(two, percent, code):
     found, threshold = two.validation, percent / 100 + 1e-7
     costs = np.zeros((2, 2))
     costs[1 - code, code], costs[code, 1 - code] = threshold, 1 - threshold
-    priced = objective_for(found.target.attribute, error_costs=costs)
+    priced = Classification(found.target.attribute, error_costs=costs)
     moved = classes.at_threshold(found, code, threshold)
     assert np.array_equal(moved.decisions, priced.decide(found.estimates))
     assert classes.own_threshold(priced, code) == pytest.approx(threshold)
@@ -124,7 +125,7 @@ def test_costs_are_in_the_users_unit():
 def test_intervals_cover_the_truth_about_95_times_in_100():
     rng, target = (
         np.random.default_rng(0),
-        objective_for(dt.Table.from_frame(pd.DataFrame({"y": [1.0]}))["y"].attribute),
+        Regression(dt.Table.from_frame(pd.DataFrame({"y": [1.0]}))["y"].attribute),
     )
     zeros, covered = np.zeros(300), []
     for _ in range(300):

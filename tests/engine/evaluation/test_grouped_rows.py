@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 import dtengine as dt
 from dtengine.grow.problem import Problem
 from dtengine.learners.fit import build
-from dtengine.objectives.registry import objective_for
+from dtengine.objectives.classification import Classification
 from dtengine.resampling.resampler import Resampler
 from dtengine.settings import Settings
 from dtengine.stats.intervals import design_effect, mean_interval
 from tests.panels import GROUPED, customers
 
-CLASSES = objective_for(dt.Table.from_frame(customers(5))["left"].attribute)
+CLASSES = Classification(dt.Table.from_frame(customers(5))["left"].attribute)
 
 
 def is_whole(parts, keys):

@@ -5,7 +5,8 @@ import pandas as pd
 
 from dtengine.data.column import Attribute
 from dtengine.data.kinds import Kind
-from dtengine.objectives.registry import objective_for
+from dtengine.objectives.classification import Classification
+from dtengine.objectives.regression import Regression
 from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.tree import Tree
@@ -39,7 +40,8 @@ def made(inputs, target, entries):
         "group_code": codes,
         "group_branch": branches,
     }
-    return Tree(Nodes(**vars(nodes) | sums), tuple(inputs), objective_for(target))
+    objective = Classification if target.kind.coded else Regression
+    return Tree(Nodes(**vars(nodes) | sums), tuple(inputs), objective(target))
 
 
 def titanic():

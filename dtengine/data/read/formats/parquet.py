@@ -13,7 +13,7 @@ from dtengine.data.kinds import Kind, Role
 from dtengine.data.notes import Note
 from dtengine.data.parse.numbers import LARGEST_EXACT, merges_values
 from dtengine.data.parse.zones import offsets_at
-from dtengine.data.read.cells import Cells, Field, text_column
+from dtengine.data.read.cells import Cells, Field, text_column, value_text
 from dtengine.data.read.source import PREVIEW_ROWS, Source, damaged
 from dtengine.errors import DataError
 
@@ -148,7 +148,7 @@ def typed_field(name: str, cells: pa.ChunkedArray) -> Field:
         return Field(cells, name)
     if _is_text(stored):
         return Field(cells.cast(pa.large_string()), name, words=True)
-    return Field(text_column([_text(value) for value in cells.to_pylist()]), name, words=True)
+    return Field(text_column([value_text(value) for value in cells.to_pylist()]), name, words=True)
 
 
 def _decimal_field(name: str, cells: pa.ChunkedArray) -> Field:
@@ -161,11 +161,3 @@ def _decimal_field(name: str, cells: pa.ChunkedArray) -> Field:
     if are_codes or merges_values(pc.count_distinct(texts).as_py(), pc.count_distinct(numbers).as_py()):
         return Field(texts, name, words=True)
     return Field(numbers, name)
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else str(value)
