@@ -1,4 +1,4 @@
-"""Takes the manual's pictures from the real window: python docs/screenshots.py"""
+"""Takes the manual's pictures from the real window: python docs/pictures/screenshots.py"""
 
 import os
 import tempfile
@@ -18,7 +18,7 @@ from desktop.theme.style import choose_appearance
 from desktop.window import Window
 from dtengine.samples import sample
 
-FOLDER = Path(__file__).parent / "pictures"
+FOLDER = Path(__file__).parent
 SIZE = (1440, 810)
 QUIET_MS = 600
 """Longer than an animation, or than a page waits before it starts a job."""
