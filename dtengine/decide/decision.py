@@ -75,7 +75,7 @@ class Decision:
         if not (cases := cases.only(cases.answered)).weights.any():
             raise DataError(f"No row has a value for “{tree.target.name}”. Give rows whose outcome is known.")
         event, ess = event_code(tree, policy.event), cases.ess_per_weight
-        segments = Segments.of(tree, cases, event, ess, in_trees_order=True)
+        segments = Segments.of(tree, cases, event, ess)
         found = cls._tried(segments, policy, cases, Trial.by_leaf(segments, cases))
         is_training = np.allclose(segments.rows, tree.counts[segments.nodes])
         return found if is_training else replace(found, rows_text="the rows given")

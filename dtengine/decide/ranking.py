@@ -1,4 +1,4 @@
-"""A tree's leaves as segments, ranked by the rate of an event or by a number's mean: gains, lift and KS."""
+"""A tree's leaves as segments, ranked by its estimate of an event or of a number: gains, lift and KS."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from dtengine.decide.measures import Measure, measured
 from dtengine.errors import DataError, suggestion
 from dtengine.kernels.compiled import Flags, Floats, Ints, Longs
 from dtengine.objectives.counts import per_exposure
+from dtengine.objectives.medians import Medians
 from dtengine.progress import SILENT, Progress
 from dtengine.settings import WeightKind
 from dtengine.stats.intervals import wilson_interval
@@ -74,7 +75,7 @@ class Cases:
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Each array has an entry per segment, highest rate first. For a numeric target, a rate is a mean."""
+    """Each array has an entry per segment, highest estimate first. For a numeric target, a rate is a mean."""
 
     tree: Tree
     event: int | None
@@ -88,15 +89,10 @@ class Segments:
     ess_per_weight: float
 
     @classmethod
-    def of(
-        cls,
-        tree: Tree,
-        cases: Cases,
-        event: int | None,
-        ess_per_weight: float,
-        in_trees_order: bool = False,
-    ) -> "Segments":
-        """Without any answers, the rates are those that the tree expects."""
+    def of(cls, tree: Tree, cases: Cases, event: int | None, ess_per_weight: float) -> "Segments":
+        """The order is that in which the tree scores rows, so these cases have no say in it. Without any answers,
+        the rates are those that the tree expects.
+        """
         known, expected = cases.answered & (cases.weights > 0), tree.estimates[:, event or 0]
         leaves, weights = cases.leaves[known], cases.weights[known]
         outcomes = outcomes_of(cases.answers[known], event)
@@ -107,7 +103,7 @@ class Segments:
         if not known.any():
             answered, rates = rows, expected
         nodes = np.flatnonzero(tree.shape.is_leaf)
-        nodes = nodes[np.argsort(-(expected if in_trees_order else rates)[nodes], kind="stable")]
+        nodes = nodes[np.argsort(-expected[nodes], kind="stable")]
         figures = rows[nodes], answered[nodes], rates[nodes], variances[nodes]
         return cls(tree, event, nodes, *figures, ess_per_weight)
 
@@ -117,6 +113,11 @@ class Segments:
     @property
     def event_name(self) -> str:
         return self.tree.target.name if self.event is None else self.tree.target.text(self.event)
+
+    @property
+    def medians(self) -> Floats | None:
+        """Of the training rows, if they are what the tree predicts."""
+        return self.tree.estimates[self.nodes, 0] if isinstance(self.tree.target, Medians) else None
 
     @cached_property
     def events(self) -> Floats:
@@ -167,6 +168,8 @@ class Segments:
             "rows_so_far": self.rows_so_far,
             "events_so_far": self.events_so_far,
         }
+        if self.medians is not None:
+            columns["median"] = self.medians
         if details:
             columns |= dict(zip(("low", "high"), self.intervals, strict=True))
             columns["lift"] = ratio(self.events_so_far, so_far(self.answered))
@@ -192,7 +195,7 @@ def segments(
     weight_kind: WeightKind = "survey",
     details: bool = False,
 ) -> pd.DataFrame:
-    """A line for each leaf, highest rate first, counted on these rows. `details` adds intervals, lift and KS."""
+    """A line for each leaf, highest estimate first, counted on these rows. `details` adds intervals, lift and KS."""
     if not isinstance(measures, Mapping | None):
         raise DataError('Give measures by name, as in {"mean amount": "avg(amount)"}.')
     cases = Cases.of(tree, rows, weights)

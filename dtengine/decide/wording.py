@@ -65,7 +65,7 @@ def basis(decision: Decision) -> str:
     words = f"On {decision.rows_text}" + f" ({decision.scheme})" * bool(decision.scheme) + "."
     if profit := decision.profit:
         rows = count_text(round(decision.segments.answered.sum()), "row")
-        words += f" Against “{decision.policy.below}” for all {rows}"
+        words += f" Profit is for {rows}, against “{decision.policy.below}” for all"
         words += f", less {profit.text(profit.tests)} for tests" * bool(profit.tests)
         if optimism := profit.optimism(decision.cut):
             words += f", less {profit.text(optimism)} for having picked the cut-off"
@@ -73,6 +73,15 @@ def basis(decision: Decision) -> str:
         if profit.unpriced:
             words += f" A worth is missing, and taken as 0, in {count_text(profit.unpriced, 'row')}."
     return words
+
+
+def order_note(segments: Segments) -> str:
+    """Why a rate may be higher than the one above it, or "" if none is."""
+    if not (np.diff(segments.rates) > 0).any():
+        return ""
+    if segments.medians is not None:
+        return "Ranked by median."
+    return "Ranked by the tree's estimate, which trusts a small segment less."
 
 
 def events_text(segments: Segments) -> str:
@@ -110,6 +119,8 @@ def columns(decision: Decision) -> list[Column]:
         _figures("rate", heading, "Among its training rows", segments.rates, rate),
         Column("interval", "Interval", "The 95% interval of that figure", interval),
     ]
+    if segments.medians is not None:
+        listed.insert(3, _figures("median", "Median", "What ranks the segments", segments.medians, rate))
     if decision.unseen and (unseen := decision.unseen_rates) is not None:
         listed.append(_figures("unseen", decision.unseen.heading, decision.unseen.source, unseen, rate))
     if segments.has_total:

@@ -55,15 +55,14 @@ def top_segments(tree: Tree, found: Validation, code: int) -> tuple[float, float
     leaves = np.flatnonzero(tree.shape.is_leaf & (tree.counts > 0))
     if len(leaves) < 2:
         return None
-    leaves = leaves[np.argsort(-tree.nodes.stats[leaves, code] / tree.counts[leaves], kind="stable")]
+    leaves = leaves[np.argsort(-tree.estimates[leaves, code], kind="stable")]
     shares = tree.counts[leaves].cumsum() / tree.counts[leaves].sum()
     last = int(np.abs(shares[:-1] - TOP_SHARE).argmin())
     said, own = found.estimates[:, code], tree.estimates[leaves, code]
     cases = found.weights * (found.answers == code)
     if not (cases.any() and np.isin(said, own).all()):  # Other trees ranked the rows, as in folds.
         return float(shares[last]), found_in_top(found, code, shares[last])
-    # The segments' own rows, since their order by rate need not be that of their probabilities.
-    is_top = np.isin(said, own[: last + 1])
+    is_top = said >= own[last]
     return float(np.average(is_top, weights=found.weights)), float(np.average(is_top, weights=cases))
 
 

@@ -159,7 +159,7 @@ class SegmentsPage(Page):
         has_moved = self.model.decision is not None and self.model.decision.cut != decision.cut
         self.model.follow(decision)
         self.sentence.setText(wording.sentence(decision))
-        self.basis.setText(wording.basis(decision))
+        self.basis.setText(f"{wording.basis(decision)} {wording.order_note(decision.segments)}".strip())
         self.view.viewport().update()
         if has_moved:
             self.view.show_cut_off()

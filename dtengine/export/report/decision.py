@@ -56,10 +56,11 @@ def segments_section(decision: Decision, counted: str) -> Section:
         [Cell(clipped(c.text(line), _LONGEST_RULE), is_strong=c.key in ("rate", "action")) for c in columns]
         for line in range(min(count, _MOST_SEGMENTS))
     ]
+    order = wording.order_note(decision.segments) or "The highest comes first."
     return Section(
         "The segments",
         [
-            Paragraph(f"Each leaf is a segment, the highest first. The figures are of {counted}.", "note"),
+            Paragraph(f"Each leaf is a segment. {order} The figures are of {counted}.", "note"),
             *cut_note(len(rows), count, "segments", "The rule list export has every leaf."),
             *cut_note(_MOST_MEASURES, _MOST_MEASURES + len(hidden), "measures"),
             Grid(headings, rows),

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QInputDialog, QPush
 
 import dtengine as dt
 from desktop.document import edits
-from desktop.document.opening import open_file
+from desktop.document.opening import open_file, open_sample
 from desktop.pages.segments.measures import MeasureDialog
 from dtengine.decide.policy import Policy
+from dtengine.evaluation.ranking import found_in_top
 from dtengine.project import keeping
 from tests.desktop.dialogs.test_exporting import User
 from tests.engine.decide.loans import loans
@@ -238,3 +239,15 @@ def test_many_classes_and_numbers(analyst, document):
     tree, means = document.tree, dt.segments(document.tree, document.state.table).rate
     assert analyst.cells("rate") == [tree.target.text(mean) for mean in means]
     assert list(analyst.page.worths.boxes) == [("Pick", ""), ("Skip", "")]
+
+
+def test_segments_and_evaluate_rank_the_loans_alike(analyst, document):
+    open_sample(document, dt.sample("loans"))
+    analyst.settle()
+    analyst.visit("Segments")
+    decision = analyst.page.decision
+    on_the_curve = np.interp(0.2, *decision.gains)
+    assert on_the_curve == pytest.approx(
+        found_in_top(document.state.validation, decision.segments.event, 0.2), abs=0.005
+    )
+    assert np.interp(decision.top[0], *decision.gains) == pytest.approx(decision.top[1])

@@ -53,7 +53,7 @@ def test_figures_equal_a_group_by(classes, event, weights):
         total=lambda each: each.total * 2,
     )
     pd.testing.assert_frame_equal(found[list(expected)], expected, check_dtype=False, check_index_type=False)
-    assert found.rate.is_monotonic_decreasing
+    assert (np.diff(tree.estimates[found.index, list(tree.classes).index(event) if event else 0]) <= 0).all()
     assert found.rule.tolist() == [tree.rule(node) for node in found.index]
 
 
@@ -88,7 +88,7 @@ def test_rows_without_answers_get_the_rates_that_the_tree_expects():
     rows = mixed(300)
     tree = dt.fit(rows, "y", method="cart", max_depth=2, prune="none")
     assert np.allclose(dt.segments(tree, rows.drop(columns="y")).rate, dt.segments(tree, rows).rate)
-    assert dt.segments(tree, rows[:1]).rate.isna().tolist() == [False, True, True, True]
+    assert dt.segments(tree, rows[:1]).dropna(subset="rate").node.tolist() == tree.apply(rows[:1]).tolist()
     assert dt.segments(tree, rows[:0]).rows.sum() == 0
 
 
@@ -152,3 +152,17 @@ def test_saved_rows_read_back(tmp_path, extension):
     write_frame(table.to_frame(), tmp_path / f"rows{extension}")
     read = dt.read_table(tmp_path / f"rows{extension}").to_frame()
     assert read.astype(str).equals(table.to_frame().astype(str))
+
+
+def test_the_rows_that_are_counted_do_not_choose_the_order():
+    frame = mixed(600, classes=2)
+    tree = dt.fit(frame[:400], "y", method="cart", max_depth=4, prune="none")
+    found = dt.segments(tree, frame[400:], event=tree.classes[0])
+    assert found.node.tolist() == dt.segments(tree, frame[:400], event=tree.classes[0]).node.tolist()
+    assert (np.diff(tree.estimates[found.node, 0]) <= 0).all() and (found.rate.diff() > 0).any()
+
+
+def test_a_tree_of_medians_is_ranked_by_them():
+    frame = pd.DataFrame({"kind": np.repeat(["a", "b"], 50), "y": [*[1.0] * 49, 9999.0, *[5.0] * 50]})
+    found = dt.segments(dt.fit(frame, "y", aim="medians", method="cart", task="regression"), frame)
+    assert found["median"].tolist() == [5, 1] and found.rate.is_monotonic_increasing
