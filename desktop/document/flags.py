@@ -42,6 +42,14 @@ def left_out(state: State, progress: Progress) -> dict[str, str]:
     return state.spec.inputs_in(state.table)[1]
 
 
+def unused_weights(state: State, _: Progress) -> str:
+    """The column that looks like survey weights while the rows are not weighted, or ""."""
+    with importing():
+        from dtengine.data.roles import propose_weights
+    name = None if state.settings.weights else propose_weights(state.table)
+    return name if name and name != state.target else ""
+
+
 def groups(state: State, progress: Progress) -> tuple[str, str]:
     """What is said about the groups, and the column that tells them. Either may be empty."""
     if state.target is None or state.target == state.settings.group:

@@ -14,7 +14,7 @@ from desktop.loading import importing
 from desktop.shell.saving import NOT_SAVED
 from desktop.widgets.messages import Banner
 from dtengine.data.kinds import Role
-from dtengine.data.notes import Note
+from dtengine.data.notes import Note, quoted
 from dtengine.data.steps.sources import FileSource
 from dtengine.progress import Progress
 
@@ -121,7 +121,7 @@ class LeakageBanner(Banner):
         self._document.show_page("Data", self._names[0])
 
     def _ignore(self) -> None:
-        self._document.edit(f"Ignore {self._names[0]}", partial(_ignoring, self._names[0]))
+        self._document.edit(f"Ignore {self._names[0]}", partial(_with_role, self._names[0], Role.IGNORED))
 
 
 class GroupsBanner(Banner):
@@ -165,10 +165,48 @@ class GroupsBanner(Banner):
         self._document.edit("Don't group rows", edits.set_setting("group", ""))
 
 
-def _ignoring(name: str, state: State, progress: Progress) -> State:
+class WeightsBanner(Banner):
+    """Survey weights that are not in use leave every figure unweighted, and are taken for an input."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("note")
+        self._document = document
+        self._asked: tuple[object, ...] = ()
+        self._column = self._dismissed = ""
+        self.use = self.add_link("Weight the rows", "Give this column the role Weight", self._use)
+        self.dismissed.connect(self._remember)
+        document.opened.connect(self._start_afresh)
+        document.changed.connect(self._search)
+
+    def _start_afresh(self) -> None:
+        self._dismissed = ""
+        self.say("")
+
+    def _search(self) -> None:
+        state = self._document.state
+        asked = (state.table, state.target, state.settings.weights)
+        if asked != self._asked:
+            self._asked = asked
+            self._document.jobs.run(self, partial(flags.unused_weights, state), self._show)
+
+    def _show(self, name: str) -> None:
+        self._column = name
+        is_news = name and name != self._dismissed
+        self.say(
+            f"{quoted(name)} looks like survey weights, and the rows are not weighted." if is_news else ""
+        )
+
+    def _remember(self) -> None:
+        self._dismissed = self._column
+
+    def _use(self) -> None:
+        self._document.edit(f"Weight by {self._column}", partial(_with_role, self._column, Role.WEIGHT))
+
+
+def _with_role(name: str, role: Role, state: State, progress: Progress) -> State:
     with importing():
         from dtengine.project.preparing import with_role
-    return with_role(name, Role.IGNORED, state, progress)
+    return with_role(name, role, state, progress)
 
 
 def _options_may_help(preview: Preview) -> bool:

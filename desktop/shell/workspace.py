@@ -12,7 +12,7 @@ from desktop.document.document import Document
 from desktop.jobs import STOPPED
 from desktop.pages.page import Page
 from desktop.pages.registry import FIRST_PAGE, PAGES
-from desktop.shell.banners import GroupsBanner, LeakageBanner, NotesBanner
+from desktop.shell.banners import GroupsBanner, LeakageBanner, NotesBanner, WeightsBanner
 from desktop.shell.sampled import SampleBanner
 from desktop.widgets.buttons import button
 from desktop.widgets.layout import STRETCH, column, panel, row, stack
@@ -41,6 +41,7 @@ class Workspace(QWidget):
         self.settings: SettingsPanel | None = None
         self.notes, self.leakage = NotesBanner(document), LeakageBanner(document)
         self.groups, self.sampled = GroupsBanner(document), SampleBanner(document)
+        self.weights = WeightsBanner(document)
         self.focus_bar = Banner("accent", closable=False)
         self.focus_bar.add_link(
             "Show all rows", "Go back to the whole table", lambda: document.set_focus(None)
@@ -69,7 +70,15 @@ class Workspace(QWidget):
         self._layers.addLayout(row(self.updating, margins=(0, 60, 0, 0)), 0, 0, _TOP_CENTRE)
         self._settings_place = row(STRETCH)
         self._layers.addLayout(self._settings_place, 0, 0)
-        banners = (self.sampled, self.notes, self.groups, self.leakage, self.focus_bar, self.outdated)
+        banners = (
+            self.sampled,
+            self.notes,
+            self.groups,
+            self.weights,
+            self.leakage,
+            self.focus_bar,
+            self.outdated,
+        )
         self.setLayout(column(*banners, self._layers, spacing=0, grow=self._layers))
         document.page_requested.connect(self._visit)
         document.changed.connect(self._refresh)

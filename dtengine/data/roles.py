@@ -9,7 +9,7 @@ from dtengine.data.column import Attribute, Column
 from dtengine.data.groups.grouping import key_columns
 from dtengine.data.kinds import Kind, Role
 from dtengine.data.table import Table
-from dtengine.data.unfit import COUNTER, spread_sample, unfit_reason
+from dtengine.data.unfit import COUNTER, name_words, spread_sample, unfit_reason
 from dtengine.settings import Task
 
 GROUP_KEY = "It says whose row it is."
@@ -23,6 +23,8 @@ _ROLE_REASONS = {
 _FEW_CODES = 5
 _MOST_CODES = 10
 _MOST_PROPOSED_CLASSES = 100
+_WEIGHT_WORDS = frozenset(("weight", "weights", "wt", "wgt", "wght", "pweight"))
+_WEIGHT_MEAN_MARGIN = 0.05
 
 
 def choose_inputs(
@@ -52,6 +54,7 @@ def propose_target(table: Table) -> str | None:
     if declared := _with_role(table, Role.TARGET):
         return declared
     free = [column for column in reversed(table.stored) if column.role is Role.AUTOMATIC]
+    free = [column for column in free if not _looks_like_weights(column)]
     suitable = (column for column in free if column.kind is not Kind.DATE and not unfit_reason(column))
     fallback = None
     for column in suitable:
@@ -63,6 +66,12 @@ def propose_target(table: Table) -> str | None:
 
 def weight_column(table: Table) -> str | None:
     return _with_role(table, Role.WEIGHT)
+
+
+def propose_weights(table: Table) -> str | None:
+    """A column that looks like survey weights, if none has that role."""
+    free = () if weight_column(table) else (each for each in table.stored if each.role is Role.AUTOMATIC)
+    return next((column.name for column in free if _looks_like_weights(column)), None)
 
 
 def guess_task(column: Column) -> Task:
@@ -96,6 +105,14 @@ def _tied_to(table: Table, target: str) -> dict[str, str]:
         elif sources(column) <= sources(predicted):
             reasons[column.name] = "The target is computed from it."
     return reasons
+
+
+def _looks_like_weights(column: Column) -> bool:
+    """Named so, and scaled to a mean of about 1, as the weights of people or parcels are not."""
+    if column.kind is not Kind.NUMBER or not len(column) or _WEIGHT_WORDS.isdisjoint(name_words(column.name)):
+        return False
+    values = column.values
+    return bool(0 <= values.min() < values.max() and abs(values.mean() - 1) < _WEIGHT_MEAN_MARGIN)
 
 
 def _with_role(table: Table, role: Role) -> str | None:

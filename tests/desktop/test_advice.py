@@ -105,3 +105,14 @@ def test_a_missing_target_is_chosen(window, document, start, settle, qtbot, page
     qtbot.mouseClick(advice, Qt.MouseButton.LeftButton)
     assert window.header.target.view().isVisible()
     window.header.target.hidePopup()
+
+
+@pytest.mark.parametrize(("mean", "target"), [(1, "y"), (70, "weight")])
+def test_survey_weights_are_offered_and_not_predicted(window, document, opened, take, rows, mean, target):
+    frame = pd.read_csv(rows)
+    frame[["x", "y"]].assign(weight=mean * frame.w / frame.w.mean()).to_csv(rows, index=False)
+    opened(rows)
+    assert (document.state.target, window.workspace.weights.isVisible()) == (target, mean == 1)
+    if mean == 1:
+        take("Weight the rows")
+        assert document.state.settings.weights == "weight"
