@@ -7,6 +7,7 @@ import numpy as np
 
 from desktop.canvas.presenters import presenter_of
 from desktop.widgets.figures import percent_text
+from dtengine.data.text import rounded_count
 from dtengine.edit.changes import counterparts, nearest_counterpart
 from dtengine.graph.fans import Fanned, fanned
 from dtengine.graph.labels import Labels
@@ -100,7 +101,7 @@ def node_lines(diagram: Diagram, node: int, most_categories: int = _MOST_CATEGOR
     lines = [
         labels.condition(node).text(most_categories) if node else "All rows",
         f"Predicts {prediction}" if diagram.predicts[node] else f"Splits on {labels.title(node)}",
-        f"{drawn.target.size_text(drawn.counts[node])}, {percent_text(diagram.shares[node])} of all",
+        f"{drawn.target.size_text(rounded_count(drawn.counts[node]))}, {percent_text(diagram.shares[node])} of all",
     ]
     if diagram.ghosts and real < 0:
         return [*lines, diagram.ghosts.reason(node)]

@@ -1,12 +1,13 @@
 """The key to a tree's colours."""
 
-from PySide6.QtCore import QRectF, QSize, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from desktop.canvas.colouring import Scale
 from desktop.canvas.palette import Type, paint_bar, ramp
 from desktop.theme.colours import Colours, colours
+from desktop.widgets.layout import row
 from desktop.widgets.painting import rounded
 from desktop.widgets.text import plain_tip, told_apart
 from dtengine.tree.tree import Tree
@@ -14,7 +15,7 @@ from dtengine.tree.tree import Tree
 LINE_HEIGHT = 20
 _SWATCH, _GAP, _RAMP_WIDTH, _LONGEST_NAME = 10.0, 14.0, 90.0, 150.0
 _MOST_LINES, _LETTERS = 6, 20
-_MOST_IN_TIP = 40
+_MOST_IN_TIP, _MOST_LISTED_AT_ONCE = 40, 14
 
 
 def paint_legend(painter: QPainter, box: QRectF, tree: Tree, scale: Scale | None, colours: Colours) -> None:
@@ -60,7 +61,7 @@ def _paint_classes(painter: QPainter, box: QRectF, tree: Tree, colours: Colours)
         if code < 0:
             face.write(painter, x, y, name, muted)
         elif left_out and code == len(places) - 2:
-            face.write(painter, x, y, f"+{left_out + 1:,}", muted)
+            face.write(painter, x, y, f"+{left_out + 1:,}…", QColor(colours.accent))
         else:
             face.write(
                 painter, paint_swatch(painter, x, y, colours.of_class(code)), y, name, QColor(colours.text)
@@ -97,7 +98,7 @@ class Legend(QWidget):
     def describe(self, tree: Tree, scale: Scale | None) -> None:
         self._shown = tree, scale
         names = [tree.target.text(code) for code in range(min(len(tree.classes), _MOST_IN_TIP))]
-        more = ", …" if len(tree.classes) > _MOST_IN_TIP else ""
+        more = ", … Click to list them all." if len(tree.classes) > _MOST_IN_TIP else ""
         classes = f"{tree.target.name}: {', '.join(names)}{more}"
         text = _scale_text(scale) if scale else classes
         self.setToolTip(plain_tip(text))
@@ -110,6 +111,24 @@ class Legend(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(70, LINE_HEIGHT)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """List every class, since more than a few lines of them would leave no room for the tree."""
+        if not self._shown or self._shown[1]:
+            return
+        tree, classes, popup = self._shown[0], QListWidget(), QWidget(self, Qt.WindowType.Popup)
+        popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        popup.setLayout(row(classes))
+        classes.setAccessibleName("All classes")
+        classes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        for code in range(len(tree.classes)):
+            line = QListWidgetItem(tree.target.text(code), classes)
+            line.setData(Qt.ItemDataRole.DecorationRole, QColor(colours().of_class(code)))
+        height = classes.sizeHintForRow(0) * min(classes.count(), _MOST_LISTED_AT_ONCE)
+        popup.resize(min(classes.sizeHintForColumn(0) + 40, self.window().width() // 2), height + 8)
+        popup.move(event.globalPosition().toPoint())
+        popup.show()
+        classes.setFocus()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._shown:

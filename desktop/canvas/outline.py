@@ -12,7 +12,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.models import ROOT, Index, Role
 from desktop.widgets.painting import LEFT, RIGHT
 from desktop.widgets.text import plain_tip
-from dtengine.data.text import count_text
+from dtengine.data.text import count_text, rounded_count
 from dtengine.tree.outline import certainty_text
 
 _CATEGORIES_LISTED = 8
@@ -87,7 +87,7 @@ class OutlineModel(QAbstractItemModel):
             diagram.labels.condition(node).text(_CATEGORIES_LISTED) if node else "All rows",
             diagram.labels.prediction(node),
             certainty_text(diagram.drawn, node),
-            count_text(diagram.drawn.counts[node]),
+            count_text(rounded_count(diagram.drawn.counts[node])),
         )[index.column()]
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QTabWidget, QWidget
 
@@ -185,6 +186,9 @@ class Details(QTabWidget):
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         view.setAlternatingRowColors(True)
+        if kind == "Nodes":  # Neighbouring rules differ at their ends.
+            view.setWordWrap(False)
+            view.setTextElideMode(Qt.TextElideMode.ElideLeft)
         view.verticalHeader().setDefaultSectionSize(26)
         header = view.horizontalHeader()
         header.setStyleSheet("QHeaderView::section { padding: 6px 24px 6px 3px }")

@@ -155,6 +155,19 @@ def test_a_table_is_never_overwritten_nor_a_project_unasked(edited, window, sett
     assert load_project(f"{table}.branchwork").target == "play"
 
 
+def test_a_refused_save_offers_another_file(qtbot, window, opened, settle, saved, names):
+    save_project(project := full_project(), saved)
+    opened(saved)
+    save_project(Project(project.source, "flag"), saved)
+    window.menus.actions["Save"].trigger()
+    settle()
+    names.append(other := saved.with_stem("other"))
+    assert window.problem.save_as.isVisible()
+    qtbot.mouseClick(window.problem.save_as, Qt.MouseButton.LeftButton)
+    settle()
+    assert (load_project(other).target, load_project(saved).target) == (project.target, "flag")
+
+
 def test_a_save_spares_what_another_window_saved(window, document, opened, settle, saved):
     save_project(project := full_project(), saved)
     opened(saved)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLabel,
+    QListWidget,
     QWidget,
 )
 
@@ -388,3 +389,17 @@ def test_the_tree_page_is_made_ahead_and_then_shows_the_first_tree(window, settl
 def test_macos_is_told_to_move_only_quit_and_about(window):
     moved = {name for name, each in window.menus.actions.items() if each.menuRole() != each.MenuRole.NoRole}
     assert moved == {"Quit", "About Branchwork"}
+
+
+def test_a_click_on_the_legend_lists_every_class(qtbot, window, opened, tmp_path):
+    names = [f"A class with a rather long name, number {number}" for number in range(60)]
+    lines = [f'{place},"{name}"' for place, name in enumerate(names) for _ in range(4)]
+    (tmp_path / "many.csv").write_text("\n".join(["x,y", *lines]))
+    opened(tmp_path / "many.csv", "y")
+    legend = window.workspace.pages["Tree"].toolbar.legend
+    qtbot.mouseClick(legend, LEFT)
+    classes = legend.findChild(QListWidget)
+    assert classes.isVisible()
+    assert {classes.item(line).text() for line in range(classes.count())} == set(names)
+    qtbot.keyClick(classes, Qt.Key.Key_Escape)
+    assert not classes.isVisible()

@@ -91,8 +91,13 @@ class Classes(Presenter):
     def scores(self, node: int, scores: NodeScores, by_class: bool) -> dict[str, str]:
         count, right = scores.counts[node], 1 - scores.errors[node]
         codes = self._commonest(node, MOST_CLASSES_SCORED) if by_class else []
-        figures = {f"   {self.target.text(code)}": count_text(scores.stats[node, code]) for code in codes}
-        figures["Predicted right"] = f"{count_text(count * right)} ({percent_text(right)})" if count else "–"
+        figures = {
+            f"   {self.target.text(code)}": count_text(rounded_count(scores.stats[node, code]))
+            for code in codes
+        }
+        figures["Predicted right"] = (
+            f"{count_text(rounded_count(count * right))} ({percent_text(right)})" if count else "–"
+        )
         return figures
 
     def levels(self, node: int, means: Floats) -> dict[str, str]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout
 from desktop.document.document import Document
 from desktop.widgets.buttons import button
 from desktop.widgets.crosstab.chart import TableChart
-from desktop.widgets.crosstab.display import Display, mean_wording
+from desktop.widgets.crosstab.display import Display, class_hues, mean_wording
 from desktop.widgets.crosstab.grid import GridColumn, TableGrid
 from desktop.widgets.figures import gain_text
 from desktop.widgets.layout import STRETCH, Panel, column, row
@@ -39,11 +39,11 @@ class Working:
     """Each step's name and figure, ending with the gain."""
 
     @classmethod
-    def of(cls, rating: Rating) -> "Working":
+    def of(cls, rating: Rating, event: str | None = None) -> "Working":
         table, steps = gain_table(rating)
         name = _IMPURITIES.get(rating.stump.target.key, "Entropy")
         text = _variance_text if table.mean_of else gain_text
-        display = _display(table, rating.stump.target)
+        display = _display(table, rating.stump.target, event)
         margin = display.figures[Measure.COUNT].shape[1] - 1
 
         def column(heading: str, each: Counts, total: float, text: Callable[[float], str]) -> GridColumn:
@@ -72,10 +72,10 @@ def _variance_text(variance: float) -> str:
     return f"{variance / unit:.4g} {_LARGE_UNITS[unit]}" if unit else rounded_text(variance)
 
 
-def _display(table: Crosstab, target: Objective) -> Display:
+def _display(table: Crosstab, target: Objective, event: str | None) -> Display:
     if not table.mean_of:
-        classes = {target.text(code): target.hue(code) for code in range(target.width)}
-        is_scale = target.attribute.kind is Kind.ORDERED and target.width > 2
+        classes = class_hues({target.text(code): code for code in range(target.width)}, event)
+        is_scale = target.attribute.kind is Kind.ORDERED and target.width > 2 and event is None
         return Display(table, Measure.COUNT, target.name, classes, is_scale=is_scale)
     is_date = target.attribute.kind is Kind.DATE
     text = target.text if is_date else mean_wording(table, target.attribute)
@@ -107,10 +107,10 @@ class Detail(Panel):
         self.setLayout(row(body, margins=(14, 8, 6, 6)))
         self.chart.cell_chosen.connect(self.grid.select)
 
-    def show_rating(self, rating: Rating) -> None:
+    def show_rating(self, rating: Rating, event: str | None) -> None:
         if rating is not self._rating:
             self._rating = rating
-            self._document.jobs.run(self, lambda _: Working.of(rating), self._show)
+            self._document.jobs.run(self, lambda _: Working.of(rating, event), self._show)
 
     def _show(self, working: Working) -> None:
         display = working.display

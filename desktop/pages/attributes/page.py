@@ -124,7 +124,7 @@ class AttributesPage(Page):
     def _show_detail(self) -> None:
         if self._ranking and (name := self.bars.name) in self._ranking.ratings:
             self._selected = name
-            self.detail.show_rating(self._ranking.ratings[name])
+            self.detail.show_rating(self._ranking.ratings[name], Subject.of(self.document).event)
 
     def _set_cost(self, line: int, _: int, text: str) -> None:
         name = self.bars.listing.names[line]

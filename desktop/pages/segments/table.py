@@ -213,6 +213,9 @@ class SegmentsView(PlainTable):
         rule_below(painter, cell, theme.border)
         box, text = cell.adjusted(_PADDING, 0, -_PADDING, -1), column.text(line)
         if column.key == "rule":
+            handle = self.handle
+            if cell.contains(handle):  # At either end of the table it lies within a line.
+                box.setRight(handle.left() - _PADDING)
             _write_rule(painter, box, text)
         elif column.key == "action":
             _write_action(painter, box, text)

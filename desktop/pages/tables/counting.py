@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from desktop.widgets.crosstab.display import Cell, Display, mean_wording
+from desktop.widgets.crosstab.display import Cell, Display, class_hues, mean_wording
 from desktop.widgets.crosstab.subject import Subject
 from dtengine.data.kinds import Kind
 from dtengine.data.steps.bands import Edges
@@ -40,8 +40,7 @@ class Counter:
         """Each one's colour, as on the tree. Empty unless the target is made of classes."""
         subject = self.subject
         codes = class_codes(subject.table, subject.target, subject.task) if subject.target else {}
-        event = codes.get(subject.event or "", 0)
-        return {name: 0 if code == event else code + (code < event) for name, code in codes.items()}
+        return class_hues(codes, subject.event)
 
     @property
     def is_scale(self) -> bool:

@@ -358,7 +358,7 @@ class HeldOut(Section):
             ]
         else:
             columns = [
-                {"Exposure" if tree.target.exposure else "Rows": count_text(each.counts[node])}
+                {"Exposure" if tree.target.exposure else "Rows": count_text(rounded_count(each.counts[node]))}
                 | presenter.scores(node, each, unseen is not None)
                 for each in filter(None, [training, unseen.scores if unseen else None])
             ]

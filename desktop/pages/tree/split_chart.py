@@ -11,7 +11,7 @@ from desktop.theme.colours import colours
 from desktop.widgets.chart import ChartWidget
 from desktop.widgets.text import plain_tip
 from dtengine.data.kinds import Kind
-from dtengine.data.text import count_text, date_text, figure_text, value_text
+from dtengine.data.text import count_text, date_text, figure_text, rounded_count, value_text
 from dtengine.edit.histogram import CategoryHistogram, Histogram, NumberHistogram
 from dtengine.kernels.compiled import Longs
 
@@ -216,7 +216,7 @@ class SplitChart(ChartWidget):
         for side, end in enumerate(_ends(histogram)):
             face.write(painter, side * self.width(), floor + 10, self._edge_text(end), muted, side)
         if histogram.missing:
-            absent = f"{count_text(histogram.missing)} missing"
+            absent = f"{count_text(rounded_count(histogram.missing))} missing"
             face.write(painter, self.width() / 2, floor + 10, absent, muted, 0.5)
         if len(histogram.cuts) > 1 and self._gains.max() > 0:
             heights = floor - self._gains / self._gains.max() * (floor - _TOP - 2)
@@ -275,7 +275,9 @@ class SplitChart(ChartWidget):
             assert isinstance(histogram, CategoryHistogram)
             name, advice = category_text(histogram, bar), []
         lines = presenter.makeup(histogram, bar)[:_MOST_CLASSES_IN_TIP]
-        return "\n".join([f"{name}: {count_text(histogram.counts[bar].sum(), 'row')}", *lines, *advice])
+        return "\n".join(
+            [f"{name}: {count_text(rounded_count(histogram.counts[bar].sum()), 'row')}", *lines, *advice]
+        )
 
 
 def _ends(histogram: NumberHistogram) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from desktop.widgets.layout import STRETCH, column, panel, row
 from desktop.widgets.listing import PlainTable
 from desktop.widgets.models import Texts
 from desktop.widgets.text import Label, SectionHeading
-from dtengine.data.text import count_text, value_text
+from dtengine.data.text import count_text, rounded_count, value_text
 from dtengine.edit.competitors import Competitor
 from dtengine.edit.editor import TreeEditor
 from dtengine.edit.gains import sums_for
@@ -280,7 +280,7 @@ class _Categories(Texts):
         histogram = self._histogram
         return (
             category_text(histogram, bar),
-            count_text(histogram.counts[bar].sum()),
+            count_text(rounded_count(histogram.counts[bar].sum())),
             self._makeup(bar),
             f"Branch {self.branches[bar] + 1}" if self.branches[bar] >= 0 else "Every branch",
         )[place]

@@ -137,6 +137,12 @@ class Display:
         return [theme.of_class(hue) for hue in hues[: len(labels)]] + greys
 
 
+def class_hues(codes: dict[str, int], event: str | None) -> dict[str, int]:
+    """Each class's colour, as on the tree: the event has the first, which is the warm one."""
+    warm = codes.get(event or "", 0)
+    return {name: 0 if code == warm else code + (code < warm) for name, code in codes.items()}
+
+
 def mean_wording(table: Crosstab, averaged: Attribute) -> Callable[[float], str]:
     """As many decimals in every cell: four digits of the largest mean, or two of the range of them all."""
     scale, sign = (100, "%") if averaged.spelling.percent else (1, "")

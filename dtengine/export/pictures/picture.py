@@ -10,6 +10,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
+from dtengine.data.text import rounded_count
 from dtengine.export.pictures.shapes import Anchor, Box, Curve, Drawing, Group, Shape, Text, svg_text
 from dtengine.graph.fans import fanned
 from dtengine.graph.labels import Labels
@@ -169,7 +170,7 @@ def _card(tree: Tree, labels: Labels, layout: Layout, place: int, colours: Seque
         if share > 0:
             yield Box(start, y + 24, inner * share, 4, fill)
             start += inner * share
-    yield _text(tree.target.size_text(tree.counts[node]), left, y + 41, inner)
+    yield _text(tree.target.size_text(rounded_count(tree.counts[node])), left, y + 41, inner)
     yield _text(summary.corner(node), right, y + 41, inner, "end")
     middle, beneath = x + width / 2, y + NODE_HEIGHT + 14
     if layout.shape.is_leaf[place] and not is_leaf:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dtengine.costs.mistakes import is_even
-from dtengine.data.text import count_text, rounded_text, share_text
+from dtengine.data.text import count_text, rounded_count, rounded_text, share_text
 from dtengine.evaluation.classes import Confusion, own_threshold
 from dtengine.evaluation.validation import Validation
 from dtengine.export.pictures.picture import draw_to_fit
@@ -104,7 +104,8 @@ def rules_section(tree: Tree) -> Section:
     ]
     opening = (
         "Each path through the tree is a rule, and those that cover most rows come first. These figures are "
-        f"from the {tree.target.size_text(tree.counts[0])} that the tree learned from, so they flatter it."
+        f"from the {tree.target.size_text(rounded_count(tree.counts[0]))} that the tree learned from, "
+        "so they flatter it."
     )
     covered = (
         f"They cover {share_text(rules.supports[largest].sum())} of the rows. The rule list export has all."
@@ -208,9 +209,9 @@ def _ends(tree: Tree, figures: Floats) -> list[tuple[str, int]]:
 
 
 def _learned(tree: Tree) -> str:
-    return f"the {tree.target.size_text(tree.counts[0])} that the tree learned from"
+    return f"the {tree.target.size_text(rounded_count(tree.counts[0]))} that the tree learned from"
 
 
 def _group(tree: Tree, node: int) -> str:
     conditions = clipped(rule_text(tree.conditions(node), _CATEGORIES_IN_A_SENTENCE), _LONGEST_GROUP)
-    return f"the {tree.target.size_text(tree.counts[node])} where {conditions}"
+    return f"the {tree.target.size_text(rounded_count(tree.counts[node]))} where {conditions}"

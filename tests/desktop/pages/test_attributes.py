@@ -173,3 +173,11 @@ def test_it_follows_the_focus_and_leads_to_the_tables(visit, window, document, q
 def test_without_a_target_it_says_what_to_do(visit):
     page = visit(tennis(), None)
     assert page.notice.isVisible() and "Predict" in page.notice.advice.text()
+
+
+def test_the_event_has_the_warm_colour(visit):
+    rng = np.random.default_rng(0)
+    x = rng.integers(4, size=600)
+    frame = pd.DataFrame({"x": x, "y": np.where(rng.random(600) < 0.05 * x, "yes", "no")})
+    page = visit(frame, "y", settings=Settings(aim="rates", method="cart"))
+    assert page.detail.chart._display.classes == {"yes": 0, "no": 1}
