@@ -154,7 +154,8 @@ DIALECTS = {
     "sqlite": Dialect(
         title="SQLite",
         as_text="CAST({} AS TEXT)",
-        as_number="CAST(NULLIF({}, '') AS REAL)",
+        # A cast alone would read a word, such as N/A, as 0.
+        as_number="CASE WHEN {0} = CAST({0} AS REAL) THEN CAST({0} AS REAL) END",
         as_moment="julianday({})",
         as_written="julianday(substr({0}, 1, 14 + instr(replace(substr({0}, 16), '-', '+') || '+', '+')))",
         has_offset="{} GLOB '*:*[-+Z]*'",

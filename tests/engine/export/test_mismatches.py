@@ -190,3 +190,9 @@ def test_the_most_nested_query_stays_within_the_limits():
         [(w == "CASE") - (w == "END") for w in re.findall(r"\w+", dt.export(tree, "sql", dialect="tsql"))]
     )
     assert levels.max() <= 10
+
+
+def test_sqlite_takes_a_word_among_numbers_as_missing():
+    tree = grown(pd.DataFrame({"x": [*range(-10, 20), *[None] * 10], "y": HALVES}))
+    new = pd.DataFrame({"x": ["N/A", "", "0", " 3.5", "15"]})
+    assert in_sqlite(tree, new) == ["high", "high", "low", "low", "high"]
