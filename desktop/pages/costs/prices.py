@@ -18,7 +18,7 @@ from desktop.widgets.text import ElidedLabel, Label, SectionHeading, plain_tip
 from dtengine.costs.files import costs_text, is_amount, paste_costs, read_costs, write_costs
 from dtengine.costs.prices import Costs
 
-_WIDTHS = {COST: 64, GROUP: 84, DISCOUNTED: 90, RANK: 84}
+_WIDTHS = {COST: 64, GROUP: 104, DISCOUNTED: 90, RANK: 84}
 
 
 class Prices(QWidget):
