@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from desktop.canvas.colouring import Scale
 from desktop.canvas.palette import Type, paint_bar, ramp
@@ -116,16 +116,18 @@ class Legend(QWidget):
         """List every class, since more than a few lines of them would leave no room for the tree."""
         if not self._shown or self._shown[1]:
             return
-        tree, classes, popup = self._shown[0], QListWidget(), QWidget(self, Qt.WindowType.Popup)
+        tree, classes, popup = self._shown[0], QListWidget(), QFrame(self, Qt.WindowType.Popup)
+        popup.setFrameShape(QFrame.Shape.StyledPanel)
         popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        popup.setLayout(row(classes))
+        popup.setLayout(row(classes, margins=4))
+        classes.setIconSize(QSize(12, 12))
         classes.setAccessibleName("All classes")
         classes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         for code in range(len(tree.classes)):
             line = QListWidgetItem(tree.target.text(code), classes)
             line.setData(Qt.ItemDataRole.DecorationRole, QColor(colours().of_class(code)))
         height = classes.sizeHintForRow(0) * min(classes.count(), _MOST_LISTED_AT_ONCE)
-        popup.resize(min(classes.sizeHintForColumn(0) + 40, self.window().width() // 2), height + 8)
+        popup.resize(min(classes.sizeHintForColumn(0) + 40, self.window().width() // 2), height + 16)
         popup.move(event.globalPosition().toPoint())
         popup.show()
         classes.setFocus()
