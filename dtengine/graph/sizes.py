@@ -27,7 +27,7 @@ _LABEL_WIDTHS = (40.0, 170.0)
 _WIDEST_QUESTION = 230.0
 _NARROW_LABEL, _NARROW_QUESTION = 108.0, 150.0
 _HEADLINE_LETTER, _QUESTION_LETTER, _LABEL_LETTER, _SMALL_LETTER = 8.4, 6.9, 6.5, 6.2
-_WIDE_LETTERS = frozenset("mw%@")
+_WIDE_LETTERS = frozenset("w%@")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,8 @@ def letter_widths(texts: Iterable[str]) -> Floats:
 def _letter_width(letter: str) -> float:
     if east_asian_width(letter) in "WF":
         return 2.0
+    if letter == "m":
+        return 1.6
     return 1.3 if letter.isupper() or letter in _WIDE_LETTERS else 1.0
 
 
