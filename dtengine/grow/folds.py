@@ -25,13 +25,14 @@ class Rounds(NamedTuple):
     each: list[Round]
 
 
-def folds_of(problem: Problem, count: int, stream: int = Stream.SIZE) -> list[Round]:
-    """Fewer if there are too few rows or groups, and none for a single row."""
+def folds_of(problem: Problem, count: int) -> list[Round]:
+    """For choosing a size. Fewer if there are too few rows or groups, and none for a single row."""
     problem = problem.with_settings_fixed()
-    if stands_for_more_rows(problem):
-        return _folds_of_counts(problem, count, stream) if count else []
+    # Small counts may only stress some rows. Their copies in other folds would then make a huge tree look best.
+    if count and stands_for_more_rows(problem) and problem.weight >= FOLDS * len(problem):
+        return _folds_of_counts(problem, count, Stream.SIZE)
     count = min(count, problem.resampler.units) if len(problem) > 1 else 0
-    folds = problem.resampler.folds(max(count, 1), stream)
+    folds = problem.resampler.folds(max(count, 1))
     return [(problem.part(folds != fold), problem.part(folds == fold)) for fold in range(count)]
 
 
@@ -40,7 +41,7 @@ def validation_rounds(problem: Problem) -> Rounds:
     problem = problem.with_settings_fixed()
     if stands_for_more_rows(problem):
         count = _fold_count(problem, problem.weight)
-        return Rounds(f"{count}-fold cross-validation", folds_of(problem, count, Stream.VALIDATION))
+        return Rounds(f"{count}-fold cross-validation", _folds_of_counts(problem, count, Stream.VALIDATION))
     scheme, parts = held_out_parts(problem)
     return Rounds(scheme, [(problem.part(~part), problem.part(part)) for part in parts])
 

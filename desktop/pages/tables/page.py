@@ -192,7 +192,8 @@ class TablesPage(Page):
         self._show_view("table" if spec.by is None else "banner")
 
     def _edit_banner_levels(self, name: str, beneath: QWidget) -> None:
-        if self._counter:
+        # The banner lists the last table's columns until it has found the new one's.
+        if self._counter and name in self._counter.subject.table:
             self.levels.open_for(
                 name, self._levels.bands.get(name), self._counter.subject, self._levels, beneath
             )

@@ -36,7 +36,13 @@ class Analyst(User):
         return next(each for each in self.window.findChildren(kind) if each.isVisible())
 
     def click_button(self, text):
-        self.click(next(each for each in self.window.findChildren(QAbstractButton) if each.text() == text))
+        self.click(
+            next(
+                each
+                for each in self.window.findChildren(QAbstractButton)
+                if text in (each.text(), each.accessibleName())
+            )
+        )
 
     def will_choose(self, path):
         self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
