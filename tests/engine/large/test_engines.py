@@ -1,6 +1,7 @@
 """DuckDB and PostgreSQL give the figures of memory. test_spark.py asks the same of Spark."""
 
 import io
+import sys
 
 import duckdb
 import pandas as pd
@@ -32,7 +33,8 @@ def load_into_postgresql(server, name, rows):
 @pytest.fixture(scope="module", params=["parquet", "postgresql"])
 def stored(request, tmp_path_factory):
     if request.param == "parquet":
-        pq.write_table(awkward(), path := tmp_path_factory.mktemp("lake") / "it's [a] *.parquet")
+        name = "it's [a].parquet" if sys.platform == "win32" else "it's [a] *.parquet"
+        pq.write_table(awkward(), path := tmp_path_factory.mktemp("lake") / name)
         return connect(path, sample_rows=SAMPLE_ROWS)
     server = request.getfixturevalue("postgresql_server")
     load_into_postgresql(server, "awkward", awkward())

@@ -153,7 +153,7 @@ def test_the_last_period_is_not_diluted_by_the_others(tree):
 
 def test_a_saved_tree_is_enough_and_names_no_row(tree, tmp_path):
     dt.save_tree(tree, tmp_path / "tree.json")
-    text, new = (tmp_path / "tree.json").read_text(), NEW.assign(region=NEW.region.replace("east", "west"))
+    text, new = (tmp_path / "tree.json").read_bytes(), NEW.assign(region=NEW.region.replace("east", "west"))
     pd.testing.assert_frame_equal(
         dt.drift(dt.load_tree(tmp_path / "tree.json"), new).columns, dt.drift(tree, new).columns
     )
