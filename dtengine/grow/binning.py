@@ -42,8 +42,11 @@ class Binned:
             is_discrete=np.zeros(len(columns), bool),
             highest=np.full((len(columns), self._most_bins), -np.inf),
             lowest=np.full((len(columns), self._most_bins), np.inf),
+            kept_shift=np.zeros(len(columns), np.int32),
+            first_kept=np.zeros(len(columns) + 1, np.int64),
         )
         thread_map(self._bin, range(len(columns)), progress, n_rows * len(columns) > _CELLS_WORTH_THREADS)
+        np.cumsum(((self._inputs.n_bins - 1) >> self._inputs.kept_shift) + 2, out=self._inputs.first_kept[1:])
         self._by_form = [
             self._inputs._replace(form=np.array([_form(column, each) for column in columns], np.int32))
             for each in (False, True)
@@ -82,6 +85,7 @@ class Binned:
         )
         lowest, highest = limits[: self._most_bins].T
         inputs.n_bins[index], inputs.is_discrete[index] = len(edges) + 1, not (lowest < highest).any()
+        inputs.kept_shift[index] = (len(edges) // _FEW_BINS).bit_length()
         inputs.lowest[index] = np.minimum.accumulate(lowest[::-1])[::-1]
         inputs.highest[index] = np.maximum.accumulate(highest)
 

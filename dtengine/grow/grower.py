@@ -18,8 +18,11 @@ from dtengine.grow.thresholds import thresholds_between
 from dtengine.kernels.binning import take_rows
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.kernels.grower import state
+from dtengine.kernels.grower.ceilings import bin_width
+from dtengine.kernels.grower.few_rows import FEW_ROWS, N_RESULTS
 from dtengine.kernels.grower.grow import grow_nodes
 from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
+from dtengine.kernels.vectors import WIDTH
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_count
 from dtengine.topology import Shape
@@ -53,6 +56,7 @@ class Workspace:
         self.rows, self._width = rows, width
         self._most_codes = int(max(inputs.n_bins.max(initial=0), inputs.n_labels.max(initial=0))) + 1
         n_cells = max(int(inputs.n_bins.max(initial=0)), state.N_BINS) + 1
+        n_columns = -(-len(inputs.n_bins) // WIDTH) * WIDTH
         self.room = state.Room(
             np.zeros(rows, np.int32),
             np.empty(0 if n_classes else rows),
@@ -63,10 +67,11 @@ class Workspace:
                 before=np.empty((state.N_BINS + 1, width)),
                 code=np.empty(n_cells, np.int32),
                 branch=np.empty(n_cells, np.int32),
-                figures=np.empty((3, n_cells)),
+                by_code=np.empty(n_cells, np.int32),
+                figures=np.empty((2, n_cells)),
             ),
             state.Scratch(
-                np.empty((2, rows)), np.empty((2, rows), np.int32), np.zeros((state.N_SUMS, width))
+                np.empty((2, rows)), np.empty((3, rows), np.int32), np.zeros((state.N_SUMS, width))
             ),
             np.zeros((len(inputs.n_bins), state.N_RATINGS)),
             np.empty((2, state.MOST_BRANCHES + 1)),
@@ -76,6 +81,16 @@ class Workspace:
             np.empty((_CANDIDATE_BINS, state.N_BIN_FIELDS)),
             np.empty(len(inputs.n_bins), np.int32),
             np.zeros(state.N_BINS + 1, bool),
+            _aligned_zeros(3, state.N_BINS + 2 * WIDTH),
+            state.Few(
+                sizes=np.zeros(2, np.int32),
+                rows=np.empty(FEW_ROWS, np.int32),
+                values=_aligned_zeros(FEW_ROWS, n_columns),
+                slots=np.empty(FEW_ROWS + 1, np.int32),
+                totals=np.empty(FEW_ROWS),
+                results=_aligned_zeros(N_RESULTS, n_columns),
+            ),
+            np.empty(len(inputs.n_bins), np.int32),
         )
 
     def output(self, rows: int) -> state.Grown:
@@ -132,6 +147,15 @@ class Grower:
         )
         return has_far_to_go and n_stored * n_inputs > _CELLS_IN_CACHE and n_rows * _SCATTERED < n_stored
 
+    def room_for_kept(self, frontier: state.Frontier) -> Floats:
+        """For histogram subtraction: the bins that the frontier keeps, and more if it has rows enough to need them."""
+        spare = min(2 * (len(frontier.rows) // self.rules.rows_worth_subtracting), _MOST_KEPT)
+        size = self.inputs.first_kept[-1] * bin_width(self.rules.impurity)
+        room = np.empty((max(len(frontier.kept), spare and len(frontier.depth) + spare), size))
+        for entry in np.flatnonzero(frontier.counted):
+            room[entry] = frontier.kept[entry]
+        return room
+
     def workspace(self, rows: int) -> Workspace:
         workspace = getattr(self._workspaces, "own", None)
         if workspace is None or workspace.rows < rows:
@@ -164,7 +188,8 @@ class Piece:
         room = max(2 * n_rows, self.rows_lacking) if grower.rules.missing == state.FRACTIONAL else n_rows
         frontier = state.Frontier(
             *(_lengthened(each, room - n_rows) for each in given[:2]),
-            *(_lengthened(each, _SPARE_HEIGHT) for each in given[2:]),
+            *(_lengthened(each, _SPARE_HEIGHT) for each in given[2:-1]),
+            grower.room_for_kept(given),
         )
         workspace = grower.workspace(int((given.start[1:] - given.start[:-1]).max()))
         if grower.rules.min_rows:
@@ -172,8 +197,7 @@ class Piece:
         out = workspace.output(n_rows if grower.task.levels != 1 else state.MOST_BRANCHES)
         n_nodes, n_codes, height, lacking = grow_nodes(
             grower.inputs,
-            grower.classes,
-            grower.numbers,
+            state.Targets(grower.classes, grower.numbers),
             grower.candidates,
             grower.rules,
             grower.prices,
@@ -290,10 +314,14 @@ def _entries(frontier: state.Frontier, low: int, high: int) -> state.Frontier:
         frontier.depth[own],
         frontier.spent[own],
         frontier.standing[own],
+        frontier.counted[own],
+        frontier.centre[own],
+        frontier.kept[own],
     )
 
 
 _NODES_PER_CALL = 8192
+_MOST_KEPT = 10
 _CANDIDATE_BINS = 2 * MOST_CANDIDATE_BINS
 _STAGGER = 132
 """Keeps the same bin of each lane from falling in the same line of the cache."""

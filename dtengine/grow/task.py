@@ -11,11 +11,13 @@ import numpy as np
 from dtengine.grow import pricing
 from dtengine.kernels.compiled import Floats
 from dtengine.kernels.grower import state
+from dtengine.threads import cached_property
 
 if TYPE_CHECKING:
     from dtengine.grow.problem import Problem
 
-_NO_DEPTH_LIMIT = 2**31 - 1
+_NEVER = 2**31 - 1
+_ROWS_PER_KEPT_BIN, _FEWEST_ROWS_KEPT = 4, 256
 _IMPURITIES = {
     "gain": state.ENTROPY,
     "gain_ratio": state.ENTROPY,
@@ -57,7 +59,7 @@ class GrowTask:
     def rules(self) -> state.Rules:
         problem, settings, depth = self.problem, self.problem.settings, len(self.tested_above)
         cost_rule = pricing.cost_rule(problem)
-        depth_limit = _NO_DEPTH_LIMIT if settings.max_depth is None else settings.max_depth
+        depth_limit = _NEVER if settings.max_depth is None else settings.max_depth
         least, by_class = problem.min_rows * (1 - state.LEAF_SLACK), problem.target.growing_weights
         # Where any one row is enough for a leaf, there is no need to count real ones.
         counts_rows = by_class is not None and (
@@ -66,12 +68,14 @@ class GrowTask:
         is_constrained = counts_rows or bool(settings.monotone)
         impurity = _IMPURITIES[str(settings.criterion)]
         by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
+        screens = impurity != state.POISSON and not (by_ratio or settings.penalize_cuts or is_constrained)
         return state.Rules(
             impurity=impurity,
             by_ratio=by_ratio,
             penalize_cuts=bool(settings.penalize_cuts),
             pool_rare=bool(settings.pool_rare),
-            screens=impurity != state.POISSON and not (by_ratio or settings.penalize_cuts or is_constrained),
+            screens=screens,
+            is_unweighted=self._is_unweighted and settings.missing != "fractional",
             missing=_MISSING[str(settings.missing)],
             n_classes=len(problem.outcome.labels) if impurity < state.VARIANCE else 0,
             max_depth=depth_limit if self.levels is None else depth + self.levels,
@@ -84,9 +88,33 @@ class GrowTask:
             n_drawn=int(self.n_drawn),
             random_state=int(self.random_state),
             least_loss=float(self.least_loss),
+            rows_worth_subtracting=self._rows_worth_subtracting() if screens else _NEVER,
             first_depth=depth,
             first_attribute=int(self.first),
         )
+
+    def _rows_worth_subtracting(self) -> int:
+        """Subtraction needs the same attributes at every node, rows that go one way, and sums that are exact."""
+        problem, settings = self.problem, self.problem.settings
+        first_kept = problem.binned.inputs(False).first_kept
+        least = max(_FEWEST_ROWS_KEPT, _ROWS_PER_KEPT_BIN * int(first_kept[-1]) // len(first_kept))
+        is_plain = not (self.n_drawn or problem.costs.prices or settings.missing == "fractional")
+        is_narrow = settings.criterion == "variance" or len(problem.outcome.labels) == 2
+        if len(self) < least or self.levels == 1 or not (is_plain and is_narrow):
+            return _NEVER
+        return least if self._is_unweighted or _are_whole(self.weights) else _NEVER
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of its rows, as the kernel counts them."""
+        problem, by_class = self.problem, self.problem.target.growing_weights
+        weights = problem.weights[self.reaching[0]] * self.reaching[1] if self.reaching else problem.weights
+        positions = self.reaching[0] if self.reaching else slice(None)
+        return weights if by_class is None else weights * by_class[problem.answers[positions]]
+
+    @cached_property
+    def _is_unweighted(self) -> bool:
+        return bool((self.weights == 1).all())
 
     @property
     def _needs_events(self) -> bool:
@@ -105,11 +133,8 @@ class GrowTask:
 
     def frontier(self, prices: state.Prices) -> state.Frontier:
         """With the root as its one entry."""
-        problem, by_class = self.problem, self.problem.target.growing_weights
-        positions, shares = self.reaching or (slice(None), 1.0)
-        rows, weights = problem.rows[positions].copy(), problem.weights[positions] * shares
-        if by_class is not None:
-            weights *= by_class[problem.outcome.values[rows]]
+        problem = self.problem
+        rows = problem.rows[self.reaching[0]] if self.reaching else problem.rows
         tested = np.array(self.tested_above, np.int32)
         spent = (
             problem.costs.total(problem.inputs[index].name for index in tested)
@@ -117,10 +142,17 @@ class GrowTask:
             else 0.0
         )
         return state.Frontier(
-            rows,
-            weights,
+            rows.copy(),
+            self.weights.copy(),
             start=np.array([0, len(rows)]),
             depth=np.array([len(tested)], np.int32),
             spent=np.array([spent]),
             standing=pricing.standing_after(prices, tested)[None],
+            counted=np.zeros(1),
+            centre=np.zeros(1),
+            kept=np.empty((0, 0)),
         )
+
+
+def _are_whole(weights: Floats) -> bool:
+    return bool((weights == np.rint(weights)).all() and weights.sum() < 2**53)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import caching
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
@@ -15,7 +14,6 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from dtengine.kernels.digest import kernels_are_shipped, source_digest
-from dtengine.kernels.lowering import touching
 from dtengine.kernels.pipeline import Compiler, Kernel, LargeCompiler, register_step
 from dtengine.kernels.shipped import ShippedCache
 
@@ -104,27 +102,6 @@ overload(bit_length, jit_options={"_nrt": False})(
     lambda number: lambda number: 64 - leading_zeros(whole(number))
 )
 overload(lowest_bit, jit_options={"_nrt": False})(lambda number: lambda number: trailing_zeros(whole(number)))
-
-
-@intrinsic
-def _add_as_vector(_typing: Any, array: Any, _first: Any, amounts: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        kind = ir.VectorType(ir.DoubleType(), len(amounts))
-        vector = kind(None)
-        for lane in range(len(amounts)):
-            vector = builder.insert_element(
-                vector, builder.extract_value(arguments[2], lane), ir.IntType(32)(lane)
-            )
-        start = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
-        start = builder.bitcast(start, kind.as_pointer())
-        total = builder.fadd(touching(types.float64, builder.load(start, align=8)), vector)
-        touching(types.float64, builder.store(total, start, align=8))
-
-    return types.void(array, types.int64, amounts), generate
-
-
-add_at_once = cast(Callable[[Floats, int, tuple[float, ...]], None], _add_as_vector)
-"""In kernels: adds several amounts to as many neighbouring entries, from this one on, in one instruction."""
 
 
 def _compile_as_load(function: Callable[[int, int], Any], element: Any) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 COMPILING = "Preparing the engine for this computer. This happens once and takes about 15 seconds."
 SHIPPED = Path(__file__).with_name("machine_code")
-_COMPILER = "compiled.py", "lowering.py", "pipeline.py"
+_COMPILER = "compiled.py", "lowering.py", "pipeline.py", "vectors.py"
 
 
 @cache

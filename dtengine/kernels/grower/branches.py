@@ -3,6 +3,7 @@
 import numpy as np
 
 from dtengine.kernels.compiled import Floats, Ints, inlined, whole
+from dtengine.kernels.grower.impurity import weigh_sides
 from dtengine.kernels.grower.rows import value_of
 from dtengine.kernels.grower.state import (
     ABOVE,
@@ -58,15 +59,23 @@ def _assign_by_threshold(
     A row's bin says where it goes. Values are read only in the cut's own bin and the nearest on either side.
     """
     bins, lowest, highest = inputs.bins[attribute], inputs.lowest[attribute], inputs.highest[attribute]
-    n_bins, cut, branches = whole(inputs.n_bins[attribute]), rating[CUT], scratch.order[1]
+    n_bins, cut, codes, branches = (
+        whole(inputs.n_bins[attribute]),
+        rating[CUT],
+        scratch.order[0],
+        scratch.order[1],
+    )
     start = _first_bin_over(highest, n_bins, cut)
     end = start + (start < n_bins and lowest[start] <= cut)
     under, over, saw_missing = -1, N_BINS, False
+    fills = missing != LEARNED and missing != FRACTIONAL
+    missing_branch = EVERY_BRANCH if missing == FRACTIONAL else 1 - int(rating[MISSING_LEFT])
     for position in range(len(node.rows)):
-        code = branches[position] = whole(bins[node.rows[position]])
+        codes[position] = bins[node.rows[position]]
+    for position in range(len(node.rows)):
+        code = whole(codes[position])
+        branches[position] = (code >= end) + (code == N_BINS) * (missing_branch - 1)
         saw_missing |= code == N_BINS
-    for position in range(len(node.rows)):
-        code = whole(branches[position])
         under, over = max(under, code if code < start else -1), min(over, code if code >= end else N_BINS)
 
     below, above, first_read, last_read = -np.inf, np.inf, start, end - 1
@@ -74,12 +83,10 @@ def _assign_by_threshold(
         below, first_read = (highest[under], start) if lowest[under] == highest[under] else (below, under)
     if over < N_BINS:
         above, last_read = (lowest[over], end - 1) if lowest[over] == highest[over] else (above, over)
-    fills = missing != LEARNED and missing != FRACTIONAL
-    missing_branch = EVERY_BRANCH if missing == FRACTIONAL else 1 - int(rating[MISSING_LEFT])
-    for position in range(len(node.rows)):
-        code = whole(branches[position])
-        branches[position] = (code >= end) + (code == N_BINS) * (missing_branch - 1)
-        if ((first_read <= code) & (code <= last_read)) | (fills & (code == N_BINS)):
+    filled = N_BINS if fills and saw_missing else -1
+    for position in range(len(node.rows) if first_read <= last_read or filled >= 0 else 0):
+        code = whole(codes[position])
+        if min(code - first_read, last_read - code) >= 0 or code == filled:
             value = value_of(inputs, attribute, node.rows[position])
             if code == N_BINS:
                 value = scratch.sums[FILL, node.labels[position]]
@@ -93,7 +100,9 @@ def _assign_by_threshold(
 
 
 @inlined
-def _tally(branches: Ints, weights: Floats, n_branches: int, is_two_way: bool, tallies: Floats) -> None:
+def _tally(
+    branches: Ints, weights: Floats, n_branches: int, is_two_way: bool, is_unweighted: bool, tallies: Floats
+) -> None:
     tallies[WEIGHT, SHARED] = tallies[SIZE, SHARED] = 0.0
     for branch in range(n_branches):
         tallies[WEIGHT, branch] = tallies[SIZE, branch] = 0.0
@@ -103,11 +112,7 @@ def _tally(branches: Ints, weights: Floats, n_branches: int, is_two_way: bool, t
             tallies[WEIGHT, branch] += weights[position]
             tallies[SIZE, branch] += 1
         return
-    left, right, n_right = 0.0, 0.0, 0
-    for position in range(len(weights)):
-        branch, weight = branches[position], weights[position]
-        left, right, n_right = left + weight * (1 - branch), right + weight * branch, n_right + branch
-    tallies[WEIGHT, 0], tallies[WEIGHT, 1] = left, right
+    tallies[WEIGHT, 0], tallies[WEIGHT, 1], n_right = weigh_sides(branches, weights, is_unweighted)
     tallies[SIZE, 0], tallies[SIZE, 1] = len(weights) - n_right, n_right
 
 
@@ -142,7 +147,7 @@ def assign_branches(
                 groups[code, 0], groups[code, 1] = code, code > (figures[BELOW] + figures[ABOVE]) / 2
             figures[BELOW] = figures[ABOVE] = np.nan
     else:
-        branch_of = cells.figures[2]
+        branch_of = cells.by_code
         branch_of[n_bins] = EVERY_BRANCH
         for cell in range(int(rating[N_CELLS])):
             code, branch = cells.code[cell], cells.branch[cell]
@@ -150,17 +155,17 @@ def assign_branches(
             groups[n_codes, 0], groups[n_codes, 1] = code, branch
             n_codes += code < n_bins
         fills = not np.isnan(rating[STAND_IN])
-        missing_branch = int(branch_of[int(rating[STAND_IN]) if fills else n_bins])
+        missing_branch = whole(branch_of[int(rating[STAND_IN]) if fills else n_bins])
         bins = inputs.bins[attribute]
         for position in range(len(node.rows)):
             code = whole(bins[node.rows[position]])
-            saw_missing |= code == n_bins
-            if fills and code == n_bins:
-                code = int(scratch.sums[FILL, node.labels[position]])
-            branches[position] = branch_of[code]
+            saw_missing, branches[position] = saw_missing | (code == n_bins), branch_of[code]
+        for position in range(len(node.rows) if fills and saw_missing else 0):
+            if bins[node.rows[position]] == n_bins:
+                branches[position] = branch_of[int(scratch.sums[FILL, node.labels[position]])]
 
     is_two_way = n_branches == 2 and not (saw_missing and rules.missing == FRACTIONAL)
-    _tally(branches, node.weights, n_branches, is_two_way, tallies)
+    _tally(branches, node.weights, n_branches, is_two_way, rules.is_unweighted, tallies)
     heaviest = 0
     for branch in range(n_branches):
         if tallies[WEIGHT, branch] > tallies[WEIGHT, heaviest]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtengine.kernels.compiled import step
-from dtengine.kernels.grower.cells import count_cells
+from dtengine.kernels.grower.cells import count_categories
 from dtengine.kernels.grower.constraints import dot, is_allowed
 from dtengine.kernels.grower.impurity import clear, combine, copy, weigh, x_log_x
 from dtengine.kernels.grower.sort import sort_pairs
@@ -155,10 +155,7 @@ def best_grouping(
 ) -> tuple[float, float, int, float]:
     """The gain, Σ w·log w of the branches, the number of cells, and the code that stands in for a missing one."""
     kind, width, sums, n_bins = rules.impurity, node.width, scratch.sums, inputs.n_bins[attribute]
-    n_cells, stand_in = (
-        count_cells(kind, inputs.bins[attribute], n_bins, n_bins, 0, node, cells, scratch),
-        np.nan,
-    )
+    n_cells, stand_in = count_categories(kind, inputs, attribute, node, cells, scratch), np.nan
     if rules.missing == LEARNED and weigh(kind, sums[ABSENT], width)[0] > 0:
         cells.code[n_cells] = n_bins
         copy(cells.stats[n_cells], sums[ABSENT], width)

@@ -16,7 +16,7 @@ _ROUNDING = 1e-14
 
 @inlined
 def bin_width(kind: int) -> int:
-    """A bin of the screen holds two classes, or a number's three stats and its count of rows."""
+    """A bin of the screen holds two classes, or a number's three stats and its count of rows, if that is known."""
     return 4 if kind >= VARIANCE else 2
 
 
@@ -47,22 +47,32 @@ def _gain_of_stray(rows: Whole, weight: float, stray: float) -> float:
 
 
 @inlined
-def gain_of_cut(rows: Whole, weight: float, total: float) -> float:
-    """Given what lies on its left."""
+def gain_over(floor: float, rows: Whole, weight: float, total: float) -> float:
+    """The gain of a cut, given what lies on its left. If that is under `floor`, perhaps just a ceiling that is too."""
+    stray, right, right_total = total - rows.mean * weight, rows.weight - weight, rows.total - total
     if rows.kind == VARIANCE:
-        return _gain_of_stray(rows, weight, total - rows.mean * weight)
-    on_right = impurity_of(rows.kind, rows.weight - weight, rows.total - total, 0.0)
+        return _gain_of_stray(rows, weight, stray)
+    if rows.kind == ENTROPY:
+        # Divergence is a mean of the convex 1 / p(1 - p) between a side's rate and the node's, so a chord tops it.
+        at_sides = weight / (total * (weight - total)) + right / (right_total * (right - right_total))
+        at_node = rows.weight / (weight * right * rows.mean * (1 - rows.mean))
+        most = stray * stray * (2 * at_node + at_sides) / (6 * np.log(2.0))
+        if most < floor and min(total, weight - total, right_total, right - right_total) > 0:
+            return most
+    on_right = impurity_of(rows.kind, right, right_total, 0.0)
     return rows.impurity - impurity_of(rows.kind, weight, total, 0.0) - on_right
 
 
 @inlined
-def reach_of(weight: float, total: float, squares: float) -> float:
-    """Any part of a bin has a sum within this of its share of the bin's."""
-    return np.sqrt(max(squares * weight * (1 - _ROUNDING) - total * total, 0.0)) / 2
+def squared_reach(weight: float, total: float, squares: float) -> float:
+    """Any part of a bin has a sum within the root of this of its share of the bin's."""
+    return (squares * weight * (1 - _ROUNDING) - total * total) / 4
 
 
 @inlined
-def most_inside(rows: Whole, left: float, left_total: float, inside: tuple[float, float, float]) -> float:
+def most_inside(
+    rows: Whole, left: float, left_total: float, inside: tuple[float, float, float], floor: float
+) -> float:
     """A ceiling on the gain of the cuts in a bin. Corners that leave a side too light are drawn in."""
     (weight, total, squares), least = inside, rows.least * (1 + LEAF_SLACK)
     if min(left + weight, rows.weight - left) < rows.least:
@@ -72,13 +82,13 @@ def most_inside(rows: Whole, left: float, left_total: float, inside: tuple[float
         others = weight - total
         without, within = min(max(left + others, start), end), min(max(left + total, start), end)
         return max(
-            gain_of_cut(rows, without, left_total + max(without - left - others, 0.0)),
-            gain_of_cut(rows, within, left_total + min(within - left, total)),
+            gain_over(floor, rows, without, left_total + max(without - left - others, 0.0)),
+            gain_over(floor, rows, within, left_total + min(within - left, total)),
         )
     stray, slope, reach = (
         left_total - rows.mean * left,
         total / weight - rows.mean,
-        reach_of(weight, total, squares),
+        np.sqrt(max(squared_reach(weight, total, squares), 0.0)),
     )
     first = _gain_of_stray(rows, start, abs(stray + (start - left) * slope) + reach)
     last = _gain_of_stray(rows, end, abs(stray + (end - left) * slope) + reach)

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from dtengine.kernels.compiled import Floats, inlined, lowest_bit, step, whole
 from dtengine.kernels.grower.impurity import clear, deviance
-from dtengine.kernels.grower.state import ABSENT, GINI, POISSON, VARIANCE, Cells, Node, Scratch
+from dtengine.kernels.grower.state import ABSENT, GINI, POISSON, VARIANCE, Cells, Inputs, Node, Scratch
+from dtengine.kernels.grower.subtraction import copy_kept
 
 
 @inlined
@@ -78,4 +79,19 @@ def count_cells(
             code, marks = 64 * word + lowest_bit(marks), marks & (marks - 1)
             cells.code[n_cells] = code
             n_cells += _take_bin(histogram, code * width, cells.stats[n_cells], width)
+    return n_cells
+
+
+@inlined
+def count_categories(
+    kind: int, inputs: Inputs, attribute: int, node: Node, cells: Cells, scratch: Scratch
+) -> int:
+    """As `count_cells`, but from the node's kept bins if it has them."""
+    n_bins, first, n_cells = inputs.n_bins[attribute], inputs.first_kept[attribute], 0
+    if not len(node.kept):
+        return count_cells(kind, inputs.bins[attribute], n_bins, n_bins, 0, node, cells, scratch)
+    for code in range(n_bins):
+        cells.code[n_cells] = code
+        n_cells += copy_kept(kind, node, first + code, first + code + 1, cells.stats[n_cells], 0)
+    copy_kept(kind, node, first + n_bins, first + n_bins + 1, scratch.sums[ABSENT], 0)
     return n_cells

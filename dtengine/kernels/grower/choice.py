@@ -146,13 +146,15 @@ def choose_attribute(
     round searches exactly those that could still win, the most promising first. A last turn searches the winner
     again if its groups or stand-ins have been overwritten.
     """
-    count, winner, last_rated, best_score, ratings = len(candidates), -1, -1, -np.inf, room.ratings
+    winner, last_rated, best_score, ratings = -1, -1, -np.inf, room.ratings
     in_one_round = rules.by_ratio or len(node.rows) < _ROWS_WORTH_TWO_ROUNDS
-    is_screened = rules.screens and count > 2 and (node.width == 2 or rules.impurity >= VARIANCE)
+    is_screened = rules.screens and len(candidates) > 2 and (node.width == 2 or rules.impurity >= VARIANCE)
     if is_screened:
-        screen(
-            inputs, candidates, rules, node, room, rules.cost_rule != NO_COSTS or prices.cap < np.inf, stop
-        )
+        is_priced = rules.cost_rule != NO_COSTS or prices.cap < np.inf
+        candidates = room.rivals[: screen(inputs, candidates, rules, node, room, is_priced, stop)]
+    count = len(candidates)
+    if not count:
+        return -1
     for turn in range(count if is_screened else 0, 2 * count + 2):
         if stop[0]:
             return -1

@@ -7,7 +7,8 @@ from dtengine.kernels.compiled import Floats, Ints, large_kernel, step, whole
 from dtengine.kernels.grower.branches import assign_branches
 from dtengine.kernels.grower.choice import choose_attribute
 from dtengine.kernels.grower.constraints import note_present_classes
-from dtengine.kernels.grower.impurity import clear, deviance, weigh
+from dtengine.kernels.grower.few_rows import N_ROWS
+from dtengine.kernels.grower.impurity import clear, deviance, weigh, weigh_sides
 from dtengine.kernels.grower.partition import push_children
 from dtengine.kernels.grower.state import (
     ATTRIBUTE,
@@ -32,7 +33,9 @@ from dtengine.kernels.grower.state import (
     Prices,
     Room,
     Rules,
+    Targets,
 )
+from dtengine.kernels.grower.subtraction import hand_down, keeps_bins
 
 _NODE_OVERHEAD = 64
 """What a node costs beyond its rows, in rows."""
@@ -40,20 +43,17 @@ _NODE_OVERHEAD = 64
 
 @step
 def _gather_classes(
-    classes: Ints, rows: Ints, weights: Floats, labels: Ints, stats: Floats, sums: Floats
+    classes: Ints, rows: Ints, weights: Floats, labels: Ints, stats: Floats, sums: Floats, is_unweighted: bool
 ) -> int:
     """Count the classes, and number those present from 0, so that small nodes carry short stats."""
-    clear(stats, len(stats))
-    first = second = 0.0
     for position in range(len(rows)):
-        label = labels[position] = classes[rows[position]]
-        # Sums in memory would wait for each other, and most of all with two classes.
-        if len(stats) == 2:
-            first, second = first + weights[position] * (1 - label), second + weights[position] * label
-        else:
-            stats[label] += weights[position]
-    if len(stats) == 2:
-        stats[0], stats[1] = first, second
+        labels[position] = classes[rows[position]]
+    if len(stats) == 2:  # sums in memory would wait for each other
+        stats[0], stats[1], _ = weigh_sides(labels, weights, is_unweighted)
+    else:
+        clear(stats, len(stats))
+        for position in range(len(rows)):
+            stats[labels[position]] += weights[position]
     width = 0
     for label in range(len(stats)):
         sums[SPARE, label], sums[NODE, width] = width, stats[label]
@@ -126,8 +126,7 @@ def _draw(attributes: Ints, start: int, end: int, random_state: int) -> int:
 @large_kernel
 def grow_nodes(
     inputs: Inputs,
-    classes: Ints,
-    numbers: Floats,
+    targets: Targets,
     candidates: Ints,
     rules: Rules,
     prices: Prices,
@@ -144,7 +143,7 @@ def grow_nodes(
     """
     labels, values, cells, scratch = room.labels, room.values, room.cells, room.scratch
     ratings, tallies, drawn = room.ratings, room.tallies, room.drawn
-    n_nodes = n_codes = 0
+    n_nodes = n_codes = room.few.sizes[N_ROWS] = 0
     while height > 0 and budget > 0 and n_nodes < len(grown.facts) and not stop[0]:
         entry = height - 1
         first, last = frontier.start[entry], frontier.start[height]
@@ -152,23 +151,33 @@ def grow_nodes(
             break
         rows, weights, stats = frontier.rows[first:last], frontier.weights[first:last], grown.stats[n_nodes]
         if rules.impurity >= VARIANCE:
-            width = _gather_numbers(numbers, rows, weights, values, stats, scratch.sums)
+            width = _gather_numbers(targets.numbers, rows, weights, values, stats, scratch.sums)
             if rules.impurity == POISSON and width > 1:
                 _as_shares_of_mean(weights, values, stats, scratch.sums)
         else:
-            width = _gather_classes(classes, rows, weights, labels, stats, scratch.sums)
+            width = _gather_classes(
+                targets.classes, rows, weights, labels, stats, scratch.sums, rules.is_unweighted
+            )
         weight, impurity = weigh(rules.impurity, scratch.sums[NODE], width)
-        node, attribute = Node(rows, weights, labels, values, width, weight, impurity, rules.min_rows), -1
         if rules.min_rows:
             note_present_classes(rules.impurity, stats, scratch.sums)
         loss = impurity if rules.impurity >= VARIANCE else weight - _largest(stats)
         loss *= stats[1] if rules.impurity == POISSON else 1.0
-        if (
+        may_split = (
             width > 1
             and loss >= rules.least_loss
             and frontier.depth[entry] < rules.max_depth
             and weight >= 2 * rules.min_leaf
+        )
+        kept, off_centre, attribute = values[:0], 0.0, -1
+        if may_split and keeps_bins(
+            inputs, targets, candidates, rules, frontier, entry, impurity, stats[1], room, stop
         ):
+            kept = frontier.kept[entry]
+            if rules.impurity == VARIANCE:
+                off_centre = targets.numbers[rows[0]] - frontier.centre[entry] - values[0]
+        node = Node(rows, weights, labels, values, width, weight, impurity, rules.min_rows, kept, off_centre)
+        if may_split:
             n_drawn, random_state = (
                 rules.n_drawn or len(candidates),
                 rules.random_state + 7919 * rows[0] + len(rows),
@@ -206,10 +215,13 @@ def grow_nodes(
                 return n_nodes, n_codes, height, first + size
             figures[GAIN], figures[WINNING_SCORE] = rating[RAW_GAIN], rating[SCORE]
             n_branches = whole(facts[N_BRANCHES])
-            push_children(frontier, entry, n_branches, node, scratch, tallies, cells.branch)
+            push_children(
+                frontier, entry, n_branches, node, scratch, tallies, cells.branch, rules.is_unweighted
+            )
             depth = frontier.depth[entry] + 1
             for child in range(entry, entry + n_branches):
                 frontier.depth[child] = depth
+            hand_down(inputs, targets, candidates, rules, frontier, entry, n_branches, room, stop)
             if rules.cost_rule != NO_COSTS or prices.cap < np.inf:
                 _pay(prices, frontier, entry, n_branches, attribute)
             height, n_codes = height + n_branches, n_codes + facts[N_CODES]

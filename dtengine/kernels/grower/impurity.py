@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtengine.kernels.compiled import Floats, inlined, step
+from dtengine.kernels.compiled import Floats, Ints, inlined, step
 from dtengine.kernels.grower.state import ENTROPY, GINI, POISSON, VARIANCE, Node
 
 _WHOLE = np.arange(8192.0)
@@ -119,3 +119,16 @@ def least_added(kind: int, left: Floats, inside: Floats, right: Floats, width: i
                 least = -np.log2(max(on_left, on_right))
             added += inside[i] * max(least, 0.0)
     return added
+
+
+@inlined
+def weigh_sides(sides: Ints, weights: Floats, is_unweighted: bool) -> tuple[float, float, int]:
+    """The weights of the rows marked 0 and 1, and the number of the latter."""
+    first, second, n_second = 0.0, 0.0, 0
+    for i in range(len(weights)):
+        n_second += sides[i]
+    if is_unweighted:
+        return float(len(weights) - n_second), float(n_second), n_second
+    for i in range(len(weights)):
+        first, second = first + weights[i] * (1 - sides[i]), second + weights[i] * sides[i]
+    return first, second, n_second

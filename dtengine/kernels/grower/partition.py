@@ -13,23 +13,14 @@ from dtengine.kernels.route import EVERY_BRANCH
 
 
 @inlined
-def _part_in_two(node: Node, branches: Ints, spare_rows: Ints, spare_weights: Floats) -> None:
-    """Each row is written to both sides and kept on one, which leaves the processor nothing to guess."""
+def _part_in_two(items: Ints | Floats, branches: Ints, spare: Ints | Floats) -> None:
+    """Each is written to both sides and kept on one, which leaves the processor nothing to guess."""
     n_right = 0
-    for position in range(len(node.rows)):
-        row, weight, n_left = node.rows[position], node.weights[position], position - n_right
-        node.rows[n_right], node.weights[n_right], spare_rows[n_left], spare_weights[n_left] = (
-            row,
-            weight,
-            row,
-            weight,
-        )
+    for position in range(len(items)):
+        items[n_right] = spare[position - n_right] = items[position]
         n_right += branches[position]
-    for position in range(len(node.rows) - n_right):
-        node.rows[n_right + position], node.weights[n_right + position] = (
-            spare_rows[position],
-            spare_weights[position],
-        )
+    for position in range(len(items) - n_right):
+        items[n_right + position] = spare[position]
 
 
 @inlined
@@ -41,6 +32,7 @@ def push_children(
     scratch: Scratch,
     tallies: Floats,
     slots: Ints,
+    is_unweighted: bool,
 ) -> None:
     """Put the children in the entry's place, the first on top. Rows keep their order, which keeps reads forward."""
     rows, weights, branches = scratch.order[0], scratch.keys[0], scratch.order[1]
@@ -51,7 +43,9 @@ def push_children(
         frontier.start[child + 1] = frontier.start[child] + int(tallies[SIZE, branch] + tallies[SIZE, SHARED])
         known_weight += tallies[WEIGHT, branch]
     if n_branches == 2 and not tallies[SIZE, SHARED]:
-        _part_in_two(node, branches, rows, weights)
+        _part_in_two(node.rows, branches, rows)
+        if not is_unweighted:
+            _part_in_two(node.weights, branches, weights)
         return
     for position in range(len(node.rows)):
         rows[position], weights[position] = node.rows[position], node.weights[position]

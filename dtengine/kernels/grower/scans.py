@@ -1,7 +1,7 @@
 """Trying cuts from left to right: between bins, or between sorted rows."""
 
 from dtengine.kernels.compiled import Floats, inlined, step
-from dtengine.kernels.grower.ceilings import bar_for, gain_of_cut, narrow_stats
+from dtengine.kernels.grower.ceilings import bar_for, gain_over, narrow_stats
 from dtengine.kernels.grower.constraints import is_allowed
 from dtengine.kernels.grower.impurity import (
     add_row,
@@ -99,7 +99,8 @@ def _scan_narrow_rows(
         is_cut = (keys[i] < keys[i + 1]) & (min(left, right) >= rows.least)
         n_cuts += is_cut
         if is_cut & (stray * stray >= bar * left * right):
-            best = better(best, gain_of_cut(rows, left, left_total), keys[i], missing_left, left, tie)
+            gain = gain_over(best.gain - 2 * tie, rows, left, left_total)
+            best = better(best, gain, keys[i], missing_left, left, tie)
             bar = bar_for(rows, max(best.gain - 2 * tie, 0.0))
     return Found(best.gain, best.cut, best.missing_left, best.left_weight, n_cuts)
 

@@ -3,16 +3,26 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Ints, add_at_once, bit_length, inlined, lowest_bit, step, whole
+from dtengine.kernels.compiled import Floats, Ints, bit_length, inlined, step, whole
 from dtengine.kernels.grower.ceilings import bin_width, impurity_of, narrow_stats
 from dtengine.kernels.grower.chance import grouping_bits, worth_of_a_bit
+from dtengine.kernels.grower.few_rows import (
+    ABSENCES,
+    CUTS,
+    FEW_ROWS,
+    GAINS,
+    N_ROWS,
+    SIDES,
+    cut_numbers,
+    gather,
+)
+from dtengine.kernels.grower.lanes import FIRST, LAST, MERGED, count_lanes, empty_bin
 from dtengine.kernels.grower.state import (
     CUT,
     EACH_CATEGORY,
     END_OF_BINS,
     FIRST_BIN,
     GAIN_BOUND,
-    GINI,
     LANES,
     LEARNED,
     MERIT,
@@ -30,23 +40,22 @@ from dtengine.kernels.grower.state import (
     Rules,
     Whole,
 )
+from dtengine.kernels.grower.subtraction import missing_bin, read_lane
 from dtengine.kernels.grower.sweep import sweep_bins
 
 MOST_CANDIDATE_BINS = 2 * N_BINS
 """Of one attribute: every bin, with missing values on either side."""
 
-_WORD_POWER, _CACHE_POWER = 6, 10
+_LEAST_POWER, _CACHE_POWER = 6, 10
 _ROWS_PER_BIN, _MOST_ROWS_PER_BIN = 4, 64
-_ROWS_FOR_ONE_WORD = 40
 _ROWS_WORTH_A_LOOK = 1000
 _ROWS_WORTH_TWO_ROUNDS = 128
-_FIRST, _LAST, _SHIFT = range(3)
 
 
 @inlined
 def _bins_power(n_rows: int) -> int:
-    """From 2⁶ bins, which one word can mark, to the 2¹⁰ that the first cache holds. More only for a huge node."""
-    usual = min(max(bit_length(n_rows // _ROWS_PER_BIN), _WORD_POWER), _CACHE_POWER)
+    """From 2⁶ bins to the 2¹⁰ that the first cache holds. More only for a huge node."""
+    usual = min(max(bit_length(n_rows // _ROWS_PER_BIN), _LEAST_POWER), _CACHE_POWER)
     return max(usual, bit_length(n_rows // _MOST_ROWS_PER_BIN))
 
 
@@ -69,79 +78,14 @@ def _choose_bins(inputs: Inputs, attribute: int, rows: Ints, is_coarse: bool, wi
                 first, last = min(first, code), max(last, code & (N_BINS - 1))
         shift = max(bit_length(max(last - first, 0)) - power, 0)
         shift += (last >> shift) - (first >> shift) >= 1 << power
-    window[_FIRST], window[_LAST], window[_SHIFT] = first >> shift, last >> shift, shift
+    window[FIRST], window[LAST], window[MERGED] = first >> shift, last >> shift, shift
 
 
 @inlined
-def _add_to_lane(kind: int, histogram: Floats, code: int, weight: float, label: int, value: float) -> None:
-    if kind == VARIANCE:
-        add_at_once(histogram, 4 * code, (weight, weight * value, weight * value * value, 1.0))
-    else:
-        histogram[2 * code + label] += weight
-
-
-@inlined
-def _count_lanes(kind: int, bins: NDArray[np.uint16], four: Ints, node: Node, room: Room) -> None:
-    """Four attributes share each row's loads, and their sums do not wait for each other."""
-    a, b, c, d = bins[four[0]], bins[four[1]], bins[four[2]], bins[four[3]]
-    lanes, windows = room.lanes, room.windows
-    by_a, by_b, by_c, by_d = windows[0, _SHIFT], windows[1, _SHIFT], windows[2, _SHIFT], windows[3, _SHIFT]
-    for i in range(len(node.rows)):
-        row, weight = node.rows[i], node.weights[i]
-        label, value = (0, node.values[i]) if kind == VARIANCE else (node.labels[i], 0.0)
-        _add_to_lane(kind, lanes[0], whole(a[row]) >> by_a, weight, label, value)
-        _add_to_lane(kind, lanes[1], whole(b[row]) >> by_b, weight, label, value)
-        _add_to_lane(kind, lanes[2], whole(c[row]) >> by_c, weight, label, value)
-        _add_to_lane(kind, lanes[3], whole(d[row]) >> by_d, weight, label, value)
-
-
-@step
-def _count(kind: int, bins: NDArray[np.uint16], four: Ints, node: Node, room: Room) -> None:
-    # Each kind gets a loop of its own, with no test inside.
-    if kind == VARIANCE:
-        _count_lanes(VARIANCE, bins, four, node, room)
-    else:
-        _count_lanes(GINI, bins, four, node, room)
-
-
-@inlined
-def _list_bins(
-    kind: int, bins: NDArray[np.uint16], rows: Ints, window: Ints, histogram: Floats, codes: Ints
-) -> int:
-    """Those to sweep, in order and up to the last with rows. A bit for each lets a small node skip the empty."""
-    first, last, shift = whole(window[_FIRST]), whole(window[_LAST]), whole(window[_SHIFT])
-    if len(rows) > _ROWS_FOR_ONE_WORD:
-        while last >= first and not narrow_stats(kind, histogram, last)[0]:
-            last -= 1
-        for i in range(last + 1 - first):
-            codes[i] = first + i
-        return max(last + 1 - first, 0)
-    marks = count = 0
-    for row in rows:
-        code = whole(bins[row])
-        marks |= whole(code < N_BINS) << (((code >> shift) - first) & 63)
-    while marks:
-        codes[count], count, marks = first + lowest_bit(marks), count + 1, marks & (marks - 1)
-    return count
-
-
-@inlined
-def _empty_bin(kind: int, histogram: Floats, code: int) -> None:
-    first = code * bin_width(kind)
-    histogram[first] = histogram[first + 1] = 0.0
-    if kind == VARIANCE:
-        histogram[first + 2] = histogram[first + 3] = 0.0
-
-
-@inlined
-def _empty(kind: int, bins: NDArray[np.uint16], rows: Ints, window: Ints, histogram: Floats) -> None:
-    if len(rows) <= _ROWS_FOR_ONE_WORD:
-        for i in range(len(rows)):
-            _empty_bin(kind, histogram, whole(bins[rows[i]]) >> window[_SHIFT])
-        return
-    for i in range(window[_FIRST] * bin_width(kind), (window[_LAST] + 1) * bin_width(kind)):
+def _empty(kind: int, window: Ints, histogram: Floats) -> None:
+    for i in range(window[FIRST] * bin_width(kind), (window[LAST] + 1) * bin_width(kind)):
         histogram[i] = 0.0
-    _empty_bin(kind, histogram, N_BINS >> window[_SHIFT])
+    empty_bin(kind, histogram, N_BINS >> window[MERGED])
 
 
 @inlined
@@ -153,34 +97,37 @@ def _grouping_ceiling(inputs: Inputs, attribute: int, rules: Rules, node: Node, 
         code = whole(bins[node.rows[i]]) if is_sparse else i
         weight, total, squares = narrow_stats(kind, histogram, code)
         gain, n_cells = gain - impurity_of(kind, weight, total, squares), n_cells + (weight > 0)
-        _empty_bin(kind, histogram, code)
+        empty_bin(kind, histogram, code)
     charge = grouping_bits(inputs.form[attribute], rules, n_cells) * worth_of_a_bit(kind, node)
     return gain - charge if n_cells > 1 else -np.inf
 
 
 @inlined
-def _sweep_number(
-    inputs: Inputs,
-    attribute: int,
-    rows: Whole,
-    node: Node,
-    room: Room,
-    lane: int,
-    floor: float,
-    n_listed: int,
-) -> float:
-    """Note its best edge and its candidate bins, and return the most that it could gain."""
-    histogram, window, rating = room.lanes[lane], room.windows[lane], room.ratings[attribute]
-    count = _list_bins(rows.kind, inputs.bins[attribute], node.rows, window, histogram, room.cells.code)
-    codes, shift, candidate_bins = (
-        room.cells.code[:count],
-        whole(window[_SHIFT]),
-        room.candidate_bins[n_listed:],
-    )
-    best, most, found = sweep_bins(rows, inputs, attribute, histogram, codes, shift, floor, candidate_bins)
-    rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] = best.gain, best.cut, best.missing_left
-    rating[FIRST_BIN], rating[END_OF_BINS], rating[SHIFT] = n_listed, n_listed + found, shift
-    return max(best.gain, most)
+def _note_cut(
+    rating: Floats, gain: float, cut: float, missing_left: bool, first_bin: int, end_of_bins: int, shift: int
+) -> None:
+    rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] = gain, cut, missing_left
+    rating[FIRST_BIN], rating[END_OF_BINS], rating[SHIFT] = first_bin, end_of_bins, shift
+
+
+@inlined
+def _fill_lanes(inputs: Inputs, attributes: Ints, kind: int, node: Node, room: Room, is_coarse: bool) -> None:
+    is_kept = len(node.kept) > 0
+    for lane in range(len(attributes)):
+        _choose_bins(inputs, attributes[lane], node.rows, is_coarse, room.windows[lane])
+        is_kept &= room.windows[lane, MERGED] >= inputs.kept_shift[attributes[lane]]
+    if not is_kept:
+        count_lanes(kind, inputs.bins, attributes, node, room)
+    for lane in range(len(attributes) * is_kept):
+        read_lane(kind, inputs, attributes[lane], node, room.windows[lane], room.lanes[lane])
+
+
+@inlined
+def _whole_of(rules: Rules, node: Node, room: Room) -> tuple[Whole, float]:
+    """With what gains are divided by in a rating."""
+    kind, total = rules.impurity, room.scratch.sums[NODE, 1]
+    rows = Whole(kind, node.weight, total, total / node.weight, node.impurity, rules.min_leaf)
+    return rows, node.impurity if kind == VARIANCE else node.weight
 
 
 @step
@@ -196,56 +143,84 @@ def _look(
     stop: NDArray[np.bool_],
 ) -> float:
     """Rate these candidates, given a gain that some cut is sure to reach. Returns the highest such gain."""
-    kind, total, four = rules.impurity, room.scratch.sums[NODE, 1], room.cells.branch
-    rows = Whole(kind, node.weight, total, total / node.weight, node.impurity, rules.min_leaf)
-    scale, n_listed = node.impurity if kind == VARIANCE else node.weight, 0
+    (rows, scale), kind, n_listed = _whole_of(rules, node, room), rules.impurity, 0
     for start in range(0, len(candidates), LANES):
         if stop[0]:
             break
-        if sure > node.impurity - TIE * scale / 4:
-            # Nothing beats a perfect split, which small nodes often have.
-            for attribute in candidates[start:]:
-                rating = room.ratings[attribute]
-                rating[MERIT] = rating[SCORE] = rating[GAIN_BOUND] = -np.inf
-            break
-        # Spare lanes at the end count the last candidate again.
-        for lane in range(LANES):
-            four[lane] = candidates[min(start + lane, len(candidates) - 1)]
-            _choose_bins(inputs, four[lane], node.rows, is_coarse, room.windows[lane])
-        _count(kind, inputs.bins, four, node, room)
-        for lane in range(LANES):
-            attribute, histogram, window = whole(four[lane]), room.lanes[lane], room.windows[lane]
-            is_number, is_spare = inputs.form[attribute] < EACH_CATEGORY, start + lane >= len(candidates)
-            missing = whole(N_BINS >> window[_SHIFT] if is_number else inputs.n_bins[attribute])
+        some = candidates[start : start + LANES]
+        _fill_lanes(inputs, some, kind, node, room, is_coarse)
+        for lane in range(len(some)):
+            attribute, histogram, window = whole(some[lane]), room.lanes[lane], room.windows[lane]
+            missing = missing_bin(inputs, attribute, window[MERGED])
             is_bounded = rules.missing == LEARNED or narrow_stats(kind, histogram, missing)[0] == 0
             rating, most = room.ratings[attribute], np.inf
-            if not is_spare:
-                rating[MERIT], rating[SCORE], rating[FIRST_BIN] = -np.inf, -np.inf, -1
-            if not is_number:
+            rating[FIRST_BIN] = -1
+            if inputs.form[attribute] >= EACH_CATEGORY:
                 most = _grouping_ceiling(inputs, attribute, rules, node, histogram)
-            elif is_bounded and not is_spare and n_listed + MOST_CANDIDATE_BINS <= len(room.candidate_bins):
-                most = _sweep_number(
-                    inputs, attribute, rows, node, room, lane, sure + TIE * scale / 2, n_listed
-                )
-                sure, n_listed = sure if is_priced else max(sure, rating[RAW_GAIN]), int(rating[END_OF_BINS])
-            if is_number:
-                _empty(kind, inputs.bins[attribute], node.rows, window, histogram)
-            if not is_spare:
-                rating[GAIN_BOUND] = most / scale + 2 * TIE if is_bounded else np.inf
+            else:
+                if is_bounded and n_listed + MOST_CANDIDATE_BINS <= len(room.candidate_bins):
+                    floor, listed = sure + TIE * scale / 2, room.candidate_bins[n_listed:]
+                    best, most, found = sweep_bins(
+                        rows, inputs, attribute, histogram, window, floor, room.running, listed
+                    )
+                    _note_cut(
+                        rating,
+                        best.gain,
+                        best.cut,
+                        best.missing_left,
+                        n_listed,
+                        n_listed + found,
+                        window[MERGED],
+                    )
+                    sure, n_listed = sure if is_priced else max(sure, best.gain), n_listed + found
+                _empty(kind, window, histogram)
+            rating[GAIN_BOUND] = most / scale + 2 * TIE if is_bounded else np.inf
     return sure
 
 
 @inlined
-def _drop_below(least: float, candidates: Ints, ratings: Floats, unsettled: Ints) -> int:
-    """Lists and counts those that are left with candidate bins."""
-    count = 0
+def _look_at_few(
+    inputs: Inputs, candidates: Ints, rules: Rules, node: Node, room: Room, is_priced: bool
+) -> tuple[float, int, int]:
+    """Rate the numbers exactly. Returns their highest gain, and counts the rivals and the unsettled: the categories."""
+    (rows, scale), few, column = _whole_of(rules, node, room), room.few, 0
+    if rules.n_drawn:
+        few.sizes[N_ROWS] = 0  # those at hand are of other attributes
+    gather(inputs, candidates, rules.impurity, node, few)
+    cut_numbers(rows, node, few, is_priced or rules.missing != LEARNED)
+    sure, n_rated, n_unsettled = -np.inf, 0, 0
     for attribute in candidates:
-        rating = ratings[attribute]
-        if rating[GAIN_BOUND] < least:
-            rating[GAIN_BOUND] = -np.inf
-        elif 0 <= rating[FIRST_BIN] < rating[END_OF_BINS]:
-            unsettled[count], count = attribute, count + 1
-    return count
+        if sure > node.impurity - TIE * scale / 4:
+            break  # nothing beats a perfect split, which small nodes often have
+        rating, is_rival = room.ratings[attribute], True
+        if inputs.form[attribute] >= EACH_CATEGORY:
+            room.unsettled[n_unsettled], n_unsettled = attribute, n_unsettled + 1
+        else:
+            gain = few.results[GAINS, column]
+            if rules.missing != LEARNED and few.results[ABSENCES, column]:
+                rating[FIRST_BIN], rating[GAIN_BOUND] = -1, np.inf
+            elif gain > sure + TIE * scale / 2:
+                _note_cut(rating, gain, few.results[CUTS, column], few.results[SIDES, column] > 0, 0, 0, 0)
+                sure, rating[GAIN_BOUND] = sure if is_priced else gain, gain / scale + 2 * TIE
+            else:
+                is_rival = False
+            column += 1
+        room.rivals[n_rated], n_rated = attribute, n_rated + is_rival
+    return sure, n_rated, n_unsettled
+
+
+@inlined
+def _list_rivals(least: float, candidates: Ints, room: Room) -> tuple[int, int]:
+    """Counts those that could reach this rating, and those of them that are unsettled: left with candidate bins."""
+    n_rivals = n_unsettled = 0
+    for attribute in candidates:
+        rating = room.ratings[attribute]
+        if rating[GAIN_BOUND] >= least and rating[GAIN_BOUND] > -np.inf:
+            rating[MERIT] = rating[SCORE] = -np.inf
+            room.rivals[n_rivals], n_rivals = attribute, n_rivals + 1
+            if 0 <= rating[FIRST_BIN] < rating[END_OF_BINS]:
+                room.unsettled[n_unsettled], n_unsettled = attribute, n_unsettled + 1
+    return n_rivals, n_unsettled
 
 
 @step
@@ -257,16 +232,24 @@ def screen(
     room: Room,
     is_priced: bool,
     stop: NDArray[np.bool_],
-) -> None:
-    """Set each candidate's GAIN_BOUND. It is -inf where another is sure to win over it, and inf where unknown.
+) -> int:
+    """List the room's rivals: the candidates that could win, each with a GAIN_BOUND, which is inf where unknown.
 
     Coarse bins are quick to count and sweep, and rule out most attributes. Only the rest get fine ones.
     """
-    scale, sure = node.impurity if rules.impurity == VARIANCE else node.weight, -np.inf
-    is_coarse = not is_priced and len(node.rows) >= _ROWS_WORTH_TWO_ROUNDS and len(candidates) > 2 * LANES
-    sure = _look(inputs, candidates, rules, node, room, is_coarse, is_priced, sure, stop)
+    scale, sure, is_coarse, to_look_at = _whole_of(rules, node, room)[1], -np.inf, False, candidates
+    if len(node.rows) <= FEW_ROWS:
+        sure, n_rated, n_unsettled = _look_at_few(inputs, candidates, rules, node, room, is_priced)
+        candidates, to_look_at = room.rivals[:n_rated], room.unsettled[:n_unsettled]
+    elif not is_priced:
+        is_coarse = len(node.kept) > 0 or (
+            len(node.rows) >= _ROWS_WORTH_TWO_ROUNDS and len(candidates) > 2 * LANES
+        )
+    if len(to_look_at):
+        sure = _look(inputs, to_look_at, rules, node, room, is_coarse, is_priced, sure, stop)
     # Eased, since a candidate that ties with a later one wins.
     sure -= 3 * TIE * scale
-    count = _drop_below(sure / scale, candidates, room.ratings, room.unsettled)
-    if is_coarse and count:
-        _look(inputs, room.unsettled[:count], rules, node, room, False, False, sure, stop)
+    n_rivals, n_unsettled = _list_rivals(sure / scale, candidates, room)
+    if is_coarse and n_unsettled:
+        _look(inputs, room.unsettled[:n_unsettled], rules, node, room, False, False, sure, stop)
+    return n_rivals

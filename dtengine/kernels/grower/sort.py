@@ -1,5 +1,7 @@
 """A stable sort that needs no memory of its own."""
 
+import numpy as np
+
 from dtengine.kernels.compiled import Floats, Ints, inlined, step
 
 RUN = 16
@@ -18,7 +20,37 @@ def insert_in_order(keys: Floats, order: Ints, start: int, stop: int) -> None:
 
 @step
 def sort_pairs(keys: Floats, order: Ints, start: int, stop: int) -> None:
-    """Sort this part of the first rows of both arrays by key. Their second rows are overwritten."""
+    """Sort this part of the first rows of both arrays by key. That part of their other rows is overwritten.
+
+    Keys are first dealt into as many buckets of equal width as there are keys, which mostly leaves little to sort.
+    """
+    low, high, ends = np.inf, -np.inf, order[2]
+    for i in range(start, stop if stop > start + RUN else start):
+        low, high, ends[i] = min(low, keys[0, i]), max(high, keys[0, i]), 0
+    scale = (stop - start - 1) / (high - low)
+    if not 0 < scale < np.inf:
+        _merge_sort(keys, order, start, stop)
+        return
+    for i in range(start, stop):
+        keys[1, i], order[1, i] = keys[0, i], order[0, i]
+        ends[start + int((keys[0, i] - low) * scale)] += 1
+    first = start
+    for bucket in range(start, stop):
+        ends[bucket], first = first, first + ends[bucket]
+    for i in range(start, stop):
+        bucket = start + int((keys[1, i] - low) * scale)
+        keys[0, ends[bucket]], order[0, ends[bucket]] = keys[1, i], order[1, i]
+        ends[bucket] += 1
+    first = start
+    for bucket in range(start, stop):
+        if ends[bucket] > first + RUN:
+            _merge_sort(keys, order, first, ends[bucket])
+        first = ends[bucket]
+    insert_in_order(keys[0], order[0], start, stop)
+
+
+@step
+def _merge_sort(keys: Floats, order: Ints, start: int, stop: int) -> None:
     for run in range(start, stop, RUN):
         insert_in_order(keys[0], order[0], run, min(run + RUN, stop))
     length = RUN

@@ -50,6 +50,16 @@ class Inputs(NamedTuple):
     """The highest value up to each bin of each number column."""
     lowest: Floats
     """The lowest value from each bin on."""
+    kept_shift: Ints
+    first_kept: Longs
+    """How each attribute's bins are merged for histogram subtraction, and where they then start."""
+
+
+class Targets(NamedTuple):
+    """For every row. One of the two is empty."""
+
+    classes: Ints
+    numbers: Floats
 
 
 class Rules(NamedTuple):
@@ -59,6 +69,8 @@ class Rules(NamedTuple):
     pool_rare: bool
     screens: bool
     """Whether attributes that cannot win may go unrated."""
+    is_unweighted: bool
+    """Whether every row weighs 1 at every node."""
     missing: int
     n_classes: int
     max_depth: int
@@ -74,6 +86,7 @@ class Rules(NamedTuple):
     random_state: int
     least_loss: float
     """A node whose errors, or squared error, come to less than this stays a leaf."""
+    rows_worth_subtracting: int
     first_depth: int
     first_attribute: int
     """If not -1, the attribute that the node at `first_depth` must test."""
@@ -108,6 +121,10 @@ class Node(NamedTuple):
     weight: float
     impurity: float
     min_rows: float
+    kept: Floats
+    """Its bins from histogram subtraction, or none."""
+    off_centre: float
+    """How far its mean lies above the centre of those bins."""
 
 
 class Cells(NamedTuple):
@@ -122,14 +139,17 @@ class Cells(NamedTuple):
     """The stats of all that lies to the left of each cell."""
     code: Ints
     branch: Ints
+    by_code: Ints
+    """A working number for each bin, with or without rows."""
     figures: Floats
-    """Three rows of working figures, one column per cell."""
+    """Two rows of working figures, one column per cell."""
 
 
 class Scratch(NamedTuple):
     keys: Floats
-    """Two rows, as `order` has: values to sort, and room to merge them."""
+    """Two rows: values to sort, and room to move them."""
     order: Ints
+    """The same for their positions, with a third row for counts."""
     sums: Floats
     """One row of stats for each name below."""
 
@@ -142,6 +162,18 @@ WEIGHT, SIZE = range(2)
 """The rows of the tallies, which have a column for each branch."""
 SHARED = MOST_BRANCHES
 """Their last column, for the rows that go down every branch."""
+
+
+class Few(NamedTuple):
+    """The numbers of a small node's rows, which stay at hand for the nodes below it."""
+
+    sizes: Ints
+    rows: Ints
+    values: Floats
+    slots: Ints
+    """Where each of the present node's rows is among those."""
+    totals: Floats
+    results: Floats
 
 
 class Room(NamedTuple):
@@ -163,6 +195,11 @@ class Room(NamedTuple):
     """The attributes that need finer bins."""
     is_open: Flags
     """For each bin. All false between uses."""
+    running: Floats
+    """Three rows of sums along the bins being swept."""
+    few: Few
+    rivals: Ints
+    """The attributes that the screen has not ruled out."""
 
 
 class Whole(NamedTuple):
@@ -198,6 +235,11 @@ class Frontier(NamedTuple):
     spent: Floats
     standing: NDArray[np.int8]
     """For each entry and attribute: FULL_PRICE, DISCOUNTED or PAID."""
+    counted: Floats
+    """0 if the entry keeps no bins, else the impurity of the node that they were counted for."""
+    centre: Floats
+    kept: Floats
+    """Room for the bins of the first entries."""
 
 
 class Grown(NamedTuple):

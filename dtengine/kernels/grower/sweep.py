@@ -5,16 +5,17 @@ A candidate bin is one that could hide a better cut than any edge.
 
 import numpy as np
 
-from dtengine.kernels.compiled import Floats, Ints, inlined, whole
+from dtengine.kernels.compiled import Floats, Ints, inlined, lowest_bit, whole
 from dtengine.kernels.grower.ceilings import (
     bar_for,
-    gain_of_cut,
+    gain_over,
     holds_one_row,
     most_inside,
     narrow_stats,
-    reach_of,
+    squared_reach,
 )
 from dtengine.kernels.grower.impurity import copy
+from dtengine.kernels.grower.lanes import FIRST, LAST, MERGED
 from dtengine.kernels.grower.rows import value_of
 from dtengine.kernels.grower.scans import better, scan_rows
 from dtengine.kernels.grower.sort import sort_pairs
@@ -22,9 +23,9 @@ from dtengine.kernels.grower.state import (
     CUT,
     END_OF_BINS,
     FIRST_BIN,
+    GINI,
     LEFT,
     MISSING_LEFT,
-    N_BIN_FIELDS,
     N_BINS,
     NODE,
     RAW_GAIN,
@@ -38,18 +39,47 @@ from dtengine.kernels.grower.state import (
     Room,
     Whole,
 )
+from dtengine.kernels.vectors import (
+    WIDTH,
+    Vector,
+    as_bits,
+    bits_for,
+    larger,
+    repeated,
+    roots,
+    smaller,
+    vector_at,
+)
 
 _CODE, _IS_MISSING_LEFT, _LEFT_WEIGHT, _LEFT_TOTAL, _MOST = range(5)
+_WEIGHT_BEFORE, _TOTAL_BEFORE, _SLACK = range(3)
 
 
 @inlined
-def _keep_bins_over(floor: float, candidate_bins: Floats, count: int) -> tuple[int, float]:
-    n_kept, most = 0, -np.inf
-    for index in range(count):
-        if candidate_bins[index, _MOST] > floor:
-            copy(candidate_bins[n_kept], candidate_bins[index], N_BIN_FIELDS)
-            n_kept, most = n_kept + 1, max(most, candidate_bins[index, _MOST])
-    return n_kept, most
+def _accumulate(kind: int, mean: float, histogram: Floats, first: int, count: int, running: Floats) -> None:
+    """With how far a part of each bin could add to the stray: for a number, the square of that."""
+    left = left_total = running[_WEIGHT_BEFORE, 0] = running[_TOTAL_BEFORE, 0] = 0.0
+    for i in range(count):
+        weight, total, squares = narrow_stats(kind, histogram, first + i)
+        left = running[_WEIGHT_BEFORE, i + 1] = left + weight
+        left_total = running[_TOTAL_BEFORE, i + 1] = left_total + total
+        running[_SLACK, i] = squared_reach(weight, total, squares) if kind == VARIANCE else (1 - mean) * total
+
+
+@inlined
+def _edges_from(
+    i: int, rows: Whole, running: Floats, beyond: float, beyond_total: float
+) -> tuple[Vector, Vector]:
+    """For the edges before bin i and those after it: the stray, and the product of the sides' weights."""
+    left = vector_at(running[_WEIGHT_BEFORE], i) + beyond
+    stray = vector_at(running[_TOTAL_BEFORE], i) + beyond_total - left * rows.mean
+    return stray, larger(left * (repeated(rows.weight) - left), rows.least * (rows.weight - rows.least))
+
+
+@inlined
+def _has_rows(running: Floats, i: int, count: int) -> int:
+    before = running[_WEIGHT_BEFORE]
+    return bits_for(count - i) & ~as_bits(vector_at(before, i) >= vector_at(before, i + 1))
 
 
 @inlined
@@ -58,55 +88,80 @@ def sweep_bins(
     inputs: Inputs,
     attribute: int,
     histogram: Floats,
-    codes: Ints,
-    shift: int,
+    window: Ints,
     floor: float,
+    running: Floats,
     candidate_bins: Floats,
 ) -> tuple[Found, float, int]:
-    """The best edge, the most that a candidate bin could gain, and how many there are. Nothing under `floor` counts.
+    """The best edge, the most that any cut could gain, and how many candidate bins. Nothing under `floor` counts.
 
-    `codes` are the bins to visit, of which the last has rows.
+    Edges, and then bins, are tested several at a time, with no division or logarithm. Few pass.
     """
-    kind, mean, lowest, highest = rows.kind, rows.mean, inputs.lowest[attribute], inputs.highest[attribute]
-    is_discrete, tie = inputs.is_discrete[attribute] and shift == 0, TIE * rows.impurity
-    best, n_listed, narrowest = (
-        Found(-np.inf, np.inf, False, 0.0, 0.0),
-        0,
-        rows.least * (rows.weight - rows.least),
+    kind, lowest, highest, tie = (
+        rows.kind,
+        inputs.lowest[attribute],
+        inputs.highest[attribute],
+        TIE * rows.impurity,
     )
+    first, count, shift = (
+        whole(window[FIRST]),
+        max(window[LAST] + 1 - window[FIRST], 0),
+        whole(window[MERGED]),
+    )
+    if kind == VARIANCE:
+        _accumulate(VARIANCE, rows.mean, histogram, first, count, running)
+    else:
+        _accumulate(GINI, rows.mean, histogram, first, count, running)
     absent, absent_total, _ = narrow_stats(kind, histogram, N_BINS >> shift)
+    best, bar = Found(-np.inf, np.inf, False, 0.0, 0.0), bar_for(rows, max(floor, 0.0))
     for side in range(1 + (absent > 0)):
-        left, left_total, bar = side * absent, side * absent_total, bar_for(rows, floor)
-        stray, sides = left_total - mean * left, max(left * (rows.weight - left), narrowest)
-        for code in codes:
-            weight, total, squares = narrow_stats(kind, histogram, code)
-            after, next_stray = left + weight, stray + (total - mean * weight)
-            next_sides = max(after * (rows.weight - after), narrowest)
-            if is_discrete:
-                furthest, sides = next_stray, next_sides
-            elif kind == VARIANCE:
-                furthest = max(abs(stray), abs(next_stray)) + reach_of(weight, total, squares)
-            else:
-                furthest = max(stray + (1 - mean) * total, mean * (weight - total) - stray)
-            # One test, with no division or logarithm, that few bins pass.
-            if min(furthest * furthest - bar * min(sides, next_sides), weight) > 0:
-                top, edge = highest[((code + 1) << shift) - 1], -np.inf
-                has_more = code < codes[-1] or (absent > 0 and side == 0)
-                if has_more and min(after, rows.weight - after) >= rows.least:
-                    edge = gain_of_cut(rows, after, left_total + total)
-                if edge > floor:
-                    best = better(best, edge, top, side == 1, after, tie)
-                    floor = max(floor, edge - 2 * tie)
-                    bar = bar_for(rows, floor)
-                is_mixed = not holds_one_row(kind, histogram, code) and lowest[code << shift] < top
-                most = most_inside(rows, left, left_total, (weight, total, squares)) if is_mixed else -np.inf
-                if most > floor:
-                    entry, n_listed = candidate_bins[n_listed], n_listed + 1
+        beyond, beyond_total = side * absent, side * absent_total
+        for start in range(0, count, WIDTH):
+            stray, sides = _edges_from(start + 1, rows, running, beyond, beyond_total)
+            passed = as_bits(stray * stray >= sides * bar) & _has_rows(running, start, count)
+            while passed:
+                end, passed = start + lowest_bit(passed) + 1, passed & (passed - 1)
+                left = running[_WEIGHT_BEFORE, end] + beyond
+                right = running[_WEIGHT_BEFORE, count] - running[_WEIGHT_BEFORE, end] + (absent - beyond)
+                gain = gain_over(floor, rows, left, running[_TOTAL_BEFORE, end] + beyond_total)
+                if gain > floor and min(left, right) >= rows.least:
+                    best = better(best, gain, highest[((first + end) << shift) - 1], side == 1, left, tie)
+                    floor = max(floor, gain - 2 * tie)
+                    bar = bar_for(rows, max(floor, 0.0))
+
+    n_listed, ceiling = 0, best.gain
+    for side in range(0 if inputs.is_discrete[attribute] and shift == 0 else 1 + (absent > 0)):
+        beyond, beyond_total = side * absent, side * absent_total
+        for start in range(0, count, WIDTH):
+            stray, sides = _edges_from(start, rows, running, beyond, beyond_total)
+            next_stray, next_sides = _edges_from(start + 1, rows, running, beyond, beyond_total)
+            furthest, slack = larger(stray, next_stray * -1.0), vector_at(running[_SLACK], start)
+            if kind == VARIANCE:
+                furthest, slack = (
+                    larger(furthest, larger(next_stray, stray * -1.0)),
+                    roots(larger(slack, 0.0)),
+                )
+            furthest = furthest + slack
+            passed = as_bits(furthest * furthest >= smaller(sides, next_sides) * bar) & _has_rows(
+                running, start, count
+            )
+            while passed:
+                i, passed = start + lowest_bit(passed), passed & (passed - 1)
+                code, left, left_total = (
+                    first + i,
+                    running[_WEIGHT_BEFORE, i] + beyond,
+                    running[_TOTAL_BEFORE, i] + beyond_total,
+                )
+                most = most_inside(rows, left, left_total, narrow_stats(kind, histogram, code), floor)
+                if (
+                    most > floor
+                    and not holds_one_row(kind, histogram, code)
+                    and lowest[code << shift] < highest[((code + 1) << shift) - 1]
+                ):
+                    entry, n_listed, ceiling = candidate_bins[n_listed], n_listed + 1, max(ceiling, most)
                     entry[_CODE], entry[_IS_MISSING_LEFT], entry[_MOST] = code, side, most
                     entry[_LEFT_WEIGHT], entry[_LEFT_TOTAL] = left, left_total
-            left, left_total, stray, sides = after, left_total + total, next_stray, next_sides
-    n_kept, most = _keep_bins_over(floor, candidate_bins, n_listed)
-    return best, most, n_kept
+    return best, ceiling, n_listed
 
 
 @inlined

@@ -64,7 +64,7 @@ def _most_in_cell(rows: Whole, width: int, cells: Cells, cell: int, sums: Floats
         return most
     if width == 2 or rows.kind == VARIANCE:
         left, left_total, _ = narrow_stats(rows.kind, cells.before[cell], 0)
-        return most_inside(rows, left, left_total, narrow_stats(rows.kind, cells.stats[cell], 0))
+        return most_inside(rows, left, left_total, narrow_stats(rows.kind, cells.stats[cell], 0), floor)
     combine(sums[RIGHT], sums[TOTAL], -1.0, cells.before[cell + 1], width)
     return most - least_added(rows.kind, cells.before[cell], cells.stats[cell], sums[RIGHT], width)
 

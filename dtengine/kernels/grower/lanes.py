@@ -1,0 +1,59 @@
+"""The screen's histograms. Each is a lane, and has a window: the bins in use, and how they were merged."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtengine.kernels.compiled import Floats, Ints, inlined, step, whole
+from dtengine.kernels.grower.ceilings import bin_width
+from dtengine.kernels.grower.state import GINI, LANES, VARIANCE, Node, Room
+from dtengine.kernels.vectors import add_at_once
+
+FIRST, LAST, MERGED = range(3)
+
+
+@inlined
+def _add(kind: int, histogram: Floats, code: int, weight: float, label: int, value: float) -> None:
+    if kind == VARIANCE:
+        add_at_once(histogram, 4 * code, (weight, weight * value, weight * value * value, 1.0))
+    else:
+        histogram[2 * code + label] += weight
+
+
+@inlined
+def _count(kind: int, bins: NDArray[np.uint16], attributes: Ints, node: Node, room: Room) -> None:
+    lanes, windows = room.lanes, room.windows
+    if len(attributes) < LANES:
+        for lane in range(len(attributes)):
+            a, by_a = bins[attributes[lane]], windows[lane, MERGED]
+            for i in range(len(node.rows)):
+                label, value = (0, node.values[i]) if kind == VARIANCE else (node.labels[i], 0.0)
+                _add(kind, lanes[lane], whole(a[node.rows[i]]) >> by_a, node.weights[i], label, value)
+        return
+    # Four attributes share each row's loads, and their sums do not wait for each other.
+    a, b, c, d = bins[attributes[0]], bins[attributes[1]], bins[attributes[2]], bins[attributes[3]]
+    by_a, by_b, by_c, by_d = windows[0, MERGED], windows[1, MERGED], windows[2, MERGED], windows[3, MERGED]
+    for i in range(len(node.rows)):
+        row, weight = node.rows[i], node.weights[i]
+        label, value = (0, node.values[i]) if kind == VARIANCE else (node.labels[i], 0.0)
+        _add(kind, lanes[0], whole(a[row]) >> by_a, weight, label, value)
+        _add(kind, lanes[1], whole(b[row]) >> by_b, weight, label, value)
+        _add(kind, lanes[2], whole(c[row]) >> by_c, weight, label, value)
+        _add(kind, lanes[3], whole(d[row]) >> by_d, weight, label, value)
+
+
+@step
+def count_lanes(kind: int, bins: NDArray[np.uint16], attributes: Ints, node: Node, room: Room) -> None:
+    """A lane for each of up to LANES attributes, whose windows are set."""
+    # Each kind gets a loop of its own, with no test inside.
+    if kind == VARIANCE:
+        _count(VARIANCE, bins, attributes, node, room)
+    else:
+        _count(GINI, bins, attributes, node, room)
+
+
+@inlined
+def empty_bin(kind: int, histogram: Floats, code: int) -> None:
+    first = code * bin_width(kind)
+    histogram[first] = histogram[first + 1] = 0.0
+    if kind == VARIANCE:
+        histogram[first + 2] = histogram[first + 3] = 0.0
