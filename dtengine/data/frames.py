@@ -96,7 +96,8 @@ class _Shared:
 
 
 def _too_wide(series: pd.Series, numbers: np.ndarray, are_decimals: bool) -> bool:
-    may_merge = are_decimals or np.fmax.reduce(np.abs(numbers), initial=0) >= LARGEST_EXACT
+    largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
+    may_merge = are_decimals or largest >= LARGEST_EXACT
     return bool(may_merge) and merges_values(series.nunique(), pd.Series(numbers).nunique())
 
 

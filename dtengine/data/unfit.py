@@ -1,6 +1,7 @@
 """Columns that nothing can be learned from: identifiers, free text, constants and empty ones."""
 
 import re
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -43,10 +44,12 @@ def unfit_reason(column: Column) -> str:
 
 def spread_sample(values: NDArray[Any], size: int = _SAMPLE_ROWS) -> NDArray[Any]:
     """About `size` values from all over an array, always the same ones, and not in step with any cycle."""
-    if len(values) <= 2 * size:
-        return values
-    stride = len(values) // size
-    return values[np.arange(size) * stride + np.random.default_rng(0).integers(stride, size=size)]
+    return values if len(values) <= 2 * size else values[_spread_places(len(values) // size, size)]
+
+
+@lru_cache(maxsize=4)
+def _spread_places(stride: int, size: int) -> NDArray[np.int64]:
+    return np.arange(size) * stride + np.random.default_rng(0).integers(stride, size=size)
 
 
 def _judge(column: Column) -> str:
@@ -76,11 +79,11 @@ def _is_write_in(column: Column) -> bool:
     """Few rows have an answer, and most answers stand alone, as under "Other (please specify)"."""
     if not _ENOUGH_ANSWERS <= len(column.labels) <= len(column) / 2 + 1:
         return False
-    sampled = np.bincount(spread_sample(column.values) + 1, minlength=2)[1:]
-    if _MOST * (sampled.sum() - sampled.max()) > len(
-        column.labels
-    ):  # too many answers for most to stand alone
-        return False
+    sampled = np.bincount(
+        spread_sample(column.values, max(_SAMPLE_ROWS, 2 * len(column.labels))) + 1, minlength=2
+    )[1:]
+    if _MOST * (sampled.sum() - sampled.max()) > len(column.labels):
+        return False  # too many answers for most to stand alone
     counts = np.bincount(column.values + 1, minlength=2)[1:]
     commonest = int(counts.argmax())
     if re.match(_NO_ANSWER, str(column.labels[commonest]).strip()):

@@ -29,10 +29,10 @@ from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Router
 
-_CELLS_PER_PIECE = 1_500_000
-_CELLS_IN_CACHE = 2_000_000
+_CELLS_PER_PIECE = 2_500_000
+_CELLS_IN_CACHE = 1_000_000
 _LEVELS_WORTH_A_COPY = 4
-_SCATTERED = 12
+_SCATTERED = 5
 _SPARE_HEIGHT = 2 * state.MOST_BRANCHES
 _NO_CLASSES, _NO_NUMBERS = np.empty(0, np.int32), np.empty(0)
 # The kernel takes both kinds of target, read-only like any column, so that it is compiled once for both tasks.

@@ -182,7 +182,10 @@ class Problem:
         measured = [answers]
         if self.outcome.kind.coded:
             counts = np.bincount(answers)
-            measured = [answers == code for code in np.argsort(-counts)[:_CLASSES_MEASURED] if counts[code]]
+            commonest = np.argsort(-counts)[
+                : _CLASSES_MEASURED if len(counts) > 2 else 1
+            ]  # two have the same
+            measured = [answers == code for code in commonest if counts[code]]
         return float(np.mean([design_effect(each, self.weights, groups) for each in measured]))
 
     @cached_property
@@ -296,7 +299,9 @@ def _check_monotone(settings: Settings, table: Table) -> None:
 
 def _usable_rows(outcome: Column, weights: Floats, weight_name: str) -> tuple[Ints, list[str]]:
     unanswered, weightless = outcome.missing, weights == 0
-    usable = np.flatnonzero(~(unanswered | weightless)).astype(np.int32)
+    is_usable = ~(unanswered | weightless)
+    usable = np.arange(len(weights), dtype=np.int32)
+    usable = usable if is_usable.all() else usable[is_usable]
     if not len(usable):
         raise DataError(
             f"No row has a value for “{outcome.name}”. Choose another target, or loosen the row filter."

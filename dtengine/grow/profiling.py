@@ -26,7 +26,8 @@ def profiled(tree: Tree, problem: Problem) -> Tree:
     """For a tree with the problem's inputs."""
     part, group = problem, problem.grouping.column if problem.grouping else ""
     if len(problem) > _MOST_ROWS:
-        part = problem.part(np.sort(np.random.default_rng(0).choice(len(problem), _MOST_ROWS, replace=False)))
+        strata = np.arange(_MOST_ROWS + 1) * len(problem) // _MOST_ROWS
+        part = problem.part(np.random.default_rng(0).integers(strata[:-1], strata[1:]))
     kind = problem.asked.weight_kind
     sample = Sample(part.weights, kind, part.groups_of(part.rows) if group else None)
     leaf_rows = Sample(problem.weights, kind).rows

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dtengine.grow.problem import Problem
 
 _NEVER = 2**31 - 1
-_ROWS_PER_KEPT_BIN, _FEWEST_ROWS_KEPT = 4, 256
+_ROWS_PER_KEPT_BIN, _FEWEST_ROWS_KEPT = 8, 256
 _IMPURITIES = {
     "gain": state.ENTROPY,
     "gain_ratio": state.ENTROPY,

@@ -9,6 +9,7 @@ from dtengine.kernels.compiled import Floats
 
 _EXACT_POWERS = 22
 """Powers of ten up to this are exact floats, so rounding with them gives a number that prints short."""
+_POWERS = 10.0 ** np.arange(_EXACT_POWERS + 1)
 
 
 def rounding_of(kind: Kind) -> int:
@@ -29,12 +30,12 @@ def thresholds_between(below: Floats, above: Floats, rounding: NDArray[np.int8])
 def _round_numbers(below: Floats, above: Floats) -> Floats:
     middle, reach = below / 2 + above / 2, above / 4 - below / 4
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
-        decimals = -np.floor(np.log10(reach))
+        decimals = np.nan_to_num(-np.floor(np.log10(reach)))
         chosen = below
         # From fine to coarse, so that the roundest that fits is the one left.
         for coarser in (-1, 0, 1, 2):
-            digits = np.clip(decimals - coarser, -_EXACT_POWERS, _EXACT_POWERS)
-            power = 10.0 ** np.abs(digits)
+            digits = np.clip(decimals - coarser, -_EXACT_POWERS, _EXACT_POWERS).astype(np.intp)
+            power = _POWERS.take(np.abs(digits))
             rounded = np.where(digits > 0, np.rint(middle * power) / power, np.rint(middle / power) * power)
             fits = (np.abs(rounded - middle) <= reach) & (below <= rounded) & (rounded < above)
             chosen = np.where(fits, rounded, chosen)

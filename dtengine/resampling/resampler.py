@@ -47,7 +47,7 @@ class Resampler:
         """Each row's group, from 0. None if all rows are alone, or all in one group and so have to be parted."""
         if self.keys is None:
             return None
-        codes, distinct = pd.factorize(self.keys)
+        codes, distinct = pd.factorize(self.keys, size_hint=_MOST_LOTS)
         return codes if 1 < len(distinct) < len(self) else None
 
     @cached_property

@@ -1,6 +1,7 @@
 """Columns that say whose row it is, told by their name, their values and what the rows of one value share."""
 
 from enum import IntEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ _LEAST_CORRELATION = 0.1
 _NEARLY_ALL = 0.9
 _EVEN_SPREAD = 0.68
 """The 10th to the 90th percentile over the 1st to the 99th: between 0.55 for a bell curve and 0.82 for a flat one."""
+
+_distinct: WeakKeyDictionary[Column, int] = WeakKeyDictionary()
 
 
 class Evidence(IntEnum):
@@ -92,8 +95,14 @@ def is_serial(column: Column) -> bool:
     if column.kind.coded:
         labels = column.labels[:: len(column.labels) // _GLANCE + 1].astype(str)
         return bool(labels.str.contains(r"^\S*[\d@]\S*$|^\D*\d+$").mean() >= _NEARLY_ALL)
-    distinct = pd.unique(column.values[~column.missing])
-    return bool(len(distinct) >= _NEARLY_ALL * np.ptp(distinct))
+    least = _NEARLY_ALL * (np.fmax.reduce(column.values) - np.fmin.reduce(column.values))
+    return bool(len(column) >= least and _count_distinct(column) >= least)
+
+
+def _count_distinct(column: Column) -> int:
+    if column not in _distinct:
+        _distinct[column] = len(pd.factorize(column.values[~column.missing], size_hint=_GLANCE)[1])
+    return _distinct[column]
 
 
 def _is_flat(sample: Sample, index: int) -> bool:
@@ -103,8 +112,7 @@ def _is_flat(sample: Sample, index: int) -> bool:
 
 
 def repeats(column: Column) -> bool:
-    values = column.values[~column.missing]
-    return len(values) - len(pd.unique(values)) >= _LEAST_REPEATS * len(column)
+    return bool(np.count_nonzero(~column.missing) - _count_distinct(column) >= _LEAST_REPEATS * len(column))
 
 
 def _rises(column: Column) -> bool:
@@ -114,4 +122,4 @@ def _rises(column: Column) -> bool:
 def _runs(column: Column) -> bool:
     """Whether each value's rows lie together."""
     values = column.values[~column.missing]
-    return bool(len(pd.unique(values)) >= _NEARLY_ALL * np.count_nonzero(np.diff(values)))
+    return bool(_count_distinct(column) >= _NEARLY_ALL * np.count_nonzero(np.diff(values)))

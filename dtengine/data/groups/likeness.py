@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtengine.data.column import Column
+from dtengine.data.column import MISSING, Column
 from dtengine.data.groups.names import Hint, hint_of
 from dtengine.threads import cached_property
 
@@ -42,12 +42,16 @@ class Sample:
         self.columns, self.rows = list(columns), rows
         self.total = len(columns[0])
         self.is_ordered = np.array([not each.kind.coded for each in columns])
-        self.codes = np.empty((len(columns), len(rows)), np.int64)
+        self.codes = np.empty((len(columns), len(rows)), np.min_scalar_type(len(rows)))
+        """Narrow, since numpy sorts such numbers in linear time."""
+        self._is_known = np.empty(self.codes.shape, bool)
         self.ranks = np.empty(self.codes.shape, np.float32)
         self.chance = np.empty(len(columns))
         """Of two rows having the same value."""
         for index, column in enumerate(columns):
-            codes, counts = _ranked(column.values[rows])
+            values = column.values.take(rows)
+            codes, counts = _ranked(values)
+            self._is_known[index] = values != MISSING if column.kind.coded else ~np.isnan(values)
             self.codes[index], self.ranks[index] = (
                 codes,
                 ((np.cumsum(counts) - counts / 2) / len(rows))[codes],
@@ -56,11 +60,11 @@ class Sample:
 
     def known(self, index: int) -> Longs:
         """The positions at which a column has a value."""
-        return np.flatnonzero(~self.columns[index].take(self.rows).missing)
+        return np.flatnonzero(self._is_known[index])
 
     def gaps(self, one: Longs, other: Longs) -> NDArray[Any]:
         """For each column and pair of rows, how far apart the ranks are, or 1 for different categories."""
-        apart = np.abs(self.ranks[:, one] - self.ranks[:, other])
+        apart = np.abs(self.ranks.take(one, axis=1) - self.ranks.take(other, axis=1))
         return np.where(self.is_ordered[:, None], apart, apart > 0)
 
     @cached_property
@@ -96,11 +100,11 @@ class Likeness:
     @classmethod
     def of(cls, sample: Sample, tied: tuple[int, ...]) -> "Likeness":
         """Near misses differ in the first of the `tied` columns."""
-        order, cells = sample.known(tied[0]), np.zeros(len(sample.rows), np.int64)
-        for index in reversed(tied):
-            cells = cells * (sample.codes[index].max() + 1) + sample.codes[index]
-        order = order[np.argsort(cells[order], kind="stable")]
-        starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+        order = sample.known(tied[0])
+        lines = sample.codes[list(tied)].take(order, axis=1)
+        rising = np.lexsort(lines)
+        order, lines = order[rising], lines.take(rising, axis=1)
+        starts = np.flatnonzero(np.append(True, (lines[:, 1:] != lines[:, :-1]).any(axis=0))[: len(order)])
         sizes = np.diff(starts, append=len(order))
         cell = np.repeat(np.arange(len(sizes)), sizes)
         place = np.arange(len(order)) - starts[cell]
@@ -186,6 +190,8 @@ def cells_of(columns: Sequence[Column], rows: Longs | slice = slice(None)) -> ND
 
 def _ranked(values: NDArray[Any]) -> tuple[Longs, Longs]:
     """Each value's place among the distinct ones, and their counts. Codes need no sort."""
+    if values.dtype.kind == "f":
+        values = np.fmin(values, np.inf)  # NaN would send the sort down a slow path
     if values.dtype.kind == "f" or values.max() > len(values):
         return np.unique(values, return_inverse=True, return_counts=True)[1:]
     counts = np.bincount(values + 1)

@@ -46,7 +46,8 @@ def _gaps_from_first(lines: np.ndarray, is_ordered: bool) -> list[float]:
     """The mean gap of each later line, on the scale of `Sample.gaps`."""
     if not is_ordered:
         return (lines[1:] != lines[0]).mean(axis=1).tolist()
-    ranks = pd.Series(lines.ravel()).rank(pct=True).to_numpy().reshape(lines.shape)
+    _, places, counts = np.unique(lines, return_inverse=True, return_counts=True)
+    ranks = ((np.cumsum(counts) - counts / 2) / lines.size)[places]
     return np.abs(ranks[1:] - ranks[0]).mean(axis=1).tolist()
 
 

@@ -33,7 +33,7 @@ def has_copies(sample: Sample) -> bool:
     if len(sample.columns) < 3:
         return False
     salts = np.random.default_rng(0).integers(2**63, size=(len(sample.columns) - 1, 1))
-    lines = pd.util.hash_array((sample.codes[1:] + salts).ravel()).reshape(len(salts), -1)
+    lines = pd.util.hash_array((sample.codes[1:].astype(np.int64) + salts).ravel()).reshape(len(salts), -1)
     whole = lines.sum(axis=0)
     equals = _others_with(whole)
     if np.count_nonzero(equals) < FEWEST_GROUPS:

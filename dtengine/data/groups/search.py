@@ -56,7 +56,9 @@ def search(table: Table, target: str) -> Found:
 
 def codes_of(column: Column) -> Longs:
     """A row with no value is a group of its own."""
-    return np.where(column.missing, len(column) + np.arange(len(column)), pd.factorize(column.values)[0])
+    codes, missing = pd.factorize(column.values, size_hint=_SAMPLE_ROWS)[0], np.flatnonzero(column.missing)
+    codes[missing] = len(column) + missing
+    return codes
 
 
 def _search(outcome: Column, columns: list[Column]) -> Found:
@@ -112,6 +114,8 @@ def _by_key(evidence: dict[Column, Evidence], rows: Longs) -> Found:
 
 def _holds(coarse: Column, fine: Column, rows: Longs) -> bool:
     """Whether rows that share a value of `fine` nearly always share one of `coarse`."""
+    if coarse is fine:
+        return True
     rows = rows[~(fine.take(rows).missing | coarse.take(rows).missing)]
     repeats, kept = (len(rows) - len(pd.unique(cells_of(each, rows))) for each in ([fine], [fine, coarse]))
     return kept >= _NEARLY_ALL * repeats
