@@ -1,5 +1,6 @@
 """Parting a problem into rounds: rows to learn from, and rows to score."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -25,15 +26,19 @@ class Rounds(NamedTuple):
     each: list[Round]
 
 
-def folds_of(problem: Problem, count: int) -> list[Round]:
-    """For choosing a size. Fewer if there are too few rows or groups, and none for a single row."""
-    problem = problem.with_settings_fixed()
+def folds_of(problem: Problem, count: int, enough: float = np.inf) -> list[Round]:
+    """For choosing a size. Fewer if there are too few rows or groups, or if fewer hold out `enough` rows."""
+    problem, needed = problem.with_settings_fixed(), min(enough / len(problem), 1)
     # Small counts may only stress some rows. Their copies in other folds would then make a huge tree look best.
     if count and stands_for_more_rows(problem) and problem.weight >= FOLDS * len(problem):
-        return _folds_of_counts(problem, count, Stream.SIZE)
+        rounds = _folds_of_counts(problem, count, Stream.SIZE)
+        return rounds[: math.ceil(len(rounds) * needed)]
     count = min(count, problem.resampler.units) if len(problem) > 1 else 0
     folds = problem.resampler.folds(max(count, 1))
-    return [(problem.part(folds != fold), problem.part(folds == fold)) for fold in range(count)]
+    return [
+        (problem.part(folds != fold), problem.part(folds == fold))
+        for fold in range(math.ceil(count * needed))
+    ]
 
 
 def validation_rounds(problem: Problem) -> Rounds:

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -24,7 +23,7 @@ from dtengine.kernels.grower.grow import grow_nodes
 from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
 from dtengine.kernels.vectors import WIDTH
 from dtengine.progress import SILENT, Progress
-from dtengine.threads import thread_count
+from dtengine.threads import thread_count, thread_map
 from dtengine.topology import Shape
 from dtengine.tree.nodes import Nodes
 from dtengine.tree.routing import Router
@@ -248,11 +247,14 @@ def _assembled(roots: list[Piece]) -> list[Growth]:
         stats[end - len(last) : end], end = last, end - len(last)
     rounding = roots[0].grower.task.problem.binned.rounding[facts[state.ATTRIBUTE]]
     figures[state.BELOW] = thresholds_between(figures[state.BELOW], figures[state.ABOVE], rounding)
-    growths = []
-    for root, nodes, codes in zip(roots, pairwise(node_ends), pairwise(code_ends), strict=True):
-        own, listed = slice(*nodes), groups[:, slice(*codes)]
-        growths.append(_growth(root.grower.task, facts[:, own], figures[:, own], stats[own], listed))
-    return growths
+
+    def cut_out(tree: int) -> Growth:
+        own, listed = slice(*node_ends[tree : tree + 2]), groups[:, slice(*code_ends[tree : tree + 2])]
+        return _growth(roots[tree].grower.task, facts[:, own], figures[:, own], stats[own], listed)
+
+    first = roots[0].grower.task
+    is_slow = not first.problem.target.grows_own_stats and len(first) > _CELLS_WORTH_THREADS
+    return thread_map(cut_out, range(len(roots)), parallel=is_slow)
 
 
 def _growth(task: GrowTask, facts: Ints, figures: Floats, stats: Floats, groups: Ints) -> Growth:

@@ -68,7 +68,7 @@ class GrowTask:
         is_constrained = counts_rows or bool(settings.monotone)
         impurity = _IMPURITIES[str(settings.criterion)]
         by_ratio = settings.criterion == "gain_ratio" and cost_rule == state.NO_COSTS
-        screens = impurity != state.POISSON and not (by_ratio or settings.penalize_cuts or is_constrained)
+        screens = not (by_ratio or settings.penalize_cuts or is_constrained or self._needs_events)
         return state.Rules(
             impurity=impurity,
             by_ratio=by_ratio,

@@ -17,6 +17,8 @@ from dtengine.tree.losses import node_losses
 
 _ROWS_WORTH_THREADS = 10_000
 _MANY_CLASSES = 100
+_ENOUGH_TO_CHOOSE_A_SIZE = 100_000
+"""Held-out rows. The textbook methods, and a standard error, take every fold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,9 @@ def greedy_paths(least_loss: float = 0.0) -> Paths:
 
 def size_curve(problem: Problem, progress: Progress, paths: Paths | None = None) -> SizeCurve:
     """In the folds that the settings ask for, and by default of the greedy tree."""
-    rounds = folds_of(problem, problem.settings.folds or 0)
+    settings = problem.settings
+    is_free = settings.method == "auto" and not settings.one_se
+    rounds = folds_of(problem, settings.folds or 0, _ENOUGH_TO_CHOOSE_A_SIZE if is_free else np.inf)
     return cross_validated(problem, rounds, paths or greedy_paths(), progress)
 
 

@@ -37,7 +37,7 @@ def gather(inputs: Inputs, candidates: Ints, kind: int, node: Node, few: Few) ->
         few.slots[found] = slot
         found += found < len(rows) and few.rows[slot] == rows[found]
     for i in range(len(rows)):
-        few.totals[i] = node.weights[i] * (node.values[i] if kind == VARIANCE else float(node.labels[i]))
+        few.totals[i] = node.weights[i] * (node.values[i] if kind >= VARIANCE else float(node.labels[i]))
     if found == len(rows):
         return
     column = 0

@@ -45,7 +45,7 @@ def _count(kind: int, bins: NDArray[np.uint16], attributes: Ints, node: Node, ro
 def count_lanes(kind: int, bins: NDArray[np.uint16], attributes: Ints, node: Node, room: Room) -> None:
     """A lane for each of up to LANES attributes, whose windows are set."""
     # Each kind gets a loop of its own, with no test inside.
-    if kind == VARIANCE:
+    if kind >= VARIANCE:
         _count(VARIANCE, bins, attributes, node, room)
     else:
         _count(GINI, bins, attributes, node, room)
@@ -55,5 +55,5 @@ def count_lanes(kind: int, bins: NDArray[np.uint16], attributes: Ints, node: Nod
 def empty_bin(kind: int, histogram: Floats, code: int) -> None:
     first = code * bin_width(kind)
     histogram[first] = histogram[first + 1] = 0.0
-    if kind == VARIANCE:
+    if kind >= VARIANCE:
         histogram[first + 2] = histogram[first + 3] = 0.0

@@ -93,7 +93,7 @@ def _scan_narrow_rows(
     bar = bar_for(rows, max(best.gain - 2 * tie, 0.0))
     for i in range(start, stop - 1):
         position = order[i]
-        outcome = node.values[position] if rows.kind == VARIANCE else float(node.labels[position])
+        outcome = node.values[position] if rows.kind >= VARIANCE else float(node.labels[position])
         left, left_total = left + node.weights[position], left_total + node.weights[position] * outcome
         stray, right = left_total - rows.mean * left, rows.weight - left
         is_cut = (keys[i] < keys[i + 1]) & (min(left, right) >= rows.least)
@@ -120,7 +120,7 @@ def scan_rows(
     """Add sorted rows to the LEFT sums one by one, trying a cut wherever the value changes. The sums are spoiled."""
     left, right, keys, order = scratch.sums[LEFT], scratch.sums[RIGHT], scratch.keys[0], scratch.order[0]
     total_weight, before = weigh(kind, scratch.sums[TOTAL], node.width)
-    if not node.min_rows and (kind == VARIANCE or node.width == 2):
+    if not node.min_rows and (kind >= VARIANCE or node.width == 2):
         total = scratch.sums[TOTAL, 1]
         rows = Whole(kind, total_weight, total, total / total_weight, before, least)
         return _scan_narrow_rows(rows, node, scratch, start, stop, missing_left, best)

@@ -29,6 +29,7 @@ from dtengine.kernels.grower.state import (
     MISSING_LEFT,
     N_BINS,
     NODE,
+    POISSON,
     RAW_GAIN,
     SCORE,
     SHIFT,
@@ -92,7 +93,7 @@ def _empty(kind: int, window: Ints, histogram: Floats) -> None:
 def _grouping_ceiling(inputs: Inputs, attribute: int, rules: Rules, node: Node, histogram: Floats) -> float:
     """No grouping gains more than a branch for every category. Empties the bins."""
     kind, bins, n_bins = rules.impurity, inputs.bins[attribute], inputs.n_bins[attribute]
-    gain, n_cells, is_sparse = node.impurity, 0, len(node.rows) < n_bins
+    gain, n_cells, is_sparse = node.impurity * (kind != POISSON), 0, len(node.rows) < n_bins
     for i in range(len(node.rows) if is_sparse else n_bins + 1):
         code = whole(bins[node.rows[i]]) if is_sparse else i
         weight, total, squares = narrow_stats(kind, histogram, code)
@@ -127,7 +128,7 @@ def _whole_of(rules: Rules, node: Node, room: Room) -> tuple[Whole, float]:
     """With what gains are divided by in a rating."""
     kind, total = rules.impurity, room.scratch.sums[NODE, 1]
     rows = Whole(kind, node.weight, total, total / node.weight, node.impurity, rules.min_leaf)
-    return rows, node.impurity if kind == VARIANCE else node.weight
+    return rows, node.impurity if kind >= VARIANCE else node.weight
 
 
 @step

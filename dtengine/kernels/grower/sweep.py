@@ -108,7 +108,7 @@ def sweep_bins(
         max(window[LAST] + 1 - window[FIRST], 0),
         whole(window[MERGED]),
     )
-    if kind == VARIANCE:
+    if kind >= VARIANCE:
         _accumulate(VARIANCE, rows.mean, histogram, first, count, running)
     else:
         _accumulate(GINI, rows.mean, histogram, first, count, running)
@@ -136,7 +136,7 @@ def sweep_bins(
             stray, sides = _edges_from(start, rows, running, beyond, beyond_total)
             next_stray, next_sides = _edges_from(start + 1, rows, running, beyond, beyond_total)
             furthest, slack = larger(stray, next_stray * -1.0), vector_at(running[_SLACK], start)
-            if kind == VARIANCE:
+            if kind >= VARIANCE:
                 furthest, slack = (
                     larger(furthest, larger(next_stray, stray * -1.0)),
                     roots(larger(slack, 0.0)),
@@ -202,7 +202,7 @@ def open_candidate_bins(
         stop = start
         while stop < count and whole(bins[node.rows[order[stop]]]) >> shift == code:
             stop += 1
-        sums[LEFT, 0] = entry[_LEFT_WEIGHT] - (kind != VARIANCE) * entry[_LEFT_TOTAL]
+        sums[LEFT, 0] = entry[_LEFT_WEIGHT] - (kind < VARIANCE) * entry[_LEFT_TOTAL]
         sums[LEFT, 1] = entry[_LEFT_TOTAL]
         if stop > start + 1:
             best = scan_rows(

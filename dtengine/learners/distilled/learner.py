@@ -1,6 +1,5 @@
 """The steps of the automatic search, in order."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -98,9 +97,8 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
 
 
 def _greedy_curve(problem: Problem, progress: Progress) -> SizeCurve:
-    rounds = folds_of(problem, min(problem.settings.folds or 0, FOLDS))
-    needed = math.ceil(len(rounds) * ENOUGH_HELD_OUT / len(problem))
-    return cross_validated(problem, rounds[:needed], greedy_paths(negligible_loss(problem)), progress)
+    rounds = folds_of(problem, min(problem.settings.folds or 0, FOLDS), ENOUGH_HELD_OUT)
+    return cross_validated(problem, rounds, greedy_paths(negligible_loss(problem)), progress)
 
 
 def _share_needed(problem: Problem) -> float:
