@@ -6,12 +6,15 @@ import io
 import sys
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import chardet
+import numpy as np
+import pyarrow as pa
 
 from dtengine.data import limits
 from dtengine.data.notes import Note, listed, quoted
@@ -23,6 +26,7 @@ from dtengine.threads import cached_property
 PREVIEW_ROWS = 1_000
 _PREVIEW_BYTES = 1 << 20
 _TELLING_BYTES = 1 << 16
+_TELLING_LINES = 10_000
 _CHUNK = 1 << 22
 _PEAK_PER_BYTE = 4
 _ENCODINGS = (
@@ -77,9 +81,8 @@ class Source:
         )
         if encoding is None:
             raise not_a_table()
-        is_whole = encoding == "ascii" or raw.endswith(b"\n")  # It does not stop inside a character.
-        is_ready = encoding in ("ascii", "utf-8") and not self.options.encoding and is_whole
-        text = raw if is_ready and b"\r" not in raw else self._recoded(raw, encoding)
+        is_ready = encoding in ("ascii", "utf-8") and not self.options.encoding and b"\r" not in raw
+        text = raw if is_ready and _is_utf8(raw) else self._recoded(raw, encoding)
         if b"\0" in text:
             if 100 * text.count(b"\0") > len(text):
                 raise not_a_table()
@@ -183,7 +186,15 @@ def _telling_lines(raw: bytes) -> bytes:
         return raw[:_TELLING_BYTES]
     if b"\0" in raw:  # UTF-16 cannot be cut at a byte.
         return raw
-    return b"".join(line for line in io.BytesIO(raw) if not line.isascii())
+    return b"".join(islice((line for line in io.BytesIO(raw) if not line.isascii()), _TELLING_LINES))
+
+
+def _is_utf8(raw: bytes) -> bool:
+    with suppress(pa.ArrowInvalid):
+        ends = pa.py_buffer(np.array([0, len(raw)], np.int64))
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(raw)]).validate(full=True)
+        return True
+    return False
 
 
 def choose_sheet(names: list[str], wanted: str | int | None) -> str:

@@ -114,12 +114,13 @@ class Delimited:
 
         names = [str(position) for position in range(self.width)]
         # An empty line is added at each end: an open quote swallows the last, and the first keeps a BOM as data.
+        text, quote = b"".join([b"\n", block.content, b"\n"]), self.dialect.quote
         table = csv.read_csv(
-            pa.BufferReader(b"".join([b"\n", block.content, b"\n"])),
+            pa.BufferReader(text),
             csv.ReadOptions(use_threads=False, block_size=len(block.content) + 3, column_names=names),
             csv.ParseOptions(
                 delimiter=self.dialect.separator,
-                quote_char=self.dialect.quote or False,
+                quote_char=quote if quote and quote.encode() in text else False,  # it is quicker without
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
