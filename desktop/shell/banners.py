@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from desktop.document.document import Document
 from desktop.document.state import State
 from desktop.loading import importing
 from desktop.shell.saving import NOT_SAVED
-from desktop.widgets.messages import Banner
+from desktop.widgets.messages import Banner, Tone
 from dtengine.data.kinds import Role
 from dtengine.data.notes import Note, quoted
 from dtengine.data.steps.sources import FileSource
@@ -75,47 +75,70 @@ class NotesBanner(Banner):
         self.review.setVisible(bool(self._document.state.dataset.source))
 
 
-class LeakageBanner(Banner):
-    """A tree that uses a column with target leakage looks excellent and is no use, so this is said on every page."""
+class SearchingBanner(Banner):
+    """Looks at the table again whenever `_question` changes. What was dismissed stays so until another file opens."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__("warning")
+    def __init__(self, tone: Tone, document: Document) -> None:
+        super().__init__(tone)
         self._document = document
         self._asked: tuple[object, ...] = ()
-        self._names: list[str] = []
-        self._dismissed: set[tuple[str | None, str]] = set()
-        self.see = self.add_link("Show column", "See this column on the Data page", self._see)
-        self.ignore = self.add_link("Ignore it", "Grow the tree without this column", self._ignore)
-        self.dismissed.connect(self._remember)
+        self._said: list[Hashable] = []
+        self._dismissed: set[Hashable] = set()
+        self.dismissed.connect(lambda: self._dismissed.update(self._said))
         document.opened.connect(self._start_afresh)
-        document.changed.connect(self._search)
+        document.changed.connect(self._follow)
+
+    def _question(self, state: State) -> tuple[object, ...]:
+        raise NotImplementedError
+
+    def _search(self, state: State) -> None:
+        raise NotImplementedError
+
+    def _is_news(self, *findings: Hashable) -> bool:
+        """Whether any of these is to be said. Those that are, are the ones that a dismissal applies to."""
+        self._said = [each for each in findings if each and each not in self._dismissed]
+        return bool(self._said)
 
     def _start_afresh(self) -> None:
         self._dismissed.clear()
         self.say("")
 
-    def _search(self) -> None:
+    def _follow(self) -> None:
         state = self._document.state
-        asked = (state.table, state.target, state.settings.task, state.settings.weights)
-        if asked != self._asked:
-            if asked[1:2] != self._asked[1:2]:
-                self.say("")
+        if (asked := (state.table, state.target, *self._question(state))) != self._asked:
             self._asked = asked
-            self.ignore.setEnabled(False)
-            self._document.jobs.run(self, partial(flags.leaks, state), partial(self._show, state))
+            self._search(state)
 
-    def _show(self, state: State, reasons: dict[str, str]) -> None:
-        self._names = [name for name in reasons if (state.target, name) not in self._dismissed]
+
+class LeakageBanner(SearchingBanner):
+    """A tree that uses a column with target leakage looks excellent and is no use, so this is said on every page."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("warning", document)
+        self._names: list[str] = []
+        self._target: str | None = None
+        self.see = self.add_link("Show column", "See this column on the Data page", self._see)
+        self.ignore = self.add_link("Ignore it", "Grow the tree without this column", self._ignore)
+
+    def _question(self, state: State) -> tuple[object, ...]:
+        return state.settings.task, state.settings.weights
+
+    def _search(self, state: State) -> None:
+        if state.target != self._target:
+            self._target = state.target
+            self.say("")
+        self.ignore.setEnabled(False)
+        self._document.jobs.run(self, partial(flags.leaks, state), self._show)
+
+    def _show(self, reasons: dict[str, str]) -> None:
         self.ignore.setEnabled(True)
-        if self._names:
+        if self._is_news(*((self._target, name) for name in reasons)):
             from dtengine.stats.target_leakage import leakage_warning  # the worker has loaded it
 
+            self._names = [name for name in reasons if (self._target, name) in self._said]
             self.say(leakage_warning({name: reasons[name] for name in self._names}))
         else:
             self.say("")
-
-    def _remember(self) -> None:
-        self._dismissed.update((self._document.state.target, name) for name in self._names)
 
     def _see(self) -> None:
         self._document.show_page("Data", self._names[0])
@@ -124,39 +147,26 @@ class LeakageBanner(Banner):
         self._document.edit(f"Ignore {self._names[0]}", partial(_with_role, self._names[0], Role.IGNORED))
 
 
-class GroupsBanner(Banner):
+class GroupsBanner(SearchingBanner):
     """Groups that were found without being asked for, since they change both the tree and its figures."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__("note")
-        self._document = document
-        self._asked: tuple[object, ...] = ()
-        self._column = self._dismissed = self._note = ""
+        super().__init__("note", document)
+        self._column = ""
         self.turn_off = self.add_link("Don't group", "Treat every row as a case of its own", self._turn_off)
         self.change = self.add_link(
             "Change…", "Give another column the role Group, on the Data page", self._see
         )
-        self.dismissed.connect(self._remember)
-        document.opened.connect(self._start_afresh)
-        document.changed.connect(self._search)
 
-    def _start_afresh(self) -> None:
-        self._dismissed = ""
-        self.say("")
+    def _question(self, state: State) -> tuple[object, ...]:
+        return (state.settings.group,)
 
-    def _search(self) -> None:
-        state = self._document.state
-        asked = (state.table, state.target, state.settings.group)
-        if asked != self._asked:
-            self._asked = asked
-            self._document.jobs.run(self, partial(flags.groups, state), partial(self._show, state))
+    def _search(self, state: State) -> None:
+        self._document.jobs.run(self, partial(flags.groups, state), partial(self._show, state))
 
     def _show(self, state: State, found: tuple[str, str]) -> None:
-        self._note, self._column = found
-        self.say(self._note if state.settings.group is None and self._note != self._dismissed else "")
-
-    def _remember(self) -> None:
-        self._dismissed = self._note
+        note, self._column = found
+        self.say(note if state.settings.group is None and self._is_news(note) else "")
 
     def _see(self) -> None:
         self._document.show_page("Data", self._column or None)
@@ -165,39 +175,23 @@ class GroupsBanner(Banner):
         self._document.edit("Don't group rows", edits.set_setting("group", ""))
 
 
-class WeightsBanner(Banner):
+class WeightsBanner(SearchingBanner):
     """Survey weights that are not in use leave every figure unweighted, and are taken for an input."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__("note")
-        self._document = document
-        self._asked: tuple[object, ...] = ()
-        self._column = self._dismissed = ""
+        super().__init__("note", document)
+        self._column = ""
         self.use = self.add_link("Weight the rows", "Give this column the role Weight", self._use)
-        self.dismissed.connect(self._remember)
-        document.opened.connect(self._start_afresh)
-        document.changed.connect(self._search)
 
-    def _start_afresh(self) -> None:
-        self._dismissed = ""
-        self.say("")
+    def _question(self, state: State) -> tuple[object, ...]:
+        return (state.settings.weights,)
 
-    def _search(self) -> None:
-        state = self._document.state
-        asked = (state.table, state.target, state.settings.weights)
-        if asked != self._asked:
-            self._asked = asked
-            self._document.jobs.run(self, partial(flags.unused_weights, state), self._show)
+    def _search(self, state: State) -> None:
+        self._document.jobs.run(self, partial(flags.unused_weights, state), self._show)
 
     def _show(self, name: str) -> None:
-        self._column = name
-        is_news = name and name != self._dismissed
-        self.say(
-            f"{quoted(name)} looks like survey weights, and the rows are not weighted." if is_news else ""
-        )
-
-    def _remember(self) -> None:
-        self._dismissed = self._column
+        self._column, note = name, f"{quoted(name)} looks like survey weights, and the rows are not weighted."
+        self.say(note if self._is_news(name) else "")
 
     def _use(self) -> None:
         self._document.edit(f"Weight by {self._column}", partial(_with_role, self._column, Role.WEIGHT))

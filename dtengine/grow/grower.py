@@ -14,14 +14,12 @@ from dtengine.data.limits import check_memory
 from dtengine.grow import pricing
 from dtengine.grow.task import GrowTask
 from dtengine.grow.thresholds import thresholds_between
+from dtengine.grow.workspace import Workspace
 from dtengine.kernels.binning import take_rows
 from dtengine.kernels.compiled import Flags, Floats, Ints
 from dtengine.kernels.grower import state
 from dtengine.kernels.grower.ceilings import bin_width
-from dtengine.kernels.grower.few_rows import FEW_ROWS, N_RESULTS
 from dtengine.kernels.grower.grow import grow_nodes
-from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
-from dtengine.kernels.vectors import WIDTH
 from dtengine.progress import SILENT, Progress
 from dtengine.threads import thread_count, thread_map
 from dtengine.topology import Shape
@@ -32,6 +30,10 @@ _CELLS_PER_PIECE = 2_500_000
 _CELLS_IN_CACHE = 1_000_000
 _LEVELS_WORTH_A_COPY = 4
 _SCATTERED = 5
+_MOST_KEPT = 10
+_CELLS_WORTH_THREADS = 20_000
+_BYTES_WORTH_A_CHECK = 100_000_000
+_SECONDS_BETWEEN_CHECKS = 0.05
 _SPARE_HEIGHT = 2 * state.MOST_BRANCHES
 _NO_CLASSES, _NO_NUMBERS = np.empty(0, np.int32), np.empty(0)
 # The kernel takes both kinds of target, read-only like any column, so that it is compiled once for both tasks.
@@ -45,62 +47,6 @@ class Growth:
     nodes: Nodes
     gains: Floats
     scores: Floats
-
-
-class Workspace:
-    """Enough for any node of up to `rows` rows."""
-
-    def __init__(self, inputs: state.Inputs, n_classes: int, rows: int) -> None:
-        width = n_classes or 3
-        self.rows, self._width = rows, width
-        self._most_codes = int(max(inputs.n_bins.max(initial=0), inputs.n_labels.max(initial=0))) + 1
-        n_cells = max(int(inputs.n_bins.max(initial=0)), state.N_BINS) + 1
-        n_columns = -(-len(inputs.n_bins) // WIDTH) * WIDTH
-        self.room = state.Room(
-            np.zeros(rows, np.int32),
-            np.empty(0 if n_classes else rows),
-            state.Cells(
-                histogram=np.zeros(n_cells * width),
-                marks=np.zeros(n_cells // 64 + 1, np.int64),
-                stats=np.empty((n_cells, width)),
-                before=np.empty((state.N_BINS + 1, width)),
-                code=np.empty(n_cells, np.int32),
-                branch=np.empty(n_cells, np.int32),
-                by_code=np.empty(n_cells, np.int32),
-                figures=np.empty((2, n_cells)),
-            ),
-            state.Scratch(
-                np.empty((2, rows)), np.empty((3, rows), np.int32), np.zeros((state.N_SUMS, width))
-            ),
-            np.zeros((len(inputs.n_bins), state.N_RATINGS)),
-            np.empty((2, state.MOST_BRANCHES + 1)),
-            np.empty(len(inputs.n_bins), np.int32),
-            _aligned_zeros(state.LANES, 4 * n_cells + _STAGGER),
-            np.empty((state.LANES, 3), np.int32),
-            np.empty((_CANDIDATE_BINS, state.N_BIN_FIELDS)),
-            np.empty(len(inputs.n_bins), np.int32),
-            np.zeros(state.N_BINS + 1, bool),
-            _aligned_zeros(3, state.N_BINS + 2 * WIDTH),
-            state.Few(
-                sizes=np.zeros(2, np.int32),
-                rows=np.empty(FEW_ROWS, np.int32),
-                values=_aligned_zeros(FEW_ROWS, n_columns),
-                slots=np.empty(FEW_ROWS + 1, np.int32),
-                totals=np.empty(FEW_ROWS),
-                results=_aligned_zeros(N_RESULTS, n_columns),
-            ),
-            np.empty(len(inputs.n_bins), np.int32),
-        )
-
-    def output(self, rows: int) -> state.Grown:
-        """Room for what one call grows from this many rows."""
-        nodes = min(2 * rows, _NODES_PER_CALL)
-        return state.Grown(
-            facts=np.zeros((nodes, state.N_CODES + 1), np.int32),
-            figures=np.full((nodes, state.WINNING_SCORE + 1), np.nan),
-            stats=np.empty((nodes, self._width)),
-            groups=np.empty((2 * self._most_codes + 8 * nodes, 2), np.int32),
-        )
 
 
 class Grower:
@@ -185,10 +131,12 @@ class Piece:
             )
         # Fractional rows go down every branch, so their children need more room than the parent.
         room = max(2 * n_rows, self.rows_lacking) if grower.rules.missing == state.FRACTIONAL else n_rows
-        frontier = state.Frontier(
-            *(_lengthened(each, room - n_rows) for each in given[:2]),
-            *(_lengthened(each, _SPARE_HEIGHT) for each in given[2:-1]),
-            grower.room_for_kept(given),
+        frontier = state.Frontier._make(
+            [
+                *(_lengthened(each, room - n_rows) for each in given[:2]),
+                *(_lengthened(each, _SPARE_HEIGHT) for each in given[2:-1]),
+                grower.room_for_kept(given),
+            ]
         )
         workspace = grower.workspace(int((given.start[1:] - given.start[:-1]).max()))
         if grower.rules.min_rows:
@@ -291,12 +239,6 @@ def _tallied(nodes: Nodes, task: GrowTask) -> Floats:
     return target.filled(target.tally(shape, visits.leaf, problem.answers[visits.position], weights), shape)
 
 
-def _aligned_zeros(rows: int, columns: int) -> Floats:
-    """From the start of a line of the cache, so that no bin lies across two."""
-    zeros = np.zeros(rows * columns + 8)
-    return zeros[-zeros.ctypes.data % 64 // 8 :][: rows * columns].reshape(rows, columns)
-
-
 def _lengthened(array: np.ndarray, extra: int) -> np.ndarray:
     if not extra:
         return array
@@ -320,18 +262,6 @@ def _entries(frontier: state.Frontier, low: int, high: int) -> state.Frontier:
         frontier.centre[own],
         frontier.kept[own],
     )
-
-
-_NODES_PER_CALL = 8192
-_MOST_KEPT = 10
-_CANDIDATE_BINS = 2 * MOST_CANDIDATE_BINS
-_STAGGER = 132
-"""Keeps the same bin of each lane from falling in the same line of the cache."""
-
-
-_CELLS_WORTH_THREADS = 20_000
-_BYTES_WORTH_A_CHECK = 100_000_000
-_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 def grow(tasks: Sequence[GrowTask], progress: Progress = SILENT) -> list[Growth]:

@@ -75,20 +75,16 @@ def _define(function: Any, result: _VectorType, generate: Callable[..., Any]) ->
         return generate(builder, arguments[0], _widened(builder, arguments[1]))
 
 
+def _first_if(order: str) -> Callable[..., Any]:
+    return lambda builder, left, right: builder.select(builder.fcmp_ordered(order, left, right), left, right)
+
+
 _define(operator.add, _NUMBERS, ir.IRBuilder.fadd)
 _define(operator.sub, _NUMBERS, ir.IRBuilder.fsub)
 _define(operator.mul, _NUMBERS, ir.IRBuilder.fmul)
 _define(operator.ge, _FLAGS, lambda builder, left, right: builder.fcmp_ordered(">=", left, right))
-_define(
-    larger,
-    _NUMBERS,
-    lambda builder, left, right: builder.select(builder.fcmp_ordered(">", left, right), left, right),
-)
-_define(
-    smaller,
-    _NUMBERS,
-    lambda builder, left, right: builder.select(builder.fcmp_ordered("<", left, right), left, right),
-)
+_define(larger, _NUMBERS, _first_if(">"))
+_define(smaller, _NUMBERS, _first_if("<"))
 
 
 @intrinsic
@@ -130,9 +126,10 @@ def _roots(_typing: Any, _vector: Any) -> Any:
 
 @intrinsic
 def _number_in(_typing: Any, _vector: Any, _lane: Any) -> Any:
-    return types.float64(_NUMBERS, types.int64), lambda _c, builder, _s, given: builder.extract_element(
-        *given
-    )
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(*arguments)
+
+    return types.float64(_NUMBERS, types.int64), generate
 
 
 @intrinsic

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dtengine import kernels, warmup
+from dtengine.kernels import vectors
 from dtengine.kernels.compiled import inlined, step
 from dtengine.kernels.digest import COMPILING
-from dtengine.kernels.pipeline import Kernel, LargeCompiler
+from dtengine.kernels.grower.sort import sort_pairs
+from dtengine.kernels.pipeline import Compiler, Kernel, LargeCompiler
 
 
 class Inner(NamedTuple):
@@ -53,6 +55,43 @@ def test_a_kernel_equals_plain_python_and_a_long_wait_is_announced(caplog):
     compiled = Kernel(shuffle, LargeCompiler)
     assert run(compiled) == run(compiled) == run(shuffle)
     assert caplog.messages == [COMPILING]
+
+
+def test_vectors_equal_numpys_arithmetic():
+    def work(numbers, out):
+        left, right = vectors.vector_at(numbers, 1), vectors.vector_at(numbers, 10)
+        mixed = vectors.larger(left * right, 0.0) + vectors.smaller(left - 2.0, right)
+        vectors.store(out, 2, vectors.add_where(left >= right, vectors.roots(mixed * mixed), 0.5))
+        return vectors.as_bits(vectors.are_missing(left)) & vectors.bits_for(5), vectors.number_in(right, 3)
+
+    numbers, out = np.random.default_rng(0).normal(size=18), np.zeros(10)
+    numbers[[2, 4, 7]] = np.nan
+    left, right = numbers[1:9], numbers[10:]
+    assert Kernel(work, Compiler)(numbers, out) == (0b01010, right[3])
+    expected = abs(np.fmax(left * right, 0) + np.fmin(left - 2, right)) + 0.5 * (left >= right)
+    np.testing.assert_allclose(out, [0, 0, *expected])
+
+
+def sort_some(keys, order, start, stop):
+    sort_pairs(keys, order, start, stop)
+
+
+def test_sorting_equals_numpys_stable_sort():
+    compiled, rng = Kernel(sort_some, Compiler), np.random.default_rng(0)
+    for size in (2, 19, 20, 300):
+        normal = rng.normal(size=size)
+        for values in (
+            normal,
+            normal.round(),
+            np.exp(20 * normal),
+            normal * 0,
+            np.sign(normal) * 1e308,
+            normal * 1e-320,
+        ):
+            keys, order = np.tile(values, (2, 1)), np.tile(np.arange(size, dtype=np.int32), (3, 1))
+            compiled(keys, order, 1, size - 1)
+            expected = [0, *np.argsort(values[1:-1], kind="stable") + 1, size - 1]
+            assert (order[0].tolist(), keys[0].tolist()) == (expected, values[expected].tolist())
 
 
 def test_warming_up_runs_every_kernel_and_needs_the_grower_only_for_itself(monkeypatch):

@@ -9,11 +9,11 @@ from dtengine.kernels.grower.scans import better
 from dtengine.kernels.grower.state import EACH_CATEGORY, TIE, VARIANCE, Few, Found, Inputs, Node, Whole
 from dtengine.kernels.vectors import (
     WIDTH,
+    Vector,
     add_where,
     are_missing,
     as_bits,
     bits_for,
-    larger,
     number_in,
     repeated,
     smaller,
@@ -22,11 +22,12 @@ from dtengine.kernels.vectors import (
 )
 
 FEW_ROWS = 48
-GAINS, CUTS, SIDES, ABSENCES = range(4)
+_GAINS, _CUTS, _SIDES, ABSENCES = range(4)
 """The rows of the results, which have a column for each number."""
 N_RESULTS = 4
 N_ROWS, _N_NUMBERS = range(2)
 _ROUNDING = 1e-13
+"""A side with less than this share of the weight is what subtraction left of no rows."""
 
 
 @inlined
@@ -52,54 +53,69 @@ def gather(inputs: Inputs, candidates: Ints, kind: int, node: Node, few: Few) ->
 
 
 @inlined
+def _weigh_missing(node: Node, few: Few, first: int) -> tuple[Vector, Vector]:
+    weight, total = repeated(0.0), repeated(0.0)
+    for i in range(len(node.rows)):
+        is_missing = are_missing(vector_at(few.values[few.slots[i]], first))
+        weight = add_where(is_missing, weight, node.weights[i])
+        total = add_where(is_missing, total, few.totals[i])
+    return weight, total
+
+
+@inlined
+def _weigh_up_to(cuts: Vector, node: Node, few: Few, first: int) -> tuple[Vector, Vector]:
+    weight, total = repeated(0.0), repeated(0.0)
+    for i in range(len(node.rows)):
+        is_left = cuts >= vector_at(few.values[few.slots[i]], first)
+        weight = add_where(is_left, weight, node.weights[i])
+        total = add_where(is_left, total, few.totals[i])
+    return weight, total
+
+
+@inlined
+def result_of(few: Few, column: int) -> Found:
+    return Found(
+        few.results[_GAINS, column], few.results[_CUTS, column], few.results[_SIDES, column] > 0, 0.0, 0.0
+    )
+
+
+@inlined
+def _offer(few: Few, column: int, gain: float, cut: float, missing_left: bool, tie: float) -> None:
+    best = better(result_of(few, column), gain, cut, missing_left, 0.0, tie)
+    few.results[_GAINS, column], few.results[_CUTS, column] = best.gain, best.cut
+    few.results[_SIDES, column] = best.missing_left
+
+
+@inlined
 def cut_numbers(rows: Whole, node: Node, few: Few, each_counts: bool) -> None:
     """Fill the results with each number's best cut. Unless `each_counts`, one that cannot win may get none."""
-    weights, totals, results, tie = node.weights, few.totals, few.results, TIE * rows.impurity
-    least, floor, bar = max(rows.least, _ROUNDING * rows.weight), -np.inf, 0.0
+    least, tie, floor = max(rows.least, _ROUNDING * rows.weight), TIE * rows.impurity, -np.inf
+    bars, bar_of_one = repeated(0.0), bar_for(rows, 1.0)
     for first in range(0, few.sizes[_N_NUMBERS], WIDTH):
-        absent, absent_total, bars = repeated(0.0), repeated(0.0), repeated(0.0)
-        for i in range(len(weights)):
-            is_missing = are_missing(vector_at(few.values[few.slots[i]], first))
-            absent, absent_total = (
-                add_where(is_missing, absent, weights[i]),
-                add_where(is_missing, absent_total, totals[i]),
-            )
+        absent, absent_total = _weigh_missing(node, few, first)
         in_use = bits_for(few.sizes[_N_NUMBERS] - first)
         with_missing = in_use & ~as_bits(repeated(0.0) >= absent)
-        store(results[GAINS], first, repeated(-np.inf))
-        store(results[ABSENCES], first, absent)
-        for i in range(len(weights)):
-            cuts, left, total = vector_at(few.values[few.slots[i]], first), repeated(0.0), repeated(0.0)
-            for j in range(len(weights)):
-                is_left = cuts >= vector_at(few.values[few.slots[j]], first)
-                left, total = add_where(is_left, left, weights[j]), add_where(is_left, total, totals[j])
+        store(few.results[_GAINS], first, repeated(-np.inf))
+        store(few.results[ABSENCES], first, absent)
+        bars = repeated(0.0) if each_counts else bars
+        for i in range(len(node.rows)):
+            cuts = vector_at(few.values[few.slots[i]], first)
+            left, total = _weigh_up_to(cuts, node, few, first)
             for side in range(1 + (with_missing > 0)):
                 stray, right = total - left * rows.mean, repeated(rows.weight) - left
                 passed = (with_missing if side else in_use) & ~as_bits(are_missing(cuts))
-                passed &= as_bits(smaller(left, right) >= least) & as_bits(
-                    stray * stray >= left * right * larger(bars, bar)
-                )
+                passed &= as_bits(smaller(left, right) >= least)
+                passed &= as_bits(stray * stray >= left * right * bars)
                 while passed:
                     lane, passed = lowest_bit(passed), passed & (passed - 1)
-                    column = first + lane
                     gain = gain_over(floor, rows, number_in(left, lane), number_in(total, lane))
                     if gain > floor:
-                        best = Found(
-                            results[GAINS, column],
-                            results[CUTS, column],
-                            results[SIDES, column] > 0,
-                            0.0,
-                            0.0,
+                        _offer(few, first + lane, gain, number_in(cuts, lane), side == 1, tie)
+                        floor = floor if each_counts else max(floor, gain - 3 * tie)
+                        floors = (
+                            vector_at(few.results[_GAINS], first) - 3 * tie
+                            if each_counts
+                            else repeated(floor)
                         )
-                        best = better(best, gain, number_in(cuts, lane), side == 1, 0.0, tie)
-                        results[GAINS, column], results[CUTS, column], results[SIDES, column] = (
-                            best.gain,
-                            best.cut,
-                            best.missing_left,
-                        )
-                        if each_counts:
-                            bars = (vector_at(results[GAINS], first) - 3 * tie) * bar_for(rows, 1.0)
-                        else:
-                            floor = max(floor, gain - 3 * tie)
-                            bar = bar_for(rows, max(floor, 0.0))
+                        bars = floors * bar_of_one
                 left, total = left + absent, total + absent_total

@@ -26,6 +26,12 @@ def value_of(inputs: Inputs, attribute: int, row: int) -> float:
     return number_at(inputs.columns[attribute], inputs.origin[row] if len(inputs.origin) else row)
 
 
+@inlined
+def is_mixed(inputs: Inputs, attribute: int, code: int, shift: int) -> bool:
+    """Whether a merged bin holds more than one value."""
+    return inputs.lowest[attribute, code << shift] < inputs.highest[attribute, ((code + 1) << shift) - 1]
+
+
 @step
 def sort_known(inputs: Inputs, attribute: int, kind: int, node: Node, ends: Ints, scratch: Scratch) -> int:
     """Sort the rows that have a value and sum the others as ABSENT, listing them last. Returns how many have one.

@@ -3,20 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.kernels.compiled import Floats, Ints, bit_length, inlined, step, whole
-from dtengine.kernels.grower.ceilings import bin_width, impurity_of, narrow_stats
+from dtengine.kernels.compiled import Floats, Ints, inlined, step, whole
+from dtengine.kernels.grower.ceilings import impurity_of, narrow_stats
 from dtengine.kernels.grower.chance import grouping_bits, worth_of_a_bit
 from dtengine.kernels.grower.few_rows import (
     ABSENCES,
-    CUTS,
     FEW_ROWS,
-    GAINS,
     N_ROWS,
-    SIDES,
     cut_numbers,
     gather,
+    result_of,
 )
-from dtengine.kernels.grower.lanes import FIRST, LAST, MERGED, count_lanes, empty_bin
+from dtengine.kernels.grower.lanes import MERGED, choose_bins, count_lanes, empty_bin, empty_lane
 from dtengine.kernels.grower.state import (
     CUT,
     EACH_CATEGORY,
@@ -35,6 +33,7 @@ from dtengine.kernels.grower.state import (
     SHIFT,
     TIE,
     VARIANCE,
+    Found,
     Inputs,
     Node,
     Room,
@@ -47,46 +46,7 @@ from dtengine.kernels.grower.sweep import sweep_bins
 MOST_CANDIDATE_BINS = 2 * N_BINS
 """Of one attribute: every bin, with missing values on either side."""
 
-_LEAST_POWER, _CACHE_POWER = 6, 10
-_ROWS_PER_BIN, _MOST_ROWS_PER_BIN = 4, 64
-_ROWS_WORTH_A_LOOK = 1000
 _ROWS_WORTH_TWO_ROUNDS = 128
-
-
-@inlined
-def _bins_power(n_rows: int) -> int:
-    """From 2⁶ bins to the 2¹⁰ that the first cache holds. More only for a huge node."""
-    usual = min(max(bit_length(n_rows // _ROWS_PER_BIN), _LEAST_POWER), _CACHE_POWER)
-    return max(usual, bit_length(n_rows // _MOST_ROWS_PER_BIN))
-
-
-@inlined
-def _coarse_power(n_rows: int) -> int:
-    """From 2⁵ bins for a few hundred rows to 2⁸ for a hundred thousand."""
-    return min(3 + bit_length(n_rows) // 3, 8)
-
-
-@inlined
-def _choose_bins(inputs: Inputs, attribute: int, rows: Ints, is_coarse: bool, window: Ints) -> None:
-    """Merge a number's bins to suit the node. A small node's values may span few of them, so it looks."""
-    first, last, shift = 0, inputs.n_bins[attribute] - 1, 0
-    if inputs.form[attribute] < EACH_CATEGORY:
-        power = _coarse_power(len(rows)) if is_coarse else _bins_power(len(rows))
-        if not is_coarse and len(rows) < _ROWS_WORTH_A_LOOK and bit_length(last) > power:
-            bins, first, last = inputs.bins[attribute], last, 0
-            for i in range(len(rows)):
-                code = whole(bins[rows[i]])
-                first, last = min(first, code), max(last, code & (N_BINS - 1))
-        shift = max(bit_length(max(last - first, 0)) - power, 0)
-        shift += (last >> shift) - (first >> shift) >= 1 << power
-    window[FIRST], window[LAST], window[MERGED] = first >> shift, last >> shift, shift
-
-
-@inlined
-def _empty(kind: int, window: Ints, histogram: Floats) -> None:
-    for i in range(window[FIRST] * bin_width(kind), (window[LAST] + 1) * bin_width(kind)):
-        histogram[i] = 0.0
-    empty_bin(kind, histogram, N_BINS >> window[MERGED])
 
 
 @inlined
@@ -104,10 +64,8 @@ def _grouping_ceiling(inputs: Inputs, attribute: int, rules: Rules, node: Node, 
 
 
 @inlined
-def _note_cut(
-    rating: Floats, gain: float, cut: float, missing_left: bool, first_bin: int, end_of_bins: int, shift: int
-) -> None:
-    rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] = gain, cut, missing_left
+def _note_cut(rating: Floats, best: Found, first_bin: int, end_of_bins: int, shift: int) -> None:
+    rating[RAW_GAIN], rating[CUT], rating[MISSING_LEFT] = best.gain, best.cut, best.missing_left
     rating[FIRST_BIN], rating[END_OF_BINS], rating[SHIFT] = first_bin, end_of_bins, shift
 
 
@@ -115,7 +73,7 @@ def _note_cut(
 def _fill_lanes(inputs: Inputs, attributes: Ints, kind: int, node: Node, room: Room, is_coarse: bool) -> None:
     is_kept = len(node.kept) > 0
     for lane in range(len(attributes)):
-        _choose_bins(inputs, attributes[lane], node.rows, is_coarse, room.windows[lane])
+        choose_bins(inputs, attributes[lane], node.rows, is_coarse, room.windows[lane])
         is_kept &= room.windows[lane, MERGED] >= inputs.kept_shift[attributes[lane]]
     if not is_kept:
         count_lanes(kind, inputs.bins, attributes, node, room)
@@ -156,25 +114,16 @@ def _look(
             is_bounded = rules.missing == LEARNED or narrow_stats(kind, histogram, missing)[0] == 0
             rating, most = room.ratings[attribute], np.inf
             rating[FIRST_BIN] = -1
-            if inputs.form[attribute] >= EACH_CATEGORY:
+            is_number = inputs.form[attribute] < EACH_CATEGORY
+            if not is_number:
                 most = _grouping_ceiling(inputs, attribute, rules, node, histogram)
-            else:
-                if is_bounded and n_listed + MOST_CANDIDATE_BINS <= len(room.candidate_bins):
-                    floor, listed = sure + TIE * scale / 2, room.candidate_bins[n_listed:]
-                    best, most, found = sweep_bins(
-                        rows, inputs, attribute, histogram, window, floor, room.running, listed
-                    )
-                    _note_cut(
-                        rating,
-                        best.gain,
-                        best.cut,
-                        best.missing_left,
-                        n_listed,
-                        n_listed + found,
-                        window[MERGED],
-                    )
-                    sure, n_listed = sure if is_priced else max(sure, best.gain), n_listed + found
-                _empty(kind, window, histogram)
+            elif is_bounded and n_listed + MOST_CANDIDATE_BINS <= len(room.candidate_bins):
+                floor, listed = sure + TIE * scale / 2, room.candidate_bins[n_listed:]
+                best, most, found = sweep_bins(rows, inputs, attribute, room, lane, floor, listed)
+                _note_cut(rating, best, n_listed, n_listed + found, window[MERGED])
+                sure, n_listed = sure if is_priced else max(sure, best.gain), n_listed + found
+            if is_number:
+                empty_lane(kind, window, histogram)
             rating[GAIN_BOUND] = most / scale + 2 * TIE if is_bounded else np.inf
     return sure
 
@@ -197,12 +146,12 @@ def _look_at_few(
         if inputs.form[attribute] >= EACH_CATEGORY:
             room.unsettled[n_unsettled], n_unsettled = attribute, n_unsettled + 1
         else:
-            gain = few.results[GAINS, column]
+            best = result_of(few, column)
             if rules.missing != LEARNED and few.results[ABSENCES, column]:
                 rating[FIRST_BIN], rating[GAIN_BOUND] = -1, np.inf
-            elif gain > sure + TIE * scale / 2:
-                _note_cut(rating, gain, few.results[CUTS, column], few.results[SIDES, column] > 0, 0, 0, 0)
-                sure, rating[GAIN_BOUND] = sure if is_priced else gain, gain / scale + 2 * TIE
+            elif best.gain > sure + TIE * scale / 2:
+                _note_cut(rating, best, 0, 0, 0)
+                sure, rating[GAIN_BOUND] = sure if is_priced else best.gain, best.gain / scale + 2 * TIE
             else:
                 is_rival = False
             column += 1
@@ -243,9 +192,8 @@ def screen(
         sure, n_rated, n_unsettled = _look_at_few(inputs, candidates, rules, node, room, is_priced)
         candidates, to_look_at = room.rivals[:n_rated], room.unsettled[:n_unsettled]
     elif not is_priced:
-        is_coarse = len(node.kept) > 0 or (
-            len(node.rows) >= _ROWS_WORTH_TWO_ROUNDS and len(candidates) > 2 * LANES
-        )
+        is_large = len(node.rows) >= _ROWS_WORTH_TWO_ROUNDS and len(candidates) > 2 * LANES
+        is_coarse = is_large or len(node.kept) > 0
     if len(to_look_at):
         sure = _look(inputs, to_look_at, rules, node, room, is_coarse, is_priced, sure, stop)
     # Eased, since a candidate that ties with a later one wins.

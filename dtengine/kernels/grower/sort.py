@@ -24,11 +24,12 @@ def sort_pairs(keys: Floats, order: Ints, start: int, stop: int) -> None:
 
     Keys are first dealt into as many buckets of equal width as there are keys, which mostly leaves little to sort.
     """
-    low, high, ends = np.inf, -np.inf, order[2]
+    low, high, ends, has_nan = np.inf, -np.inf, order[2], False
     for i in range(start, stop if stop > start + RUN else start):
         low, high, ends[i] = min(low, keys[0, i]), max(high, keys[0, i]), 0
+        has_nan |= np.isnan(keys[0, i])
     scale = (stop - start - 1) / (high - low)
-    if not 0 < scale < np.inf:
+    if has_nan or not 0 < scale < np.inf:
         _merge_sort(keys, order, start, stop)
         return
     for i in range(start, stop):

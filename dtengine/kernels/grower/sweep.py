@@ -3,9 +3,11 @@
 A candidate bin is one that could hide a better cut than any edge.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from dtengine.kernels.compiled import Floats, Ints, inlined, lowest_bit, whole
+from dtengine.kernels.compiled import Floats, inlined, lowest_bit, whole
 from dtengine.kernels.grower.ceilings import (
     bar_for,
     gain_over,
@@ -16,7 +18,7 @@ from dtengine.kernels.grower.ceilings import (
 )
 from dtengine.kernels.grower.impurity import copy
 from dtengine.kernels.grower.lanes import FIRST, LAST, MERGED
-from dtengine.kernels.grower.rows import value_of
+from dtengine.kernels.grower.rows import is_mixed, value_of
 from dtengine.kernels.grower.scans import better, scan_rows
 from dtengine.kernels.grower.sort import sort_pairs
 from dtengine.kernels.grower.state import (
@@ -55,109 +57,112 @@ _CODE, _IS_MISSING_LEFT, _LEFT_WEIGHT, _LEFT_TOTAL, _MOST = range(5)
 _WEIGHT_BEFORE, _TOTAL_BEFORE, _SLACK = range(3)
 
 
+class Swept(NamedTuple):
+    """A lane's bins in use, and the rows that are missing from them."""
+
+    first: int
+    n_bins: int
+    shift: int
+    absent: float
+    absent_total: float
+
+
 @inlined
-def _accumulate(kind: int, mean: float, histogram: Floats, first: int, count: int, running: Floats) -> None:
+def _accumulate(kind: int, mean: float, histogram: Floats, swept: Swept, running: Floats) -> None:
     """With how far a part of each bin could add to the stray: for a number, the square of that."""
     left = left_total = running[_WEIGHT_BEFORE, 0] = running[_TOTAL_BEFORE, 0] = 0.0
-    for i in range(count):
-        weight, total, squares = narrow_stats(kind, histogram, first + i)
+    for i in range(swept.n_bins):
+        weight, total, squares = narrow_stats(kind, histogram, swept.first + i)
         left = running[_WEIGHT_BEFORE, i + 1] = left + weight
         left_total = running[_TOTAL_BEFORE, i + 1] = left_total + total
         running[_SLACK, i] = squared_reach(weight, total, squares) if kind == VARIANCE else (1 - mean) * total
 
 
 @inlined
-def _edges_from(
-    i: int, rows: Whole, running: Floats, beyond: float, beyond_total: float
-) -> tuple[Vector, Vector]:
-    """For the edges before bin i and those after it: the stray, and the product of the sides' weights."""
-    left = vector_at(running[_WEIGHT_BEFORE], i) + beyond
-    stray = vector_at(running[_TOTAL_BEFORE], i) + beyond_total - left * rows.mean
+def _left_of(i: int, side: int, swept: Swept, running: Floats) -> tuple[float, float]:
+    """The weight and total before bin i. Side 1 has the missing rows on the left."""
+    return running[_WEIGHT_BEFORE, i] + side * swept.absent, running[
+        _TOTAL_BEFORE, i
+    ] + side * swept.absent_total
+
+
+@inlined
+def _strays_from(i: int, side: int, rows: Whole, swept: Swept, running: Floats) -> tuple[Vector, Vector]:
+    """For the edge before bin i and those that follow, with the product of each one's two weights."""
+    left = vector_at(running[_WEIGHT_BEFORE], i) + side * swept.absent
+    stray = vector_at(running[_TOTAL_BEFORE], i) + side * swept.absent_total - left * rows.mean
     return stray, larger(left * (repeated(rows.weight) - left), rows.least * (rows.weight - rows.least))
 
 
 @inlined
-def _has_rows(running: Floats, i: int, count: int) -> int:
+def _filled_from(i: int, swept: Swept, running: Floats) -> int:
     before = running[_WEIGHT_BEFORE]
-    return bits_for(count - i) & ~as_bits(vector_at(before, i) >= vector_at(before, i + 1))
+    return bits_for(swept.n_bins - i) & ~as_bits(vector_at(before, i) >= vector_at(before, i + 1))
+
+
+@inlined
+def _best_edge(rows: Whole, swept: Swept, running: Floats, highest: Floats, floor: float) -> Found:
+    best, bar = Found(-np.inf, np.inf, False, 0.0, 0.0), bar_for(rows, max(floor, 0.0))
+    before, tie = running[_WEIGHT_BEFORE], TIE * rows.impurity
+    for side in range(1 + (swept.absent > 0)):
+        for start in range(0, swept.n_bins, WIDTH):
+            stray, sides = _strays_from(start + 1, side, rows, swept, running)
+            passed = as_bits(stray * stray >= sides * bar) & _filled_from(start, swept, running)
+            while passed:
+                end, passed = start + lowest_bit(passed) + 1, passed & (passed - 1)
+                left, left_total = _left_of(end, side, swept, running)
+                right = before[swept.n_bins] - before[end] + (1 - side) * swept.absent
+                gain = gain_over(floor, rows, left, left_total)
+                if gain > floor and min(left, right) >= rows.least:
+                    cut = highest[((swept.first + end) << swept.shift) - 1]
+                    best, floor = better(best, gain, cut, side == 1, left, tie), max(floor, gain - 2 * tie)
+                    bar = bar_for(rows, max(floor, 0.0))
+    return best
+
+
+@inlined
+def _could_pass(start: int, side: int, rows: Whole, swept: Swept, running: Floats, bar: float) -> int:
+    """A bit for each bin from `start` on that could hold a cut which passes the bar."""
+    stray, sides = _strays_from(start, side, rows, swept, running)
+    next_stray, next_sides = _strays_from(start + 1, side, rows, swept, running)
+    furthest, slack = larger(stray, next_stray * -1.0), vector_at(running[_SLACK], start)
+    if rows.kind >= VARIANCE:
+        furthest, slack = larger(furthest, larger(next_stray, stray * -1.0)), roots(larger(slack, 0.0))
+    furthest = furthest + slack
+    return as_bits(furthest * furthest >= smaller(sides, next_sides) * bar) & _filled_from(
+        start, swept, running
+    )
 
 
 @inlined
 def sweep_bins(
-    rows: Whole,
-    inputs: Inputs,
-    attribute: int,
-    histogram: Floats,
-    window: Ints,
-    floor: float,
-    running: Floats,
-    candidate_bins: Floats,
+    rows: Whole, inputs: Inputs, attribute: int, room: Room, lane: int, floor: float, candidate_bins: Floats
 ) -> tuple[Found, float, int]:
     """The best edge, the most that any cut could gain, and how many candidate bins. Nothing under `floor` counts.
 
     Edges, and then bins, are tested several at a time, with no division or logarithm. Few pass.
     """
-    kind, lowest, highest, tie = (
-        rows.kind,
-        inputs.lowest[attribute],
-        inputs.highest[attribute],
-        TIE * rows.impurity,
-    )
-    first, count, shift = (
-        whole(window[FIRST]),
-        max(window[LAST] + 1 - window[FIRST], 0),
-        whole(window[MERGED]),
-    )
-    if kind >= VARIANCE:
-        _accumulate(VARIANCE, rows.mean, histogram, first, count, running)
+    histogram, window, running = room.lanes[lane], room.windows[lane], room.running
+    first, shift = whole(window[FIRST]), whole(window[MERGED])
+    absent, absent_total, _ = narrow_stats(rows.kind, histogram, N_BINS >> shift)
+    swept = Swept(first, max(window[LAST] + 1 - first, 0), shift, absent, absent_total)
+    if rows.kind >= VARIANCE:
+        _accumulate(VARIANCE, rows.mean, histogram, swept, running)
     else:
-        _accumulate(GINI, rows.mean, histogram, first, count, running)
-    absent, absent_total, _ = narrow_stats(kind, histogram, N_BINS >> shift)
-    best, bar = Found(-np.inf, np.inf, False, 0.0, 0.0), bar_for(rows, max(floor, 0.0))
-    for side in range(1 + (absent > 0)):
-        beyond, beyond_total = side * absent, side * absent_total
-        for start in range(0, count, WIDTH):
-            stray, sides = _edges_from(start + 1, rows, running, beyond, beyond_total)
-            passed = as_bits(stray * stray >= sides * bar) & _has_rows(running, start, count)
-            while passed:
-                end, passed = start + lowest_bit(passed) + 1, passed & (passed - 1)
-                left = running[_WEIGHT_BEFORE, end] + beyond
-                right = running[_WEIGHT_BEFORE, count] - running[_WEIGHT_BEFORE, end] + (absent - beyond)
-                gain = gain_over(floor, rows, left, running[_TOTAL_BEFORE, end] + beyond_total)
-                if gain > floor and min(left, right) >= rows.least:
-                    best = better(best, gain, highest[((first + end) << shift) - 1], side == 1, left, tie)
-                    floor = max(floor, gain - 2 * tie)
-                    bar = bar_for(rows, max(floor, 0.0))
-
-    n_listed, ceiling = 0, best.gain
+        _accumulate(GINI, rows.mean, histogram, swept, running)
+    best = _best_edge(rows, swept, running, inputs.highest[attribute], floor)
+    floor, n_listed, ceiling = max(floor, best.gain - 2 * TIE * rows.impurity), 0, best.gain
+    bar = bar_for(rows, max(floor, 0.0))
     for side in range(0 if inputs.is_discrete[attribute] and shift == 0 else 1 + (absent > 0)):
-        beyond, beyond_total = side * absent, side * absent_total
-        for start in range(0, count, WIDTH):
-            stray, sides = _edges_from(start, rows, running, beyond, beyond_total)
-            next_stray, next_sides = _edges_from(start + 1, rows, running, beyond, beyond_total)
-            furthest, slack = larger(stray, next_stray * -1.0), vector_at(running[_SLACK], start)
-            if kind >= VARIANCE:
-                furthest, slack = (
-                    larger(furthest, larger(next_stray, stray * -1.0)),
-                    roots(larger(slack, 0.0)),
-                )
-            furthest = furthest + slack
-            passed = as_bits(furthest * furthest >= smaller(sides, next_sides) * bar) & _has_rows(
-                running, start, count
-            )
+        for start in range(0, swept.n_bins, WIDTH):
+            passed = _could_pass(start, side, rows, swept, running, bar)
             while passed:
-                i, passed = start + lowest_bit(passed), passed & (passed - 1)
-                code, left, left_total = (
-                    first + i,
-                    running[_WEIGHT_BEFORE, i] + beyond,
-                    running[_TOTAL_BEFORE, i] + beyond_total,
-                )
-                most = most_inside(rows, left, left_total, narrow_stats(kind, histogram, code), floor)
-                if (
-                    most > floor
-                    and not holds_one_row(kind, histogram, code)
-                    and lowest[code << shift] < highest[((code + 1) << shift) - 1]
-                ):
+                code, passed = first + start + lowest_bit(passed), passed & (passed - 1)
+                left, left_total = _left_of(code - first, side, swept, running)
+                most = most_inside(rows, left, left_total, narrow_stats(rows.kind, histogram, code), floor)
+                if not most > floor or holds_one_row(rows.kind, histogram, code):
+                    continue
+                if is_mixed(inputs, attribute, code, shift):
                     entry, n_listed, ceiling = candidate_bins[n_listed], n_listed + 1, max(ceiling, most)
                     entry[_CODE], entry[_IS_MISSING_LEFT], entry[_MOST] = code, side, most
                     entry[_LEFT_WEIGHT], entry[_LEFT_TOTAL] = left, left_total

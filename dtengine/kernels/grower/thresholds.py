@@ -13,7 +13,7 @@ from dtengine.kernels.grower.impurity import (
     least_added,
     weigh,
 )
-from dtengine.kernels.grower.rows import bucket_open_rows, fill_with_medians, sort_known
+from dtengine.kernels.grower.rows import bucket_open_rows, fill_with_medians, is_mixed, sort_known
 from dtengine.kernels.grower.scans import better, scan_edges, scan_rows
 from dtengine.kernels.grower.sort import sort_pairs
 from dtengine.kernels.grower.state import (
@@ -87,16 +87,11 @@ def _mark_cells(
         slots[code] = -1
     slots[N_BINS >> shift] = -1
     for cell in range(n_cells):
-        if _is_mixed(inputs, attribute, cells.code[cell], shift):
+        if is_mixed(inputs, attribute, cells.code[cell], shift):
             most = _most_in_cell(rows, width, cells, cell, sums, floor)
             if most >= floor and most > -np.inf:
                 slots[cells.code[cell]], last_open, ceiling = 0, cell, max(ceiling, most)
     return last_open, ceiling
-
-
-@inlined
-def _is_mixed(inputs: Inputs, attribute: int, code: int, shift: int) -> bool:
-    return inputs.lowest[attribute, code << shift] < inputs.highest[attribute, ((code + 1) << shift) - 1]
 
 
 @inlined
@@ -192,7 +187,7 @@ def best_threshold(
         )
         n_cuts += best.n_cuts - counted
         for cell in range(n_cells if rules.penalize_cuts else 0):
-            if _is_mixed(inputs, attribute, cells.code[cell], shift):
+            if is_mixed(inputs, attribute, cells.code[cell], shift):
                 n_cuts += max(weigh(kind, cells.stats[cell], width)[0] - 1, 0.0)
         floor = max(best.gain, needed) - 2 * TIE * node.impurity
         last_open, most = _mark_cells(inputs, attribute, rows, width, cells, n_cells, shift, sums, floor)

@@ -6,11 +6,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import dtengine as dt
+from dtengine.grow.folds import folds_of
 from dtengine.grow.problem import Problem
 from dtengine.grow.tally import tally
 from dtengine.learners.fit import build
 from dtengine.objectives.classification import pessimistic_errors
+from dtengine.progress import SILENT
 from dtengine.prune import pessimistic
+from dtengine.prune import size_curve as size_curves
 from dtengine.prune.bottom_up import split_p_values
 from dtengine.prune.merge import merge_alike
 from dtengine.prune.path import PruningPath
@@ -147,3 +150,24 @@ def test_raising_subtrees_apart_equals_raising_them_in_one_pass(monkeypatch, see
     in_one_pass = dt.fit(frame, "y", method="c45")
     monkeypatch.setattr(pessimistic, "_NODES_PER_CALL", 5)
     np.testing.assert_equal(vars(dt.fit(frame, "y", method="c45").nodes), vars(in_one_pass.nodes))
+
+
+@pytest.mark.parametrize(("count", "is_shared"), [(2, False), (30, True)])
+def test_only_large_counts_are_shared_among_the_folds_that_choose_a_size(count, is_shared):
+    settings = dt.Settings(weights="n", weight_kind="counts")
+    problem = Problem.of(mixed(200).assign(n=count), "y", settings)
+    for training, held_out in folds_of(problem, 5):
+        assert np.isin(held_out.rows, training.rows).any() == is_shared
+        assert training.weight + held_out.weight == problem.weight
+
+
+@pytest.mark.parametrize(("settings", "n_trees"), [({}, 3), ({"one_se": True}, 11), ({"method": "cart"}, 11)])
+def test_the_default_grows_only_the_folds_that_hold_out_enough_rows(monkeypatch, settings, n_trees):
+    def paths(parts, progress):
+        grown.extend(parts)
+        return size_curves.greedy_paths()(parts, progress)
+
+    grown = []
+    monkeypatch.setattr(size_curves, "_ENOUGH_TO_CHOOSE_A_SIZE", 100)
+    size_curves.size_curve(Problem.of(mixed(600), "y", dt.Settings(**settings)), SILENT, paths)
+    assert len(grown) == n_trees

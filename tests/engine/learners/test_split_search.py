@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtengine as dt
-from dtengine.grow import binning
+from dtengine.grow import binning, workspace
 from dtengine.grow import grower as pieces
-from dtengine.grow import grower as workspace
+from dtengine.grow import task as tasks
 from dtengine.grow.problem import Problem
 from dtengine.grow.task import GrowTask
 from dtengine.kernels.grower.screen import MOST_CANDIDATE_BINS
@@ -248,9 +248,8 @@ def test_screening_attributes_changes_nothing(criterion, classes, seed, rows, mi
         "weights": "w",
         "costs": costs,
     }
-    screened, rules = dt.fit(frame, "y", method="cart", prune="none", **settings), GrowTask.rules
-    with mock.patch.object(GrowTask, "rules", lambda seed: rules(seed)._replace(screens=False)):
-        assert same_tree(screened, dt.fit(frame, "y", method="cart", prune="none", **settings))
+    settings |= {"method": "cart", "prune": "none"}
+    assert same_tree(dt.fit(frame, "y", **settings), grown_without_screen(frame, **settings))
 
 
 @pytest.mark.parametrize(("criterion", "classes"), [("gain", 2), ("gini", 2), ("variance", 0)])
@@ -261,16 +260,88 @@ def test_a_coarse_round_changes_nothing_even_among_ties(criterion, classes, seed
     frame = frame.join([numbers.add_suffix(" again"), -numbers.round(1).add_suffix(" rough")])
     assert len(frame.columns) > 9
     settings = {"method": "cart", "criterion": criterion, "missing": missing, "prune": "none", "min_leaf": 9}
-    screened, rules = dt.fit(frame, "y", **settings), GrowTask.rules
+    assert same_tree(dt.fit(frame, "y", **settings), grown_without_screen(frame, **settings))
+
+
+def grown_without_screen(frame, **settings):
+    rules = GrowTask.rules
+    plain = {"screens": False, "is_unweighted": False, "rows_worth_subtracting": 2**31 - 1}
+    with mock.patch.object(GrowTask, "rules", lambda task: rules(task)._replace(**plain)):
+        return dt.fit(frame, "y", **settings)
+
+
+@pytest.mark.parametrize(("criterion", "classes"), [("gain", 2), ("gini", 2), ("variance", 0)])
+@given(
+    seed=seeds,
+    missing=st.sampled_from(["learned", "common"]),
+    categories=st.sampled_from(["each", "groups"]),
+    piece=st.sampled_from([4000, 10**9]),
+    most_bins=st.sampled_from([0, 10**9]),
+)
+def test_subtracting_histograms_changes_nothing(
+    criterion, classes, seed, missing, categories, piece, most_bins
+):
+    rng = np.random.default_rng(seed)
+    frame = mixed(2500, seed, classes, 0.1 * (seed % 3)).assign(
+        w=rng.integers(1, 4, 2500) if seed % 2 else 1,
+        zip=np.char.add("z", rng.integers(90, size=2500).astype(str)),
+    )
+    if not classes:  # a far centre, and outliers beside which the other rows' sums are rounding
+        frame["y"] += 1e9 * (seed % 5 == 0) + 1e8 * (rng.random(2500) < 0.002 * (seed % 4 == 0))
+    settings = {"criterion": criterion, "missing": missing, "categories": categories, "weights": "w"}
+    settings |= {"method": "cart", "prune": "none", "min_leaf": 3}
+    with (
+        mock.patch.multiple(tasks, _ROWS_PER_KEPT_BIN=0, _FEWEST_ROWS_KEPT=60),
+        mock.patch.object(pieces, "_CELLS_PER_PIECE", piece),
+        mock.patch.object(binning, "_ROWS_FOR_ALL_BINS", most_bins),
+    ):
+        assert GrowTask(Problem.of(frame, "y", dt.Settings(**settings))).rules().rows_worth_subtracting == 60
+        assert same_tree(dt.fit(frame, "y", **settings), grown_without_screen(frame, **settings))
+
+
+def test_weights_that_are_not_whole_are_never_subtracted():
+    problem = Problem.of(mixed(5000).assign(w=1.1), "y", dt.Settings(method="cart", weights="w"))
+    assert GrowTask(problem).rules().rows_worth_subtracting > len(problem)
+
+
+@given(
+    seed=seeds,
+    rows=st.sampled_from([30, 400, 4000]),
+    rate=st.sampled_from([0.02, 1, 300]),
+    missing=st.sampled_from(["learned", "fractional"]),
+    min_leaf=st.sampled_from([1, 6]),
+)
+def test_screening_counts_changes_nothing(seed, rows, rate, missing, min_leaf):
+    rng, frame = np.random.default_rng(seed), mixed(rows, seed, 0, 0.1 * (seed % 3))
+    frame["years"] = rng.uniform(0.01, 3, rows) if seed % 2 else 1.0
+    frame["y"] = rng.poisson(rate * frame.years * np.exp(np.tanh(frame.y)))
+    settings = {
+        "exposure": "years",
+        "missing": missing,
+        "prune": "none",
+        "min_leaf": min_leaf,
+        "max_depth": 9,
+    }
+    assert same_tree(dt.fit(frame, "y", **settings), grown_without_screen(frame, **settings))
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_small_nodes_of_a_wide_table_and_of_a_forest_are_screened_exactly(classes):
+    frame = mixed(300, 4, classes, 0.1)
+    frame = frame.join(pd.DataFrame(np.random.default_rng(0).normal(size=(300, 21)).round(1)).add_prefix("x"))
+    problem, rules = Problem.of(frame, "y", dt.Settings(method="cart")), GrowTask.rules
+    both = [GrowTask(problem), GrowTask(problem, n_drawn=11, random_state=3)]
+    screened = pieces.grow(both)
     with mock.patch.object(GrowTask, "rules", lambda task: rules(task)._replace(screens=False)):
-        assert same_tree(screened, dt.fit(frame, "y", **settings))
+        for fast, plain in zip(screened, pieces.grow(both), strict=True):
+            assert same_tree(problem.tree(fast.nodes), problem.tree(plain.nodes))
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_trees_grown_together_equal_those_grown_alone(classes):
     problem = Problem.of(mixed(300, 1, classes, 0.1), "y", dt.Settings(method="cart"))
-    tasks = [GrowTask(problem, (np.arange(rows), 1.0)) for rows in (300, 1, 40)]
-    for task, together in zip(tasks, pieces.grow(tasks), strict=True):
+    three = [GrowTask(problem, (np.arange(rows), 1.0)) for rows in (300, 1, 40)]
+    for task, together in zip(three, pieces.grow(three), strict=True):
         np.testing.assert_equal(vars(together.nodes), vars(pieces.grow([task])[0].nodes))
 
 
