@@ -1,6 +1,7 @@
 """The only bridge between threads and Qt. Work runs on a pool; its outcome arrives on the UI thread."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,7 +19,8 @@ Result = TypeVar("Result")
 STOPPED = "The work was stopped before it was done."
 
 _MOST_THREADS = 16
-_SWITCH_SECONDS = 0.0005
+_WORKERS_NICENESS = 5
+_SWITCH_SECONDS = 0.0001
 _GARBAGE_INTERVAL_MS = 500
 _OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or columns."
 
@@ -51,7 +53,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(_MOST_THREADS, "job")
+        self._pool = ThreadPoolExecutor(_MOST_THREADS, "job", _give_way)
         self._wanted: dict[Hashable, Job] = {}
         self._running: dict[Future[Any], Job] = {}
         self._closed = False
@@ -173,6 +175,12 @@ class Jobs(QObject):
             case bug:
                 job.on_stop("")
                 raise bug
+
+
+def _give_way() -> None:
+    """Linux would share the cores evenly among the busy threads. Those that this one starts give way too."""
+    if sys.platform == "linux":  # elsewhere it would slow the whole process
+        os.nice(_WORKERS_NICENESS)
 
 
 def put_ui_thread_first(owner: QObject) -> None:

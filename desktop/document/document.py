@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from desktop.document.figures import ready_to_show
 from desktop.document.history import History, Step
 from desktop.document.state import (
     Focus,
@@ -42,7 +43,7 @@ class _Edit:
     merge: bool
 
     def made_to(self, state: State, progress: Progress) -> State:
-        return following(self.change(state, progress), state, progress)
+        return ready_to_show(following(self.change(state, progress), state, progress))
 
 
 class Document(QObject):
@@ -148,15 +149,21 @@ class Document(QObject):
     ) -> None:
         """Replace the open work, once the guard allows it and `load` has succeeded on a worker."""
 
-        def start() -> None:
-            self.jobs.run("open", load, partial(arrive, self._edits_asked), label, refuse)
+        def read(progress: Progress) -> Resumed:
+            work = load(progress)
+            work = work if isinstance(work, Resumed) else Resumed(work, None)
+            ready_to_show(work.state)
+            return work
 
-        def arrive(edits_asked: int, work: State | Resumed) -> None:
+        def start() -> None:
+            self.jobs.run("open", read, partial(arrive, self._edits_asked), label, refuse)
+
+        def arrive(edits_asked: int, work: Resumed) -> None:
             # Edits made to the old work while the new was read need the user's consent again.
             self.guard(partial(begin, work), edits_asked == self._edits_asked)
 
-        def begin(work: State | Resumed) -> None:
-            self._begin(work if isinstance(work, Resumed) else Resumed(work, None))
+        def begin(work: Resumed) -> None:
+            self._begin(work)
             then()
 
         def refuse(message: str) -> None:
@@ -283,7 +290,10 @@ class Document(QObject):
         self.refused.emit(message)
 
     def _derive(self, derive: Change, label: str) -> None:
-        self.jobs.run("derive", partial(derive, self.state), self._fill_in, label, self._stop_deriving)
+        def work(state: State, progress: Progress) -> State:
+            return ready_to_show(derive(state, progress))
+
+        self.jobs.run("derive", partial(work, self.state), self._fill_in, label, self._stop_deriving)
 
     def _shows_a_tree_like(self, state: State) -> bool:
         """Then a quick tree would only flash by between that one and the next."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar
 from desktop.dialogs.files import saved_text
 from desktop.dialogs.testing import TESTING_TIP, TestingMenu
 from desktop.document.document import Document
+from desktop.document.figures import phrases
 from desktop.document.state import State
 from desktop.widgets.buttons import button
 from desktop.widgets.figures import paid_text
@@ -115,10 +116,8 @@ class StatusBar(Panel):
 def _summary(state: State) -> str:
     if state.model is None:
         return ""
-    from dtengine.evaluation.scorecards.registry import scorecard_for
-
     tree, found = state.model.tree, state.validation
-    parts = (found.scorecard if found else scorecard_for(tree.target)).phrases(tree, found)
+    parts = phrases(tree, found)
     # A tree that was grown for the cost of its mistakes gives up accuracy for that, so the cost comes first.
     parts.insert(len(parts) - bool(found and tree.target.error_costs is not None), paid_text(tree, found))
     differs = found.drift.partition(".")[0] if found else ""

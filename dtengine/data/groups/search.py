@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from threading import Lock
 from weakref import WeakKeyDictionary, ref
 
 import numpy as np
@@ -40,17 +41,18 @@ class Found:
 
 
 _searches: WeakKeyDictionary[Column, tuple[list[ref[Column]], Found]] = WeakKeyDictionary()
+_searching = Lock()
+"""Several threads ask at once about a new table, and one search does for all."""
 
 
 def search(table: Table, target: str) -> Found:
     """Of the stored rows, so that subsets agree."""
     outcome, columns = table.stored_column(target), [ref(each) for each in table.stored]
-    known = _searches.get(outcome)
-    if known is None or known[0] != columns:
-        known = _searches[outcome] = (
-            columns,
-            _search(outcome, [each for each in table.stored if each is not outcome]),
-        )
+    with _searching:
+        known = _searches.get(outcome)
+        if known is None or known[0] != columns:
+            others = [each for each in table.stored if each is not outcome]
+            known = _searches[outcome] = columns, _search(outcome, others)
     return known[1]
 
 
