@@ -34,10 +34,12 @@ from dtengine.stats.questions import (
 )
 from dtengine.stats.significance import Floats, pairwise_means_p, pairwise_proportions_p
 from dtengine.stats.weights import Clusters, ess_per_weight, row_weights, weights_text
+from dtengine.threads import thread_map
 
 SMALL_BASE = 30
 MOST_COLUMNS = 500
 _BOX = 2
+_ROWS_WORTH_THREADS = 50_000
 _MOST_COMBINATIONS = 2048
 
 
@@ -97,19 +99,21 @@ def banner(
     if overlapping := [name for name in by if name in known and name not in table]:
         raise DataError(f"“{overlapping[0]}” is a set, whose boxes overlap. Group by one of its columns.")
     columns = _Columns([axis(name) for name in by], len(table), amounts, weight_kind, alpha, clusters)
-    blocks = []
-    for name in progress.each(questions):
+
+    def block(name: str) -> Block:
         if name in known:
-            blocks.append(_set_block(name, known[name], table, columns))
-        elif name not in table:
+            return _set_block(name, known[name], table, columns)
+        if name not in table:
             raise DataError(
                 f"There is no column or set named “{name}”. {suggestion(name, [*table.names, *known])}"
             )
-        else:
-            stored = table.stored_column(name)
-            scale = None if name in edges else scale_of(stored)
-            lines = _scale_lines(scale, table, columns) if scale else _lines(table[name], axis(name), columns)
-            blocks.append(Block(question_text(stored), columns.untested_in(name, lines), name))
+        stored = table.stored_column(name)
+        scale = None if name in edges else scale_of(stored)
+        lines = _scale_lines(scale, table, columns) if scale else _lines(table[name], axis(name), columns)
+        return Block(question_text(stored), columns.untested_in(name, lines), name)
+
+    progress.check()
+    blocks = thread_map(block, questions, progress, len(table) >= _ROWS_WORTH_THREADS)
     notes = ["Percentages are of those who answered."]
     if by:
         notes.append(
