@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dtengine.data.column import MISSING
+from dtengine.data.column import MISSING, Attribute
 from dtengine.grow.problem import Problem
-from dtengine.kernels.compiled import Floats
+from dtengine.kernels.compiled import Floats, Ints
 from dtengine.stats.stability import Sample
 from dtengine.threads import thread_map
 from dtengine.tree.profile import Bins, ColumnProfile, Profile, listed_codes
@@ -19,6 +19,7 @@ _MOST_ROWS, _ROWS_FOR_EDGES = 50_000, 5_000
 _DECILES, _MOST_LABELS = 10, 30
 _ROWS_PER_BIN = 20
 _FEW_EDGES = 4
+_ROUNDING = 1e-12
 _ROWS_WORTH_THREADS = 20_000
 
 
@@ -46,27 +47,34 @@ def profiled(tree: Tree, problem: Problem) -> Tree:
 
 
 def _column(tree: Tree, index: int, values: NDArray[Any], sample: Sample) -> ColumnProfile:
-    attribute, listed, novelty = tree.inputs[index], np.empty(0, np.int32), 0.0
+    attribute = tree.inputs[index]
     if attribute.kind.coded:
-        listed, from_missing = listed_codes(tree.nodes, index), values.astype(np.intp) - MISSING
-        totals = np.bincount(from_missing, sample.weights, len(attribute.labels) + 1)[1:]
-        commonest = listed[np.argsort(-totals[listed], kind="stable")[:_MOST_LABELS]]
-        is_common = totals[commonest] * sample.rows >= _ROWS_PER_BIN * sample.weights.sum()
-        commonest = commonest[is_common | (len(listed) <= _DECILES)]
-        bins = Bins(labels=attribute.labels[np.sort(commonest)])
-        alone = totals if sample.kind == "counts" else np.bincount(from_missing)[1:]
-        novelty = float(np.count_nonzero(alone == 1) / max(alone.sum(), 1))
-    else:
-        edges = _rounded_deciles(values, sample)
-        if len(edges) < _FEW_EDGES:
-            # A small table, or mostly one value. The tree's own cuts say where the rest lie.
-            splits = np.flatnonzero(tree.nodes.attribute == index)
-            largest = splits[np.argsort(-tree.counts[splits], kind="stable")[:_FEW_EDGES]]
-            edges = np.union1d(edges, tree.nodes.threshold[largest])
-        bins = Bins(edges[np.isfinite(edges)])
-    places = bins.of_values(values, attribute, listed)
-    shares = sample.shares(places, len(bins))
-    return ColumnProfile(attribute.name, bins, shares, sample.rows_for(places), novelty)
+        return _categories(attribute, listed_codes(tree.nodes, index), values, sample)
+    edges = _rounded_deciles(values, sample)
+    if len(edges) < _FEW_EDGES:
+        # A small table, or mostly one value. The tree's own cuts say where the rest lie.
+        splits = np.flatnonzero(tree.nodes.attribute == index)
+        largest = splits[np.argsort(-tree.counts[splits], kind="stable")[:_FEW_EDGES]]
+        edges = np.union1d(edges, tree.nodes.threshold[largest])
+    bins = Bins(edges[np.isfinite(edges)])
+    places = bins.of_values(values, attribute, np.empty(0, np.int32))
+    return ColumnProfile(attribute.name, bins, sample.shares(places, len(bins)), sample.rows_for(places))
+
+
+def _categories(attribute: Attribute, listed: Ints, codes: Ints, sample: Sample) -> ColumnProfile:
+    every_code, from_missing = (
+        np.arange(MISSING, len(attribute.labels)),
+        np.subtract(codes, MISSING, dtype=np.intp),
+    )
+    shares = sample.shares(from_missing, len(every_code))
+    commonest = listed[np.argsort(-shares[1:][listed], kind="stable")[:_MOST_LABELS]]
+    is_common = shares[1:][commonest] * sample.rows >= _ROWS_PER_BIN * (1 - _ROUNDING)
+    bins = Bins(labels=attribute.labels[np.sort(commonest[is_common | (len(listed) <= _DECILES)])])
+    places = bins.of_values(every_code, attribute, listed)
+    counts = np.bincount(from_missing, sample.weights if sample.kind == "counts" else None)[1:]
+    novelty = float(np.count_nonzero(counts == 1) / max(counts.sum(), 1))
+    rows = sample.rows if sample.groups is None else sample.rows_for(places[from_missing])
+    return ColumnProfile(attribute.name, bins, np.bincount(places, shares, len(bins)), rows, novelty)
 
 
 def _rounded_deciles(values: Floats, sample: Sample) -> Floats:

@@ -69,5 +69,6 @@ class Profile:
 
 def listed_codes(nodes: Nodes, index: int) -> Ints:
     """The categories that the splits on one input name."""
-    named = nodes.group_code[np.repeat(nodes.attribute == index, nodes.n_codes)]
+    listing = np.flatnonzero(nodes.n_codes > 0)
+    named = nodes.group_code[np.repeat(nodes.attribute[listing] == index, nodes.n_codes[listing])]
     return np.flatnonzero(np.bincount(named)).astype(np.int32)

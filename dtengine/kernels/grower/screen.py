@@ -46,7 +46,7 @@ from dtengine.kernels.grower.sweep import sweep_bins
 MOST_CANDIDATE_BINS = 2 * N_BINS
 """Of one attribute: every bin, with missing values on either side."""
 
-_ROWS_WORTH_TWO_ROUNDS = 128
+_ROWS_WORTH_TWO_ROUNDS = 256
 
 
 @inlined
