@@ -74,7 +74,8 @@ def _categories(attribute: Attribute, listed: Ints, codes: Ints, sample: Sample)
     counts = np.bincount(from_missing, sample.weights if sample.kind == "counts" else None)[1:]
     novelty = float(np.count_nonzero(counts == 1) / max(counts.sum(), 1))
     rows = sample.rows if sample.groups is None else sample.rows_for(places[from_missing])
-    return ColumnProfile(attribute.name, bins, np.bincount(places, shares, len(bins)), rows, novelty)
+    by_bin = np.bincount(places, shares, len(bins)).astype(np.float64)
+    return ColumnProfile(attribute.name, bins, by_bin, rows, novelty)
 
 
 def _rounded_deciles(values: Floats, sample: Sample) -> Floats:

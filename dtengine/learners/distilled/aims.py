@@ -91,9 +91,10 @@ class Aim(ABC):
 
     def distilled_alpha(self, path: PruningPath, teacher_loss: float, greedy: SizeCurve) -> float:
         """The same for the student's path. `teacher_loss` is per row, on rows that the teacher has not seen."""
+        leaves = telling_leaves(self.problem, path)
         if self._weighs_prices:
-            return self._alpha_of_validated_size(path, greedy)
-        leaves, losses = telling_leaves(self.problem, path), _believed_losses(path, teacher_loss, greedy)
+            return self._alpha_of_validated_size(path, leaves, greedy)
+        losses = _believed_losses(path, teacher_loss, greedy)
         return _alpha_at(path, self._enough(leaves, self.charged(leaves, losses), greedy))
 
     @property
@@ -101,9 +102,9 @@ class Aim(ABC):
         """The teacher uses every test, and would have the tree buy them all to match it."""
         return bool(self.problem.costs and self.problem.settings.cost_weight)
 
-    def _alpha_of_validated_size(self, path: PruningPath, greedy: SizeCurve) -> float:
+    def _alpha_of_validated_size(self, path: PruningPath, leaves: Floats, greedy: SizeCurve) -> float:
         worthwhile = greedy.leaves[self.charged(greedy.leaves.astype(np.float64), greedy.validated).argmin()]
-        return _alpha_at(path, np.abs(telling_leaves(self.problem, path) - worthwhile))
+        return _alpha_at(path, np.abs(leaves - worthwhile))
 
     def fewest_leaves(self, greedy: SizeCurve) -> int:
         return 1
@@ -127,10 +128,11 @@ class ForNumbers(Aim):
 
         Smooth labels reward any number of leaves, but each predicts from its few real rows, so they are charged double.
         """
-        validated = self._alpha_of_validated_size(path, greedy)
+        leaves = telling_leaves(self.problem, path)
+        validated = self._alpha_of_validated_size(path, leaves, greedy)
         if self._weighs_prices:
             return validated
-        charges = 2 * _ERRORS_PER_DOUBLING * _doublings(telling_leaves(self.problem, path))
+        charges = 2 * _ERRORS_PER_DOUBLING * _doublings(leaves)
         return min(
             validated, _alpha_at(path, _spreads(_believed_losses(path, teacher_loss, greedy)) + charges)
         )

@@ -71,8 +71,9 @@ def continued(path: PruningPath, alpha: float, problem: Problem, progress: Progr
     full = grown_on(
         replace(top.nodes, locked=is_settled), problem, least * problem.target.errors_per_loss, progress
     )
-    alphas, locked = PruningPath(full).alphas * own_alphas.min(initial=alpha) / 2, full.nodes.locked.copy()
-    alphas[np.isinf(alphas)], locked[full.nodes.locked] = own_alphas, top.nodes.locked[is_settled]
+    alphas = np.minimum(PruningPath(full).alphas, 1) * own_alphas.min(initial=alpha) / 2
+    locked = full.nodes.locked.copy()
+    alphas[locked & ~full.shape.is_leaf], locked[full.nodes.locked] = own_alphas, top.nodes.locked[is_settled]
     return PruningPath(replace(full, nodes=replace(full.nodes, locked=locked)), alphas)
 
 

@@ -91,8 +91,9 @@ def _search_anew(problem: Problem, progress: Progress) -> tuple[Nodes, Floats, f
     path, alpha = best_path(aim, student, full.nodes, greedy, progress.part(0.8, 1))
     alpha /= path.losses[0] or 1.0
     if pairs and not student:
-        # The folds kept the pairs' splits at every size, so the chosen size does too.
-        alpha = min(alpha, PruningPath(full).alphas[is_paired].min() / 2)
+        # The folds kept the pairs' splits at every size. Alpha falls to keep them, unless splits that were cut return.
+        paired, others = PruningPath(full).alphas[is_paired], greedy.path.alphas
+        alpha = others[others <= alpha].max(initial=paired[paired > 0].min(initial=2 * alpha) / 2)
     return path.full.nodes, path.alphas, alpha
 
 

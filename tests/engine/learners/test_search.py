@@ -40,6 +40,21 @@ def test_a_pair_is_found_below_an_ordinary_first_split():
     assert (tree.n_leaves, tree.split_at(0).attribute.name) == (5, "0")
 
 
+@pytest.mark.parametrize("max_depth", [None, 3, 5])
+def test_a_pair_that_saves_no_errors_brings_no_noise_with_it(max_depth):
+    rng = np.random.default_rng(1)
+    x = rng.integers(0, 2, (3000, 12))
+    frame = pd.DataFrame(x).assign(y=rng.random(3000) < np.where(x[:, 0], 0.995, 0.45 * (x[:, 5] ^ x[:, 11])))
+    assert learner.hidden_pairs(Problem.of(frame, "y", dt.Settings(aim="classes")), SILENT)
+    assert dt.fit(frame, "y", aim="classes", max_depth=max_depth).n_leaves <= 4
+
+
+def test_a_path_is_continued_even_where_a_leaf_costs_nothing():
+    problem = Problem.of(mixed(300, 0, 2), "y", dt.Settings(aim="classes")).with_settings_fixed()
+    path = PruningPath(grow_trees([problem])[0])
+    assert learner.continued(path, 0.0, problem, SILENT).at(0).n_leaves == path.at(0).n_leaves
+
+
 @pytest.mark.parametrize("classes", [0, 2])
 def test_it_beats_the_greedy_tree_on_unseen_rows(classes):
     errors = np.zeros(2)
