@@ -87,9 +87,9 @@ def _evenly(n_rows: int, count: int, rng: np.random.Generator) -> Longs:
 
 def _ranks(numbers: Floats) -> Floats:
     """A missing one has the middle rank."""
-    is_known, ascending = ~np.isnan(numbers), np.sort(numbers)
-    ranks = (np.searchsorted(ascending, numbers) + np.searchsorted(ascending, numbers, side="right") - 1) / 2
-    return np.where(is_known, ranks, (is_known.sum() - 1) / 2)
+    is_known = ~np.isnan(numbers)
+    _, places, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    return np.where(is_known, (np.cumsum(counts) - (counts + 1) / 2)[places], (is_known.sum() - 1) / 2)
 
 
 def _moved(real: Floats, ranks: Floats, rows: Longs, steps: Floats) -> Floats:

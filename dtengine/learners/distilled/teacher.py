@@ -1,7 +1,7 @@
 """A forest and a kernel ridge, stacked (Wolpert 1992) by how they do on rows that they have not seen."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -21,7 +21,31 @@ Blend = Callable[[Floats, Floats], Floats]
 """From the forest's estimates and the ridge's to the teacher's."""
 
 _NEWTON_STEPS = 12
-_BLAS, _BLAS_LOCK = ThreadpoolController(), Lock()
+
+
+class _OneBlasThread:
+    """More would round differently on each machine, and crawl whenever the cores are busy.
+
+    The limit is the whole process's, so the first teacher in sets it and the last one out lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._blas, self._limit, self._lock, self._users = ThreadpoolController(), ExitStack(), Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(self._blas.limit(limits=1, user_api="blas"))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
 
 
 class _Said(NamedTuple):
@@ -49,7 +73,7 @@ class Teacher:
         )
         free = problem.under(plain, None)
         self.forest = Forest(free, rng, progress, coarse)
-        with _one_blas_thread():
+        with _ONE_BLAS_THREAD:
             self._ridge = KernelRidge(free, self.forest.importance, rng, progress, coarse)
             unseen = self.forest.unseen_estimates, self._ridge.unseen_estimates
             stack = _logistic_stack if calibrated else _linear_stack
@@ -67,7 +91,7 @@ class Teacher:
     def estimates(self, values: Sequence[NDArray[Any]], progress: Progress) -> Floats:
         """For each row of these columns."""
         of_forest = self.forest.estimates(values, progress.part(0, 0.6))
-        with _one_blas_thread():
+        with _ONE_BLAS_THREAD:
             return self._blend(of_forest, self._ridge.estimates(values, progress.part(0.6, 1)))
 
 
@@ -102,10 +126,3 @@ def _logistic_stack(forest: Floats, ridge: Floats, truth: Floats, weights: Float
         step = np.linalg.solve(curvature, gradient)
         slopes = slopes + step / max(np.abs(step).max() / 2, 1)
     return lambda forest, ridge: softmax(features(forest, ridge) @ slopes)
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """More would round differently on each machine, and crawl whenever the cores are busy."""
-    with _BLAS_LOCK, _BLAS.limit(limits=1, user_api="blas"):
-        yield
