@@ -51,7 +51,10 @@ def bin_numbers(address: int, edges: Floats, codes: Codes, guide: Codes, bins: C
                 found += middle * (edges[found + middle - 1] < value)
                 count -= middle
             found += (edges[found] < value) + (edges[found + 1] < value)
-            code = bins[row] = codes[found + np.isnan(value) * (n_edges + 1 - found)]
+            bins[row] = codes[found + np.isnan(value) * (n_edges + 1 - found)]
+        # Apart again, or each search would wait to learn where the last one's limits are stored.
+        for row in range(first, end):
+            value, code = number_at(address, row), bins[row]
             limits[code, 0], limits[code, 1] = min(limits[code, 0], value), max(limits[code, 1], value)
 
 

@@ -68,10 +68,12 @@ def _count(kind: int, bins: NDArray[np.uint16], attributes: Ints, node: Node, ro
     for i in range(len(node.rows)):
         row, weight = node.rows[i], node.weights[i]
         label, value = (0, node.values[i]) if kind == VARIANCE else (node.labels[i], 0.0)
-        _add(kind, lanes[0], whole(a[row]) >> by_a, weight, label, value)
-        _add(kind, lanes[1], whole(b[row]) >> by_b, weight, label, value)
-        _add(kind, lanes[2], whole(c[row]) >> by_c, weight, label, value)
-        _add(kind, lanes[3], whole(d[row]) >> by_d, weight, label, value)
+        # All are read first, since a processor may hold a load back until it knows where earlier stores go.
+        in_a, in_b, in_c, in_d = whole(a[row]), whole(b[row]), whole(c[row]), whole(d[row])
+        _add(kind, lanes[0], in_a >> by_a, weight, label, value)
+        _add(kind, lanes[1], in_b >> by_b, weight, label, value)
+        _add(kind, lanes[2], in_c >> by_c, weight, label, value)
+        _add(kind, lanes[3], in_d >> by_d, weight, label, value)
 
 
 @step
