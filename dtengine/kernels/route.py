@@ -11,8 +11,8 @@ EVERY_BRANCH = -1
 
 _MISSING_CODE = -1
 _BLOCK, _CROWD = 8192, 24
-ROOM_FOR_A_BLOCK = 4, 4 * _BLOCK + 8
-"""Rows for the positions that still move, a stack of nodes with theirs, and two to deal positions between."""
+ROOM_FOR_A_BLOCK = 5, 4 * _BLOCK + 8
+"""Rows for the positions that still move, a stack of nodes with theirs, two to deal positions between, and branches."""
 
 
 class Routes(NamedTuple):
@@ -49,6 +49,8 @@ def _branch(routes: Routes, node: int, row: int) -> tuple[int, bool]:
     if code == _MISSING_CODE:
         return routes.missing_branch[node], False
     low, count = routes.group_start[node], routes.group_start[node + 1] - routes.group_start[node]
+    if 0 <= code < count and routes.group_code[low + code] == code:  # as it is wherever all are listed
+        return routes.group_branch[low + code], False
     while count > 1:
         half = count // 2
         low += half * (routes.group_code[low + half] <= code)
@@ -60,20 +62,30 @@ def _branch(routes: Routes, node: int, row: int) -> tuple[int, bool]:
 
 @step
 def _deal_in_two(
-    routes: Routes, node: int, rows: Ints, given: Ints, dealt: Ints, leaves: Ints, unseen_at: Ints
+    routes: Routes,
+    node: int,
+    rows: Ints,
+    given: Ints,
+    dealt: Ints,
+    branches: Ints,
+    leaves: Ints,
+    unseen_at: Ints,
 ) -> tuple[int, int]:
     """The first branch's positions go to the front of `dealt`, and the second's to its back. Returns their ends."""
     address, threshold = routes.columns[routes.attribute[node]], routes.threshold[node]
     front, back, missing_branch = 0, len(given), routes.missing_branch[node]
+    # All branches are found first, since a processor may hold a load back until it knows where earlier stores go.
     for i in range(len(given)):
         position = given[i]
         if np.isnan(threshold):
-            branch, unseen = _branch(routes, node, rows[position])
+            branches[i], unseen = _branch(routes, node, rows[position])
             if unseen and unseen_at[position] < 0:
                 unseen_at[position] = node
         else:
             value = number_at(address, rows[position])
-            branch = (value > threshold) + np.isnan(value) * missing_branch
+            branches[i] = (value > threshold) + np.isnan(value) * missing_branch
+    for i in range(len(given)):
+        position, branch = given[i], branches[i]
         if branch == EVERY_BRANCH:
             leaves[position] = node
         else:
@@ -104,7 +116,9 @@ def _deal_crowds(
             count += len(given) * (routes.attribute[node] >= 0)
             continue
         other = 5 - side
-        front, back = _deal_in_two(routes, node, rows, given, room[other][low:high], leaves, unseen_at)
+        front, back = _deal_in_two(
+            routes, node, rows, given, room[other][low:high], room[4], leaves, unseen_at
+        )
         for branch in range(2):
             stack[height], stack[height + 1] = routes.children[slot + branch], other
             stack[height + 2], stack[height + 3] = (low + back, high) if branch else (low, low + front)
