@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from desktop.document.edits import set_setting, set_target
+from desktop.document.figures import phrases
 from desktop.document.state import Focus
 from dtengine.data.steps.dataset import Dataset
 from dtengine.tree.nodes import Cut
@@ -20,6 +21,22 @@ def test_opening_builds_and_validates_without_an_undo_step(document, first):
     assert first.validation.accuracy > first.validation.majority_accuracy
     assert not document.history.canUndo()
     assert not document.is_dirty
+
+
+def test_the_status_lines_figures_are_worked_out_off_the_windows_thread(document, opened, monkeypatch):
+    scorecard, threads = type(opened("penguins").validation.scorecard), set()
+    plain = scorecard.phrases
+
+    def watched(self, tree, found):
+        threads.update([threading.current_thread()] if found else [])
+        return plain(self, tree, found)
+
+    monkeypatch.setattr(scorecard, "phrases", watched)
+    state = opened("heart")
+    assert phrases(state.model.tree, state.validation) == plain(
+        state.validation.scorecard, state.model.tree, state.validation
+    )
+    assert threads and threading.main_thread() not in threads
 
 
 def test_undo_and_redo_swap_whole_states_and_compute_nothing(document, first, settle):

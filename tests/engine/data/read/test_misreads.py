@@ -103,6 +103,15 @@ def test_a_few_words_far_down_among_numbers(read, encoding):
     assert table.to_frame().c.iloc[-1].split() == words
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_bytes_past_the_lines_that_tell_the_encoding_are_still_checked(read, monkeypatch, line_end):
+    monkeypatch.setattr(source, "_TELLING_LINES", 50)
+    good = "".join(f"{row},Zürich{line_end}" for row in range(100)).encode()
+    assert list(read(b"a,b\n" + good)["b"].labels) == ["Zürich"]
+    with pytest.raises(dt.DataError, match="is not utf-8 text"):
+        read(b"a,b\n" + good + "100,Genève\n".encode("cp1252"))
+
+
 @pytest.mark.parametrize("saved_as", ["cp932", "utf-8", "utf-16"])
 def test_a_preview_may_stop_inside_a_character(saved, monkeypatch, saved_as):
     frame = table_of("cp932", 50)
