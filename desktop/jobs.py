@@ -3,10 +3,12 @@
 import gc
 import os
 import sys
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -22,7 +24,36 @@ _MOST_THREADS = 16
 _WORKERS_NICENESS = 5
 _SWITCH_SECONDS = 0.0001
 _GARBAGE_INTERVAL_MS = 500
+_LONGEST_HOLD_SECONDS = 0.15
+_UNTIL_DRAWN_MS = 3
 _OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or columns."
+
+
+class _Hold:
+    """Keeps the workers still while a result is shown. Sharing the GIL with them takes three times as long."""
+
+    def __init__(self) -> None:
+        self._over, self._deadline = Event(), 0.0
+
+    def begin(self) -> None:
+        self._deadline = time.monotonic() + _LONGEST_HOLD_SECONDS
+        self._over.clear()
+
+    def end(self) -> None:
+        self._over.set()
+
+    def wait(self) -> None:
+        if not self._over.is_set():
+            self._over.wait(self._deadline - time.monotonic())
+
+
+_hold = _Hold()
+
+
+class _HeldProgress(Progress):
+    def check(self) -> None:
+        _hold.wait()
+        super().check()
 
 
 @dataclass(eq=False)
@@ -36,7 +67,7 @@ class Job:
     """Its worker writes this and the message, and the status bar polls them."""
 
     def __post_init__(self) -> None:
-        self.progress = Progress(self._hear)
+        self.progress = _HeldProgress(self._hear)
 
     def _hear(self, done: float, message: str) -> None:
         self.done, self.message = done, message
@@ -58,6 +89,8 @@ class Jobs(QObject):
         self._running: dict[Future[Any], Job] = {}
         self._closed = False
         self._after_writing: Callable[[], object] | None = None
+        self._drawn = QTimer(self, interval=_UNTIL_DRAWN_MS, singleShot=True)
+        self._drawn.timeout.connect(_hold.end)
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -94,7 +127,7 @@ class Jobs(QObject):
             return
         self.drop(key)
         job = self._wanted[key] = Job(key, label, on_done, on_stop or self.report)
-        future = self._pool.submit(work, job.progress)
+        future = self._pool.submit(_after_hold, work, job.progress)
         self._running[future] = job
         future.add_done_callback(self._ended.emit)
         self.changed.emit()
@@ -149,18 +182,21 @@ class Jobs(QObject):
     def close(self) -> None:
         """Stop every job and join its thread."""
         self._closed = True
+        _hold.end()
         for key in list(self._wanted):
             self.drop(key)
         self._pool.shutdown(cancel_futures=True)
 
     def _deliver(self, future: Future[Any]) -> None:
         job = self._running.pop(future)
+        _hold.begin()
         try:
             if self._wanted.get(job.key) is job:
                 del self._wanted[job.key]
                 self._conclude(job, future)
         finally:
             self.changed.emit()
+            self._drawn.start()
 
     def _conclude(self, job: Job, future: Future[Any]) -> None:
         match future.exception():
@@ -175,6 +211,11 @@ class Jobs(QObject):
             case bug:
                 job.on_stop("")
                 raise bug
+
+
+def _after_hold(work: Callable[[Progress], Result], progress: Progress) -> Result:
+    _hold.wait()
+    return work(progress)
 
 
 def _give_way() -> None:

@@ -122,8 +122,9 @@ class Workspace(QWidget):
             self._stack.addWidget(self.pages[name])
 
     def _add_page(self, payload: object, kind: type[Page]) -> None:
+        """Making a page and showing it would be one long stall, so the window gets a turn between them."""
         self.make_page(self.page_name, kind)
-        self._arrive(payload)
+        self._document.jobs.run("page", lambda _: payload, self._arrive)
 
     def _arrive(self, payload: object) -> None:
         self._refresh()
@@ -138,7 +139,7 @@ class Workspace(QWidget):
         if self._lacks_rows():
             self._bring_forward(self.needs_rows)
             return
-        if page is None:
+        if page is None or document.jobs.is_running("page"):
             return
         lacks_tree = page.needs_tree and document.state.model is None
         shows_old_tree = lacks_tree and document.built is not None

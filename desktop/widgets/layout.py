@@ -62,9 +62,14 @@ def panel(layout: QLayout, look: str = "", width: int | None = None) -> Panel:
 def stack(*widgets: QWidget) -> QStackedWidget:
     """One of them shows at a time, at first the first."""
     made = QStackedWidget()
-    for each in widgets:
-        made.addWidget(each)
+    fill(made, *widgets)
     return made
+
+
+def fill(stacked: QStackedWidget, *widgets: QWidget) -> None:
+    """Fill a large stack once it is in its place: Qt styles all that a widget holds each time it is moved."""
+    for each in widgets:
+        stacked.addWidget(each)
 
 
 def scrolling(content: QWidget) -> QScrollArea:
@@ -97,7 +102,6 @@ class CardSplitter(QSplitter):
 
     def __init__(self, name: str, orientation: Qt.Orientation, percentages: Mapping[QWidget, int]) -> None:
         super().__init__(orientation, childrenCollapsible=False, handleWidth=GAP)
-        self.setStyleSheet("QSplitter::handle { background: transparent }")
         for card in percentages:
             self.addWidget(card)
         self.setSizes([share * _PIXELS_PER_SHARE for share in percentages.values()])

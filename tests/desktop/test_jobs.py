@@ -38,6 +38,43 @@ def test_work_runs_on_a_worker_and_its_result_arrives_on_the_ui_thread(jobs, set
     assert seen[1] is threading.main_thread()
 
 
+@pytest.mark.parametrize("was_running", [True, False])
+def test_workers_keep_still_while_a_result_is_shown(jobs, settle, monkeypatch, was_running):
+    monkeypatch.setattr("desktop.jobs._LONGEST_HOLD_SECONDS", 60)
+    showing, went_on, seen = threading.Event(), threading.Event(), []
+
+    def other(progress):
+        if was_running:
+            showing.wait()
+            progress.check()
+        went_on.set()
+
+    def show(_):
+        if not was_running:
+            jobs.run("other", other, id)
+        showing.set()
+        seen.append(went_on.wait(0.05))
+
+    if was_running:
+        jobs.run("other", other, id)
+    jobs.run("shown", id, show)
+    settle()
+    assert seen == [False]
+    assert went_on.is_set()
+
+
+def test_a_result_that_opens_a_dialog_does_not_hold_the_workers_for_good(jobs, settle):
+    went_on, seen = threading.Event(), []
+
+    def show(_):
+        jobs.run("other", lambda _: went_on.set(), id)
+        seen.append(went_on.wait(20))
+
+    jobs.run("shown", id, show)
+    settle()
+    assert seen == [True]
+
+
 def test_a_newer_job_replaces_an_older_one_even_if_that_ignores_cancel(jobs, settle):
     release, heard = threading.Event(), []
     jobs.run("a", lambda _: release.wait() and "old", heard.append, on_stop=heard.append)

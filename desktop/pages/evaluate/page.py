@@ -12,7 +12,7 @@ from desktop.pages.evaluate.results import Results
 from desktop.pages.evaluate.studies import Baselines, Importance, LearningCurve, Stability
 from desktop.pages.page import Page
 from desktop.widgets.buttons import Segments, button
-from desktop.widgets.layout import STRETCH, column, panel, row, stack
+from desktop.widgets.layout import STRETCH, column, fill, panel, row, stack
 from desktop.widgets.messages import Banner, EmptyState
 
 _CHECKING = "Checking on unseen rows"
@@ -40,10 +40,11 @@ class EvaluatePage(Page):
         self.absence = EmptyState("target", "", "", self.retry)
         self.advice = Advice.within(self.notes, document)
         Advice.within(self.absence, document)
-        self._stack = stack(*self._views, self.absence)
+        self._stack = stack()
         bar = row(self.tabs, STRETCH, self.change, margins=(16, 8, 16, 8))
         body = panel(column(self._stack), "canvas")
         self.setLayout(column(panel(bar, "top"), self.notes, body, spacing=0, grow=body))
+        fill(self._stack, *self._views, self.absence)
         self.tabs.chosen.connect(self._show_view)
         document.opened.connect(self._forget)
         document.changed.connect(self._notice_stop)

@@ -21,7 +21,7 @@ from desktop.pages.tables.pickers import LevelsEditor, Pickers
 from desktop.widgets.buttons import Segments, icon_button
 from desktop.widgets.crosstab.display import Cell, Display
 from desktop.widgets.crosstab.subject import Subject
-from desktop.widgets.layout import GAP, STRETCH, CardSplitter, column, panel, row, stack
+from desktop.widgets.layout import GAP, STRETCH, CardSplitter, column, fill, panel, row, stack
 from desktop.widgets.messages import EmptyState
 from dtengine.stats.crosstab import Measure
 from dtengine.stats.table_spec import TableSpec
@@ -105,13 +105,16 @@ class TablesPage(Page):
         above = panel(column(self._beside, self.statistics, spacing=GAP, grow=self._beside))
         stacked = CardSplitter("rows", Qt.Orientation.Vertical, {above: 67, self.cell_rows: 33})
         self._cards = panel(row(stacked, margins=GAP), "canvas")
-        self._body = stack(self.notice, self._cards)
+        self._body, self._views = stack(), stack()
         choices = row(
             self.views, self.pickers, STRETCH, self.kept, self.finder_switch, margins=(12, 9, 14, 9)
         )
         choices.setStretchFactor(self.pickers, 100)
-        self._views = stack(panel(row(self._body, self.finder, spacing=0, grow=self._body)), self.banner)
         self.setLayout(column(panel(choices, "top"), self._views, spacing=0, grow=self._views))
+        fill(self._views, panel(across := row(self._body, spacing=0, grow=self._body)))
+        fill(self._body, self.notice, self._cards)
+        across.addWidget(self.finder)
+        fill(self._views, self.banner)
         self.first_focus = self.pickers
 
     def _connect(self) -> None:
