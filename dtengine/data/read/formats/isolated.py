@@ -8,10 +8,12 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import psutil
 import pyarrow as pa
@@ -35,6 +37,7 @@ def read(source: Source) -> Cells:
     options = asdict(source.options) | {"format": format_name}
     request = json.dumps({"path": str(source.path), "preview": source.preview, "options": options})
     frozen = getattr(sys, "frozen", False)
+    listener = ThreadPoolExecutor(1)
     with subprocess.Popen(
         [sys.executable, WORKER_FLAG] if frozen else [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
@@ -45,12 +48,15 @@ def read(source: Source) -> Cells:
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     ) as worker:
         try:
-            answer = _watch(worker, request.encode(), source)
+            # With a timeout, `communicate` would copy all that has come so far each time that it ran out.
+            answer = listener.submit(worker.communicate, request.encode())
+            _watch(worker, answer, source)
         finally:
             worker.kill()
+            listener.shutdown()
     if worker.returncode:
         raise damaged(FORMATS[format_name].noun, "its reader stopped")
-    return _unpack(answer, source)
+    return _unpack(answer.result()[0], source)
 
 
 def serve() -> None:
@@ -73,15 +79,11 @@ def serve() -> None:
             stream.write_table(table)
 
 
-def _watch(worker: subprocess.Popen[bytes], request: bytes | None, source: Source) -> bytes:
+def _watch(worker: subprocess.Popen[bytes], answer: Future[Any], source: Source) -> None:
     size = source.path.stat().st_size
     memory = min(_MEMORY + _MEMORY_PER_BYTE * size, limits.usable_memory())
     at_start = _usage(worker)[0]  # Not 0 under Wine, which gives our own time for any process.
-    while True:
-        try:
-            return worker.communicate(request, _POLL_SECONDS)[0]
-        except subprocess.TimeoutExpired:
-            request = None
+    while not wait([answer], _POLL_SECONDS).done:
         seconds, held = _usage(worker)
         seconds = max(seconds - at_start, 0)
         source.progress.report(seconds / (seconds + 1 + size / 2e6))
