@@ -23,7 +23,7 @@ STOPPED = "The work was stopped before it was done."
 _MOST_THREADS = 16
 _WORKERS_NICENESS = 5
 _SWITCH_SECONDS = 0.0001
-_GARBAGE_INTERVAL_MS = 500
+_GARBAGE_INTERVAL_MS, _CPU_SECONDS_AT_REST = 500, 0.025
 _LONGEST_HOLD_SECONDS = 0.15
 _UNTIL_DRAWN_MS = 3
 _OUT_OF_MEMORY = "There is not enough memory for this. Close other programs, or use fewer rows or columns."
@@ -231,11 +231,18 @@ def put_ui_thread_first(owner: QObject) -> None:
     gc.disable()
     gc.freeze()  # What has been imported lasts for good, and would make each full collection a stall.
     timer = QTimer(owner, interval=_GARBAGE_INTERVAL_MS)
-    timer.timeout.connect(_collect_what_is_due)
+    timer.timeout.connect(_Collector(timer).collect)
     timer.start()
 
 
-def _collect_what_is_due() -> None:
-    counts, thresholds = gc.get_count(), gc.get_threshold()
-    if due := [generation for generation in range(3) if counts[generation] > thresholds[generation]]:
-        gc.collect(due[-1])
+class _Collector(QObject):
+    """A full collection visits all that the pages' libraries hold, so it waits until nothing is going on."""
+
+    _cpu_seconds = 0.0
+
+    def collect(self) -> None:
+        is_at_rest = time.process_time() - self._cpu_seconds < _CPU_SECONDS_AT_REST
+        counts, thresholds = gc.get_count(), gc.get_threshold()
+        if due := [each for each in range(2 + is_at_rest) if counts[each] > thresholds[each]]:
+            gc.collect(due[-1])
+        self._cpu_seconds = time.process_time()

@@ -55,7 +55,10 @@ def ranking(
         scan = sample.scan(step)
         column, found = _counts(scan, attribute, problem, scan.weight(sample.own_weights))
         rating = ratings[attribute.name] = _rating(column, found, problem)
-        used, is_survey = np.unique(found.cell[found.is_known]), settings.weight_kind == "survey"
+        used, is_survey = (
+            np.flatnonzero(np.bincount(found.cell[found.is_known])),
+            settings.weight_kind == "survey",
+        )
         rows = independent_rows(found, np.ones(len(column)), used, is_survey) / design_effect_in(problem)
         worth = 1.0 if settings.exposure else rows / rating.stump.counts[0]
         p_values.append(split_p_values(rating.stump, worth)[0])
@@ -141,6 +144,6 @@ def _rating(column: Column, found: Answered, problem: Problem) -> Rating:
     [rating] = rate_attributes(
         replace(Problem.of(Table(points), problem.outcome.name, settings), weights=weights)
     )
-    used = np.unique(cell)
+    used = np.flatnonzero(np.bincount(cell))
     is_missing = np.isnan(column.with_infinities) if not column.kind.coded else column.missing
     return replace(rating, missing_share=float(np.average(is_missing[used], weights=rows[used])))

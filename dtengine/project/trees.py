@@ -94,7 +94,8 @@ def check_target(target: Objective) -> None:
 
 def check_attribute(attribute: Attribute) -> None:
     name, kind, labels, recipe = attribute.name, attribute.kind, attribute.labels, attribute.recipe
-    require(not labels.hasnans and len(labels.unique()) == len(labels), f"“{name}” has a label twice")
+    distinct = labels.array.unique()  # The index's own would make a Python string of each.
+    require(not labels.hasnans and len(distinct) == len(labels), f"“{name}” has a label twice")
     require(kind.coded or labels.empty, f"“{name}” is a {kind} but has labels")
     _check_making(attribute)
     decimal = attribute.spelling.decimal

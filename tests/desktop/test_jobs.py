@@ -5,7 +5,7 @@ import weakref
 import pytest
 from PySide6.QtCore import QObject
 
-from desktop.jobs import put_ui_thread_first
+from desktop.jobs import _Collector, put_ui_thread_first
 from dtengine.errors import DataError
 
 
@@ -133,3 +133,14 @@ def test_cycles_are_still_collected_with_the_automatic_collector_off(qtbot):
     cycles = [weakref.ref(Cycle()) for _ in range(5000)]
     assert not gc.isenabled()
     qtbot.waitUntil(lambda: cycles[-1]() is None)
+
+
+@pytest.mark.parametrize(("cpu_seconds", "oldest"), [(0.4, 1), (0.001, 2)])
+def test_a_full_collection_waits_until_the_program_is_at_rest(monkeypatch, cpu_seconds, oldest):
+    collected = []
+    with monkeypatch.context() as patch:
+        patch.setattr("time.process_time", lambda: cpu_seconds)
+        patch.setattr(gc, "get_count", lambda: (10**6,) * 3)
+        patch.setattr(gc, "collect", collected.append)
+        _Collector().collect()
+    assert collected == [oldest]
