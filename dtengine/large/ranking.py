@@ -17,7 +17,7 @@ from dtengine.data.kinds import Kind, Role
 from dtengine.data.table import Table
 from dtengine.grow.binning import MOST_CATEGORIES
 from dtengine.grow.problem import Problem
-from dtengine.kernels.compiled import Floats
+from dtengine.kernels.compiled import Floats, Longs
 from dtengine.large import cells as limits
 from dtengine.large.counting import design_effect_in, independent_rows
 from dtengine.large.sampling import draw
@@ -51,14 +51,12 @@ def ranking(
     if sample.is_whole or not problem.inputs:
         return Ranking.of(problem, progress.part(0.2, 1))
     ratings, p_values = {}, []
+    is_survey = settings.weight_kind == "survey"
     for attribute, step in progress.part(0.2, 1, "Ranking attributes").parts(problem.inputs):
         scan = sample.scan(step)
         column, found = _counts(scan, attribute, problem, scan.weight(sample.own_weights))
-        rating = ratings[attribute.name] = _rating(column, found, problem)
-        used, is_survey = (
-            np.flatnonzero(np.bincount(found.cell[found.is_known])),
-            settings.weight_kind == "survey",
-        )
+        used = np.flatnonzero(np.bincount(found.cell[found.is_known]))  # `unique` would hold the GIL long.
+        rating = ratings[attribute.name] = _rating(column, found, used, problem)
         rows = independent_rows(found, np.ones(len(column)), used, is_survey) / design_effect_in(problem)
         worth = 1.0 if settings.exposure else rows / rating.stump.counts[0]
         p_values.append(split_p_values(rating.stump, worth)[0])
@@ -130,7 +128,7 @@ def _purity(sums: Floats, problem: Problem) -> Floats:
     return sums[:, 0] * (x_log_x(means) if problem.task == "count" else means**2)
 
 
-def _rating(column: Column, found: Answered, problem: Problem) -> Rating:
+def _rating(column: Column, found: Answered, used: Longs, problem: Problem) -> Rating:
     known, rows = found.is_known, found.cells.weighted_rows
     cell, weights = found.cell[known], found.weights[known]
     if len(column.labels) > MOST_CATEGORIES:  # No tree can split on it, as its rating then shows.
@@ -144,6 +142,5 @@ def _rating(column: Column, found: Answered, problem: Problem) -> Rating:
     [rating] = rate_attributes(
         replace(Problem.of(Table(points), problem.outcome.name, settings), weights=weights)
     )
-    used = np.flatnonzero(np.bincount(cell))
     is_missing = np.isnan(column.with_infinities) if not column.kind.coded else column.missing
     return replace(rating, missing_share=float(np.average(is_missing[used], weights=rows[used])))
