@@ -28,7 +28,9 @@ def do_a_job(prefix: Prefix, pictures: Path) -> None:
         _focus("Branchwork")
         _photograph(pictures / "1-welcome.png")
         _ask_for("Open a file", "ctrl+o")
-        _enter(f"{FOLDER}\\{table.name}")
+        # Not as one path: a backslash needs AltGr, which Wine loses whenever the program is busy.
+        _enter(FOLDER)
+        _enter(table.name)
         _focus("clients .*Branchwork")
         _wait_for_tree()
         _photograph(pictures / "2-grown.png")
