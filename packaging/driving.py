@@ -49,6 +49,8 @@ def do_a_job(prefix: Prefix, pictures: Path) -> None:
         _quit("mod.*Branchwork")
     except BaseException:
         _photograph(pictures / "failure.png")
+        titles = _xdotool("search", "--onlyvisible", "--name", ".", "getwindowname", "%@").splitlines()
+        say(f"The job failed with these windows on the screen: {titles}. See {pictures / 'failure.png'}")
         raise
     predict = runpy.run_path(str(function))["predict"]
     if any(predict({"âge": age, "région": region}) != answer for age, region, answer in _rows()):
