@@ -50,14 +50,18 @@ class Regression(Objective):
         return stats[..., WEIGHT]
 
     def tally(self, shape: Shape, leaves: Ints, answers: Answers, weights: Floats) -> Floats:
-        # Measured from one of the answers, so that a large offset costs no precision.
+        # Measured from one of their own answers: a large offset costs no precision, and equal answers stay exact.
         pivot, count = answers[0] if len(answers) else 0.0, len(shape.parent)
+        leaf_pivots = np.full(count, pivot, np.float64)
+        leaf_pivots[leaves] = answers
+        distances = answers - leaf_pivots[leaves]
         weight = np.bincount(leaves, weights, count).astype(np.float64)
-        offset = np.bincount(leaves, weights * (answers - pivot), count) / np.where(weight > 0, weight, 1)
-        squared_error = np.bincount(leaves, weights * (answers - pivot - offset[leaves]) ** 2, count)
-        moments = np.stack([weight, offset, squared_error], axis=1)
+        offset = np.bincount(leaves, weights * distances, count) / np.where(weight > 0, weight, 1)
+        squared_error = np.bincount(leaves, weights * (distances - offset[leaves]) ** 2, count)
+        moments = np.stack([weight, leaf_pivots - pivot + offset, squared_error], axis=1)
         pool_moments_upward(shape.parent, moments)
-        moments[:, MEAN] += pivot
+        is_pooled = moments[:, WEIGHT] > weight
+        moments[:, MEAN] = np.where(is_pooled, pivot + moments[:, MEAN], leaf_pivots + offset)
         return moments
 
     def filled(self, stats: Floats, shape: Shape) -> Floats:

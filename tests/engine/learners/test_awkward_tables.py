@@ -20,6 +20,14 @@ def test_a_tiny_gap_is_split(method, high):
     assert dt.fit(frame, "y", method=method).predict(frame).tolist() == frame.y.tolist()
 
 
+@pytest.mark.parametrize("method", ["auto", "cart", "chaid"])
+def test_a_leaf_of_equal_answers_predicts_them_exactly(method):
+    frame = pd.DataFrame({"plan": ["full", "free", "basic"] * 700, "fee": [19.95, 0, 9.99] * 700})
+    tree = dt.fit(frame, "fee", task="regression", method=method)
+    assert tree.predict(frame).tolist() == frame.fee.tolist()
+    assert str(tree).count("± 0)") == 3
+
+
 def test_a_value_on_the_shown_threshold_goes_left():
     tree = dt.fit(mixed(400)[["smooth", "y"]], "y", method="id3")
     for node in np.flatnonzero(~tree.shape.is_leaf):
