@@ -29,6 +29,7 @@ def set_target(name: str) -> Change:
     def change(state: State, _: Progress) -> State:
         if name == state.target:
             return state
+        state.table.stored_column(name)  # An edit that was still on its way may have removed it.
         freed = [
             role
             for role in ("weights", "group", "time", "partition")

@@ -86,7 +86,7 @@ def _read_project(path: Path, target: str | None, progress: Progress) -> Resumed
     file, state = ProjectFile.at(path), read_state(path, progress)
     if target in (None, state.target):
         return Resumed(state, file)
-    changed = set_target(state.table.stored_column(str(target)).name)(state, progress)
+    changed = set_target(str(target))(state, progress)
     return Resumed(following(changed, state, progress).after(state), file, is_saved=False)
 
 

@@ -36,6 +36,7 @@ from dtengine.stats.weights import row_weights
 def with_role(name: str, role: Role, project: Project, progress: Progress) -> Project:
     """The target, the weights and the group are named in the spec, so that each tree can have its own."""
     dataset, roles = project.dataset, {}
+    project.table.stored_column(name)  # refuses an absent one
     if role is Role.WEIGHT:
         row_weights(project.table, name)
         if declared := weight_column(project.table):

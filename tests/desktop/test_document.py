@@ -1,5 +1,6 @@
 import threading
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,7 +8,9 @@ import pytest
 from desktop.document.edits import set_setting, set_target
 from desktop.document.figures import phrases
 from desktop.document.state import Focus
+from dtengine.data.kinds import Role
 from dtengine.data.steps.dataset import Dataset
+from dtengine.project.preparing import with_column_names, with_role
 from dtengine.tree.nodes import Cut
 
 
@@ -153,3 +156,14 @@ def test_a_focus_lasts_only_as_long_as_its_table(document, first, settle):
     )
     settle()
     assert (document.focus, len(document.rows)) == (None, 200)
+
+
+@pytest.mark.parametrize("predict", [set_target("sex"), partial(with_role, "sex", Role.TARGET)])
+def test_a_column_that_an_edit_on_its_way_takes_away_cannot_be_predicted(document, first, settle, predict):
+    messages = []
+    document.refused.connect(messages.append)
+    document.edit("Rename", partial(with_column_names, {"sex": "gender"}))
+    document.edit("Predict", predict)
+    settle()
+    assert document.state.target == first.target and "gender" in document.state.table
+    assert len(messages) == 1 and "no column named “sex”" in messages[0]
