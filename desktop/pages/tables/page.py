@@ -182,9 +182,12 @@ class TablesPage(Page):
 
     def _open_kept(self, spec: TableSpec) -> None:
         assert self._counter
-        own = (*spec.names, *(spec.by or ()))
+        table, own = self._counter.subject.table, (*spec.names, *(spec.by or ()))
+        if spec.by is None and (absent := [name for name in own if name not in table]):
+            self.document.jobs.report(f"The kept table “{spec.title}” needs “{absent[0]}”, which is gone.")
+            return
         others = {name: edges for name, edges in self._levels.bands.items() if name not in own}
-        levels = Levels(others | spec.bands_in(self._counter.subject.table), spec.most_values)
+        levels = Levels(others | spec.bands_in(table), spec.most_values)
         if spec.by is None:
             self.names, self._measure, self._with_counts = spec.names, spec.measure, spec.with_counts
             self._share_of = spec.share_of

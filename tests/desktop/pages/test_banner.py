@@ -5,6 +5,7 @@ from python_calamine import CalamineWorkbook
 
 from desktop.document.state import State
 from dtengine import Settings, banner
+from dtengine.stats.table_spec import TableSpec
 from tests.engine.stats.test_banner import survey
 
 LEFT = Qt.MouseButton.LeftButton
@@ -134,3 +135,15 @@ def test_a_table_shows_count_and_percent_and_is_kept_so(page, document, choose_k
     pick(page.pickers.sides[0], "trust")
     choose_kept("region × sex")
     assert lines.index(0, 0).data() == text and len(document.state.tables) == 1
+
+
+def test_a_kept_table_whose_column_is_gone_says_so_and_leaves_the_present_one(
+    window, page, document, choose_kept, click, settle
+):
+    document.edit("Keep", lambda state, _: state.with_table(TableSpec(("ratio", "sex"))))
+    settle()
+    names = page.names
+    choose_kept("ratio × sex")
+    assert "“ratio × sex” needs “ratio”" in window.problem.label.text()
+    click(page.pickers.level_buttons[0])
+    assert page.names == names and page.levels.title.text().endswith(names[0])
