@@ -1,11 +1,13 @@
 """A seeded user who clicks, drags and types at random all over the window, often without waiting.
 
-BRANCHWORK_RANDOM_SEED gives another run. A job's timing can change the course of any.
+The seed also says when each job's result arrives, so that late results are met on a fast machine too.
+BRANCHWORK_RANDOM_SEED gives another run.
 """
 
 import os
 import random
-from collections import Counter, deque
+from collections import Counter
+from functools import partial
 
 import shiboken6
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -24,13 +26,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from desktop.document.opening import open_sample
 from desktop.pages.registry import PAGES
+from dtengine.samples import sample
 
 N_ACTIONS = 2000
+TURNS_TO_LAY_OUT = 4
 LEFT, Key, Modifier = Qt.MouseButton.LeftButton, Qt.Key, Qt.KeyboardModifier
 KEY_NAMES = "Up Down Left Right Space Return Escape Tab Home End Delete G A L"
 KEYS = [Key[f"Key_{name}"] for name in KEY_NAMES.split()]
 TEXTS = ["0", "1", "2", "3", "7", "0.5", "-4", "55", "1e9", "", "yes", "<b>", "a & b", "=1+1", "2020-07-01"]
+NEVER_MS = UNTIL_IDLE = 10**9
 HANDLERS = ("mousePressEvent", "mouseReleaseEvent", "keyPressEvent")
 
 
@@ -44,23 +50,81 @@ def is_control(widget):
     )
 
 
+class Delays:
+    """Holds back the jobs' results and the window's timers, to let them through one at a time."""
+
+    def __init__(self, window):
+        self._window, self._jobs = window, window.document.jobs
+        self._jobs._ended.disconnect()
+
+    @property
+    def are_jobs_working(self):
+        return not all(future.done() for future in self._jobs._running)
+
+    def results(self):
+        """Once no job is working. How many were replaced is a matter of timing, so those go at once."""
+        jobs = self._jobs
+        for future, job in list(jobs._running.items()):
+            if jobs._wanted.get(job.key) is not job:
+                jobs._deliver(future)
+        return [partial(jobs._deliver, future) for future in jobs._running]
+
+    def timers(self):
+        """Also keeps them from firing by themselves."""
+        timers = self._window.findChildren(QTimer) + self._window.document.findChildren(QTimer)
+        timers.remove(self._jobs._drawn)
+        for timer in timers:
+            if timer.interval() != NEVER_MS:
+                timer.setInterval(NEVER_MS)
+        return [partial(fire, timer) for timer in timers if timer.isActive()]
+
+
+def fire(timer):
+    if timer.isSingleShot():
+        timer.stop()
+    timer.timeout.emit()
+
+
 class RandomUser:
-    """Each action first schedules the next, so that menus and dialogs with their own loops are used too."""
+    """Each turn first schedules the next, so that menus and dialogs with their own loops are used too."""
 
     def __init__(self, window, seed):
-        self.window, self.random, self.count = window, random.Random(seed), 0
-        self.pages, self.during_jobs, self.last = Counter(), 0, deque(maxlen=30)
-        self._is_waiting = False
+        self.window, self.seed, self.random, self.count = window, seed, random.Random(seed), 0
+        self.pages, self.during_jobs, self.last = Counter(), 0, []
+        self.is_done, self._delays, self._patience = False, Delays(window), UNTIL_IDLE
+        self._calm_turns = 0
 
-    def act(self):
-        if self.count == N_ACTIONS:
+    def take_turn(self):
+        delays, is_spent = self._delays, self.count == N_ACTIONS
+        left = QApplication.activePopupWidget() or open_dialog()
+        self._calm_turns = 0 if delays.are_jobs_working else self._calm_turns + 1
+        if QApplication.activeWindow() is not (front := open_dialog() or self.window):
+            front.activateWindow()  # There is no window manager to do it.
+        is_calm = self._calm_turns > TURNS_TO_LAY_OUT
+        if is_spent and is_calm and not left and not delays.results():
+            self.is_done = True
             return
-        is_idle = self.window.document.jobs.idle
-        QTimer.singleShot(5 * self._is_waiting, self.window, self.act)
-        if self._is_waiting and not is_idle:
-            return
-        self.count, self.during_jobs = self.count + 1, self.during_jobs + (not is_idle)
-        self._is_waiting = self.random.random() < 0.15
+        is_waiting = bool(self._patience) or is_spent
+        QTimer.singleShot(int(is_waiting and not self._calm_turns), self.window, self.take_turn)
+        if is_spent and left:
+            left.close()  # a loop of its own would never return
+        elif not is_waiting:
+            self._act()
+        elif is_calm:
+            self._wait()
+        delays.timers()
+
+    def _wait(self):
+        results = self._delays.results()
+        self._calm_turns, self._patience = 0, max(self._patience - 1, 0) if results else 0
+        if due := results + self._delays.timers():
+            self.random.choice(due)()
+
+    def _act(self):
+        self.count, self._calm_turns = self.count + 1, 0
+        self.random.seed(f"{self.seed} {self.count}")
+        self.during_jobs += not self.window.document.jobs.idle
+        [self._patience] = self.random.choices([0, 1, 3, UNTIL_IDLE], [55, 15, 15, 15])
         self.pages[self.window.workspace.page_name] += 1
         popup, dialog, chance = QApplication.activePopupWidget(), open_dialog(), self.random.random()
         if popup:
@@ -109,7 +173,8 @@ class RandomUser:
         start, end = (
             QPoint(*(self.random.randrange(max(side, 1)) for side in widget.size().toTuple())) for _ in "12"
         )
-        self.last.append(f"{type(widget).__name__} in {type(widget.parent()).__name__} {chance:.2f}")
+        name = widget.accessibleName() or widget.toolTip()[:50]
+        self.last.append(f"{type(widget).__name__} in {type(widget.parent()).__name__} {chance:.2f} {name}")
         if isinstance(widget, QLineEdit | QAbstractSpinBox):
             widget.setFocus()
             widget.selectAll()
@@ -130,7 +195,8 @@ class RandomUser:
             )
         else:
             widget.setFocus()
-            QTest.keyClick(QApplication.focusWidget() or widget, self.random.choice(KEYS))
+            # The application's focus can still be in a closed drop-down, which no real key would reach.
+            QTest.keyClick(widget.window().focusWidget() or widget, self.random.choice(KEYS))
 
 
 def open_dialog():
@@ -140,30 +206,17 @@ def open_dialog():
     return QApplication.activeModalWidget() or next(shown, None)
 
 
-def test_random_actions_all_over_the_window_end_with_no_error(
-    qtbot, window, document, opened, settle, monkeypatch, tmp_path
-):
+def test_random_actions_all_over_the_window_end_with_no_error(qtbot, window, document, monkeypatch, tmp_path):
     """The fixtures fail it if a slot or job raised, or if a thread is left."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
-    opened("heart")
     user = RandomUser(window, int(os.environ.get("BRANCHWORK_RANDOM_SEED", "0")))
-
-    def is_over():
-        """Also closes what is still open, since a loop of its own would never return."""
-        if user.count == N_ACTIONS and (left := QApplication.activePopupWidget() or open_dialog()):
-            left.close()
-        return user.count == N_ACTIONS and not left
-
-    closer = QTimer(window, interval=50)
-    closer.timeout.connect(is_over)
-    closer.start()
-    QTimer.singleShot(0, window, user.act)
+    open_sample(document, sample("heart"))
+    QTimer.singleShot(0, window, user.take_turn)
     try:
-        qtbot.waitUntil(is_over, timeout=900_000)
+        qtbot.waitUntil(lambda: user.is_done, timeout=900_000)
     finally:
-        print("The last actions:", *user.last, sep="\n")
+        print("The last actions:", *user.last[-30:], sep="\n")
         QApplication.clipboard().clear()
-    settle()
     assert set(user.pages) == set(PAGES) and user.during_jobs > N_ACTIONS / 20
     assert not document.is_editing
