@@ -89,9 +89,10 @@ def _path(nodes: Nodes, rows: Problem, problem: Problem) -> PruningPath:
 def _with_enough_rows(tree: Tree, counts: Floats, least: float) -> Tree:
     """A split that leaves too few real rows on one side gives its place to the other. Locked splits stay."""
     shape = tree.shape
-    sibling = counts[shape.parent] - counts
-    is_smaller = (counts < sibling) | ((counts == sibling) & (shape.branch == 1))
-    is_thin = is_smaller & (counts < least * (1 - 1e-9)) & ~tree.nodes.locked[shape.parent]
-    is_thin[0] = False
+    splits = np.flatnonzero(~shape.is_leaf & ~tree.nodes.locked)
+    left, right = splits + 1, shape.end[splits + 1]
+    smaller = np.where(counts[left] < counts[right], left, right)
+    is_thin = np.zeros(len(tree), bool)
+    is_thin[smaller] = counts[smaller] < least * (1 - 1e-9)
     is_idle = shape.sums_over_children(is_thin) > 0
     return replace(tree, nodes=tree.nodes.kept(~(is_thin | is_idle | shape.beneath(is_thin))))

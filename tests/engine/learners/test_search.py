@@ -213,3 +213,14 @@ def test_noisy_leaves_have_several_rows_and_no_certainty():
     assert (tree.decisions == tree.nodes.stats.argmax(axis=1))[tree.confidences > 0.5].all()
     assert dt.fit(mixed(1500, classes=0), "y").counts.min() >= 5
     assert dt.fit(frame, "y", method="id3").predict_proba(frame).max() == 1
+
+
+@pytest.mark.parametrize("classes", [0, 2, 5])
+def test_a_survey_with_a_few_cell_weights_gives_a_whole_tree(classes):
+    """Sides of equal weight are then common, and their sums differ by rounding."""
+    frame = mixed(200, classes=classes)
+    for seed in range(6):
+        weights = np.random.default_rng(seed).choice([0.1, 0.2, 0.3, 0.7], len(frame))
+        tree = dt.fit(frame.assign(w=weights), "y", weights="w")
+        assert tree.counts[tree.shape.is_leaf].sum() == pytest.approx(tree.counts[0])
+        assert tree.n_leaves > 1 and tree.counts.min() > 0
