@@ -108,11 +108,8 @@ def _aligned(nodes: Nodes, movable: list[int], others: list[int]) -> Iterator[No
     """With one threshold moved onto one of the same input on the other leaf's path."""
     for step in movable:
         for other in others:
-            gap = nodes.threshold[step] - nodes.threshold[other]
-            if nodes.attribute[step] == nodes.attribute[other] and gap and np.isfinite(gap):
+            here, there = ends = nodes.threshold[[step, other]]
+            if nodes.attribute[step] == nodes.attribute[other] and here != there and np.isfinite(ends).all():
                 yield replace(
-                    nodes,
-                    threshold=np.where(
-                        np.arange(len(nodes)) == step, nodes.threshold[other], nodes.threshold
-                    ),
+                    nodes, threshold=np.where(np.arange(len(nodes)) == step, there, nodes.threshold)
                 )
