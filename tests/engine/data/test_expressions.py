@@ -57,7 +57,7 @@ def test_the_calendar_in_arithmetic_is_the_real_one():
         np.testing.assert_array_equal(_run(term, [column], len(days), "", SILENT).values, getattr(days, part))
     found = dt.compute(pd.DataFrame({"d": days[::7]}), {"w": "week(d)", "n": "dayofyear(d)"}).to_frame()
     assert found["w"].tolist() == days[::7].isocalendar().week.tolist()
-    assert found["n"].tolist() == days[::7].dayofyear.tolist()
+    assert found["n"].tolist() == days[::7].day_of_year.tolist()
 
 
 @pytest.mark.parametrize(
