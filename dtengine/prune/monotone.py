@@ -108,8 +108,9 @@ def _aligned(nodes: Nodes, movable: list[int], others: list[int]) -> Iterator[No
     """With one threshold moved onto one of the same input on the other leaf's path."""
     for step in movable:
         for other in others:
-            here, there = ends = nodes.threshold[[step, other]]
-            if nodes.attribute[step] == nodes.attribute[other] and here != there and np.isfinite(ends).all():
+            here, there = nodes.threshold[step], nodes.threshold[other]
+            is_same_input = nodes.attribute[step] == nodes.attribute[other]
+            if is_same_input and here != there and np.isfinite([here, there]).all():
                 yield replace(
                     nodes, threshold=np.where(np.arange(len(nodes)) == step, there, nodes.threshold)
                 )
